@@ -8,7 +8,7 @@ use criterion::{Criterion, Throughput, criterion_group, criterion_main};
 use selfstab_budget::{Budget, Limits};
 use selfstab_engine::{Engine, Portfolio, Problem};
 use selfstab_state::replay::Replay;
-use selfstab_state::{Demon, Fairness, TimeUnit, Verdict};
+use selfstab_state::{Demon, TimeUnit, Verdict};
 
 use crate::instance::{alg3, set_bytes};
 
@@ -49,9 +49,9 @@ fn replay(criterion: &mut Criterion) {
     let finding = Portfolio::new(Engine::Auto).decide(Problem::new(&protocol, demon, &budget));
     let verdict = finding.map(|finding| finding.verdict);
     let Ok(Verdict::Fails(cycle)) = verdict else { panic!("no cycle to replay: {verdict:?}") };
-    let replay = Replay { protocol: &protocol, demon, budget: &budget };
+    let replay = Replay::new(&protocol, demon, &budget);
     criterion.bench_function("replay", |bencher| {
-        bencher.iter(|| replay.counterexample(&cycle, Fairness::None));
+        bencher.iter(|| replay.counterexample(&cycle));
     });
 }
 

@@ -5,6 +5,7 @@ extern crate selfstab_harness;
 
 mod catalogue;
 mod graphs;
+mod notions;
 mod nusmv;
 mod patterns;
 mod released;

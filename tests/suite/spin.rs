@@ -32,7 +32,7 @@ fn spin(protocol: &Protocol, demon: Demon, fairness: Fairness) -> Option<String>
     }
     let directory = tempfile::tempdir().unwrap();
     let directory = directory.path();
-    let subject = Subject { title: "a test */ of é".to_owned(), demon, fairness };
+    let subject = Subject { title: "a test */ of é".to_owned(), demon, notion: fairness.into() };
     std::fs::write(directory.join("model.pml"), promela(protocol, &subject).unwrap()).unwrap();
     run(directory, "spin", &["-a", "model.pml"]);
     let model = std::fs::read_to_string(directory.join("model.pml")).unwrap();
@@ -47,7 +47,7 @@ fn spin(protocol: &Protocol, demon: Demon, fairness: Fairness) -> Option<String>
 #[track_caller]
 fn compare(protocol: &Protocol, demon: Demon, fairness: Fairness, expected: Option<Violation>) {
     let budget = Budget::start(&Limits::new());
-    let problem = Problem { fairness, ..Problem::new(protocol, demon, &budget) };
+    let problem = Problem { notion: fairness.into(), ..Problem::new(protocol, demon, &budget) };
     let (found, is_endless) = match Portfolio::new(Engine::Auto).decide(problem).unwrap().verdict {
         Verdict::Stabilizes => (None, false),
         Verdict::Fails(found) => (Some(found.violation), found.trace.shift.is_some()),
@@ -104,6 +104,15 @@ fn fairness_rules_out_just_the_unfair_cycles() {
     compare(&blinker("do[0]"), Demon::Central, Fairness::Weak, Some(Violation::Cycle));
     compare(&blinker("do[0]"), Demon::Central, Fairness::Strong, None);
     compare(&blinker("false"), Demon::Central, Fairness::Strong, Some(Violation::Cycle));
+}
+
+#[test]
+fn a_shared_variable_is_written_by_a_neighbour() {
+for (written_back, violation) in [("x[i]", None), ("2", None), ("0", Some(Violation::Cycle))] {
+let text = format!("chain 3\nshared var x in 0..2\nmachine 2 {{}}\nlegal x[0] <= x[1] and x[1] <= x[2]\n\
+            machine i in 0..1 {{ x[i] > x[i+1] -> x[i+1] := {written_back} }}");
+compare(&written(&text), Demon::Central, Fairness::None, violation);
+}
 }
 
 #[test]

@@ -36,18 +36,20 @@ pub trait Named: Copy + Sealed + 'static {
 pub trait Sealed {}
 
 /// Gives an enum its names: `ALL`, `name`, `Display` and [`Named`]. With `from_name` after the
-/// names, it also gets that function.
+/// names, it also gets that function. Names after `and` are left out of `ALL`.
 #[macro_export]
 macro_rules! named {
-    ($type:ty, $noun:literal, { $($variant:ident => $name:literal),+ $(,)? } $(, $find:ident)?) => {
+    ($type:ty, $noun:literal, { $($variant:ident => $name:literal),+ $(,)? }
+     $(and { $($further:ident => $further_name:literal),+ })? $(, $find:ident)?) => {
         impl $type {
-            /// Every choice.
+            /// Every choice, but for any that says otherwise.
             pub const ALL: &[Self] = &[$(Self::$variant),+];
 
             /// The name on the command line and in JSON.
             pub fn name(self) -> &'static str {
                 match self {
-                    $(Self::$variant => $name),+
+                    $(Self::$variant => $name,)+
+                    $($(Self::$further => $further_name,)+)?
                 }
             }
 
@@ -69,7 +71,7 @@ macro_rules! named {
 
         impl $crate::Named for $type {
             const NOUN: &'static str = $noun;
-            const CHOICES: &'static [Self] = Self::ALL;
+            const CHOICES: &'static [Self] = &[$(Self::$variant,)+ $($(Self::$further,)+)?];
 
             fn name(self) -> &'static str {
                 <$type>::name(self)

@@ -11,7 +11,7 @@ use selfstab_budget::{Budget, Limit};
 use selfstab_engine::{Cost, Decided, Engine, Member, Problem, Query, Solver, Task};
 use selfstab_lang::Program;
 use selfstab_state::replay::Replay;
-use selfstab_state::{Basis, Counterexample, Fairness, Shift};
+use selfstab_state::{Basis, Counterexample, Notion, Shift};
 
 use crate::window::{self, Window};
 use crate::{Algorithm, GapRing, recognise, report_bounds, witness};
@@ -101,6 +101,9 @@ impl Solver for WindowMethod {
         Err(match recognise::instance(problem.protocol, problem.demon) {
             None => {
                 "the window engine serves only alg2, alg3 and their variants, known by their rules"
+            }
+            Some(_) if problem.notion.refinement().is_some() => {
+                "the window engine takes no bound on the faults, and no weak or pseudo-stabilization"
             }
             Some(_) if !problem.symmetry => {
                 "the window engine cannot do without the shift symmetry"
@@ -206,10 +209,10 @@ fn recognised(task: &Task<'_>) -> Result<(GapRing, u64), Error> {
 /// own numbers for its rules, and replayed on those.
 fn in_own_rules(
     mut cycle: Counterexample,
-    Problem { protocol, demon, fairness, budget, .. }: Problem<'_>,
+    Problem { protocol, demon, notion, budget, .. }: Problem<'_>,
     is_verbatim: bool,
 ) -> Result<Counterexample, Error> {
-    if is_verbatim && fairness == Fairness::None {
+    if is_verbatim && notion == Notion::default() {
         return Ok(cycle);
     }
     for (moves, states) in cycle.trace.moves.iter_mut().zip(cycle.trace.states.windows(2)) {
@@ -220,6 +223,6 @@ fn in_own_rules(
             step.rule = own.map_or(step.rule, |choice| choice.rule);
         }
     }
-    Replay { protocol, demon, budget }.counterexample(&cycle, fairness)?;
+    Replay::new(protocol, demon, budget).under(notion).counterexample(&cycle)?;
     Ok(cycle)
 }

@@ -9,6 +9,7 @@ use clap::builder::{PossibleValue, TypedValueParser};
 use clap::error::ErrorKind;
 use selfstab::{
     Algorithm, Demon, Engine, Fairness, Format, Graphs, Limits, Named, Options, Params,
+    Stabilization,
 };
 
 use crate::console::Console;
@@ -80,7 +81,15 @@ impl Subject {
     }
 }
 
-/// The demon and its fairness.
+/// The sense of "stabilizes".
+#[derive(clap::Args)]
+pub struct Sense {
+    /// Whether every run (strong) or some run (weak) must reach closed legal states, or every run be legal from some point on (pseudo)
+    #[arg(long, default_value_t, value_parser = named::<Stabilization>())]
+    pub stabilization: Stabilization,
+}
+
+/// The demon, and which of its runs count.
 #[derive(clap::Args)]
 pub struct Model {
     /// Who moves in a step: one privileged machine, any of them, all, or any but neighbours
@@ -90,12 +99,20 @@ pub struct Model {
     /// Whether a machine that stays (weak) or keeps becoming (strong) privileged must move
     #[arg(long, default_value_t, value_parser = named::<Fairness>())]
     pub fairness: Fairness,
+
+    /// Start only in states that differ from a legal one in at most F machines
+    #[arg(long, value_name = "F", allow_negative_numbers = true)]
+    faults: Option<usize>,
+
+    #[command(flatten)]
+    sense: Sense,
 }
 
 impl Model {
     /// `options`, with this model.
     pub fn apply(&self, options: Options) -> Options {
-        options.demon(self.demon).fairness(self.fairness)
+        let options = self.faults.into_iter().fold(options, Options::faults);
+        options.demon(self.demon).fairness(self.fairness).stabilization(self.sense.stabilization)
     }
 }
 

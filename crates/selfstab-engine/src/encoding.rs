@@ -17,14 +17,14 @@ const MAX_LEVELS: usize = 512;
 const MAX_WIDTH: u64 = 1 << 24;
 
 /// The values of the variables of one level.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) struct Local {
     pub pivot: u32,
     pub rest: u32,
 }
 
 pub(crate) struct Level {
-    /// The machine whose moves write these variables.
+    /// The machine that owns these variables.
     pub machine: usize,
     /// Each variable, and whether it is shifted; the most significant first.
     pub variables: Vec<(usize, bool)>,
@@ -95,6 +95,12 @@ impl<'a> Encoding<'a> {
         read.into_iter().map(|it| self.level_of[it]).sorted().collect()
     }
 
+    /// The same for those that it writes.
+    pub fn levels_written_by(&self, level: usize) -> Vec<usize> {
+        let written = self.protocol.machines_written_by(self.levels[level].machine);
+        written.into_iter().map(|it| self.level_of[it]).sorted().collect()
+    }
+
     /// `left - right`, modulo the modulus.
     pub fn difference(&self, left: u32, right: u32) -> u32 {
         if left >= right { left - right } else { left + self.modulus - right }
@@ -103,6 +109,21 @@ impl<'a> Encoding<'a> {
     /// A move from `old` to `new`, with the pivot relative to the old one.
     pub fn effect(&self, old: Local, new: Local) -> Local {
         Local { pivot: self.difference(new.pivot, old.pivot), rest: new.rest }
+    }
+
+    /// What faults can make of the values `old` of `level`, as effects: anything that keeps its constants.
+    pub fn corruptions(&self, level: usize, old: Local) -> Vec<Local> {
+        let (protocol, mut state) = (self.protocol, self.state(&[], 0));
+        self.unpack(level, old, &mut state);
+        let variables = self.levels[level].variables.iter().map(|it| it.0);
+        let variables = variables.filter(|&it| !protocol.declaration(it).constant).collect_vec();
+        let values =
+            variables.iter().map(|&it| protocol.domain(it).values()).multi_cartesian_product();
+        let corrupt = |values: Vec<i64>| {
+            variables.iter().zip(values).for_each(|(&variable, value)| state[variable] = value);
+            self.effect(old, self.pack(level, &state))
+        };
+        values.map(corrupt).collect()
     }
 
     /// The values that `digit` gives `level`, after a level whose pivot is `previous`.
@@ -145,6 +166,11 @@ impl<'a> Encoding<'a> {
             rest * domain(variable).size() as u32 + self.difference(index(variable), base)
         });
         Local { pivot, rest }
+    }
+
+    /// Each of `levels`, with its values in `state`.
+    pub fn pack_all(&self, levels: &[usize], state: &[i64]) -> Vec<(usize, Local)> {
+        levels.iter().map(|&level| (level, self.pack(level, state))).collect()
     }
 
     /// The state of the orbit `digits` in which level 0's pivot is `anchor`. Variables past the

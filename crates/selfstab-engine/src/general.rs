@@ -40,7 +40,7 @@ impl Representation for BitSets {
     const REFUSAL: &'static str = "bit sets need bounded variables";
 
     fn cost(task: &Task<'_>, query: Query) -> Cost {
-        let Problem { protocol, demon, fairness, symmetry, .. } = task.problem;
+        let Problem { protocol, demon, notion, symmetry, .. } = task.problem;
         // Before the protocol is compiled, a symmetry that takes a search is not counted on.
         let widths = match &task.model {
             Some(model) => Ok(model.encoding.widths.clone()),
@@ -50,10 +50,10 @@ impl Representation for BitSets {
             }
         };
         let Ok(widths) = widths else { return Cost::Sweep { bytes: u64::MAX, work: u64::MAX } };
-        let widths = with_waiting_bits(widths, demon, query);
+        let widths = with_bits(widths, demon, query);
         let widest = widths.iter().copied().fold(1, usize::max) as u64;
         let bytes = Layout::new(widths).set_bytes();
-        let nodes_per_kilobyte = match (query, demon, fairness) {
+        let nodes_per_kilobyte = match (query, demon, notion.fairness) {
             (Query::Worst(_), ..) => 1024,
             (_, Demon::Central, Fairness::None) => 24,
             _ => 192,
@@ -104,26 +104,26 @@ impl<R: Representation> Solver for R {
     fn decide(&mut self, task: &mut Task<'_>) -> Result<Decided, Error> {
         let (sets, problem, model) =
             (&mut R::sets(task, Query::Verdict)?, task.problem, task.model()?);
-        let counterexample =
-            Analysis { problem, encoding: &model.encoding.clone(), space: model, sets }
-                .violation()?;
-        Ok(Decided { basis: Basis::Search, counterexample })
+        let encoding = &model.encoding.clone();
+        let mut analysis = Analysis::new(problem, Query::Verdict, encoding, model, sets)?;
+        let (narrowing, counterexample) = (analysis.narrowing(), analysis.violation());
+        task.narrowing = narrowing;
+        Ok(Decided { basis: Basis::Search, counterexample: counterexample? })
     }
 
     fn worst(&mut self, task: &mut Task<'_>, unit: TimeUnit) -> Result<Worst, Error> {
         let (sets, problem, model) =
             (&mut R::sets(task, Query::Worst(unit))?, task.problem, task.model()?);
-        Analysis { problem, encoding: &model.encoding.clone(), space: model, sets }.worst(unit)
+        Analysis::new(problem, Query::Worst(unit), &model.encoding.clone(), model, sets)?
+            .worst(unit)
     }
 }
 
 /// How many values each level has in the sets that answer `query`.
 fn widths(task: &mut Task<'_>, query: Query) -> Result<Vec<usize>, Error> {
-    Ok(with_waiting_bits(task.model()?.encoding.widths.clone(), task.problem.demon, query))
+    Ok(with_bits(task.model()?.encoding.widths.clone(), task.problem.demon, query))
 }
 
-/// Rounds need a waiting bit in each digit, unless every step is a round.
-fn with_waiting_bits(widths: Vec<usize>, demon: Demon, query: Query) -> Vec<usize> {
-    let has_bit = query == Query::Worst(TimeUnit::Rounds) && demon != Demon::Synchronous;
-    widths.into_iter().map(|width| width << usize::from(has_bit)).collect()
+fn with_bits(widths: Vec<usize>, demon: Demon, query: Query) -> Vec<usize> {
+    widths.into_iter().map(|width| width << usize::from(query.needs_bits(demon))).collect()
 }

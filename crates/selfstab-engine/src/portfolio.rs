@@ -250,6 +250,10 @@ impl Portfolio {
 
     /// The positions of the solvers that serve `query`. There is at least one.
     fn serving(&self, problem: &Problem<'_>, query: Query) -> Result<Vec<usize>, Error> {
+        problem.notion.suits(problem.protocol, problem.demon)?;
+        if query != Query::Verdict {
+            problem.notion.has_times()?;
+        }
         let replies: Vec<_> = self.solvers.iter().map(|it| it.serves(problem, query)).collect();
         let serving: Vec<usize> = (0..replies.len()).filter(|&it| replies[it].is_ok()).collect();
         match replies.iter().find_map(|reply| reply.err()) {

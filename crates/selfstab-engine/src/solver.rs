@@ -2,10 +2,10 @@
 
 use selfstab_base::Error;
 use selfstab_budget::Budget;
-use selfstab_state::{Basis, Counterexample, Demon, Fairness, Protocol, Shift, TimeUnit, Worst};
+use selfstab_state::{Basis, Counterexample, Demon, Notion, Protocol, Shift, TimeUnit, Worst};
 
 use crate::encoding::Encoding;
-use crate::model::{Census, Model, symmetry};
+use crate::model::{Census, Model, Narrowing, symmetry};
 use crate::words::Rules;
 
 /// One instance, with the runs that count and the means that are allowed.
@@ -15,9 +15,9 @@ pub struct Problem<'a> {
     pub protocol: &'a Protocol,
     /// Who may move together.
     pub demon: Demon,
-    /// Which endless runs count.
-    pub fairness: Fairness,
-    /// Where runs start.
+    /// Which runs count, and what they have to do.
+    pub notion: Notion,
+    /// Where runs start, as far as the rules and the notion leave that open.
     pub starts: Starts,
     /// Whether one state may stand for all its shifts, where that is proved sound.
     pub symmetry: bool,
@@ -30,8 +30,8 @@ pub struct Problem<'a> {
 impl<'a> Problem<'a> {
     /// Every run of `demon` from every state, with any symmetry allowed.
     pub fn new(protocol: &'a Protocol, demon: Demon, budget: &'a Budget) -> Self {
-        let (fairness, starts) = (Fairness::None, Starts::All);
-        Self { protocol, demon, fairness, starts, symmetry: true, wants_runs: true, budget }
+        let (notion, starts) = (Notion::default(), Starts::All);
+        Self { protocol, demon, notion, starts, symmetry: true, wants_runs: true, budget }
     }
 }
 
@@ -64,6 +64,14 @@ pub enum Query {
     Worst(TimeUnit),
 }
 
+impl Query {
+    /// Whether the sets that answer it need a further bit for each machine. Rounds do, unless every step is one.
+    pub(crate) fn needs_bits(self, demon: Demon) -> bool {
+        self == Self::Worst(TimeUnit::Movers)
+            || self == Self::Worst(TimeUnit::Rounds) && demon != Demon::Synchronous
+    }
+}
+
 /// What a solver can tell of its cost before it starts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Cost {
@@ -92,16 +100,31 @@ pub struct Task<'a> {
     pub max_work: u64,
     pub(crate) model: Option<Model<'a>>,
     pub(crate) words: Option<Rules<'a>>,
+    pub(crate) narrowing: Narrowing,
 }
 
 impl<'a> Task<'a> {
     pub(crate) fn new(problem: Problem<'a>) -> Self {
-        Self { problem, shift: None, max_work: u64::MAX, model: None, words: None }
+        Self {
+            problem,
+            shift: None,
+            max_work: u64::MAX,
+            model: None,
+            words: None,
+            narrowing: Narrowing::default(),
+        }
     }
 
     /// The counts of whatever has been compiled.
     pub(crate) fn census(&self) -> Option<Census> {
-        self.model.as_ref().map(Model::census).or_else(|| self.words.as_ref().map(Rules::census))
+        let census = self
+            .model
+            .as_ref()
+            .map(Model::census)
+            .or_else(|| self.words.as_ref().map(Rules::census))?;
+        let Narrowing { legal, reached } = self.narrowing.clone();
+        let legal = if self.problem.protocol.goal().always { legal? } else { census.legal };
+        Some(Census { legal, reached, ..census })
     }
 
     /// The compiled protocol. The first call also looks for a symmetry.

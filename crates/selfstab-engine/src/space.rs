@@ -2,6 +2,7 @@
 
 use std::ops::ControlFlow;
 
+use num_bigint::BigUint;
 use selfstab_budget::Limit;
 
 use crate::graph::Run;
@@ -15,11 +16,24 @@ pub(crate) type Visitor<'a> = &'a mut dyn FnMut(&[usize], &[u32]) -> ControlFlow
 
 #[derive(Clone, Copy)]
 pub(crate) enum Combine {
+    And,
     Or,
     Minus,
 }
 
-/// A set that the protocol defines. Waiting bits may have any value in it.
+impl Combine {
+    /// The operation on 64 tuples at once.
+    #[inline]
+    pub fn words(self, left: u64, right: u64) -> u64 {
+        match self {
+            Self::And => left & right,
+            Self::Or => left | right,
+            Self::Minus => left & !right,
+        }
+    }
+}
+
+/// A set that the protocol defines. The digits' further bits may have any value in it.
 #[derive(Clone, Copy)]
 pub(crate) enum Region {
     /// The tuples that `assume` allows.
@@ -32,6 +46,12 @@ pub(crate) enum Region {
     Stuck,
     /// Where the machine at this level can move.
     Privileged(usize),
+    /// The states that meet `start`.
+    Start,
+    /// The states that meet the trigger of the response with this index, where they are legal.
+    Trigger(usize),
+    /// The same for its reply.
+    Reply(usize),
 }
 
 /// The operations on sets, whatever holds them.
@@ -79,6 +99,9 @@ pub(crate) trait Sets {
 
     /// The lexicographically least tuple.
     fn first(&self, set: &Self::Set) -> Option<Vec<u32>>;
+
+    /// How many tuples there are.
+    fn count(&self, set: &Self::Set) -> BigUint;
 
     fn contains(&self, set: &Self::Set, digits: &[u32]) -> bool;
 

@@ -1,6 +1,6 @@
 //! The order in which violations are looked for, and what shows each. Every search follows it.
 
-use selfstab_state::{Counterexample, Liveness, Protocol, Trace, Violation};
+use selfstab_state::{Counterexample, Liveness, Protocol, Stabilization, Trace, Violation};
 
 /// Something that a search can look for among the states and steps.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -17,19 +17,30 @@ pub enum Symptom {
     Escape,
     /// A legal state that breaks `safe`.
     Unsafe,
+    /// A cycle from which no run gets legal.
+    Trap,
+    /// A fair cycle with an illegal state on it.
+    Relapse,
+    /// A fair legal run in which the response with this index is triggered, and its reply never comes.
+    Unanswered(usize),
 }
 
 /// The first violation for whose symptom `find` has a trace, which is still to be replayed.
 pub fn first_violation<E>(
     protocol: &Protocol,
+    stabilization: Stabilization,
     mut find: impl FnMut(Symptom) -> Result<Option<Trace>, E>,
 ) -> Result<Option<Counterexample>, E> {
-    let mut symptoms = vec![
-        (Violation::Cycle, Symptom::IllegalCycle),
-        (Violation::Deadlock, Symptom::IllegalDeadlock),
-        (Violation::Closure, Symptom::Escape),
-        (Violation::Safety, Symptom::Unsafe),
-    ];
+    let (deadlock, closure) =
+        ((Violation::Deadlock, Symptom::IllegalDeadlock), (Violation::Closure, Symptom::Escape));
+    let mut symptoms = match stabilization {
+        Stabilization::Weak => vec![deadlock, (Violation::Trap, Symptom::Trap), closure],
+        Stabilization::Pseudo => vec![(Violation::Cycle, Symptom::Relapse), deadlock],
+        _ => vec![(Violation::Cycle, Symptom::IllegalCycle), deadlock, closure],
+    };
+    symptoms.push((Violation::Safety, Symptom::Unsafe));
+    let responses = 0..protocol.goal().responses.len();
+    symptoms.extend(responses.map(|it| (Violation::Starvation, Symptom::Unanswered(it))));
     match protocol.goal().liveness {
         Liveness::Unspecified => {}
         Liveness::Silent => symptoms.push((Violation::Nontermination, Symptom::LegalCycle(None))),

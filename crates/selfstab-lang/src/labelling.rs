@@ -51,11 +51,14 @@ pub(crate) fn analyse(algorithm: &Algorithm) -> (Labelling, Vec<bool>) {
             sorts.locals.truncate(1);
         }
     }
+    for response in &algorithm.responses {
+        sorts.locals.clear();
+        response.binders.iter().for_each(|(binder, _)| _ = sorts.bind(binder));
+        sorts.using([&response.trigger, &response.reply], 0);
+    }
     sorts.locals.clear();
-    sorts.using(
-        [&algorithm.legal].into_iter().chain(&algorithm.safe).chain(&algorithm.assumptions),
-        0,
-    );
+    let Algorithm { legal, safe, start, assumptions, .. } = algorithm;
+    sorts.using([legal].into_iter().chain(safe).chain(start).chain(assumptions), 0);
 
     let has = |both: u8| sorts.uses.iter().any(|uses| uses & both == both);
     let labelling = match (has(INDEX | NUMBER), has(INDEX | ZERO)) {

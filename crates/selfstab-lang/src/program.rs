@@ -89,6 +89,11 @@ impl Program {
         }
     }
 
+    /// Whether it has a `start` line.
+    pub fn has_start(&self) -> bool {
+        self.0.algorithm.start.is_some()
+    }
+
     /// What the file provably cannot tell apart.
     pub fn labelling(&self) -> Labelling {
         self.0.labelling

@@ -107,6 +107,15 @@ pub(crate) struct Assignment {
     pub value: Term,
 }
 
+/// A `leads to`, for each way of binding its `for`s.
+#[derive(Debug)]
+pub(crate) struct Response {
+    /// Each with the name that it binds, and how its values are shown.
+    pub binders: Vec<(Binder, Declaration)>,
+    pub trigger: Term,
+    pub reply: Term,
+}
+
 #[derive(Debug)]
 pub(crate) struct Requirement {
     pub condition: Term,
@@ -130,7 +139,11 @@ pub(crate) struct Algorithm {
     /// The labels of each `priority` line, the most urgent first. No label is there twice.
     pub priorities: Vec<Vec<String>>,
     pub legal: Term,
+    /// Whether that is `legal always`.
+    pub always: bool,
     pub safe: Option<Term>,
+    pub start: Option<Term>,
+    pub responses: Vec<Response>,
     pub assumptions: Vec<Term>,
     pub liveness: Liveness,
 }

@@ -4,6 +4,7 @@
 
 mod documents;
 mod error;
+mod instance;
 mod limits;
 mod request;
 mod table;
@@ -15,6 +16,8 @@ use pyo3::prelude::*;
 mod native {
     #[pymodule_export]
     use crate::documents::{certificate, draw_table, render, trace, verify, verify_file};
+    #[pymodule_export]
+    use crate::instance::Instance;
     #[pymodule_export]
     use crate::limits::Limits;
     #[pymodule_export]

@@ -3,7 +3,10 @@
 use std::path::PathBuf;
 
 use pyo3::prelude::*;
-use selfstab::{Demon, Engine, Error, Fairness, MinK, Named, Options, Params, Scenario, TimeUnit};
+use selfstab::{
+    Demon, Engine, Error, ExportFormat, Fairness, MinK, Named, Options, Params, Scenario,
+    Stabilization, TimeUnit,
+};
 
 use crate::error::Result;
 use crate::limits::Limits;
@@ -83,6 +86,8 @@ impl Graphs {
 struct Settings {
     demon: String,
     fairness: String,
+    stabilization: String,
+    faults: Option<usize>,
     engine: String,
     symmetry: bool,
     every: bool,
@@ -107,8 +112,11 @@ impl Request {
         settings: Settings,
         limits: Py<Limits>,
     ) -> Result<Self> {
-        let Settings { demon, fairness, engine, symmetry, every } = settings;
-        let options = Options::new()
+        let Settings { demon, fairness, stabilization, faults, engine, symmetry, every } = settings;
+        let options = faults
+            .into_iter()
+            .fold(Options::new(), Options::faults)
+            .stabilization(Stabilization::parse(&stabilization)?)
             .demon(Demon::parse(&demon)?)
             .fairness(Fairness::parse(&fairness)?)
             .engine(Engine::parse(&engine)?)
@@ -146,6 +154,12 @@ impl Request {
 
     fn witness(&self, py: Python<'_>) -> Result<String> {
         Ok(self.ask(py, selfstab::witness)?.to_json())
+    }
+
+    fn export(&self, py: Python<'_>, to: &str) -> Result<String> {
+        self.ask(py, |algorithm, params, options| {
+            selfstab::export(algorithm, params, ExportFormat::parse(to)?, options)
+        })
     }
 
     fn simulate(

@@ -15,6 +15,7 @@ use crate::request::{Request, parse_all};
 struct Settings {
     measures: Vec<String>,
     fairnesses: Vec<String>,
+    faults: Option<String>,
     guess: bool,
     pivot: Option<String>,
     columns: Vec<String>,
@@ -38,6 +39,7 @@ impl Settings {
             .demons(parse_all::<Demon>(&self.demons)?)
             .compute(self.compute);
         let sweep = self.pivot.into_iter().fold(sweep, Sweep::pivot);
+        let sweep = self.faults.into_iter().fold(sweep, Sweep::faults);
         let sweep = self.least.into_iter().fold(sweep, Sweep::least);
         let sweep = self.conjecture.into_iter().fold(sweep, Sweep::conjecture);
         let sweep = self.results.into_iter().fold(sweep, Sweep::results);

@@ -232,7 +232,7 @@ pub(crate) struct Binding {
 }
 
 impl Binding {
-    fn new(name: &str, text: &str) -> Result<Self, Error> {
+    pub fn new(name: &str, text: &str) -> Result<Self, Error> {
         let values = selfstab_lang::Values::parse(text).map_err(|it| refusal(name, text, &it))?;
         Ok(Self { name: name.to_owned(), values, given: None })
     }

@@ -4,14 +4,16 @@
 //! it is undecided.
 
 use num_bigint::BigUint;
-use selfstab_base::{Error, Fail, named};
-use selfstab_engine::{Engine, Finding};
+use selfstab_base::{Error, ErrorKind, Fail, named};
+use selfstab_engine::{Engine, Finding, Portfolio, Starts};
 use selfstab_report::json::{self, Json, JsonLimit};
 use selfstab_report::page::{Cell, Grid, Page, counted};
 use selfstab_report::{Format, Trace, entitle};
+use selfstab_state::replay::Replay;
 use selfstab_state::{Basis, Expr, Protocol, Shift, Violation};
 use serde::{Deserialize, Serialize};
 
+use crate::explanation::{Unanswered, explain};
 use crate::{
     Algorithm, Family, Inquiry, Instance, Options, Params, Question, Recorded, Settings,
     WarningRecord,
@@ -61,8 +63,10 @@ impl Inquiry {
         finding: Finding,
         protocol: Option<&Protocol>,
     ) -> Result<Check, Error> {
-        let (scope, census) = (instance.starts().scope(), finding.census.as_ref());
-        let states = protocol.filter(|_| scope.is_none()).map(Protocol::count_states);
+        let scope = instance.starts().scope().or_else(|| self.settings.scope(&instance.algorithm));
+        let census = finding.census.as_ref();
+        let states =
+            protocol.filter(|_| instance.starts() == Starts::All).map(Protocol::count_states);
         let shift = finding.shift.as_ref().map(Shift::modulus);
         let assumes_nothing = protocol.is_some_and(|it| it.goal().assume == Expr::TRUE);
         let allowed = census.map(|it| &it.allowed).or(states.as_ref().filter(|_| assumes_nothing));
@@ -74,6 +78,7 @@ impl Inquiry {
             orbits: states.as_ref().zip(shift).map(|(states, size)| (states / size).to_string()),
             allowed_states: allowed.map(ToString::to_string),
             legal_states: census.map(|it| it.legal.to_string()),
+            reached_states: census.and_then(|it| it.reached.as_ref()).map(ToString::to_string),
             scope,
             verdict: Json(Verdict::Undecided),
             basis: None,
@@ -81,6 +86,7 @@ impl Inquiry {
             warnings: census
                 .map_or(Vec::new(), |it| WarningRecord::of_census(it, &instance.algorithm)),
             violation: None,
+            unanswered: None,
             trace: None,
         };
         match (finding.verdict, protocol) {
@@ -91,15 +97,24 @@ impl Inquiry {
             }
             (selfstab_state::Verdict::Fails(found), Some(protocol)) => {
                 record.warnings.extend(WarningRecord::of_trace(&found.trace));
+                let unanswered = Unanswered::of(
+                    &found,
+                    Replay::new(protocol, self.settings.demon, &self.budget),
+                )?;
                 match instance.annotate(protocol, found.trace, Some(&self.budget)) {
                     Ok(trace) => {
-                        record.verdict.0 = Verdict::Fails;
+                        (record.verdict.0, record.unanswered) = (Verdict::Fails, unanswered);
                         (record.violation, record.trace) =
                             (Some(Json(found.violation)), Some(Json(trace)));
                     }
                     Err(error) => record.limit = Some(JsonLimit(error.into_limit()?)),
                 }
             }
+        }
+        if let (Some(Json(Violation::Closure)), Some(protocol)) = (record.violation, protocol) {
+            record
+                .warnings
+                .extend(self.holds_always(instance, protocol)?.then(WarningRecord::not_closed));
         }
         let failing =
             record.limit.is_none().then_some(usize::from(record.verdict.0 == Verdict::Fails));
@@ -111,6 +126,19 @@ impl Inquiry {
             .for_each(|it| it.failing = failing);
         record.basis = finding.basis.filter(|_| record.limit.is_none()).map(Json);
         Check::from_record(record)
+    }
+
+    /// Whether `protocol` is found to stabilize with `legal always` in place of its `legal`.
+    fn holds_always(&self, instance: &Instance, protocol: &Protocol) -> Result<bool, Error> {
+        let always = protocol.clone().with_legal_always();
+        match Portfolio::new(self.settings.engine).decide(self.settings.problem(
+            instance,
+            &always,
+            &self.budget,
+        )) {
+            Err(error) if error.kind() == ErrorKind::Internal => Err(error),
+            found => Ok(found.is_ok_and(|it| it.verdict == selfstab_state::Verdict::Stabilizes)),
+        }
     }
 }
 
@@ -151,6 +179,8 @@ pub struct CheckRecord {
     allowed_states: Option<String>,
     legal_states: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    reached_states: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) scope: Option<String>,
     pub(crate) verdict: Json<Verdict>,
     pub(crate) basis: Option<Json<Basis>>,
@@ -159,6 +189,8 @@ pub struct CheckRecord {
     #[serde(default)]
     pub(crate) warnings: Vec<WarningRecord>,
     pub(crate) violation: Option<Json<Violation>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    unanswered: Option<Unanswered>,
     pub(crate) trace: Option<Json<Trace>>,
 }
 
@@ -223,21 +255,26 @@ macro_rules! verdict_methods {
             }
 
             /// How many states `assume` allows, in digits, unless counting would cost more than the verdict.
-pub fn allowed_states(&self) -> Option<&str> {
-    self.$($check).+.counts()[0]
-}
+            pub fn allowed_states(&self) -> Option<&str> {
+                self.$($check).+.counts()[0]
+            }
 
-/// How many of those are legal, on the same terms.
-pub fn legal_states(&self) -> Option<&str> {
-    self.$($check).+.counts()[1]
-}
+            /// How many of those are legal, on the same terms.
+            pub fn legal_states(&self) -> Option<&str> {
+                self.$($check).+.counts()[1]
+            }
 
-/// Signs that the verdict means less than it seems to.
-pub fn warnings(&self) -> Vec<crate::Warning> {
-    crate::WarningRecord::shown(&self.$($check).+.warnings)
-}
+            /// How many of them runs reach, where `start` or a bound on the faults narrows the starts.
+            pub fn reached_states(&self) -> Option<&str> {
+                self.$($check).+.counts()[2]
+            }
 
-fn question(&self) -> &Question {
+            /// Signs that the verdict means less than it seems to.
+            pub fn warnings(&self) -> Vec<crate::Warning> {
+                crate::WarningRecord::shown(&self.$($check).+.warnings)
+            }
+
+            fn question(&self) -> &Question {
                 &self.$($check).+.question
             }
         }
@@ -273,8 +310,8 @@ impl Check {
 }
 
 impl CheckRecord {
-    pub(crate) fn counts(&self) -> [Option<&str>; 2] {
-        [self.allowed_states.as_deref(), self.legal_states.as_deref()]
+    pub(crate) fn counts(&self) -> [Option<&str>; 3] {
+        [&self.allowed_states, &self.legal_states, &self.reached_states].map(Option::as_deref)
     }
 
     /// Confirms that the evidence fits the verdict, and gives the trace its title.
@@ -299,7 +336,15 @@ impl CheckRecord {
             .lines(WarningRecord::shown(&self.warnings).iter().map(ToString::to_string));
         match (self.violation, &self.trace) {
             (Some(Json(violation)), Some(Json(trace))) => {
-                let heading = format!("Violation: {violation}. {}", explain(violation, trace));
+                let heading = format!(
+                    "Violation: {violation}. {}",
+                    explain(
+                        violation,
+                        trace,
+                        self.question.notion().stabilization,
+                        self.unanswered.as_ref()
+                    )
+                );
                 page.paragraph().line(heading).trace(trace)
             }
             _ => page,
@@ -342,7 +387,11 @@ impl CheckRecord {
             None if self.symmetry || self.verdict.0 == Verdict::Undecided => String::new(),
             None => ", with no symmetry used".to_owned(),
         };
-        format!("Engine: {engine}. {states}{legal}{symmetry}.")
+        let reached = self
+            .reached_states
+            .as_ref()
+            .map_or(String::new(), |it| format!(" Runs reach {}.", counted(rounded(it), "state")));
+        format!("Engine: {engine}. {states}{legal}{symmetry}.{reached}")
     }
 
     /// All orbits are equally large, and `assume` allows each whole or not at all.
@@ -360,25 +409,5 @@ fn rounded(digits: &str) -> String {
             format!("{}.{}e{}", char::from(*first), char::from(*second), rest.len() + 1)
         }
         _ => digits.to_owned(),
-    }
-}
-
-/// What `trace` shows, in a sentence.
-fn explain(violation: Violation, trace: &Trace) -> String {
-    let steps = counted(trace.steps(), "step");
-    match violation {
-        Violation::Cycle => format!("A run can stay illegal for ever, on this cycle of {steps}:"),
-        Violation::Deadlock => "No machine can move in this illegal state:".to_owned(),
-        Violation::Closure => "This step leads from a legal state to an illegal one:".to_owned(),
-        Violation::Safety => "This legal state breaks `safe`:".to_owned(),
-        Violation::Starvation if trace.shift().is_none() => {
-            "No machine can move in this legal state, and all of them should:".to_owned()
-        }
-        Violation::Starvation => {
-            let moves = || (0..trace.steps()).flat_map(|step| trace.moves(step));
-            let idle = (0..trace.machines()).find(|&it| moves().all(|m| m.machine() != it));
-            format!("Machine {} never moves on this legal cycle of {steps}:", idle.unwrap_or(0))
-        }
-        _ => format!("A legal run need not end, on this cycle of {steps}:"),
     }
 }

@@ -4,15 +4,15 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
 use std::sync::{Arc, OnceLock};
 
+use itertools::Itertools;
 use selfstab_base::{Error, Fail};
 use selfstab_bounds::{GapRing, Ring, recognise};
 use selfstab_budget::Budget;
 use selfstab_graph::{Selection, Source};
 use selfstab_lang::Params as Fixed;
-use selfstab_state::Demon;
 
 use crate::bindings::{Binding, Bindings, with};
-use crate::{Algorithm, GraphsRecord, Instance, Network, Params, Question, Settings};
+use crate::{Algorithm, GraphsRecord, Instance, Network, Params, Question, Settings, Values};
 
 /// The most families that a set of parameters may stand for.
 const MAX_FAMILIES: usize = 100_000;
@@ -104,7 +104,7 @@ impl Family {
                 let mut seen = BTreeSet::new();
                 for value in bindings.ranges(binding, earlier, None)?.into_iter().flatten() {
                     if extended.len() == MAX_FAMILIES {
-                        return Err(Error::input("a table may have at most 100,000 cells"));
+                        return Err(too_many_cells());
                     }
                     if extended.len() % 1024 == 1023 {
                         afford(extended.len())?;
@@ -170,6 +170,20 @@ impl Family {
         if ranges.is_empty() { Err(binding.empty()) } else { Ok(Some(ranges)) }
     }
 
+    /// The bounds on the faults that `values` stand for, which may use the fixed parameters.
+    pub fn faults(&self, values: &Values) -> Result<Vec<usize>, Error> {
+        let binding = Binding::new("faults", &values.0)?;
+        let bounds = self.bindings.ranges(&binding, &self.fixed, None)?.into_iter().flatten();
+        let bounds: Result<Vec<usize>, _> =
+            bounds.take(MAX_FAMILIES + 1).unique().map(usize::try_from).collect();
+        match bounds {
+            Ok(bounds) if bounds.is_empty() => Err(binding.empty()),
+            Ok(bounds) if bounds.len() > MAX_FAMILIES => Err(too_many_cells()),
+            bounds => bounds
+                .map_err(|_| Error::input(format!("faults = {} has a negative value", values.0))),
+        }
+    }
+
     /// The parameters that were given in terms of the open one, each as it was written.
     pub fn tied(&self) -> BTreeMap<&str, &str> {
         self.bindings.tied.iter().filter_map(Binding::given).collect()
@@ -210,12 +224,13 @@ impl Family {
         Instance::of(&self.algorithm, values, &self.bindings, selection)
     }
 
-    /// The ring that the window method sees in every member, if it sees one. The error is that of
-    /// a `require` line which no member meets.
-    pub fn gap_ring(&self, demon: Demon) -> Result<Option<GapRing>, Error> {
-        let Some(open) =
-            self.open().filter(|_| self.bindings.tied.is_empty() && self.bindings.source.is_none())
-        else {
+    /// The ring that the window method sees in every member, if it sees one and `settings` ask
+    /// its question. The error is that of a `require` line which no member meets.
+    pub fn gap_ring(&self, settings: &Settings) -> Result<Option<GapRing>, Error> {
+        let (demon, is_plain) = (settings.demon, settings.notion.refinement().is_none());
+        let Some(open) = self.open().filter(|_| {
+            is_plain && self.bindings.tied.is_empty() && self.bindings.source.is_none()
+        }) else {
             return Ok(None);
         };
         let program = &self.algorithm.program;
@@ -228,14 +243,18 @@ impl Family {
     }
 
     /// That ring, if it is one of the report's.
-    pub fn ring(&self, demon: Demon) -> Result<Option<Ring>, Error> {
-        Ok(self.gap_ring(demon)?.and_then(|ring| ring.report()))
+    pub fn ring(&self, settings: &Settings) -> Result<Option<Ring>, Error> {
+        Ok(self.gap_ring(settings)?.and_then(|ring| ring.report()))
     }
 
     /// As [`ring`](Self::ring), where that can be told without unrolling the rules.
-    pub fn known_ring(&self, demon: Demon) -> Option<Ring> {
-        (self.ring.get().is_some() || self.is_verbatim()).then(|| self.ring(demon).ok())??
+    pub fn known_ring(&self, settings: &Settings) -> Option<Ring> {
+        (self.ring.get().is_some() || self.is_verbatim()).then(|| self.ring(settings).ok())??
     }
+}
+
+fn too_many_cells() -> Error {
+    Error::input("a table may have at most 100,000 cells")
 }
 
 impl Bindings {

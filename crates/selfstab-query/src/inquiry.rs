@@ -11,7 +11,7 @@ use crate::{Family, Instance, Settings, Tally, WarningRecord};
 
 /// The means of answering questions about the members of one family.
 pub struct Inquiry {
-    /// The demon and fairness asked about, and the engine allowed.
+    /// The demon and notion asked about, and the engine allowed.
     pub settings: Settings,
     /// The limits, which are running.
     pub budget: Budget,
@@ -35,7 +35,7 @@ impl Inquiry {
     /// For a search through the family. Where they can, solvers speak of all its members at once.
     pub fn for_every_member(family: &Family, settings: &Settings, budget: Budget) -> Self {
         let mut window = WindowMethod::new(&family.algorithm.program);
-        if let (true, Ok(Some(ring))) = (settings.symmetry, family.gap_ring(settings.demon)) {
+        if let (true, Ok(Some(ring))) = (settings.symmetry, family.gap_ring(settings)) {
             window = window.for_every_k(ring, &budget);
         }
         Self::with(window, settings, budget)
@@ -116,11 +116,11 @@ impl Settings {
         protocol: &'a Protocol,
         budget: &'a Budget,
     ) -> Problem<'a> {
-        let Self { demon, fairness, symmetry, .. } = *self;
+        let Self { demon, notion, symmetry, .. } = *self;
         Problem {
             protocol,
             demon,
-            fairness,
+            notion,
             starts: instance.starts(),
             symmetry,
             wants_runs: true,

@@ -8,6 +8,7 @@ mod algorithm;
 mod bindings;
 pub mod certificate;
 mod check;
+mod explanation;
 mod family;
 mod graphs;
 mod inquiry;

@@ -1,8 +1,12 @@
 //! The model under which a question is asked, and the means allowed for answering it.
 
+use selfstab_base::{Error, Fail};
 use selfstab_budget::{Budget, Limits};
 use selfstab_engine::Engine;
-use selfstab_state::{Demon, Fairness};
+use selfstab_report::page::counted;
+use selfstab_state::{Demon, Fairness, Notion, Stabilization};
+
+use crate::Algorithm;
 
 /// How to search. By default: the central demon, no fairness, the best engine, no time limit.
 ///
@@ -22,8 +26,8 @@ pub struct Options(Settings);
 pub struct Settings {
     /// Who may move together.
     pub demon: Demon,
-    /// Which endless runs count.
-    pub fairness: Fairness,
+    /// Which runs count, and what they have to do.
+    pub notion: Notion,
     /// Which engine searches.
     pub engine: Engine,
     /// Whether one state may stand for all its shifts.
@@ -39,7 +43,7 @@ impl Options {
     pub fn new() -> Self {
         Self(Settings {
             demon: Demon::default(),
-            fairness: Fairness::default(),
+            notion: Notion::default(),
             engine: Engine::default(),
             symmetry: true,
             every: false,
@@ -54,7 +58,17 @@ impl Options {
 
     /// Which endless runs count.
     pub fn fairness(self, fairness: Fairness) -> Self {
-        Self(Settings { fairness, ..self.0 })
+        Self(Settings { notion: Notion { fairness, ..self.0.notion }, ..self.0 })
+    }
+
+    /// What the runs have to do.
+    pub fn stabilization(self, stabilization: Stabilization) -> Self {
+        Self(Settings { notion: Notion { stabilization, ..self.0.notion }, ..self.0 })
+    }
+
+    /// Starts runs only in the states that differ from a legal one in at most this many machines.
+    pub fn faults(self, faults: usize) -> Self {
+        Self(Settings { notion: Notion { faults: Some(faults), ..self.0.notion }, ..self.0 })
     }
 
     /// Which engine searches. Every engine that finishes gives the same verdict.
@@ -88,6 +102,25 @@ impl Settings {
     /// What `options` hold.
     pub fn of(options: &Options) -> &Self {
         &options.0
+    }
+
+    /// Refuses the options that have no meaning for `what`, which knows only runs from every state.
+    pub fn refuse_refinement(&self, what: &str) -> Result<(), Error> {
+        self.notion
+            .refinement()
+            .map_or(Ok(()), |it| Err(Error::unsupported(format!("{it} has no meaning for {what}"))))
+    }
+
+    /// Which starts a result about `algorithm` covers, where its text or the options narrow them.
+    pub fn scope(&self, algorithm: &Algorithm) -> Option<String> {
+        let near = self
+            .notion
+            .faults
+            .map(|it| format!("differs from a legal one in at most {}", counted(it, "machine")));
+        let stated = algorithm.program.has_start().then(|| "meets `start`".to_owned());
+        let conditions = Vec::from_iter(stated.into_iter().chain(near)).join(" and ");
+        (!conditions.is_empty())
+            .then(|| format!("every state that {conditions}, and all that it can reach"))
     }
 
     /// Starts the clock on the limits.

@@ -29,7 +29,7 @@ pub struct Params {
 /// Text is written as on the command line, where a range includes both ends: `"2*n+1"`, `"3..10"`,
 /// `"1,n..2*n"`.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Values(String);
+pub struct Values(pub(crate) String);
 
 impl From<&str> for Values {
     fn from(text: &str) -> Self {

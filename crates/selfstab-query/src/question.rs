@@ -1,10 +1,11 @@
 //! What every result begins with: the algorithm, the parameters and the model that it is about.
 
-use selfstab_bounds::{Ring, recognise};
+use selfstab_bounds::{Ring, recognise, unbounded};
+use selfstab_engine::Starts;
 use selfstab_lang::Program;
 use selfstab_report::json::Json;
 use selfstab_report::page::Cell;
-use selfstab_state::{Demon, Fairness};
+use selfstab_state::{Demon, Fairness, Notion, Stabilization};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::{Algorithm, Network, Settings};
@@ -24,6 +25,12 @@ pub struct Question {
     pub demon: Json<Demon>,
     /// Which endless runs count.
     pub fairness: Json<Fairness>,
+    /// What the runs have to do, unless it is strong stabilization.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub stabilization: Option<Json<Stabilization>>,
+    /// The bound on the faults.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub faults: Option<usize>,
     /// The graphs, if it is a `graph` file.
     #[serde(flatten)]
     pub network: Option<Box<Network>>,
@@ -37,13 +44,16 @@ impl Question {
         settings: &Settings,
         network: Option<Network>,
     ) -> Self {
+        let Notion { fairness, stabilization, faults } = settings.notion;
         let value = |name: &str| Some((name.to_owned(), *values.get(name)?));
         Self {
             algorithm: algorithm.name().to_owned(),
             protocol: None,
             params: algorithm.parameters().filter_map(value).collect(),
             demon: Json(settings.demon),
-            fairness: Json(settings.fairness),
+            fairness: Json(fairness),
+            stabilization: (stabilization != Stabilization::Strong).then_some(Json(stabilization)),
+            faults,
             network: network.map(Box::new),
         }
     }
@@ -53,17 +63,42 @@ impl Question {
         Self { protocol: Some(algorithm.source().to_owned()), ..self }
     }
 
+    /// Which runs count, and what they have to do.
+    pub fn notion(&self) -> Notion {
+        let stabilization = self.stabilization.map(|it| it.0).unwrap_or_default();
+        Notion { fairness: self.fairness.0, stabilization, faults: self.faults }
+    }
+
+    /// The numbers that a table can sweep: the parameters, and any bound on the faults.
+    pub fn numbers(&self) -> impl Iterator<Item = (&str, i64)> {
+        let name =
+            if self.params.iter().any(|it| it.0 == "faults") { "--faults" } else { "faults" };
+        let faults = self.faults.map(|it| (name, it.try_into().unwrap_or(i64::MAX)));
+        self.params.iter().map(|(name, value)| (name.as_str(), *value)).chain(faults)
+    }
+
     /// Sentences on its graphs, if it has any.
     pub fn graph_lines(&self) -> Vec<String> {
         self.network.as_deref().map_or(Vec::new(), Network::lines)
     }
 
-    /// The report's ring, if the question quotes rules that are its Algorithm 2 or 3.
+    /// The report's ring, if this is its question, and quotes rules that are its Algorithm 2 or 3.
     pub fn ring(&self) -> Option<Ring> {
+        if self.notion().refinement().is_some() {
+            return None;
+        }
         let program = Program::parse(self.protocol.as_deref()?).ok()?;
         let (values, demon) = (self.params.iter().cloned().collect(), self.demon.0);
         recognise::verbatim_family(&program, &values, "k", demon)
             .or_else(|| recognise::instance(&program.instantiate(&values).ok()?, demon)?.0.report())
+    }
+
+    /// Whether it quotes rules whose variables have no bounds.
+    pub(crate) fn is_unbounded(&self) -> bool {
+        let program = self.protocol.as_deref().and_then(|it| Program::parse(it).ok());
+        program.is_some_and(|it| {
+            unbounded::starts(&it, &self.params.iter().cloned().collect()) != Starts::All
+        })
     }
 
     /// Such as "n = 5, l = 2, central".
@@ -85,7 +120,12 @@ impl Question {
         let params = self.params.iter().map(|(name, value)| format!("{name} = {value}, "));
         let fairness = Some(self.fairness.0).filter(|&it| it != Fairness::None);
         let fairness = fairness.map_or(String::new(), |it| format!(", {it} fairness"));
-        format!("{}{}{noun}{fairness}", params.collect::<String>(), self.demon.0)
+        format!(
+            "{}{}{noun}{fairness}{}",
+            params.collect::<String>(),
+            self.demon.0,
+            self.notion().qualifiers()
+        )
     }
 
     /// The question and then `answer`, as a row of a table.
@@ -94,9 +134,10 @@ impl Question {
         answer: impl IntoIterator<Item = (&'a str, Cell)>,
     ) -> Vec<(String, Cell)> {
         let mut row = vec![("algorithm".to_owned(), self.algorithm.as_str().into())];
-        row.extend(self.params.iter().map(|(name, value)| (name.clone(), Cell::from(*value))));
+        row.extend(self.numbers().map(|(name, value)| (name.to_owned(), Cell::from(value))));
         row.push(("demon".to_owned(), self.demon.0.name().into()));
         row.push(("fairness".to_owned(), self.fairness.0.name().into()));
+        row.extend(self.stabilization.map(|it| ("stabilization".to_owned(), it.0.name().into())));
         let answer = answer.into_iter();
         row.extend(
             self.network
@@ -165,6 +206,16 @@ macro_rules! result_methods {
             /// The fairness that the result holds for.
             pub fn fairness(&self) -> selfstab_state::Fairness {
                 self.question().fairness.0
+            }
+
+            /// The sense in which it was asked to stabilize.
+            pub fn stabilization(&self) -> selfstab_state::Stabilization {
+                self.question().notion().stabilization
+            }
+
+            /// The bound on the faults, if there is one.
+            pub fn faults(&self) -> Option<usize> {
+                self.question().faults
             }
 
             /// For a `graph` file: the graph that its trace is on, or the only one.

@@ -90,8 +90,10 @@ fn answer(
 ) -> Result<Answer, Error> {
     let protocol = instance.protocol(budget)?;
     let problem = Problem { wants_runs: false, ..settings.problem(instance, &protocol, budget) };
-    let (Finding { engine, verdict, census, .. }, times) =
-        Portfolio::new(settings.engine).time(problem, units)?;
+    let (Finding { engine, verdict, census, .. }, times) = match units {
+        [] => (Portfolio::new(settings.engine).decide(problem)?, Vec::new()),
+        _ => Portfolio::new(settings.engine).time(problem, units)?,
+    };
     let figure = |(_, worst)| match worst {
         Worst::Counted(count) | Worst::Attained { count, .. } => Ok(Figure::Exactly(count)),
         Worst::Unbounded => Ok(Figure::UNBOUNDED),

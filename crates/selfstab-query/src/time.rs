@@ -2,7 +2,7 @@
 //!
 //! Invariant: only an instance that stabilizes has times, and every finite time has its run.
 
-use selfstab_base::{Error, Fail};
+use selfstab_base::{Error, Fail, Named};
 use selfstab_budget::Limit;
 use selfstab_graph::Selection;
 use selfstab_report::json::{self, Json, JsonLimit};
@@ -43,7 +43,9 @@ pub fn time(
 impl Inquiry {
     /// What [`time`] finds for `instance`.
     pub fn time(&mut self, instance: &Instance, units: &[TimeUnit]) -> Result<Time, Error> {
-        let units: Vec<_> = TimeUnit::ALL.iter().copied().filter(|it| units.contains(it)).collect();
+        self.settings.notion.has_times()?;
+        let units: Vec<_> =
+            TimeUnit::CHOICES.iter().copied().filter(|it| units.contains(it)).collect();
         if let Some(graphs) = instance.many() {
             return self.time_many(instance, graphs, &units);
         }
@@ -188,16 +190,19 @@ struct PerUnit<T> {
     steps: Option<T>,
     moves: Option<T>,
     rounds: Option<T>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    movers: Option<T>,
 }
 
 impl<T> PerUnit<T> {
-    const EMPTY: Self = Self { steps: None, moves: None, rounds: None };
+    const EMPTY: Self = Self { steps: None, moves: None, rounds: None, movers: None };
 
     fn get(&self, unit: TimeUnit) -> Option<&T> {
         match unit {
             TimeUnit::Steps => self.steps.as_ref(),
             TimeUnit::Moves => self.moves.as_ref(),
-            _ => self.rounds.as_ref(),
+            TimeUnit::Rounds => self.rounds.as_ref(),
+            _ => self.movers.as_ref(),
         }
     }
 
@@ -214,7 +219,8 @@ impl<T> PerUnit<T> {
         match unit {
             TimeUnit::Steps => &mut self.steps,
             TimeUnit::Moves => &mut self.moves,
-            _ => &mut self.rounds,
+            TimeUnit::Rounds => &mut self.rounds,
+            _ => &mut self.movers,
         }
     }
 }
@@ -243,7 +249,7 @@ impl TimeRecord {
         let record = &mut earlier.record;
         record.check.limit = later.as_ref().map_or_else(|it| Some(*it), Time::limit).map(JsonLimit);
         for mut later in later.into_iter().map(|it| it.record) {
-            for &unit in TimeUnit::ALL {
+            for &unit in TimeUnit::CHOICES {
                 record.figures.adopt(unit, &mut later.figures);
                 record.runs.adopt(unit, &mut later.runs);
                 record
@@ -279,7 +285,10 @@ impl Recorded for Time {
             None => (unit.name(), Cell::Empty),
         };
         let verdict = ("verdict", self.verdict().name().into());
-        [verdict].into_iter().chain(TimeUnit::ALL.iter().map(figure)).collect()
+        let units = TimeUnit::CHOICES
+            .iter()
+            .filter(|it| TimeUnit::ALL.contains(it) || self.worst(**it).is_some());
+        [verdict].into_iter().chain(units.map(figure)).collect()
     }
 }
 
@@ -303,7 +312,7 @@ impl Time {
     }
 
     fn from_record(mut record: TimeRecord) -> Result<Self, Error> {
-        for &unit in TimeUnit::ALL {
+        for &unit in TimeUnit::CHOICES {
             if let Some(Json(run)) = record.runs.slot(unit) {
                 entitle(
                     run,
@@ -329,7 +338,7 @@ impl Time {
                 |it| one.moves(it) == other.moves(it) && one.state(it) == other.state(it);
             one.steps() == other.steps() && (0..one.steps()).all(has_step)
         };
-        let units = TimeUnit::ALL.iter().copied();
+        let units = TimeUnit::CHOICES.iter().copied();
         let runs: Vec<_> = units.clone().filter_map(|it| Some((it, self.run(it)?))).collect();
         let worst_graph = |unit| self.worst_graph(unit).filter(|_| self.graph().is_none());
         for alike in runs.chunk_by(|one, other| {

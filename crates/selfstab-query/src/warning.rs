@@ -31,12 +31,15 @@ pub enum WarningKind {
     DeadRule,
     /// The moves of a cycle change nothing.
     IdleMove,
+    /// `legal` is not closed, and the instance stabilizes with `legal always` in its place.
+    NotClosed,
 }
 
 named!(WarningKind, "warning", {
     AllLegal => "all-legal",
     DeadRule => "dead-rule",
     IdleMove => "idle-move",
+    NotClosed => "not-closed",
 });
 
 impl Warning {
@@ -93,9 +96,15 @@ impl WarningRecord {
         all_legal.into_iter().chain(dead).collect()
     }
 
+    pub(crate) fn not_closed() -> Self {
+        let message = "the condition is not closed, and with `legal always` in place of `legal` this instance stabilizes";
+        Self { kind: Json(WarningKind::NotClosed), message: message.to_owned() }
+    }
+
     /// The one that a counterexample gives cause for.
     pub(crate) fn of_trace(trace: &Trace) -> Option<Self> {
-        let is_idle = trace.shift.is_some() && trace.states.iter().all(|it| *it == trace.states[0]);
+        let is_idle = trace.shift.is_some()
+            && trace.states[trace.cycle_from..].iter().all(|it| it == trace.last());
         let message = "the cycle's moves change nothing, and yet they are moves, for fairness too; \
                        if they should not be, exclude them in their guards";
         is_idle.then(|| Self { kind: Json(WarningKind::IdleMove), message: message.to_owned() })

@@ -36,14 +36,16 @@ impl Family {
     }
 
     /// The report's ring, for which cycles are constructed. Other rules are refused.
-    pub fn ring_for_witness(&self, demon: Demon) -> Result<Ring, Error> {
+    pub fn ring_for_witness(&self, settings: &Settings) -> Result<Ring, Error> {
+        settings.refuse_refinement("a constructed cycle")?;
         let ring = match self.open() {
             _ if self.has_many_graphs() => None,
-            Some(_) => self.ring(demon)?,
-            None => {
-                recognise::instance(&*self.instance(None)?.protocol(&Default::default())?, demon)
-                    .and_then(|it| it.0.report())
-            }
+            Some(_) => self.ring(settings)?,
+            None => recognise::instance(
+                &*self.instance(None)?.protocol(&Default::default())?,
+                settings.demon,
+            )
+            .and_then(|it| it.0.report()),
         };
         ring.ok_or_else(|| Error::unsupported(witness::OTHER_RULES))
     }
@@ -52,7 +54,7 @@ impl Family {
 impl Inquiry {
     /// What [`witness`] finds for `family`.
     pub fn witness(&mut self, family: &Family) -> Result<Check, Error> {
-        let ring = family.ring_for_witness(self.settings.demon)?;
+        let ring = family.ring_for_witness(&self.settings)?;
         if ring.demon == Demon::Synchronous {
             return Err(Error::unsupported(witness::SYNCHRONOUS));
         }

@@ -8,7 +8,7 @@ pub mod plot;
 mod trace;
 
 pub use format::Format;
-pub use trace::{Move, Trace, annotate, entitle};
+pub use trace::{Move, Trace, annotate, entitle, labelled, state_to_json};
 
 /// The version of selfstab, as its JSON documents give it.
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");

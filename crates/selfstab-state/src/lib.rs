@@ -9,7 +9,9 @@ mod demon;
 mod domain;
 mod error;
 mod expr;
+mod goal;
 mod interval;
+mod notion;
 mod protocol;
 pub mod replay;
 mod semantics;
@@ -21,10 +23,10 @@ pub use demon::{Demon, Fairness};
 pub use domain::Domain;
 pub use error::{EvalError, Fault};
 pub use expr::{BinaryOp, Expr, FoldOp, NONE, UnaryOp};
+pub use goal::{Goal, Liveness, Response};
 pub use interval::Interval;
-pub use protocol::{
-    Action, Declaration, Goal, Kind, Liveness, Machine, Origin, Outcome, Protocol, Variable,
-};
+pub use notion::{Notion, Stabilization};
+pub use protocol::{Action, Declaration, Kind, Machine, Origin, Outcome, Protocol, Variable};
 pub use semantics::{Choice, State};
 pub use shift::Shift;
 pub use trace::{Counterexample, Move, Trace, Violation};

@@ -7,7 +7,7 @@ use itertools::Itertools;
 use num_bigint::BigUint;
 use selfstab_base::{Error, ErrorKind, Fail};
 
-use crate::{Domain, Expr, NONE};
+use crate::{Domain, Expr, Goal, NONE};
 
 /// What the variables of one name have in common.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -18,6 +18,8 @@ pub struct Declaration {
     pub kind: Kind,
     /// Whether they are never written.
     pub constant: bool,
+    /// Whether neighbours may write them too.
+    pub is_shared: bool,
     /// The names of the values 0, 1, and so on, if they are symbols.
     pub symbols: Vec<String>,
     /// Whether a machine has one for each neighbour.
@@ -27,6 +29,20 @@ pub struct Declaration {
 }
 
 impl Declaration {
+    /// That of plain variables: one for each machine, which it alone writes.
+    pub fn new(name: &str, kind: Kind, symbols: Vec<String>) -> Self {
+        let name = name.to_owned();
+        Self {
+            name,
+            kind,
+            symbols,
+            constant: false,
+            is_shared: false,
+            is_link: false,
+            is_pointer: false,
+        }
+    }
+
     /// `value`, as a file would write it.
     pub fn show(&self, value: i64) -> String {
         match self.kind {
@@ -137,34 +153,9 @@ pub struct Outcome {
     pub assignments: Vec<(usize, Expr)>,
 }
 
-/// What a protocol has to achieve.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Goal {
-    /// The states that it must reach and then stay in.
-    pub legal: Expr,
-    /// What must hold in every legal state.
-    pub safe: Expr,
-    /// The values of the constants that are considered. Other tuples are not states at all.
-    pub assume: Expr,
-    /// What legal runs must do.
-    pub liveness: Liveness,
-    /// Where `legal`, `safe` and the first `assume` are written.
-    pub origins: [Origin; 3],
-}
-
-/// What legal runs must do.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Liveness {
-    /// Anything.
-    Unspecified,
-    /// Every machine keeps moving.
-    EveryMachine,
-    /// They end.
-    Silent,
-}
-
 /// Variables, machines and their goal. Invariant: a machine reads only its own and its neighbours'
-/// variables and writes only its own, and no move changes whether the assumption holds.
+/// variables, and writes only its own and those of theirs that are shared. No move changes whether
+/// the assumption holds.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Protocol {
     declarations: Vec<Declaration>,
@@ -278,8 +269,7 @@ impl Protocol {
     pub fn count_terms(&self) -> u64 {
         let mut terms = 0;
         self.machines.iter().for_each(|machine| machine.visit(&mut |_| terms += 1));
-        let Goal { legal, safe, assume, .. } = &self.goal;
-        [legal, safe, assume].into_iter().for_each(|it| it.visit(&mut |_| terms += 1));
+        self.goal.conditions().for_each(|it| it.visit(&mut |_| terms += 1));
         terms
     }
 
@@ -291,9 +281,26 @@ impl Protocol {
         self
     }
 
-    /// The machines whose variables `machine` reads, and itself, rising.
+    /// The same protocol with `legal always` in place of `legal`.
+    #[must_use]
+    pub fn with_legal_always(mut self) -> Self {
+        self.goal.always = true;
+        self
+    }
+
+    /// The machines whose variables `machine` reads or writes, and itself, rising.
     pub fn machines_read_by(&self, machine: usize) -> Vec<usize> {
-        let owners = self.machines[machine].reads.iter().map(|&it| self.variables[it].owner);
+        let Machine { reads, writes, .. } = &self.machines[machine];
+        self.owners(machine, reads.iter().chain(writes))
+    }
+
+    /// The machines whose variables `machine` writes, and itself, rising.
+    pub fn machines_written_by(&self, machine: usize) -> Vec<usize> {
+        self.owners(machine, self.machines[machine].writes.iter())
+    }
+
+    fn owners<'a>(&self, machine: usize, variables: impl Iterator<Item = &'a usize>) -> Vec<usize> {
+        let owners = variables.map(|&it| self.variables[it].owner);
         owners.chain([machine]).sorted().dedup().collect()
     }
 
@@ -310,10 +317,16 @@ impl Protocol {
             other != index
                 && self.machines.get(other).is_some_and(|it| it.neighbours.contains(&index))
         };
-        let may_write = |it: &usize| machine.owns.contains(it) && !self.declaration(*it).constant;
+
         let may_read = |&variable: &usize| {
             let owner = self.variables.get(variable).map(|it| it.owner);
             owner.is_some_and(|owner| owner == index || machine.neighbours.contains(&owner))
+        };
+        let may_write = |it: &usize| {
+            let declaration = || self.declaration(*it);
+            may_read(it)
+                && !declaration().constant
+                && (declaration().is_shared || machine.owns.contains(it))
         };
         let writes_twice = |it: &Outcome| !it.assignments.iter().map(|it| it.0).all_unique();
         let mut asks_privileges = false;
@@ -323,7 +336,7 @@ impl Protocol {
         } else if machine.actions.iter().any(|action| action.outcomes.len() != 1) {
             "has an action without exactly one outcome"
         } else if !machine.writes.iter().all(may_write) {
-            "writes something that is not a variable of its own"
+            "writes something that is neither a variable of its own nor a shared one"
         } else if machine.actions.iter().flat_map(|action| &action.outcomes).any(writes_twice) {
             "writes a variable twice in one rule"
         } else if !machine.reads.iter().all(may_read) {
@@ -338,8 +351,8 @@ impl Protocol {
     fn problem_of_goal(&self) -> Option<&'static str> {
         const UNKNOWN: &str = "the goal names a machine or variable that does not exist";
         let mut problem = None;
-        let Goal { legal, safe, assume, .. } = &self.goal;
-        for (predicate, constants_only) in [(legal, false), (safe, false), (assume, true)] {
+        for predicate in self.goal.conditions() {
+            let constants_only = std::ptr::eq(predicate, &self.goal.assume);
             predicate.visit(&mut |part| match *part {
                 Expr::Var(it) if it >= self.variables.len() => problem = Some(UNKNOWN),
                 Expr::Enabled(it) if it >= self.machines.len() => problem = Some(UNKNOWN),

@@ -4,6 +4,7 @@ use itertools::Itertools;
 
 use crate::{
     Action, Declaration, Demon, Domain, EvalError, Expr, Fault, Move, Origin, Outcome, Protocol,
+    Response,
 };
 
 /// A value for each of [`Protocol::variables`].
@@ -27,8 +28,9 @@ impl Protocol {
     }
 
     /// Every tuple of values, rising. Those that `assume` allows are the states.
-    pub fn tuples(&self) -> impl Iterator<Item = State> {
-        self.domains().map(Domain::values).multi_cartesian_product()
+    pub fn tuples(&self) -> impl Iterator<Item = State> + use<> {
+        let values = |domain: Domain| (0..domain.size()).map(move |index| domain.value(index));
+        self.domains().cloned().map(values).multi_cartesian_product()
     }
 
     /// The value of `expr` in `state`.
@@ -65,7 +67,8 @@ impl Protocol {
         }
     }
 
-    /// Whether `state` is legal.
+    /// Whether `state` meets the condition of `legal`. Under `legal always` that is not enough: see
+    /// [`Replay::is_legal`](crate::replay::Replay::is_legal).
     pub fn is_legal(&self, state: &[i64]) -> Result<bool, EvalError> {
         self.holds("`legal`", self.goal().origins[0], &self.goal().legal, state)
     }
@@ -78,6 +81,26 @@ impl Protocol {
     /// Whether the constants in `state` have values that the protocol considers.
     pub fn is_assumed(&self, state: &[i64]) -> Result<bool, EvalError> {
         self.holds("`assume`", self.goal().origins[2], &self.goal().assume, state)
+    }
+
+    /// Whether `state` meets `start`.
+    pub fn is_start(&self, state: &[i64]) -> Result<bool, EvalError> {
+        self.holds("`start`", self.goal().origins[3], &self.goal().start, state)
+    }
+
+    /// Whether `state` meets the trigger of the response with this index, and whether its reply.
+    pub fn responds(&self, response: usize, state: &[i64]) -> Result<[bool; 2], EvalError> {
+        let Response { trigger, reply, origin, .. } = &self.goal().responses[response];
+        let holds = |condition| self.holds("`leads to`", *origin, condition, state);
+        Ok([holds(trigger)?, holds(reply)?])
+    }
+
+    /// The machines whose variables differ in two states, rising, unless a constant does.
+    pub fn corrupted(&self, before: &[i64], after: &[i64]) -> Option<Vec<usize>> {
+        let changed = (0..before.len()).filter(|&it| before[it] != after[it]);
+        let owners =
+            changed.map(|it| (!self.declaration(it).constant).then(|| self.variables()[it].owner));
+        Some(owners.collect::<Option<Vec<_>>>()?.into_iter().sorted().dedup().collect())
     }
 
     /// Whether `machine` can move in `state`.
@@ -165,6 +188,18 @@ impl Protocol {
         }
         steps.retain(|(moves, _)| !moves.is_empty());
         Ok(steps)
+    }
+
+    /// A bound on the number of [`steps`](Self::steps), so that too many are never listed.
+    pub fn most_steps(&self, demon: Demon, state: &[i64]) -> Result<u64, EvalError> {
+        (0..self.machines().len()).try_fold(1_u64, |steps, machine| {
+            let choices = self.choices(machine, state)?.len() as u64;
+            Ok(match demon {
+                Demon::Central => steps + choices,
+                Demon::Synchronous => steps.saturating_mul(choices.max(1)),
+                _ => steps.saturating_mul(choices + 1),
+            })
+        })
     }
 
     /// `state` as text, such as `S = [4, 2, 0], up = [true, false, false]`.

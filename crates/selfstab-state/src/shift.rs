@@ -85,7 +85,7 @@ impl Shift {
     /// Whether the form of the expressions alone proves this shift a symmetry.
     pub fn is_evident(&self, protocol: &Protocol) -> bool {
         let proof = Proof { protocol, shift: self, modulus: self.modulus as i64 };
-        let goal = protocol.goal();
+
         let starts_at_zero = protocol.domains().enumerate().all(|(variable, domain)| {
             !self.includes(protocol, variable)
                 || (domain.min(), domain.max()) == (0, proof.modulus - 1)
@@ -98,7 +98,7 @@ impl Shift {
         };
         starts_at_zero
             && protocol.machines().iter().flat_map(|machine| &machine.actions).all(commutes)
-            && [&goal.legal, &goal.safe, &goal.assume].into_iter().all(|it| proof.is_fixed(it))
+            && protocol.goal().conditions().all(|it| proof.is_fixed(it))
     }
 }
 

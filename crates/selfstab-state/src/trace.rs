@@ -14,22 +14,28 @@ pub struct Move {
 }
 
 /// A finite run, which is only a claim until it is [replayed](crate::replay).
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Trace {
     /// The states passed through, both ends included.
     pub states: Vec<State>,
     /// The moves of each step, by rising machine: one entry fewer than there are states.
     pub moves: Vec<Vec<Move>>,
-    /// For a cycle, the last state is the first shifted by this much; 0 if it closes exactly.
+    /// The state at which its cycle begins, if it has one. The steps before that are the *stem*.
+    pub cycle_from: usize,
+    /// For a cycle, the last state is the cycle's first shifted by this much; 0 if it closes exactly.
     pub shift: Option<u64>,
     /// The variables that `shift` applies to. It may be `None` where the amount is 0.
     pub shifted: Option<Shift>,
+    /// Under a bound on the faults: the legal state of which the first is a corruption.
+    pub origin: Option<State>,
+    /// Under `legal always`, where no expression tells: whether each state is legal.
+    pub legal: Option<Vec<bool>>,
 }
 
 impl Trace {
     /// The run of no steps from `start`.
     pub fn new(start: State) -> Self {
-        Self { states: vec![start], moves: Vec::new(), shift: None, shifted: None }
+        Self { states: vec![start], ..Self::default() }
     }
 
     /// Adds a step.
@@ -44,11 +50,12 @@ impl Trace {
     }
 }
 
-/// A way of failing to stabilize. Where there are several, the earliest here is reported.
+/// A way of failing to stabilize. Where there are several, the earliest here is reported, except
+/// that a trap comes straight after a deadlock.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 #[non_exhaustive]
 pub enum Violation {
-    /// A run stays illegal for ever.
+    /// A run stays illegal for ever. For pseudo-stabilization: it is illegal again and again.
     Cycle,
     /// An illegal state has no move.
     Deadlock,
@@ -57,9 +64,12 @@ pub enum Violation {
     /// A legal state breaks `safe`.
     Safety,
     /// Under `live every machine`: in a legal run, ended or endless, some machine stops moving.
+    /// Under `leads to`: in such a run, the reply never comes.
     Starvation,
     /// Under `silent`: a legal run is endless.
     Nontermination,
+    /// For weak stabilization: there are states from which no run gets legal.
+    Trap,
 }
 
 named!(Violation, "violation", {
@@ -69,10 +79,12 @@ named!(Violation, "violation", {
     Safety => "safety",
     Starvation => "starvation",
     Nontermination => "nontermination",
+    Trap => "trap",
 }, from_name);
 
 /// A violation with the run that shows it: one state for a deadlock, an unsafe state or a legal
-/// run that has ended, one step for closure, and otherwise a cycle.
+/// run that has ended, one step for closure, and otherwise a cycle. Where not every state is a start,
+/// or a reply is awaited, a stem leads there.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Counterexample {
     /// What is shown.

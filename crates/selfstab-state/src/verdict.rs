@@ -41,9 +41,11 @@ pub enum TimeUnit {
     /// A round ends when every machine privileged at its start has moved or lost its privilege.
     /// A last, partial round counts.
     Rounds,
+    /// The distinct machines that move. It is asked for by name, and is not among [`ALL`](Self::ALL).
+    Movers,
 }
 
-named!(TimeUnit, "measure", { Steps => "steps", Moves => "moves", Rounds => "rounds" });
+named!(TimeUnit, "measure", { Steps => "steps", Moves => "moves", Rounds => "rounds" } and { Movers => "movers" });
 
 /// The worst time under one measure, for an instance that stabilizes.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -3,7 +3,7 @@
 use selfstab_budget::Budget;
 use selfstab_lang::Params;
 use selfstab_state::replay::Replay;
-use selfstab_state::{Counterexample, Fairness, Protocol, TimeUnit, Violation};
+use selfstab_state::{Counterexample, Notion, Protocol, TimeUnit, Violation};
 
 use crate::document::{self, Case, StoredTrace, Time};
 use crate::error::ensure;
@@ -23,11 +23,15 @@ pub(crate) struct Confirmed {
 pub(crate) fn check(
     case: &Case,
     rules: &Rules,
-    fairness: Fairness,
+    notion: Notion,
     budget: &Budget,
 ) -> Result<Confirmed, VerifyError> {
     let (params, protocol) = rules.instance(&case.params)?;
-    let replay = Replay { protocol: &protocol, demon: rules.demon, budget };
+    notion.suits(&protocol, rules.demon).map_err(|it| VerifyError::unreadable(it.to_string()))?;
+    if case.ranking.is_some() {
+        ensure_rankable(notion.refinement().or(protocol.goal().refinement()))?;
+    }
+    let replay = Replay::new(&protocol, rules.demon, budget).under(notion);
     let over_windows = |windows, patterns| {
         ensure(case.times.is_empty(), || "a time needs a ranking over all states".to_owned())?;
         let (ring, frames) = frames(rules, &protocol)?;
@@ -35,7 +39,7 @@ pub(crate) fn check(
         Ok::<_, VerifyError>(vec!["stabilizes".to_owned()])
     };
     let findings = match (case.verdict.as_str(), &case.ranking) {
-        ("fails", _) => vec![failure(case, replay, fairness)?],
+        ("fails", _) => vec![failure(case, replay)?],
         ("stabilizes", Some(Ranking::States { shifted, ranks, waits })) => {
             let shift = document::shift(&protocol, shifted)?;
             let states = States::new(&protocol, rules.demon, shift.as_ref(), budget)?;
@@ -61,7 +65,13 @@ pub(crate) fn check(
     Ok(Confirmed { params, stabilizes: case.verdict == "stabilizes", findings })
 }
 
-fn failure(case: &Case, replay: Replay, fairness: Fairness) -> Result<String, VerifyError> {
+/// Rankings know only the way from every state to a closed set, and no `refinement` of that question.
+pub(crate) fn ensure_rankable(refinement: Option<&str>) -> Result<(), VerifyError> {
+    refinement
+        .map_or(Ok(()), |it| Err(VerifyError::refused(format!("a ranking does not cover {it}"))))
+}
+
+fn failure(case: &Case, replay: Replay) -> Result<String, VerifyError> {
     let unpacked = case.packed_trace.as_ref().map(|text| StoredTrace::unpack(text, replay.budget));
     let unpacked = unpacked.transpose()?;
     let (Some(name), Some(trace)) = (&case.violation, case.trace.as_ref().or(unpacked.as_ref()))
@@ -71,13 +81,13 @@ fn failure(case: &Case, replay: Replay, fairness: Fairness) -> Result<String, Ve
     let violation = Violation::from_name(name)
         .ok_or_else(|| VerifyError::unreadable(format!("there is no violation {name:?}")))?;
     let found = Counterexample { violation, trace: trace.to_trace(replay.protocol)? };
-    replay.counterexample(&found, fairness)?;
+    replay.counterexample(&found)?;
     let steps = found.trace.moves.len();
     let plural = if steps == 1 { "" } else { "s" };
     Ok(format!("fails ({violation}, shown in {steps} step{plural})"))
 }
 
-/// Rules out all six violations, without fairness. Fairness only takes runs away.
+/// Rules out every violation, without fairness. Fairness only takes runs away.
 fn check_states(
     states: &States,
     ranks: &Ranks,

@@ -4,7 +4,7 @@ use std::fmt;
 
 use itertools::Itertools;
 use selfstab_lang::{Params, Program};
-use selfstab_state::{Demon, Fairness};
+use selfstab_state::{Demon, Fairness, Notion};
 
 /// A confirmed statement about the rules in a certificate. It displays as one sentence.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -17,8 +17,8 @@ pub struct Claim {
     pub params: Vec<(String, i64)>,
     /// The demon.
     pub demon: Demon,
-    /// The fairness.
-    pub fairness: Fairness,
+    /// Which runs count, and what they have to do.
+    pub notion: Notion,
     /// What holds, as clauses.
     pub findings: Vec<String>,
 }
@@ -34,8 +34,15 @@ impl fmt::Display for Claim {
         if !self.params.is_empty() {
             write!(out, " with {}", assignments(&self.params))?;
         }
-        let fairness = if self.fairness == Fairness::None { "no" } else { self.fairness.name() };
-        write!(out, ", {} demon, {fairness} fairness: {}", self.demon, self.findings.join("; "))
+        let fairness =
+            if self.notion.fairness == Fairness::None { "no" } else { self.notion.fairness.name() };
+        write!(
+            out,
+            ", {} demon, {fairness} fairness{}: {}",
+            self.demon,
+            self.notion.qualifiers(),
+            self.findings.join("; ")
+        )
     }
 }
 

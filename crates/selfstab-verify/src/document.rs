@@ -25,6 +25,8 @@ pub(crate) struct Subject {
     pub protocol: String,
     pub demon: String,
     pub fairness: Option<String>,
+    pub stabilization: Option<String>,
+    pub faults: Option<usize>,
     pub graph: Option<StoredGraph>,
 }
 
@@ -121,6 +123,8 @@ pub(crate) struct StoredTrace {
     variables: Vec<String>,
     states: Vec<Vec<Entry>>,
     moves: Vec<Vec<StoredMove>>,
+    origin: Option<Vec<Entry>>,
+    cycle_from: Option<usize>,
     shift: Option<u64>,
     shifted: Option<Vec<String>>,
 }
@@ -256,8 +260,11 @@ impl StoredTrace {
         Ok(Trace {
             states: self.states.iter().map(values).collect(),
             moves: self.moves.iter().map(moves).collect(),
+            cycle_from: self.cycle_from.unwrap_or(0),
             shift: self.shift,
             shifted,
+            origin: self.origin.as_ref().map(values),
+            legal: None,
         })
     }
 }

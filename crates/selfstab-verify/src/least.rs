@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use selfstab_budget::Budget;
 use selfstab_lang::Params;
-use selfstab_state::Fairness;
+use selfstab_state::Notion;
 
 use crate::case::{self, Confirmed, k_too_small, not_the_reports};
 use crate::claim::{assignments, in_order, ranges};
@@ -16,7 +16,7 @@ use crate::{Rules, VerifyError};
 pub(crate) fn check(
     least: &Least,
     rules: &Rules,
-    fairness: Fairness,
+    notion: Notion,
     budget: &Budget,
 ) -> Result<Vec<String>, VerifyError> {
     let name = &least.least;
@@ -24,7 +24,7 @@ pub(crate) fn check(
     if let Some(unknown) = least.params.keys().chain([name]).find(|name| !is_declared(name)) {
         return Err(VerifyError::unreadable(format!("the rules have no parameter {unknown:?}")));
     }
-    let cases = confirm_cases(least, rules, fairness, budget)?;
+    let cases = confirm_cases(least, rules, notion, budget)?;
     let is_stable = |value: i64| least.stable_from.is_some_and(|first| value >= first);
     let mut found = None;
     ensure(least.searched.is_sorted_by(|a, b| a < b), || "`searched` must rise".to_owned())?;
@@ -50,6 +50,7 @@ pub(crate) fn check(
         findings.extend(listed.map(|values| format!("{verdict} for {name} = {values}")));
     }
     if let Some(first) = least.stable_from {
+        case::ensure_rankable(notion.refinement())?;
         let mut uncovered = first;
         while uncovered < i64::MAX && cases.get(&uncovered).is_some_and(|case| case.stabilizes) {
             uncovered += 1;
@@ -71,7 +72,7 @@ pub(crate) fn check(
 fn confirm_cases(
     least: &Least,
     rules: &Rules,
-    fairness: Fairness,
+    notion: Notion,
     budget: &Budget,
 ) -> Result<BTreeMap<i64, Confirmed>, VerifyError> {
     let (name, mut confirmed) = (&least.least, BTreeMap::new());
@@ -80,7 +81,7 @@ fn confirm_cases(
         let lacks_value = || VerifyError::unreadable(format!("a case has no value for {name}"));
         let value = *case.params.get(name).ok_or_else(lacks_value)?;
         let part = format!("{name} = {value}");
-        let case = case::check(case, rules, fairness, &budget.about(&part))
+        let case = case::check(case, rules, notion, &budget.about(&part))
             .map_err(|error| error.within(&part))?;
         for (fixed, value) in &least.params {
             ensure(case.params.get(fixed) == Some(value), || {

@@ -22,7 +22,7 @@ pub mod states;
 pub mod window;
 
 use selfstab_budget::Budget;
-use selfstab_state::{Demon, Fairness};
+use selfstab_state::{Demon, Fairness, Notion, Stabilization};
 
 use self::document::Body;
 
@@ -46,6 +46,10 @@ pub fn verify(text: &str, budget: &Budget) -> Result<Claim, VerifyError> {
         Demon::from_name(&subject.demon).ok_or_else(|| unknown("demon", &*subject.demon))?;
     let fairness = subject.fairness.as_deref().unwrap_or(Fairness::None.name());
     let fairness = Fairness::from_name(fairness).ok_or_else(|| unknown("fairness", fairness))?;
+    let stabilization = subject.stabilization.as_deref().unwrap_or(Stabilization::Strong.name());
+    let stabilization = Stabilization::from_name(stabilization)
+        .ok_or_else(|| unknown("stabilization", stabilization))?;
+    let notion = Notion { fairness, stabilization, faults: subject.faults };
     let name = subject.algorithm.as_deref().unwrap_or_default();
     let rules = Rules::new(name, &subject.protocol, demon)?;
     let rules =
@@ -53,11 +57,11 @@ pub fn verify(text: &str, budget: &Budget) -> Result<Claim, VerifyError> {
     budget.poll()?;
     let (params, findings) = match body {
         Body::Case(case) => {
-            let confirmed = case::check(&case, &rules, fairness, budget)?;
+            let confirmed = case::check(&case, &rules, notion, budget)?;
             (confirmed.params, confirmed.findings)
         }
         Body::Least(least) => {
-            let findings = least::check(&least, &rules, fairness, budget)?;
+            let findings = least::check(&least, &rules, notion, budget)?;
             (least.params, findings)
         }
     };
@@ -67,7 +71,7 @@ pub fn verify(text: &str, budget: &Budget) -> Result<Claim, VerifyError> {
         graph: rules.graph.map(|it| it.to_graph6()),
         params,
         demon,
-        fairness,
+        notion,
         findings,
     })
 }

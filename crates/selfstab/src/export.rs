@@ -54,7 +54,7 @@ pub fn export(
         .network
         .map_or(String::new(), |it| format!(" {}", it.in_words()));
     let title = format!("{name}{graph}{}", values.collect::<String>());
-    let subject = Subject { title, demon: settings.demon, fairness: settings.fairness };
+    let subject = Subject { title, demon: settings.demon, notion: settings.notion };
     match format {
         ExportFormat::Promela => promela(&protocol, &subject),
         ExportFormat::Smv => smv(&protocol, &subject),

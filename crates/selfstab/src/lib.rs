@@ -11,6 +11,7 @@
 //! | [`witness()`] | How large a k can be shown to fail? | [`Check`] |
 //! | [`verify()`] | Does this certificate hold? | [`Verification`] |
 //! | [`simulate()`] | What does one run look like? | [`Simulation`] |
+//! | [`Instance`] | What can happen in this state? | [`Step`]s |
 //! | [`export()`] | How would another tool check it? | text |
 //! | [`paper()`] | Do the claims of the two papers hold? | [`Paper`] |
 //!
@@ -31,6 +32,7 @@
 
 mod catalogue;
 mod export;
+mod instance;
 mod paper;
 mod simulate;
 pub mod tokens;
@@ -44,13 +46,14 @@ pub use selfstab_query::{
     WarningKind, WorstTime, check, time, witness,
 };
 pub use selfstab_report::{Format, Move, Trace, VERSION};
-pub use selfstab_state::{Basis, Demon, Fairness, TimeUnit, Violation};
+pub use selfstab_state::{Basis, Demon, Fairness, Stabilization, TimeUnit, Violation};
 pub use selfstab_sweep::{
     Blank, Guess, Job, Measure, MinK, MinKStatus, Plan, Row, Sweep, Table, min_k, minimize, table,
 };
 
 pub use crate::catalogue::Catalogue;
 pub use crate::export::{ExportFormat, export};
+pub use crate::instance::{Instance, Step};
 pub use crate::paper::{Claim, Paper, paper};
 pub use crate::simulate::{Scenario, Simulation, simulate};
 pub use crate::verify::{Verification, verify, verify_file};

@@ -8,7 +8,7 @@ use selfstab_budget::Budget;
 use selfstab_claims::{Objection, Test};
 use selfstab_state::replay::{Replay, ReplayError};
 use selfstab_state::{
-    Choice, Counterexample, Demon, Fairness, Move, Protocol, Shift, State, Trace, Violation,
+    Choice, Counterexample, Demon, Move, Protocol, Shift, State, Trace, Violation,
 };
 
 use super::{Case, Formula, Instance, Sizes};
@@ -139,7 +139,7 @@ pub(super) fn objection_to_cycle(
     trace.shift = Some((trace.last()[0] - trace.states[0][0]).rem_euclid(k) as u64);
     trace.shifted = Shift::new(protocol, vec![0]);
     let cycle = Counterexample { violation: Violation::Cycle, trace };
-    refusal(Replay { protocol, demon, budget }.counterexample(&cycle, Fairness::None))
+    refusal(Replay::new(protocol, demon, budget).counterexample(&cycle))
 }
 
 /// What a replay has against a run. A limit has nothing against it.

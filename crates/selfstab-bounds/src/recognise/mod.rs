@@ -73,6 +73,8 @@ fn ring(protocol: &Protocol, k: i64, demon: Demon) -> Option<GapRing> {
     let has_frame = protocol.variables().len() == n
         && protocol.variables().iter().enumerate().all(is_plain)
         && protocol.machines().iter().enumerate().all(is_ring)
+        && goal.refinement().is_none()
+        && protocol.declarations().iter().all(|it| !it.is_shared)
         && (&goal.assume, goal.liveness) == (&Expr::TRUE, Liveness::EveryMachine);
     let is_total = |sum: &Expr| is_sum_over(sum, 1..n, |term| reader.gap_of(term));
     let is_count = |sum: &Expr| is_sum_over(sum, 0..n, privileged);

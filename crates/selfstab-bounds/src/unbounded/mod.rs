@@ -81,8 +81,13 @@ impl Solver for Unbounded {
         Engine::Explicit.name()
     }
 
-    fn serves(&self, problem: &Problem<'_>, _: Query) -> Result<(), &'static str> {
+    fn serves(&self, problem: &Problem<'_>, query: Query) -> Result<(), &'static str> {
+        let is_plain =
+            problem.notion.refinement().is_none() && query != Query::Worst(TimeUnit::Movers);
         match (problem.starts, problem.symmetry) {
+            (Starts::Spread(_), _) if !is_plain => {
+                Err("faults, movers, and weak or pseudo-stabilization need bounded variables")
+            }
             (Starts::Spread(_), true) => Ok(()),
             _ => Err("an unbounded algorithm is searched only modulo its shift"),
         }
@@ -93,15 +98,16 @@ impl Solver for Unbounded {
     }
 
     fn decide(&mut self, task: &mut Task<'_>) -> Result<Decided, Error> {
-        let problem @ Problem { protocol, demon, fairness, budget, .. } = task.problem;
+        let problem @ Problem { protocol, demon, notion, budget, .. } = task.problem;
         (task.shift, self.explored) = (Shift::new(protocol, vec![0]), None);
         let explored = self.explored.insert(Explored::new(problem)?);
-        let counterexample = first_violation(protocol, |it| explored.find(problem, it))?;
-        let replay = Replay { protocol, demon, budget };
+        let counterexample =
+            first_violation(protocol, notion.stabilization, |it| explored.find(problem, it))?;
+        let replay = Replay::new(protocol, demon, budget);
         match &counterexample {
             // Its copies climb for ever, so only the first lap can be replayed.
             Some(found) if found.trace.shift > Some(0) => replay.run(&found.trace)?,
-            Some(found) => replay.counterexample(found, fairness)?,
+            Some(found) => replay.under(notion).counterexample(found)?,
             None => {}
         }
         Ok(Decided { basis: Basis::Search, counterexample })
@@ -115,7 +121,7 @@ impl Solver for Unbounded {
             return Ok(Worst::Unbounded);
         };
         let run = orbits(problem).lift(&run)?;
-        match (Replay { protocol, demon, budget }).time(&run, unit)? {
+        match Replay::new(protocol, demon, budget).time(&run, unit)? {
             replayed if replayed == count => Ok(Worst::Attained { count, run }),
             other => Err(Error::defect(format!("a worst run takes {other}, not {count}"))),
         }
@@ -159,7 +165,8 @@ impl Explored {
     }
 
     fn find(&self, problem: Problem<'_>, symptom: Symptom) -> Result<Option<Trace>, Error> {
-        let (graph, Problem { protocol, fairness, budget, .. }) = (&self.graph, problem);
+        let (graph, Problem { protocol, notion, budget, .. }) = (&self.graph, problem);
+        let fairness = notion.fairness;
         let is_legal = |state: &State| self.legal.contains(state);
         let is_illegal = |state: &State| !is_legal(state);
         let run = match symptom {
@@ -173,6 +180,9 @@ impl Explored {
             Symptom::Escape => {
                 let run = graph.find_step(|state, _, next| is_legal(state) && is_illegal(next));
                 run.map(|it| it.last_steps(1))
+            }
+            Symptom::Trap | Symptom::Relapse | Symptom::Unanswered(_) => {
+                return Err(Error::defect("a solver was asked for a notion that it does not serve"));
             }
             // Where `safe` has no value, the replay reports the fault.
             Symptom::Unsafe => {

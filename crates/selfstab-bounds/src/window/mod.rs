@@ -17,7 +17,7 @@ use selfstab_base::{Error, Fail};
 use selfstab_budget::{Budget, FastMap, Limit};
 use selfstab_engine::Decided;
 use selfstab_state::replay::Replay;
-use selfstab_state::{Basis, Counterexample, Demon, Fairness};
+use selfstab_state::{Basis, Counterexample, Demon};
 
 use self::gaps::GapCycle;
 use self::patterns::Patterns;
@@ -189,8 +189,8 @@ impl Window {
         let _memory = self.budget.reserve((cycle.steps.len() * (8 * self.ring.n + 128)) as u64)?;
         let protocol = self.ring.protocol(k)?;
         let found = cycle.counterexample(&self.ring, k, &protocol);
-        let replay = Replay { protocol: &protocol, demon: self.ring.demon, budget: &self.budget };
-        replay.counterexample(&found, Fairness::None)?;
+        let replay = Replay::new(&protocol, self.ring.demon, &self.budget);
+        replay.counterexample(&found)?;
         Ok(found)
     }
 }

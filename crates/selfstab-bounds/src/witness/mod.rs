@@ -14,7 +14,7 @@ use std::ops::RangeInclusive;
 
 use selfstab_budget::{Budget, Limit};
 use selfstab_state::replay::{Replay, ReplayError};
-use selfstab_state::{Counterexample, Demon, Fairness, Violation};
+use selfstab_state::{Counterexample, Demon, Violation};
 
 use self::pattern::Pattern;
 use self::schedule::Schedule;
@@ -149,8 +149,8 @@ fn cycle_of(
         let protocol = ring.protocol(k as u64)?;
         let trace = schedule.trace(&protocol, k);
         let cycle = Counterexample { violation: Violation::Cycle, trace };
-        let replay = Replay { protocol: &protocol, demon: ring.demon, budget };
-        match replay.counterexample(&cycle, Fairness::None) {
+        let replay = Replay::new(&protocol, ring.demon, budget);
+        match replay.counterexample(&cycle) {
             Ok(()) => return Ok(Some(cycle)),
             Err(ReplayError::Limit(limit)) => return Err(limit),
             // A schedule ignores that gaps wrap round, which matters when k is below the period.

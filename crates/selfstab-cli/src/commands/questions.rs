@@ -11,6 +11,7 @@ const CHECK_HELP: &str = "\
 Examples:
   selfstab check alg3 -n 5 -l 2 -k 12
   selfstab check mine.stab -n 6 -k '2*n+1' --set c=1 --demon distributed
+  selfstab check dijkstra-3 -n 30 --faults 2
   selfstab check bfs-tree --graph grid:2x3 --demon distributed
 
 Exit status: 0 stabilizes, 1 fails, 2 bad input, 3 undecided at a limit.";
@@ -94,8 +95,9 @@ pub fn min_k(args: MinK, console: &Console) -> Result<Status, Failure> {
 
 const TIME_HELP: &str = "\
 A step is one choice of the demon, and a move one machine's action. A round ends when every machine
-privileged at its start has moved or lost its privilege. An instance that fails has no times: its
-violation is shown instead. A plot shows the run of the first measure.
+privileged at its start has moved or lost its privilege. Movers are the distinct machines that move.
+An instance that fails has no times: its violation is shown instead. A plot shows the run of the
+first measure.
 
 Examples:
   selfstab time alg2 -n 5 -l 2 -k 7
@@ -111,7 +113,7 @@ pub struct Time {
     #[command(flatten)]
     subject: Subject,
 
-    /// What to count, separated by commas [default: all three]
+    /// What to count, separated by commas [default: steps,moves,rounds]
     #[arg(long, value_delimiter = ',', value_parser = named::<TimeUnit>())]
     measure: Vec<TimeUnit>,
 

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use selfstab::{Demon, Fairness, Format, Plan, Sweep};
 
-use crate::arguments::{Common, Method, Subject, named};
+use crate::arguments::{Common, Method, Sense, Subject, named};
 use crate::console::Console;
 use crate::output_file::OutputFile;
 use crate::status::{Failure, Status};
@@ -19,6 +19,7 @@ Examples:
   selfstab table alg2 -n 3..9 -l 1..3 --conjecture '(n-2)*l + 1'
   selfstab table alg3 -n 3..10 -l 2..5 --pivot l --format latex
   selfstab table matching -n 3..9 --measure moves --guess
+  selfstab table dijkstra-3 -n 8 --faults 0..3 --measure steps,movers
   selfstab table mine.stab -n 4..9 -k '2*n+1' --set c=0..3 --least c
   selfstab table alg3 -n 3..16 -l 2..8 --shard 2/8 --results part2.jsonl
 
@@ -39,7 +40,15 @@ pub struct Args {
     /// Whether a machine that stays (weak) or keeps becoming (strong) privileged must move; several may be given
     #[arg(long, default_value = "none", value_delimiter = ',', value_parser = named::<Fairness>())]
     fairness: Vec<Fairness>,
-    /// What each cell holds: min-k, verdict, witness, time, or some of steps, moves and rounds
+
+    /// Start at most F machines away from a legal state; a list or a range, like a parameter
+    #[arg(long, value_name = "F", allow_hyphen_values = true)]
+    faults: Option<String>,
+
+    #[command(flatten)]
+    sense: Sense,
+
+    /// What each cell holds: min-k, verdict, witness, time, or some of steps, moves, rounds and movers
     #[arg(long, default_value = "min-k", value_delimiter = ',')]
     measure: Vec<String>,
     /// Decide every value that is searched, and not only those up to the least
@@ -100,6 +109,7 @@ impl Args {
         let sweep = Sweep::new().measures_named(&self.measure)?.guess(self.guess);
         let sweep = sweep.demons(self.demon.clone()).fairnesses(self.fairness.clone());
         let sweep = self.pivot.iter().fold(sweep, Sweep::pivot).columns(&self.columns);
+        let sweep = self.faults.clone().into_iter().fold(sweep, Sweep::faults);
         let sweep = self.least.iter().fold(sweep, Sweep::least);
         let sweep = self.conjecture.iter().fold(sweep, Sweep::conjecture);
         let sweep = self.results.iter().fold(sweep, Sweep::results);
@@ -113,7 +123,8 @@ pub fn run(args: Args, console: &Console) -> Result<Status, Failure> {
     if args.plot.as_ref().is_some_and(|plot| args.results.as_ref() == Some(&plot.path)) {
         return Err(Failure::input("the plot would overwrite the results file"));
     }
-    let options = args.common.options(console).every(args.every);
+    let options =
+        args.common.options(console).every(args.every).stabilization(args.sense.stabilization);
     let mut plan = Plan::new(&algorithm, &params, &args.sweep()?, &args.method.apply(options))?;
     for warning in plan.warnings() {
         console.note(&format!("warning: {warning}"));

@@ -45,6 +45,11 @@ fn the_walk_over_graphs_shows_what_its_commands_print() {
     follow_page("graphs.md");
 }
 
+#[test]
+fn the_page_of_notions_shows_what_its_commands_print() {
+    follow_page("notions.md");
+}
+
 fn follow_page(name: &str) {
     let page = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../docs/guide").join(name);
     let shown = fs::read_to_string(&page).unwrap();

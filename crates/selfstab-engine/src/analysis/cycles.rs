@@ -2,7 +2,8 @@
 //!
 //! The *hull* is a greatest fixpoint (Emerson and Lei) over tuples, the encoded states. Fairness is
 //! one constraint for each machine. A tuple *meets* it if the machine has a step from there that
-//! stays in the hull or, under weak fairness, if the machine has no privilege there.
+//! stays in the hull or, under weak fairness, if the machine has no privilege there. A set through
+//! which the cycle has to pass is one more constraint, which every tuple is owed.
 //!
 //! The hull starts as the set, trimmed to the tuples that have an endless run within it. It loses
 //! those in which some machine is privileged and no path leads to a tuple that meets its constraint,
@@ -11,51 +12,95 @@
 
 use selfstab_base::Error;
 use selfstab_budget::{FastMap, Limit};
-use selfstab_state::{Fairness, Trace};
+use selfstab_state::Fairness;
 
 use super::layers::Layers;
-use super::{Analysis, broken_run};
+use super::{Analysis, Lasso, broken_run};
 use crate::space::{Combine, Region, Sets, TupleRun};
 use crate::transducer::StepKind;
 
 /// The most values, over all of its states, that a trace may hold.
 const MAX_TRACE_VALUES: usize = 1 << 25;
 
-/// The fairness constraint of one machine.
+/// Some steps that a cycle has to take.
 struct Constraint<S: Sets> {
-    /// The steps that the machine takes part in.
     steps: S::Relation,
-    privileged: S::Set,
+    /// Where they have to begin, if that matters.
+    from: Option<S::Set>,
+    /// Where they are owed: for a machine's steps, where it is privileged.
+    owed: S::Set,
+}
+
+/// Some tuples, from each of which a fair run of `steps` stays among them.
+pub(super) struct Hull<S: Sets> {
+    pub steps: S::Relation,
+    pub states: S::Set,
+    constraints: Vec<Constraint<S>>,
 }
 
 impl<S: Sets> Analysis<'_, S> {
-    /// A fair cycle of `kind` steps that stays inside `within`.
-    pub(super) fn cycle(&mut self, kind: StepKind, within: Region) -> Result<Option<Trace>, Error> {
-        let (steps, within) = (self.steps(kind)?, self.region(within)?);
-        let mut hull = self.sets.trim(&steps, within)?;
-        let mut constraints = Vec::new();
-        if self.problem.fairness != Fairness::None && self.sets.first(&hull).is_some() {
-            for level in 0..self.encoding.levels.len() {
+    /// A fair cycle of `kind` steps that stays inside `within`, and passes `through` if that is given.
+    pub(super) fn cycle(
+        &mut self,
+        kind: StepKind,
+        within: S::Set,
+        through: Option<S::Set>,
+    ) -> Result<Option<Lasso>, Error> {
+        let hull = self.hull(kind, within, through.clone())?;
+        let Some(start) = self.nearest(&hull.states)? else { return Ok(None) };
+        let Lasso { run, cycle_from } = self.tour(&hull, TupleRun::new(start))?;
+        let length = run.movers.len() - cycle_from.unwrap_or(0);
+        let cycle = run.last_steps(length);
+        let passes = |cycle: &TupleRun| {
+            through
+                .as_ref()
+                .is_none_or(|set| cycle.states.iter().any(|it| self.sets.contains(set, it)))
+        };
+        let shorter = self.shorter(&hull.steps, &hull.states, &cycle)?.filter(passes);
+        Ok(Some(Lasso { run: shorter.unwrap_or(cycle), cycle_from: Some(0) }))
+    }
+
+    /// The hull of all such cycles.
+    pub(super) fn hull(
+        &mut self,
+        kind: StepKind,
+        within: S::Set,
+        through: Option<S::Set>,
+    ) -> Result<Hull<S>, Limit> {
+        let steps = self.steps(kind)?;
+        let (mut states, mut constraints) = (self.sets.trim(&steps, within)?, Vec::new());
+        if self.sets.first(&states).is_some() {
+            if through.is_some() {
                 constraints.push(Constraint {
-                    steps: self.steps(StepKind { moving: Some(level), ..kind })?,
-                    privileged: self.region(Region::Privileged(level))?,
+                    steps: self.steps(kind)?,
+                    from: through,
+                    owed: states.clone(),
                 });
             }
-            hull = self.fair_hull(&steps, hull, &constraints)?;
+            let is_fair = self.problem.notion.fairness != Fairness::None;
+            for level in (0..self.encoding.levels.len()).filter(|_| is_fair) {
+                constraints.push(Constraint {
+                    steps: self.steps(StepKind { moving: Some(level), ..kind })?,
+                    from: None,
+                    owed: self.region(Region::Privileged(level))?,
+                });
+            }
+            states = self.fair_hull(&steps, states, &constraints)?;
         }
-        let Some(start) = self.sets.first(&hull) else { return Ok(None) };
-        let cycle = self.tour(&steps, &hull, &constraints, start)?;
-        self.encoding.lift_cycle(&self.shorten(&steps, &hull, cycle)?).map(Some)
+        Ok(Hull { steps, states, constraints })
     }
 
     /// The tuples of `hull` that meet a constraint.
     fn meeting(&mut self, constraint: &Constraint<S>, hull: &S::Set) -> Result<S::Set, Limit> {
         let can_move = self.sets.preimage(&constraint.steps, hull, hull)?;
-        if self.problem.fairness == Fairness::Strong {
-            return Ok(can_move);
+        match &constraint.from {
+            Some(from) => self.sets.combine(Combine::And, &can_move, from),
+            None if self.problem.notion.fairness == Fairness::Strong => Ok(can_move),
+            None => {
+                let unprivileged = self.sets.combine(Combine::Minus, hull, &constraint.owed)?;
+                self.sets.combine(Combine::Or, &can_move, &unprivileged)
+            }
         }
-        let unprivileged = self.sets.combine(Combine::Minus, hull, &constraint.privileged)?;
-        self.sets.combine(Combine::Or, &can_move, &unprivileged)
     }
 
     fn fair_hull(
@@ -68,8 +113,8 @@ impl<S: Sets> Analysis<'_, S> {
         for constraint in constraints.iter().cycle() {
             let meeting = self.meeting(constraint, &hull)?;
             let can_meet = self.sets.backward_reach(steps, &hull, meeting)?;
-            let unprivileged = self.sets.combine(Combine::Minus, &hull, &constraint.privileged)?;
-            let kept = self.sets.combine(Combine::Or, &can_meet, &unprivileged)?;
+            let exempt = self.sets.combine(Combine::Minus, &hull, &constraint.owed)?;
+            let kept = self.sets.combine(Combine::Or, &can_meet, &exempt)?;
             if kept == hull {
                 unchanged += 1;
             } else {
@@ -82,27 +127,23 @@ impl<S: Sets> Analysis<'_, S> {
         Ok(hull)
     }
 
-    /// Makes laps that meet each constraint where they can, until one starts where an earlier did.
+    /// Extends `run`, which ends in the hull, by laps that meet each constraint where they can, until
+    /// one starts where an earlier did.
     ///
     /// Under weak fairness every lap meets every constraint. Under strong fairness, let a machine be
     /// privileged in some tuple of the cycle. Every tuple of the cycle reaches that one, and so a
     /// step of the machine. Hence every lap takes such a step.
-    fn tour(
-        &mut self,
-        steps: &S::Relation,
-        hull: &S::Set,
-        constraints: &[Constraint<S>],
-        start: Vec<u32>,
-    ) -> Result<TupleRun, Error> {
+    pub(super) fn tour(&mut self, hull: &Hull<S>, mut run: TupleRun) -> Result<Lasso, Error> {
+        let Hull { steps, states: hull, constraints } = hull;
         let mut goals = Vec::new();
         for constraint in constraints {
             goals.push(Layers::new(steps, hull, self.meeting(constraint, hull)?));
         }
-        let (mut run, mut lap_starts) = (TupleRun::new(start), FastMap::default());
+        let mut lap_starts = FastMap::default();
         loop {
             let length = run.movers.len();
             if let Some(earlier) = lap_starts.insert(run.last().clone(), length) {
-                return Ok(run.last_steps(length - earlier));
+                return Ok(Lasso { run, cycle_from: Some(earlier) });
             }
             if length * run.last().len() > MAX_TRACE_VALUES {
                 return Err(Limit::Size("a cycle exists, but its trace has over 2²⁵ values").into());

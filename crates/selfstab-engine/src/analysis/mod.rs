@@ -1,80 +1,163 @@
 //! The questions about one model, answered on any kind of sets.
 //!
 //! This file decides the violations. Those that a single state or step shows are read off the
-//! space. Those that take an endless run are where the work is: see `cycles`.
+//! regions, which `scope` narrows. Those that take an endless run are where the work is: see
+//! `cycles`, and `claims` for the notions other than Dijkstra's.
 
+mod claims;
 mod cycles;
 mod layers;
 pub(crate) mod reductions;
+mod scope;
 mod shorten;
 mod worst;
 
+use std::cell::Cell;
+
 use selfstab_base::{Error, Fail};
 use selfstab_budget::Limit;
-use selfstab_state::replay::Replay;
-use selfstab_state::{Counterexample, Demon, Fairness, Trace};
+use selfstab_state::replay::{Replay, ReplayError};
+use selfstab_state::{Counterexample, Demon, Fairness};
 
-use crate::Problem;
+use self::scope::Scope;
 use crate::encoding::Encoding;
-use crate::space::{Region, Sets, Space};
-use crate::transducer::{Movers, StepKind};
+use crate::space::{Combine, Region, Sets, Space, TupleRun};
+use crate::transducer::{Bits, Movers, StepKind};
 use crate::violations::{Symptom, first_violation};
+use crate::{Problem, Query};
+
+/// How many steps a replay lists for the claims that are about all the runs from a state.
+const REPLAY_EFFORT: u64 = 1 << 13;
 
 /// A problem, with its space and the sets to compute on.
-pub(crate) struct Analysis<'a, S> {
-    pub problem: Problem<'a>,
-    pub encoding: &'a Encoding<'a>,
-    pub space: &'a mut dyn Space<S>,
-    pub sets: &'a mut S,
+pub(crate) struct Analysis<'a, S: Sets> {
+    problem: Problem<'a>,
+    encoding: &'a Encoding<'a>,
+    space: &'a mut dyn Space<S>,
+    sets: &'a mut S,
+    /// Whether each digit of the sets has a further [bit](Bits).
+    has_bits: bool,
+    /// Fewer steps than the demon's, by which the same states reach one another.
+    reduced: StepKind,
+    scope: Scope<S>,
 }
 
-impl<S: Sets> Analysis<'_, S> {
+/// A run, whose end may repeat for ever.
+struct Lasso {
+    run: TupleRun,
+    /// The tuple to which the last one returns, if it does.
+    cycle_from: Option<usize>,
+}
+
+impl From<TupleRun> for Lasso {
+    fn from(run: TupleRun) -> Self {
+        Self { run, cycle_from: None }
+    }
+}
+
+impl<'a, S: Sets> Analysis<'a, S> {
+    /// For `sets` that suit `query`.
+    pub fn new(
+        problem: Problem<'a>,
+        query: Query,
+        encoding: &'a Encoding<'a>,
+        space: &'a mut dyn Space<S>,
+        sets: &'a mut S,
+    ) -> Result<Self, Error> {
+        let reduced = reductions::fewer_steps(problem.protocol, problem.demon);
+        let has_bits = query.needs_bits(problem.demon);
+        let mut analysis =
+            Self { problem, encoding, space, sets, has_bits, reduced, scope: Scope::WHOLE };
+        analysis.narrow().map(|()| analysis)
+    }
+
     /// The first violation in the order of [`first_violation`], checked by a replay on the rules.
     pub fn violation(&mut self) -> Result<Option<Counterexample>, Error> {
         use Region::{Illegal, Legal, Stuck, Unsafe};
-        let Problem { protocol, demon, fairness, .. } = self.problem;
-        let reduced = reductions::fewer_steps(protocol, demon);
-        let escape = self.space.escape(reduced)?.map(|run| self.encoding.lift(&run)).transpose()?;
-        // The reduced steps have a cycle exactly when the demon's do, given closure and no fairness.
-        let is_reduced = escape.is_none() && fairness == Fairness::None;
-        let kind = if is_reduced { reduced } else { StepKind::of(demon) };
-        let found = first_violation(protocol, |symptom| match symptom {
-            Symptom::IllegalCycle => self.cycle(kind, Illegal),
-            Symptom::LegalCycle(None) => self.cycle(kind, Legal),
-            Symptom::LegalCycle(Some(machine)) => {
-                // With one machine resting there is no step of all of them.
-                let reduces_to_central = kind.movers == Movers::OneOrAll;
-                let kind = if reduces_to_central { StepKind::of(Demon::Central) } else { kind };
-                let resting = Some(self.encoding.level_of[machine]);
-                self.cycle(StepKind { resting, ..kind }, Legal)
-            }
-            Symptom::IllegalDeadlock => self.state_in_both([Illegal, Stuck]),
-            Symptom::LegalDeadlock => self.state_in_both([Legal, Stuck]),
-            Symptom::Escape => Ok(escape.clone()),
-            Symptom::Unsafe => self.state_in_both([Legal, Unsafe]),
+        let Problem { protocol, demon, notion, .. } = self.problem;
+        let escape = self.escape()?;
+        // Without fairness, the reduced steps have a cycle through a state exactly when the demon's do.
+        let anywhere =
+            if notion.fairness == Fairness::None { self.reduced } else { StepKind::of(demon) };
+        // Given closure, that cycle is legal or illegal throughout.
+        let kind = if escape.is_none() { anywhere } else { StepKind::of(demon) };
+        let found = first_violation(protocol, notion.stabilization, |symptom| {
+            let lasso = match symptom {
+                Symptom::IllegalCycle => self.cycle_in(kind, Illegal),
+                Symptom::LegalCycle(None) => self.cycle_in(kind, Legal),
+                Symptom::LegalCycle(Some(machine)) => {
+                    // With one machine resting there is no step of all of them.
+                    let reduces_to_central = kind.movers == Movers::OneOrAll;
+                    let kind = if reduces_to_central { StepKind::of(Demon::Central) } else { kind };
+                    let resting = Some(self.encoding.level_of[machine]);
+                    self.cycle_in(StepKind { resting, ..kind }, Legal)
+                }
+                Symptom::IllegalDeadlock => self.state_in_both([Illegal, Stuck]),
+                Symptom::LegalDeadlock => self.state_in_both([Legal, Stuck]),
+                Symptom::Escape => Ok(escape.clone().map(Lasso::from)),
+                Symptom::Unsafe => self.state_in_both([Legal, Unsafe]),
+                Symptom::Trap => self.trap(),
+                Symptom::Relapse if escape.is_none() => self.cycle_in(kind, Illegal),
+                Symptom::Relapse => self.relapse(anywhere),
+                Symptom::Unanswered(response) => self.unanswered(response),
+            }?;
+            lasso.map(|it| self.with_stem(it).and_then(|it| self.trace(&it))).transpose()
         })?;
-        found.iter().try_for_each(|found| self.replay().counterexample(found, fairness))?;
+        found.iter().try_for_each(|found| self.replay(|it| it.counterexample(found)))?;
         Ok(found)
     }
 
-    fn state_in_both(&mut self, regions: [Region; 2]) -> Result<Option<Trace>, Error> {
-        Ok(self
-            .space
-            .first_in_both(regions)?
-            .map(|digits| Trace::new(self.encoding.state(&digits, 0))))
+    /// A step from a legal state to an illegal one.
+    fn escape(&mut self) -> Result<Option<TupleRun>, Error> {
+        if self.problem.protocol.goal().always {
+            return Ok(None);
+        }
+        let anywhere = self.space.escape(self.reduced)?;
+        if anywhere.is_none() || self.is_whole() {
+            return Ok(anywhere);
+        }
+        let (legal, illegal) = (self.region(Region::Legal)?, self.region(Region::Illegal)?);
+        let steps = self.steps(self.reduced)?;
+        let leaving = self.sets.preimage(&steps, &legal, &illegal)?;
+        let Some(mut run) = self.nearest(&leaving)?.map(TupleRun::new) else { return Ok(None) };
+        self.sets.step_into(&steps, &mut run, &illegal).ok_or_else(broken_run)?;
+        Ok(Some(run))
     }
 
+    fn cycle_in(&mut self, kind: StepKind, within: Region) -> Result<Option<Lasso>, Error> {
+        let within = self.region(within)?;
+        self.cycle(kind, within, None)
+    }
+
+    fn state_in_both(&mut self, regions: [Region; 2]) -> Result<Option<Lasso>, Error> {
+        let digits = if self.is_whole() {
+            self.space.first_in_both(regions)?
+        } else {
+            let (one, other) = (self.region(regions[0])?, self.region(regions[1])?);
+            let both = self.sets.combine(Combine::And, &one, &other)?;
+            self.nearest(&both)?
+        };
+        Ok(digits.map(|it| TupleRun::new(it).into()))
+    }
+
+    /// Where the sets have bits, any steps that say nothing of them treat them as [`Bits::Owed`].
     fn steps(&mut self, kind: StepKind) -> Result<S::Relation, Limit> {
-        self.space.steps(self.sets, kind)
+        let bits = kind.bits.or(self.has_bits.then_some(Bits::Owed));
+        self.space.steps(self.sets, StepKind { bits, ..kind })
     }
 
-    fn region(&mut self, region: Region) -> Result<S::Set, Limit> {
-        self.space.region(self.sets, region)
-    }
-
-    fn replay(&self) -> Replay<'_> {
-        let Problem { protocol, demon, budget, .. } = self.problem;
-        Replay { protocol, demon, budget }
+    fn replay<T>(
+        &self,
+        check: impl FnOnce(Replay<'_>) -> Result<T, ReplayError>,
+    ) -> Result<T, Error> {
+        let Problem { protocol, demon, notion, budget, .. } = self.problem;
+        Ok(check(Replay {
+            protocol,
+            demon,
+            budget,
+            notion,
+            effort: Some(&Cell::new(REPLAY_EFFORT)),
+        })?)
     }
 }
 

@@ -52,20 +52,21 @@ impl<S: Sets> System for Vicinity<'_, '_, S> {
 }
 
 impl<S: Sets> Analysis<'_, S> {
-    /// `cycle`, or a shorter fair one in `hull`.
-    pub(super) fn shorten(
+    /// A fair cycle in `hull` that is shorter than `cycle`, if there is one nearby.
+    pub(super) fn shorter(
         &self,
         steps: &S::Relation,
         hull: &S::Set,
-        cycle: TupleRun,
-    ) -> Result<TupleRun, Limit> {
+        cycle: &TupleRun,
+    ) -> Result<Option<TupleRun>, Limit> {
         let (start, budget) = (&cycle.states[0], self.problem.budget);
         let near = Vicinity { analysis: self, steps, hull, start, stored: Cell::new(0) };
-        let found = Graph::explore(&near, None, budget)
-            .and_then(|graph| graph.find_cycle(|_| true, |_| true, self.problem.fairness, budget));
+        let found = Graph::explore(&near, None, budget).and_then(|graph| {
+            graph.find_cycle(|_| true, |_| true, self.problem.notion.fairness, budget)
+        });
         match found {
-            Ok(Some(shorter)) if shorter.movers.len() < cycle.movers.len() => Ok(shorter),
-            Ok(_) | Err(Limit::Memory { .. }) => Ok(cycle),
+            Ok(found) => Ok(found.filter(|it| it.movers.len() < cycle.movers.len())),
+            Err(Limit::Memory { .. }) => Ok(None),
             Err(limit) => Err(limit),
         }
     }

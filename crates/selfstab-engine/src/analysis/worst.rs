@@ -2,6 +2,7 @@
 //!
 //! For each t, the states that can still take t or more form a set, which is a preimage of the sets
 //! for less. The last that is not empty gives the worst time, and a run back through them attains it.
+//! No end of a run takes longer than the whole, so a start is among the worst of the reached states.
 
 use selfstab_base::{Error, Fail};
 use selfstab_state::{Demon, Fairness, TimeUnit, Worst};
@@ -9,14 +10,15 @@ use selfstab_state::{Demon, Fairness, TimeUnit, Worst};
 use super::layers::Layers;
 use super::{Analysis, broken_run};
 use crate::space::{Combine, Region, Sets, TupleRun};
-use crate::transducer::{Movers, StepKind};
+use crate::transducer::{Bits, Movers, StepKind};
 
 impl<S: Sets> Analysis<'_, S> {
-    /// The worst time in `unit`. For rounds, the digits of the sets must have waiting bits.
+    /// The worst time in `unit`.
     pub fn worst(&mut self, unit: TimeUnit) -> Result<Worst, Error> {
         let found = match unit {
             TimeUnit::Rounds if self.problem.demon != Demon::Synchronous => self.most_rounds()?,
-            _ if self.problem.fairness != Fairness::None && self.has_unfair_cycle()? => None,
+            TimeUnit::Movers => Some(self.most_movers()?),
+            _ if self.problem.notion.fairness != Fairness::None && self.has_unfair_cycle()? => None,
             _ => Some(self.most_steps_or_moves(unit)?),
         };
         let Some((count, run)) = found else { return Ok(Worst::Unbounded) };
@@ -25,14 +27,14 @@ impl<S: Sets> Analysis<'_, S> {
 
     /// The worst time `count`, with its `run` replayed if there is one.
     pub fn confirmed(
-        &self,
+        &mut self,
         unit: TimeUnit,
         count: u64,
         run: Option<TupleRun>,
     ) -> Result<Worst, Error> {
         let Some(run) = run else { return Ok(Worst::Counted(count)) };
-        let run = self.encoding.lift(&run)?;
-        if self.replay().time(&run, unit)? != count {
+        let run = self.trace(&run.into())?;
+        if self.replay(|it| it.time(&run, unit))? != count {
             return Err(Error::defect("a worst run does not take the time claimed"));
         }
         Ok(Worst::Attained { count, run })
@@ -79,12 +81,12 @@ impl<S: Sets> Analysis<'_, S> {
         if !self.problem.wants_runs {
             return Ok((most, None));
         }
-        let mut run = TupleRun::new(sets.first(&at_least[most]).ok_or_else(broken_run)?);
+        let mut run = TupleRun::new(self.first_start(&at_least[most])?);
         let mut left = most;
         while left > 0 {
             let step = by_cost.iter().find_map(|(cost, steps)| {
                 let left = left.saturating_sub(*cost);
-                sets.step_into(steps, &mut run, &at_least[left]).and(Some(left))
+                self.sets.step_into(steps, &mut run, &at_least[left]).and(Some(left))
             });
             left = step.ok_or_else(broken_run)?;
         }
@@ -93,8 +95,10 @@ impl<S: Sets> Analysis<'_, S> {
 
     /// `None` if rounds are unbounded. A round is allowed to end late, which can only give fewer.
     fn most_rounds(&mut self) -> Result<Option<(usize, Option<TupleRun>)>, Error> {
-        let steps = self.steps(StepKind { waiting: true, ..StepKind::of(self.problem.demon) })?;
-        let new_round = self.steps(StepKind { waiting: true, ..StepKind::by(Movers::NewRound) })?;
+        let steps =
+            self.steps(StepKind { bits: Some(Bits::Waiting), ..StepKind::of(self.problem.demon) })?;
+        let new_round =
+            self.steps(StepKind { bits: Some(Bits::Waiting), ..StepKind::by(Movers::NewRound) })?;
         let illegal = self.region(Region::Illegal)?;
         // Entry t has the tuples in which a round is over, and t or more rounds can follow.
         let mut over = vec![self.region(Region::Legal)?];
@@ -112,15 +116,14 @@ impl<S: Sets> Analysis<'_, S> {
             over.push(next);
         }
 
-        let without_bits = |digits: &[u32]| digits.iter().map(|digit| digit / 2).collect();
         let most = over.len() - 1;
         if !self.problem.wants_runs {
             return Ok(Some((most, None)));
         }
-        let mut run = TupleRun::new(without_bits(&sets.first(&over[most]).ok_or_else(broken_run)?));
+        let mut run = TupleRun::new(without_bits(&self.first_start(&over[most])?));
         for goal in over.into_iter().take(most).rev() {
             let mut round = TupleRun::new(run.last().iter().map(|digit| 2 * digit + 1).collect());
-            if !Layers::new(&steps, &illegal, goal).extend_to_goal(sets, &mut round)? {
+            if !Layers::new(&steps, &illegal, goal).extend_to_goal(self.sets, &mut round)? {
                 return Err(broken_run());
             }
             for (movers, next) in round.steps().filter(|(movers, _)| !movers.is_empty()) {
@@ -129,4 +132,45 @@ impl<S: Sets> Analysis<'_, S> {
         }
         Ok(Some((most, Some(run))))
     }
+
+    /// A set bit says that its machine has yet to move. The most bits that some run clears before it
+    /// is legal are the most movers. Fairness changes nothing, since any run can go on fairly.
+    fn most_movers(&mut self) -> Result<(usize, Option<TupleRun>), Error> {
+        let (steps, owe) =
+            (self.steps(StepKind::of(self.problem.demon))?, self.steps(StepKind::by(Movers::Owe))?);
+        let (states, legal) = (self.region(Region::States)?, self.region(Region::Legal)?);
+        // A new round can begin exactly where no bit is set.
+        let new_round = self.steps(StepKind::by(Movers::NewRound))?;
+        let clear = self.sets.preimage(&new_round, &states, &states)?;
+        let done = self.sets.combine(Combine::And, &legal, &clear)?;
+        let illegal = self.region(Region::Illegal)?;
+        let within = self.sets.combine(Combine::Or, &illegal, &done)?;
+        // Entry t has the tuples from which a run would clear t bits more than are set.
+        let mut spare = vec![self.sets.backward_reach(&steps, &within, done.clone())?];
+        loop {
+            self.problem.budget.progress("movers", spare.len() as u64, None)?;
+            let next = self.sets.preimage(&owe, &states, &spare[spare.len() - 1])?;
+            if self.sets.first(&next).is_none() {
+                break;
+            }
+            spare.push(next);
+        }
+
+        let most = spare.len() - 1;
+        if !self.problem.wants_runs {
+            return Ok((most, None));
+        }
+        let mut owing = TupleRun::new(self.first_start(&spare[most])?);
+        for set in spare[..most].iter().rev() {
+            self.sets.step_into(&owe, &mut owing, set).ok_or_else(broken_run)?;
+        }
+        let mut run = TupleRun::new(owing.last().clone());
+        Layers::new(&steps, &within, done).extend_to_goal(self.sets, &mut run)?;
+        run.states = run.states.iter().map(|it| without_bits(it)).collect();
+        Ok((most, Some(run)))
+    }
+}
+
+fn without_bits(digits: &[u32]) -> Vec<u32> {
+    digits.iter().map(|digit| digit / 2).collect()
 }

@@ -10,6 +10,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use bitvec::prelude::*;
+use num_bigint::BigUint;
 use selfstab_budget::{Budget, FastMap, Limit, Reservation};
 use selfstab_diagram::{Forest, Node};
 
@@ -155,15 +156,15 @@ impl Sets for Explicit {
     ) -> Result<Rc<Bits>, Limit> {
         let slab = |(left, right): (&Slab, &Slab)| {
             if left.is_none() || right.is_none() {
-                let other = right.as_ref().filter(|_| matches!(how, Combine::Or));
-                return Ok(left.as_ref().or(other).cloned());
+                return Ok(match how {
+                    Combine::And => None,
+                    Combine::Or => left.as_ref().or(right.as_ref()).cloned(),
+                    Combine::Minus => left.clone(),
+                });
             }
             self.budget.poll()?;
             let pairs = words(left).iter().zip(words(right));
-            let words: Box<[u64]> = match how {
-                Combine::Or => pairs.map(|(left, right)| left | right).collect(),
-                Combine::Minus => pairs.map(|(left, right)| left & !right).collect(),
-            };
+            let words: Box<[u64]> = pairs.map(|(&left, &right)| how.words(left, right)).collect();
             let is_empty = words.iter().all(|&word| word == 0);
             Ok((!is_empty).then(|| Arc::new(BitBox::from_boxed_slice(words))))
         };
@@ -198,6 +199,10 @@ impl Sets for Explicit {
     fn first(&self, set: &Rc<Bits>) -> Option<Vec<u32>> {
         let mut slabs = set.slabs.iter().enumerate();
         slabs.find_map(|(index, slab)| Some(self.layout.tuple(index, slab.as_ref()?.first_one()?)))
+    }
+
+    fn count(&self, set: &Rc<Bits>) -> BigUint {
+        set.slabs.iter().flatten().map(|slab| slab.count_ones() as u64).sum::<u64>().into()
     }
 
     fn contains(&self, set: &Rc<Bits>, digits: &[u32]) -> bool {

@@ -8,25 +8,29 @@ use crate::encoding::Encoding;
 use crate::space::TupleRun;
 
 impl Encoding<'_> {
-    /// A trace that passes through the orbits of `run`.
-    pub fn lift(&self, run: &TupleRun) -> Result<Trace, Error> {
+    /// A trace that passes through the orbits of `run`, which may return to its tuple `cycle_from`.
+    pub fn lift(&self, run: &TupleRun, cycle_from: Option<usize>) -> Result<Trace, Error> {
         let mut trace = Trace::new(self.state(&run.states[0], 0));
         for (levels, digits) in run.steps() {
             let (moves, next) = self.lift_step(trace.last(), levels, digits)?;
             trace.push(moves, next);
         }
-        Ok(trace)
+        let Some(cycle_from) = cycle_from else { return Ok(trace) };
+        let [first, last] =
+            [&trace.states[cycle_from], trace.last()].map(|it| self.pack(0, it).pivot);
+        let shift = Some(self.difference(last, first).into());
+        Ok(Trace { cycle_from, shift, shifted: self.shift.clone(), ..trace })
     }
 
-    /// The same for a run that ends in the orbit where it began.
-    pub fn lift_cycle(&self, run: &TupleRun) -> Result<Trace, Error> {
-        let trace = self.lift(run)?;
-        let anchor = self.pack(0, trace.last()).pivot;
-        Ok(Trace { shift: Some(anchor.into()), shifted: self.shift.clone(), ..trace })
+    /// The state of the orbit `digits` from which the fewest faults lead to `state`.
+    pub fn closest_state(&self, digits: &[u32], state: &[i64]) -> Option<State> {
+        let orbit = (0..self.modulus).map(|anchor| self.state(digits, anchor));
+        let faults = orbit.filter_map(|it| Some((self.protocol.corrupted(&it, state)?.len(), it)));
+        faults.min().map(|it| it.1)
     }
 
     /// `digits` give only the next orbit. Which of its states is reached depends on the new value of
-    /// level 0's pivot, so each move of that level's machine is tried.
+    /// level 0's pivot, so each move that may write it is tried.
     fn lift_step(
         &self,
         state: &[i64],
@@ -35,15 +39,20 @@ impl Encoding<'_> {
     ) -> Result<(Vec<Move>, State), Error> {
         let (protocol, first) = (self.protocol, self.levels[0].machine);
         let movers = levels.iter().map(|&it| self.levels[it].machine).sorted().collect_vec();
-        let anchor_after = |choice| {
+        let anchor_after = |writer, choice| {
             let mut next = state.to_vec();
-            protocol.apply(first, &choice, &mut next);
+            protocol.apply(writer, &choice, &mut next);
             self.pack(0, &next).pivot
         };
-        let anchors: Vec<u32> = match movers.contains(&first) {
-            true => protocol.choices(first, state)?.into_iter().map(anchor_after).collect(),
-            false => vec![self.pack(0, state).pivot],
-        };
+        let anchors: Vec<u32> =
+            match movers.iter().find(|&&it| protocol.machines_written_by(it).contains(&first)) {
+                Some(&writer) => protocol
+                    .choices(writer, state)?
+                    .into_iter()
+                    .map(|it| anchor_after(writer, it))
+                    .collect(),
+                None => vec![self.pack(0, state).pivot],
+            };
         for next in anchors.into_iter().map(|anchor| self.state(digits, anchor)) {
             let (mut moves, mut reached) = (Vec::new(), state.to_vec());
             for &machine in &movers {

@@ -36,6 +36,10 @@ pub(crate) struct Model<'a> {
     pub stuck: Node,
     /// For the machine at each level, the tuples in which it can move.
     pub privileged: Vec<Node>,
+    /// The states that meet `start`.
+    start: Node,
+    /// The trigger and the reply of each response.
+    responses: Vec<Node>,
     pub budget: &'a Budget,
 }
 
@@ -44,14 +48,20 @@ impl<'a> Model<'a> {
         let mut forest = Forest::new(encoding.widths.clone(), budget)?;
         let tables = Tables::new(&encoding, &mut forest, budget)?;
         let mut evaluator = Evaluator::new(&encoding, &tables, &mut forest, budget, 0);
-        let [assume, legal, safe] = evaluator.goal()?;
+        let goal = evaluator.goal()?;
+        let [assume, legal, safe, start, responses @ ..] = &goal[..] else {
+            return Err(Error::defect("a goal lacks a condition"));
+        };
         let privileges =
             encoding.levels.iter().map(|it| evaluator.truth(&Expr::Enabled(it.machine)));
         let privileges: Vec<Truth> = privileges.collect::<Result<_, _>>()?;
 
         let states = assume.holds;
         let legal_states = forest.and(states, legal.holds)?;
-        let mut faulty = forest.and(legal_states, safe.faulty)?;
+        let mut faulty =
+            responses.iter().try_fold(safe.faulty, |all, it| forest.or(all, it.faulty))?;
+        faulty = forest.and(faulty, legal_states)?;
+        faulty = forest.or(faulty, start.faulty)?;
         let mut stuck = states;
         for privilege in &privileges {
             faulty = forest.or(faulty, privilege.faulty)?;
@@ -73,6 +83,8 @@ impl<'a> Model<'a> {
             unsafe_states: forest.minus(legal_states, safe.holds)?,
             stuck,
             privileged: privileges.iter().map(|privilege| privilege.holds).collect(),
+            start: forest.and(states, start.holds)?,
+            responses: responses.iter().map(|it| it.holds).collect(),
             encoding: encoding.into(),
             forest,
             tables,
@@ -88,8 +100,18 @@ pub struct Census {
     pub allowed: BigUint,
     /// How many of those are legal.
     pub legal: BigUint,
+    /// How many runs reach from their starts, where not all are starts and a search has told.
+    pub reached: Option<BigUint>,
     /// The lines of the rules that some machine can use in some state.
     pub usable_lines: BTreeSet<usize>,
+}
+
+/// The counts that take a search.
+#[derive(Clone, Default)]
+pub(crate) struct Narrowing {
+    /// The legal states under `legal always`.
+    pub legal: Option<BigUint>,
+    pub reached: Option<BigUint>,
 }
 
 impl Model<'_> {
@@ -101,8 +123,12 @@ impl Model<'_> {
             Region::Unsafe => self.unsafe_states,
             Region::Stuck => self.stuck,
             Region::Privileged(level) => self.privileged[level],
+            Region::Start => self.start,
+            Region::Trigger(response) => self.responses[2 * response],
+            Region::Reply(response) => self.responses[2 * response + 1],
         }
     }
+
     pub fn census(&self) -> Census {
         let count = |set| self.forest.count(set) * self.encoding.modulus;
         let machines = self.encoding.protocol.machines().iter().enumerate();
@@ -110,7 +136,12 @@ impl Model<'_> {
             it.actions.iter().filter(move |it| self.tables.usable.contains(&(machine, it.rule)))
         });
         let usable_lines = usable.map(|action| action.origin.line).collect();
-        Census { allowed: count(self.states), legal: count(self.legal), usable_lines }
+        Census {
+            allowed: count(self.states),
+            legal: count(self.legal),
+            reached: None,
+            usable_lines,
+        }
     }
 }
 
@@ -127,8 +158,11 @@ pub(crate) fn explain_fault(encoding: &Encoding<'_>, digits: &[u32]) -> Error {
             protocol.choices(machine, &state)?;
         }
         protocol.is_legal(&state)?;
-        protocol.is_safe(&state)
+        protocol.is_start(&state)?;
+        protocol.is_safe(&state)?;
+        (0..protocol.goal().responses.len())
+            .try_for_each(|it| protocol.responds(it, &state).map(drop))
     };
     evaluate_all()
-        .map_or_else(Error::from, |_| Error::defect("a fault does not occur in its state"))
+        .map_or_else(Error::from, |()| Error::defect("a fault does not occur in its state"))
 }

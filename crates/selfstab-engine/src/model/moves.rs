@@ -1,6 +1,7 @@
 //! A machine's table, from the diagrams of its expressions. It is for views too many to list.
 
 use indexmap::IndexSet;
+use itertools::Itertools;
 use selfstab_budget::{Budget, Limit};
 use selfstab_diagram::{Forest, Node};
 use selfstab_state::Expr;
@@ -14,7 +15,7 @@ use crate::encoding::Encoding;
 enum Draft {
     Disabled,
     Faulty,
-    /// The machine's values before, and after.
+    /// The values at the levels that the machine writes, before and after.
     Move(Vec<i64>, Vec<i64>),
 }
 
@@ -33,6 +34,9 @@ impl Tables {
         let (protocol, index, no_tables) =
             (encoding.protocol, encoding.levels[level].machine, Self::default());
         let (machine, mut state) = (&protocol.machines()[index], encoding.state(&[], 0));
+        let levels = encoding.levels_written_by(level);
+        let variables = levels.iter().flat_map(|&it| &encoding.levels[it].variables);
+        let variables = variables.map(|it| it.0).sorted().collect_vec();
         let mut evaluator = Evaluator::new(encoding, &no_tables, forest, budget, 0);
         let mut drafts = IndexSet::from([Draft::Move(Vec::new(), Vec::new())]);
         let mut refine =
@@ -46,7 +50,7 @@ impl Tables {
                     drafts.insert_full(next).0 as u32
                 })
             };
-        let resting = machine.owns.iter().try_fold(Node::leaf(0), |so_far, &variable| {
+        let resting = variables.iter().try_fold(Node::leaf(0), |so_far, &variable| {
             refine(&mut drafts, so_far, &Expr::Var(variable), &|old, new, it| {
                 Draft::Move([old, &[it]].concat(), [new, &[it]].concat())
             })
@@ -60,7 +64,7 @@ impl Tables {
             actions.push(action.assignments().try_fold(enabled, |so_far, (variable, value)| {
                 refine(&mut drafts, so_far, value, &|old, new, value| {
                     let mut new = new.to_vec();
-                    new[machine.owns.partition_point(|it| it < variable)] = value;
+                    new[variables.partition_point(|it| it < variable)] = value;
                     if protocol.domain(*variable).contains(value) {
                         Draft::Move(old.into(), new)
                     } else {
@@ -70,9 +74,8 @@ impl Tables {
             })?);
         }
 
-        let mut pack = |values: &[i64]| {
-            machine.owns.iter().zip(values).for_each(|(&variable, &value)| state[variable] = value);
-            encoding.pack(level, &state)
+        let place = |values: &[i64], state: &mut [i64]| {
+            variables.iter().zip(values).for_each(|(&variable, &value)| state[variable] = value);
         };
         let mut table = Node::leaf(self.number(Entry::default()));
         for (action, moves) in machine.actions.iter().zip(actions) {
@@ -81,7 +84,10 @@ impl Tables {
                 match &drafts[draft as usize] {
                     Draft::Faulty => entry = Entry { faulty: true, ..Entry::default() },
                     Draft::Move(old, new) if !entry.faulty => {
-                        let effect = encoding.effect(pack(old), pack(new));
+                        place(old, &mut state);
+                        let old = encoding.pack_all(&levels, &state);
+                        place(new, &mut state);
+                        let effect = self.effect(encoding, level, &old, &state);
                         entry.enabled += 1;
                         entry
                             .effects

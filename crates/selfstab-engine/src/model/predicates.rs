@@ -60,10 +60,9 @@ impl<'a> Evaluator<'a> {
         Self { encoding, tables, forest, budget, anchor, values, variables: FastMap::default() }
     }
 
-    /// The goal's `assume`, `legal` and `safe`.
-    pub fn goal(&mut self) -> Result<[Truth; 3], Limit> {
-        let goal = self.encoding.protocol.goal();
-        Ok([self.truth(&goal.assume)?, self.truth(&goal.legal)?, self.truth(&goal.safe)?])
+    /// The goal's [conditions](selfstab_state::Goal::conditions).
+    pub fn goal(&mut self) -> Result<Vec<Truth>, Limit> {
+        self.encoding.protocol.goal().conditions().map(|it| self.truth(it)).collect()
     }
 
     /// Where `expr` holds, and where it has no value.

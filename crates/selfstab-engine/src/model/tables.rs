@@ -17,6 +17,18 @@ const MAX_VIEWS: u64 = 1 << 24;
 /// Up to so many views are listed for a machine that reads more than two others; in tests, none.
 const FEW_VIEWS: u64 = if cfg!(test) { 0 } else { 1 << 10 };
 
+/// The levels of other machines that a move changes, rising, each with what it does there.
+pub(crate) type SharedWrites = Vec<(usize, Local)>;
+
+/// What a move does. A pivot is relative to its level's old one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) struct Effect {
+    /// At the mover's level.
+    pub own: Local,
+    /// Elsewhere, as an index into [`Tables::shared_writes`].
+    pub shared: u32,
+}
+
 /// What a machine can do in one view.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Entry {
@@ -24,8 +36,8 @@ pub(crate) struct Entry {
     pub faulty: bool,
     /// How many of its actions are possible.
     pub enabled: usize,
-    /// Their distinct results, sorted, with the pivot relative to the machine's old one.
-    pub effects: Vec<Local>,
+    /// Their distinct results, sorted.
+    pub effects: Vec<Effect>,
 }
 
 #[derive(Default)]
@@ -33,6 +45,8 @@ pub(crate) struct Tables {
     /// For the machine at each level, a diagram whose leaves number the entries.
     pub diagrams: Vec<Node>,
     entries: IndexSet<Entry>,
+    /// The first is empty.
+    pub shared_writes: IndexSet<SharedWrites>,
     /// Each machine and rule that has a move in some view.
     pub usable: FastSet<(usize, usize)>,
 }
@@ -43,7 +57,7 @@ impl Tables {
         forest: &mut Forest,
         budget: &Budget,
     ) -> Result<Self, Limit> {
-        let mut tables = Self::default();
+        let mut tables = Self { shared_writes: IndexSet::from([Vec::new()]), ..Self::default() };
         for level in 0..encoding.levels.len() {
             budget.progress("compiling", level as u64, Some(encoding.levels.len() as u64))?;
             let reads = encoding.levels_read_by(level);
@@ -58,8 +72,8 @@ impl Tables {
                 mover: level,
                 reads,
                 state: encoding.state(&[], 0),
-                entries: &mut tables.entries,
-                usable: &mut tables.usable,
+                written: encoding.levels_written_by(level),
+                tables: &mut tables,
                 known: FastMap::default(),
                 budget,
             };
@@ -72,6 +86,27 @@ impl Tables {
     /// The leaf for `entry`.
     pub fn number(&mut self, entry: Entry) -> u32 {
         self.entries.insert_full(entry).0 as u32
+    }
+
+    /// The effect of a move at the level `mover`, which takes the levels that it writes from `old` to `state`.
+    pub(super) fn effect(
+        &mut self,
+        encoding: &Encoding<'_>,
+        mover: usize,
+        old: &[(usize, Local)],
+        state: &[i64],
+    ) -> Effect {
+        let (mut own, mut writes) = (Local::default(), Vec::new());
+        for &(level, old) in old {
+            match encoding.pack(level, state) {
+                new if level == mover => own = encoding.effect(old, new),
+                new if new != old => writes.push((level, encoding.effect(old, new))),
+                _ => {}
+            }
+        }
+        let shared =
+            if writes.is_empty() { 0 } else { self.shared_writes.insert_full(writes).0 as u32 };
+        Effect { own, shared }
     }
 
     pub fn entry(&self, leaf: u32) -> &Entry {
@@ -90,13 +125,13 @@ pub(super) fn count_views(encoding: &Encoding<'_>, level: usize) -> Option<u64> 
 
 struct Views<'a> {
     encoding: &'a Encoding<'a>,
-    /// The level of the machine, and the levels that it reads.
+    /// The level of the machine, and the levels that it reads and writes.
     mover: usize,
     reads: Vec<usize>,
+    written: Vec<usize>,
     /// Scratch; only the levels in `reads` matter.
     state: State,
-    entries: &'a mut IndexSet<Entry>,
-    usable: &'a mut FastSet<(usize, usize)>,
+    tables: &'a mut Tables,
     known: FastMap<(usize, Vec<Local>), Node>,
     budget: &'a Budget,
 }
@@ -111,7 +146,7 @@ impl Views<'_> {
     ) -> Result<Node, Limit> {
         if view.len() == self.reads.len() {
             let entry = self.entry(&view);
-            return Ok(Node::leaf(self.entries.insert_full(entry).0 as u32));
+            return Ok(Node::leaf(self.tables.number(entry)));
         }
         let key = (level, view);
         if let Some(&node) = self.known.get(&key) {
@@ -141,11 +176,11 @@ impl Views<'_> {
         let Ok(choices) = protocol.choices(machine, &self.state) else {
             return Entry { faulty: true, ..Entry::default() };
         };
-        self.usable.extend(choices.iter().map(|choice| (machine, choice.rule)));
-        let old = encoding.pack(self.mover, &self.state);
+        self.tables.usable.extend(choices.iter().map(|choice| (machine, choice.rule)));
+        let old = encoding.pack_all(&self.written, &self.state);
         let effect = |choice| {
             protocol.apply(machine, choice, &mut self.state);
-            encoding.effect(old, encoding.pack(self.mover, &self.state))
+            self.tables.effect(encoding, self.mover, &old, &self.state)
         };
         let effects = choices.iter().map(effect).sorted().dedup().collect();
         Entry { faulty: false, enabled: choices.len(), effects }

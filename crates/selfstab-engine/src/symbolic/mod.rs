@@ -2,6 +2,7 @@
 
 mod images;
 
+use num_bigint::BigUint;
 use selfstab_budget::{Budget, FastMap, Limit};
 use selfstab_diagram::{Forest, Node, Root};
 
@@ -124,6 +125,7 @@ impl Sets for Symbolic {
 
     fn combine(&mut self, how: Combine, left: &Root, right: &Root) -> Result<Root, Limit> {
         let node = match how {
+            Combine::And => self.forest.and(left.node(), right.node()),
             Combine::Or => self.forest.or(left.node(), right.node()),
             Combine::Minus => self.forest.minus(left.node(), right.node()),
         }?;
@@ -175,6 +177,10 @@ impl Sets for Symbolic {
 
     fn first(&self, set: &Root) -> Option<Vec<u32>> {
         self.forest.first(set.node())
+    }
+
+    fn count(&self, set: &Root) -> BigUint {
+        self.forest.count(set.node())
     }
 
     fn contains(&self, set: &Root, digits: &[u32]) -> bool {

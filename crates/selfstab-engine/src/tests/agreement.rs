@@ -13,7 +13,7 @@ use crate::analysis::Analysis;
 use crate::encoding::Encoding;
 use crate::model::{Model, symmetry};
 use crate::symbolic::Symbolic;
-use crate::{Engine, Portfolio, Problem};
+use crate::{Engine, Portfolio, Problem, Query};
 
 /// More with `SELFSTAB_SEEDS=5000 cargo test --release -p selfstab-engine`.
 pub fn seeds(usually: u64) -> std::ops::Range<u64> {
@@ -33,8 +33,11 @@ fn compare(text: &str, measures: &[TimeUnit], seen: &mut BTreeMap<String, usize>
             for symmetry in [true, false] {
                 let context = format!("{demon}, {fairness}, symmetry {symmetry}\n{text}");
                 let run = |engine, budget| {
-                    let problem =
-                        Problem { fairness, symmetry, ..Problem::new(&protocol, demon, budget) };
+                    let problem = Problem {
+                        notion: fairness.into(),
+                        symmetry,
+                        ..Problem::new(&protocol, demon, budget)
+                    };
                     let found = Portfolio::new(engine).time(problem, measures);
                     let (finding, times) =
                         found.unwrap_or_else(|error| panic!("{error}: {engine}, {context}"));
@@ -83,7 +86,10 @@ fn verdicts_and_times_of_small_protocols() {
     for seed in seeds(150) {
         compare(&random_protocol(seed, 100), TimeUnit::ALL, &mut seen);
     }
-    let violations = Violation::ALL.iter().map(|it| format!("Some({it:?})"));
+    let violations = Violation::ALL
+        .iter()
+        .filter(|it| **it != Violation::Trap)
+        .map(|it| format!("Some({it:?})"));
     for kind in violations.chain(["unbounded: true".into(), "unbounded: false".into()]) {
         assert!(seen.contains_key(&kind), "no case of {kind} in {seen:?}");
     }
@@ -112,11 +118,11 @@ fn the_order_of_the_levels_changes_no_verdict() {
         for &demon in Demon::ALL {
             let fairness = Fairness::ALL[seed as usize % 3];
             let (problem, encoding) = (
-                Problem { fairness, ..Problem::new(&protocol, demon, &budget) },
+                Problem { notion: fairness.into(), ..Problem::new(&protocol, demon, &budget) },
                 model.encoding.clone(),
             );
             let mut analysis =
-                Analysis { problem, encoding: &encoding, space: &mut model, sets: &mut sets };
+                Analysis::new(problem, Query::Verdict, &encoding, &mut model, &mut sets).unwrap();
             let found = analysis.violation().unwrap();
             let expected = Oracle::new(&protocol, demon).violations(fairness);
             assert_eq!(found.map(|it| it.violation), expected.first().copied(), "seed {seed}");

@@ -27,7 +27,8 @@ fn assert_only(text: &str, demon: Demon, fairness: Fairness, expected: Option<Vi
     assert_eq!(Oracle::new(&protocol, demon).violations(fairness), Vec::from_iter(expected));
     let budget = Budget::default();
     for engine in ENGINES {
-        let problem = Problem { fairness, ..Problem::new(&protocol, demon, &budget) };
+        let problem =
+            Problem { notion: fairness.into(), ..Problem::new(&protocol, demon, &budget) };
         match Portfolio::new(engine).decide(problem).unwrap().verdict {
             Verdict::Fails(found) => assert_eq!(Some(found.violation), expected),
             verdict => assert_eq!((verdict, expected), (Verdict::Stabilizes, None)),

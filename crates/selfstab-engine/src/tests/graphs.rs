@@ -1,7 +1,7 @@
 //! Seeded random files on graphs: every solver against the oracle, and each class against all labellings.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use rand::prelude::*;
 use rand_chacha::ChaCha8Rng;
@@ -12,6 +12,7 @@ use selfstab_state::{Demon, Fairness, Protocol, TimeUnit, Verdict, Violation};
 
 use super::agreement::{count, seeds};
 use super::oracle::Oracle;
+use super::random::random_claims;
 use crate::{Engine, Portfolio, Problem};
 
 /// A declaration, conditions on machine i and its neighbour j, and assignments.
@@ -84,7 +85,7 @@ const MARKS: [&str; 10] = [
     "degree(i) >= degree(j)",
 ];
 
-fn random_program(seed: u64) -> Program {
+pub fn random_text(seed: u64) -> String {
     let rng = &mut ChaCha8Rng::seed_from_u64(seed);
     let (declaration, conditions, assignments) = KITS[seed as usize % KITS.len()];
     let mut text = format!("param n\ngraph n\n{declaration}\nmachine i in 0..n-1 {{\n");
@@ -105,8 +106,20 @@ fn random_program(seed: u64) -> Program {
         "terminal\nsafe not privileged(0)",
     ];
     text += &format!("}}\nlegal {}\n", goals.choose(rng).unwrap());
-    text += if rules > 1 && rng.random() { "priority r1 > r0" } else { "" };
-    Program::parse(&text).unwrap_or_else(|error| panic!("{error}\n{text}"))
+    text + if rules > 1 && rng.random() { "priority r1 > r0" } else { "" }
+}
+
+fn parsed(text: &str) -> Program {
+    Program::parse(text).unwrap_or_else(|error| panic!("{error}\n{text}"))
+}
+
+/// The instance of `text` on some graph of four or five nodes, on which it has few states.
+pub fn on_a_small_graph(text: &str, rng: &mut ChaCha8Rng) -> Protocol {
+    static GRAPHS: LazyLock<Vec<Arc<Graph>>> =
+        LazyLock::new(|| [4, 5].map(|it| graphs(it, Labelling::Labelled)).concat());
+    let program = parsed(text);
+    let mut protocols = std::iter::repeat_with(|| unrolled(&program, GRAPHS.choose(rng).unwrap()));
+    protocols.find(|it| it.count_states() <= 300_u32.into()).unwrap()
 }
 
 fn graphs(nodes: i64, labelling: Labelling) -> Vec<Arc<Graph>> {
@@ -131,17 +144,9 @@ fn outcome(problem: Problem<'_>, engine: Engine) -> Result<Vec<Option<u64>>, Vio
 
 #[test]
 fn every_solver_agrees_with_the_oracle_on_graphs() {
-    let (budget, graphs, mut seen) = (
-        Budget::default(),
-        [4, 5].map(|it| graphs(it, Labelling::Labelled)).concat(),
-        BTreeSet::new(),
-    );
+    let (budget, mut seen) = (Budget::default(), BTreeSet::new());
     for seed in seeds(100) {
-        let (program, rng) = (random_program(seed), &mut ChaCha8Rng::seed_from_u64(seed));
-        let protocols = std::iter::repeat_with(|| unrolled(&program, graphs.choose(rng).unwrap()));
-        let protocol =
-            protocols.into_iter().find(|it| it.count_states() <= 300_u32.into()).unwrap();
-
+        let protocol = on_a_small_graph(&random_text(seed), &mut ChaCha8Rng::seed_from_u64(seed));
         for &demon in Demon::ALL {
             let (oracle, fairness) =
                 (Oracle::new(&protocol, demon), Fairness::ALL[seed as usize % 3]);
@@ -150,7 +155,8 @@ fn every_solver_agrees_with_the_oracle_on_graphs() {
                 oracle.violations(fairness).first().map_or_else(|| Ok(times()), |it| Err(*it));
             seen.insert(format!("{:?}", expected.as_ref().err()));
             for engine in [Engine::Explicit, Engine::Symbolic] {
-                let problem = Problem { fairness, ..Problem::new(&protocol, demon, &budget) };
+                let problem =
+                    Problem { notion: fairness.into(), ..Problem::new(&protocol, demon, &budget) };
                 assert_eq!(outcome(problem, engine), expected, "seed {seed}, {demon}, {engine}");
             }
         }
@@ -162,7 +168,8 @@ fn every_solver_agrees_with_the_oracle_on_graphs() {
 fn words_agree_with_diagrams_over_many_blocks() {
     let (budget, graphs) = (Budget::default(), graphs(7, Labelling::Unlabelled));
     for seed in seeds(20).filter(|it| it % 5 < 3) {
-        let protocol = unrolled(&random_program(seed), &graphs[40 + 9 * (seed as usize % 40)]);
+        let protocol =
+            unrolled(&parsed(&random_text(seed)), &graphs[40 + 9 * (seed as usize % 40)]);
         let decide = |engine| {
             Portfolio::new(engine)
                 .time(Problem::new(&protocol, Demon::Central, &budget), &[TimeUnit::Moves])
@@ -189,7 +196,12 @@ fn words_agree_with_diagrams_over_many_blocks() {
 fn a_reduced_class_has_the_outcomes_of_all_labellings() {
     let (budget, mut kinds) = (Budget::default(), BTreeMap::<Labelling, usize>::new());
     for seed in seeds(120) {
-        let (program, demon) = (random_program(seed), Demon::ALL[(seed / 5) as usize % 4]);
+        let mut text = random_text(seed);
+        if seed % 4 == 3 {
+            let claims = random_claims(&text, "", &mut ChaCha8Rng::seed_from_u64(seed));
+            text = claims.replace("start ", "start count(m in 0..n-1: privileged(m)) != 1 or  ");
+        }
+        let (program, demon) = (parsed(&text), Demon::ALL[(seed / 5) as usize % 4]);
         *kinds.entry(program.labelling()).or_default() += 1;
         let outcomes = |labelling| -> BTreeSet<String> {
             let protocols = graphs(if seed % 5 == 3 { 3 } else { 4 }, labelling)

@@ -3,6 +3,7 @@
 mod agreement;
 mod flaws;
 mod graphs;
+mod notions;
 mod oracle;
 mod random;
 

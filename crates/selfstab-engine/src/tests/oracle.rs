@@ -5,11 +5,16 @@ use std::collections::{BTreeSet, HashMap};
 use petgraph::algo::{kosaraju_scc, toposort};
 use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::EdgeRef;
-use selfstab_state::{Demon, Fairness, Liveness, Protocol, State, TimeUnit, Violation};
+use selfstab_state::{
+    Demon, Fairness, Liveness, Notion, Protocol, Stabilization, State, TimeUnit, Violation,
+};
 
 type Machines = BTreeSet<usize>;
+type Nodes = BTreeSet<NodeIndex>;
 
+#[derive(Clone)]
 struct Facts {
+    state: State,
     legal: bool,
     safe: bool,
     privileged: Machines,
@@ -19,10 +24,27 @@ pub struct Oracle<'a> {
     protocol: &'a Protocol,
     /// Edges are steps, labelled with their movers.
     graph: DiGraph<Facts, Machines>,
+    /// Reached or not.
+    legal_states: usize,
 }
 
 pub fn all_states(protocol: &Protocol) -> impl Iterator<Item = State> {
     protocol.tuples().filter(|state| protocol.is_assumed(state).unwrap())
+}
+
+/// `starts`, and all that they reach through `within`.
+fn reach(
+    graph: &DiGraph<Facts, Machines>,
+    starts: impl IntoIterator<Item = NodeIndex>,
+    within: &Nodes,
+) -> Nodes {
+    let (mut reached, mut open) = (Nodes::new(), Vec::from_iter(starts));
+    while let Some(node) = open.pop() {
+        if reached.insert(node) {
+            open.extend(graph.neighbors(node).filter(|it| within.contains(it)));
+        }
+    }
+    reached
 }
 
 impl<'a> Oracle<'a> {
@@ -31,6 +53,7 @@ impl<'a> Oracle<'a> {
         let mut nodes = HashMap::new();
         for state in all_states(protocol) {
             let node = graph.add_node(Facts {
+                state: state.clone(),
                 legal: protocol.is_legal(&state).unwrap(),
                 safe: protocol.is_safe(&state).unwrap(),
                 privileged: protocol.privileged(&state).unwrap().into_iter().collect(),
@@ -42,38 +65,97 @@ impl<'a> Oracle<'a> {
                 graph.add_edge(node, nodes[&next], moves.iter().map(|it| it.machine).collect());
             }
         }
-        Self { protocol, graph }
+        let all: Nodes = graph.node_indices().collect();
+        let breaking: Nodes = all.iter().copied().filter(|&it| !graph[it].legal).collect();
+        for &node in all.iter().filter(|_| protocol.goal().always) {
+            graph[node].legal = reach(&graph, [node], &all).is_disjoint(&breaking);
+        }
+        let legal_states = graph.node_weights().filter(|it| it.legal).count();
+        Self { protocol, graph, legal_states }
+    }
+
+    /// Without the states that no run from a start reaches, unless there is no start.
+    pub fn narrowed(mut self, faults: Option<usize>) -> Option<Self> {
+        let is_near = |state: &State, faults: usize| {
+            let legal = self.graph.node_weights().filter(|it| it.legal);
+            legal
+                .filter_map(|it| self.protocol.corrupted(&it.state, state))
+                .any(|it| it.len() <= faults)
+        };
+        let starts = self.nodes(|it| {
+            self.protocol.is_start(&it.state).unwrap()
+                && faults.is_none_or(|faults| is_near(&it.state, faults))
+        });
+        let reached = reach(&self.graph, starts, &self.nodes(|_| true));
+        self.graph = self.graph.filter_map(
+            |node, it| reached.contains(&node).then(|| it.clone()),
+            |_, it| Some(it.clone()),
+        );
+        (!reached.is_empty()).then_some(self)
+    }
+
+    pub fn is_legal(&self, state: &State) -> bool {
+        self.graph.node_weights().any(|it| it.state == *state && it.legal)
+    }
+
+    /// How many states are legal, and how many are reached.
+    pub fn counts(&self) -> [usize; 2] {
+        [self.legal_states, self.graph.node_count()]
+    }
+
+    fn nodes(&self, test: impl Fn(&Facts) -> bool) -> Nodes {
+        self.graph.node_indices().filter(|&it| test(&self.graph[it])).collect()
     }
 
     /// Every violation that exists, in the order of reporting.
-    pub fn violations(&self, fairness: Fairness) -> Vec<Violation> {
-        let graph = &self.graph;
-        let any = |test: fn(&Facts) -> bool| graph.node_weights().any(test);
-        let cycle = |legal: bool, resting| {
-            let nodes = graph.node_indices().filter(|&node| graph[node].legal == legal);
-            self.has_cycle(&nodes.collect(), resting, fairness)
+    pub fn violations(&self, notion: impl Into<Notion>) -> Vec<Violation> {
+        use Violation::*;
+        let (graph, goal, Notion { fairness, stabilization, .. }) =
+            (&self.graph, self.protocol.goal(), notion.into());
+        let (all, legal, illegal) =
+            (self.nodes(|_| true), self.nodes(|it| it.legal), self.nodes(|it| !it.legal));
+        let stuck = self.nodes(|it| it.privileged.is_empty());
+        let cycle = |nodes: &Nodes, resting| self.has_cycle(nodes, nodes, resting, fairness);
+        let is_unanswered = |response| {
+            let meets = |it: &Facts| self.protocol.responds(response, &it.state).unwrap();
+            let waiting = self.nodes(|it| it.legal && !meets(it)[1]);
+            let after =
+                reach(graph, &waiting & &self.nodes(|it| it.legal && meets(it)[0]), &waiting);
+            !after.is_disjoint(&stuck) || cycle(&after, None)
         };
-        let liveness = self.protocol.goal().liveness;
-        let exists = |violation: &Violation| match violation {
-            Violation::Cycle => cycle(false, None),
-            Violation::Deadlock => any(|it| !it.legal && it.privileged.is_empty()),
-            Violation::Closure => graph
-                .edge_references()
-                .any(|it| graph[it.source()].legal && !graph[it.target()].legal),
-            Violation::Safety => any(|it| it.legal && !it.safe),
-            Violation::Starvation => {
-                liveness == Liveness::EveryMachine
-                    && (any(|it| it.legal && it.privileged.is_empty())
-                        || (0..self.protocol.machines().len()).any(|it| cycle(true, Some(it))))
+        let starves = || {
+            !legal.is_disjoint(&stuck)
+                || (0..self.protocol.machines().len()).any(|it| cycle(&legal, Some(it)))
+        };
+        let exists = |violation: &Violation| match (violation, stabilization) {
+            (Cycle, Stabilization::Strong) => cycle(&illegal, None),
+            (Cycle, Stabilization::Pseudo) => self.has_cycle(&all, &illegal, None, fairness),
+            (Deadlock, _) => !illegal.is_disjoint(&stuck),
+            (Trap, Stabilization::Weak) => {
+                illegal.iter().any(|&it| reach(graph, [it], &all).is_disjoint(&legal))
             }
-            _ => liveness == Liveness::Silent && cycle(true, None),
+            (Closure, Stabilization::Strong | Stabilization::Weak) => {
+                !reach(graph, legal.clone(), &all).is_subset(&legal)
+            }
+            (Safety, _) => legal.iter().any(|&it| !graph[it].safe),
+            (Starvation, _) => {
+                (0..goal.responses.len()).any(is_unanswered)
+                    || goal.liveness == Liveness::EveryMachine && starves()
+            }
+            (Nontermination, _) => goal.liveness == Liveness::Silent && cycle(&legal, None),
+            _ => false,
         };
-        Violation::ALL.iter().copied().filter(exists).collect()
+        [Cycle, Deadlock, Trap, Closure, Safety, Starvation, Nontermination]
+            .into_iter()
+            .filter(exists)
+            .collect()
     }
 
+    /// Whether `nodes` have a fair cycle `through` one of those.
     fn has_cycle(
         &self,
-        nodes: &BTreeSet<NodeIndex>,
+        nodes: &Nodes,
+        through: &Nodes,
         resting: Option<usize>,
         fairness: Fairness,
     ) -> bool {
@@ -89,11 +171,12 @@ impl<'a> Oracle<'a> {
             let wronged = |node: NodeIndex| &self.graph[node].privileged - &moved;
             let members = component.iter().map(|&node| part[node]);
             match fairness {
-                _ if moved.is_empty() => false,
+                _ if moved.is_empty() || members.clone().all(|it| !through.contains(&it)) => false,
                 Fairness::Weak => members.map(wronged).reduce(|a, b| &a & &b).unwrap().is_empty(),
                 Fairness::Strong => {
                     let rest: BTreeSet<_> = members.filter(|&it| wronged(it).is_empty()).collect();
-                    rest.len() == component.len() || self.has_cycle(&rest, resting, fairness)
+                    rest.len() == component.len()
+                        || self.has_cycle(&rest, through, resting, fairness)
                 }
                 _ => true,
             }
@@ -102,7 +185,7 @@ impl<'a> Oracle<'a> {
 
     /// The worst time of an instance that stabilizes; `None` if it is unbounded.
     pub fn worst(&self, measure: TimeUnit) -> Option<u64> {
-        // Pairs of a state and those whom the round still waits for; edges carry their cost.
+        // Pairs of a state and those whom the round still waits for, or who have moved; edges carry their cost.
         let mut runs = DiGraph::<(NodeIndex, Machines), u64>::new();
         let mut numbers = HashMap::new();
         for node in self.graph.node_indices() {
@@ -117,6 +200,9 @@ impl<'a> Oracle<'a> {
                 let (cost, still) = match measure {
                     TimeUnit::Steps => (1, Machines::new()),
                     TimeUnit::Moves => (step.weight().len() as u64, Machines::new()),
+                    TimeUnit::Movers => {
+                        ((step.weight() - &waiting).len() as u64, step.weight() | &waiting)
+                    }
                     _ => (waiting.is_empty().into(), still),
                 };
                 let key = (step.target(), still);

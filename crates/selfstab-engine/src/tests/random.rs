@@ -145,3 +145,44 @@ impl Writer {
         format!("legal {legal}{blemish}\n{safe}\n{live}\n")
     }
 }
+
+/// `text` with some of `legal always`, `start` and `leads to`. They may read `variable`, if it is named.
+pub fn random_claims(text: &str, variable: &str, rng: &mut ChaCha8Rng) -> String {
+    let mut conditions = vec![
+        "privileged(0)".to_owned(),
+        "privileged(i)".to_owned(),
+        "not privileged(i)".to_owned(),
+        "terminal".to_owned(),
+        "count(m in 0..n-1: privileged(m)) == 2".to_owned(),
+    ];
+    if !variable.is_empty() {
+        let reads = ["S[i] == S[0]", "S[i] != S[n-1]", "S[0] != S[1]", "S[i] == 0"];
+        conditions.extend(reads.map(|it| it.replace('S', variable)));
+    }
+    let mut text = format!("{text}\n");
+    let condition = |rng: &mut ChaCha8Rng| conditions.choose(rng).unwrap().clone();
+    if rng.random_bool(0.4) {
+        text += &format!("start all(i in {{1}}: {})\n", condition(rng));
+    }
+    for _ in 0..*[0, 0, 0, 1, 1, 2].choose(rng).unwrap() {
+        text += &format!("live for i in 0..n-1: {} leads to {}\n", condition(rng), condition(rng));
+    }
+    if rng.random_bool(0.35) { text.replace("legal ", "legal always ") } else { text }
+}
+
+/// One of [`random_protocol`]'s, in which some rules also write the first neighbour that they read.
+pub fn with_shared_writes(text: &str, rng: &mut ChaCha8Rng) -> String {
+    let mut machine = String::new();
+    let lines = text.lines().map(|line| {
+        if let Some(head) = line.strip_prefix("machine ") {
+            machine = format!("S[{}]", head.trim_end_matches(" {"));
+        }
+        let mut read = line.match_indices("S[").map(|(at, _)| &line[at..at + 4]);
+        match read.find(|it| *it != machine).filter(|_| line.contains(":=") && rng.random()) {
+            Some(other) if rng.random() => format!("{line}, {other} := {machine}"),
+            Some(other) => format!("{line}, {other} := ({other} + 1) mod k"),
+            None => line.replace("var S", "shared var S"),
+        }
+    });
+    lines.collect::<Vec<_>>().join("\n")
+}

@@ -3,6 +3,7 @@
 //! Whether a machine can make a move may depend on digits that come after its own, which are not
 //! read yet. So the transducer guesses the move, and carries the condition that the later digits
 //! must meet for the guess to be right. A path ends as soon as a digit breaks that condition.
+//! A write to a shared variable at a level before the mover's is guessed in the same way.
 
 use std::rc::Rc;
 
@@ -12,9 +13,10 @@ use selfstab_budget::{FastMap, Limit, Memo};
 use selfstab_diagram::Node;
 use selfstab_state::Demon;
 
-use super::{Edge, Movers, Stage, StepKind, Transducer};
+use super::{Bits, Edge, Movers, Stage, StepKind, Transducer};
 use crate::encoding::Local;
 use crate::model::Model;
+use crate::model::tables::{Effect, SharedWrites};
 
 /// All that the levels from `level` on need to know of those before. Each context is a stage.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -31,15 +33,36 @@ struct Context {
     moved: usize,
     /// Whether a machine rested. Only [`Movers::OneOrAll`] records it.
     rested: bool,
-    /// Whether an unprivileged machine's waiting bit was cleared. Then no machine moves.
+    /// Whether a bit was changed without a move. Then no machine moves.
     is_excused: bool,
     /// The later levels that must rest because a neighbour moved, as an index into `blocked_lists`.
     blocked: usize,
+    /// Before the mover, the writes to shared variables that were guessed, and after it those still
+    /// to be made; as an index into `write_lists`.
+    writes: usize,
+}
+
+/// What happens at one level, where the later digits are in `only`.
+struct Deed {
+    change: Option<Local>,
+    is_move: bool,
+    only: Node,
+    /// The allowed pairs of an old and a new bit.
+    bits: &'static [(u32, u32)],
+}
+
+impl Deed {
+    const REST: Self =
+        Self { change: None, is_move: false, only: Node::FULL, bits: &[(0, 0), (1, 1)] };
+
+    fn moving(change: Local, only: Node) -> Self {
+        Self { change: Some(change), is_move: true, only, bits: &[(0, 0), (1, 0)] }
+    }
 }
 
 /// Each effect that a machine can have, with the later digits that allow it. `None` stands for
 /// being unprivileged.
-type Options = Rc<[(Option<Local>, Node)]>;
+type Options = Rc<[(Option<Effect>, Node)]>;
 
 struct Builder<'a, 'p> {
     model: &'a mut Model<'p>,
@@ -52,6 +75,7 @@ struct Builder<'a, 'p> {
     readings: Memo<(usize, u32), (Options, usize)>,
     options: FastMap<Node, Options>,
     blocked_lists: IndexSet<Vec<usize>>,
+    write_lists: IndexSet<SharedWrites>,
 }
 
 impl Transducer {
@@ -65,17 +89,19 @@ impl Transducer {
             readings: Memo::new(model.budget)?,
             options: FastMap::default(),
             blocked_lists: IndexSet::from([Vec::new()]),
+            write_lists: IndexSet::from([Vec::new()]),
             model,
         };
         builder.transducer.root = builder.stage(Context {
             level: 0,
-            tables: Some(0),
+            tables: (!matches!(kind.movers, Movers::Fault | Movers::Owe)).then_some(0),
             condition: Node::FULL,
             carry: 0,
             moved: 0,
             rested: false,
             is_excused: false,
             blocked: 0,
+            writes: 0,
         })?;
         Ok(builder.transducer)
     }
@@ -83,12 +109,12 @@ impl Transducer {
 
 impl Builder<'_, '_> {
     fn stage(&mut self, mut context: Context) -> Result<Option<Stage>, Limit> {
-        let StepKind { movers, moving, count, waiting, .. } = self.kind;
+        let StepKind { movers, moving, count, bits, .. } = self.kind;
         if context.level == self.model.encoding.levels.len() {
             let enough = context.moved >= count.unwrap_or(1)
                 || context.is_excused
                 || movers == Movers::NewRound;
-            return Ok(enough.then_some(Stage::IDENTITY));
+            return Ok((enough && context.writes == 0).then_some(Stage::IDENTITY));
         }
         let constrains_resting =
             matches!(movers, Movers::Of(Demon::Synchronous) | Movers::NewRound);
@@ -97,7 +123,11 @@ impl Builder<'_, '_> {
                 return Ok(None);
             }
             let is_short = count.is_some_and(|count| context.moved < count);
-            if context.condition == Node::FULL && context.carry == 0 && !is_short {
+            if context.condition == Node::FULL
+                && context.carry == 0
+                && context.writes == 0
+                && !is_short
+            {
                 return Ok(Some(Stage::IDENTITY));
             }
             (context.tables, context.blocked) = (None, 0);
@@ -118,7 +148,7 @@ impl Builder<'_, '_> {
             _ if key.1.is_empty() => None,
             Some(&stage) => Some(stage),
             None => {
-                let stage = self.transducer.push(width << usize::from(waiting), &key.1)?;
+                let stage = self.transducer.push(width << usize::from(bits.is_some()), &key.1)?;
                 self.stages.insert(key, stage);
                 Some(stage)
             }
@@ -132,7 +162,7 @@ impl Builder<'_, '_> {
         self.kind.count != Some(context.moved)
             && !context.is_excused
             && match self.kind.movers {
-                Movers::Of(Demon::Central) => context.moved == 0,
+                Movers::Of(Demon::Central) | Movers::Fault | Movers::Owe => context.moved == 0,
                 Movers::Of(_) => true,
                 Movers::OneOrAll => context.moved == 0 || !context.rested,
                 Movers::NewRound => false,
@@ -145,76 +175,149 @@ impl Builder<'_, '_> {
         digit: u32,
         edges: &mut Vec<(u32, Edge)>,
     ) -> Result<(), Limit> {
-        let (level, StepKind { movers, resting, moving, waiting, .. }) = (context.level, self.kind);
+        let (level, StepKind { movers, resting, moving, bits, .. }) = (context.level, self.kind);
         let condition = self.model.forest.child(context.condition, digit as usize);
         if condition == Node::EMPTY {
             return Ok(());
         }
         let reading = context.tables.map(|tables| self.read(tables, digit)).transpose()?;
         let options = reading.as_ref().map_or(&[][..], |(options, _)| options);
-        let tables = reading.as_ref().map(|&(_, tables)| tables);
-        let next = Context { level: level + 1, tables, condition, ..context };
-        let old = self.model.encoding.local(level, digit, 0);
-
-        // Adds the edge for an effect, or for resting, which needs the later digits to be in `only`.
-        // `bits` lists the allowed pairs of an old and a new waiting bit.
+        let context = Context { tables: reading.as_ref().map(|it| it.1), condition, ..context };
         let mut add =
-            |builder: &mut Self, next, effect: Option<Local>, only: Node, bits: &[(u32, u32)]| {
-                let condition = builder.model.forest.and(condition, only)?;
-                if condition == Node::EMPTY {
-                    return Ok(());
-                }
-                let next = builder.after(Context { condition, ..next }, effect);
-                let Some(stage) = builder.stage(next)? else { return Ok(()) };
-                let encoding = &builder.model.encoding;
-                let pivot = (old.pivot + next.carry) % encoding.modulus;
-                let new = Local { pivot, rest: effect.map_or(old.rest, |effect| effect.rest) };
-                let to = encoding.digit(level, new, context.carry);
-                let edge = |to| Edge { to, next: stage, moved: effect.is_some() };
-                if waiting {
-                    edges.extend(
-                        bits.iter().map(|(old, new)| (2 * digit + old, edge(2 * to + new))),
-                    );
-                } else {
-                    edges.push((digit, edge(to)));
-                }
-                Ok::<(), Limit>(())
-            };
+            |builder: &mut Self, context, deed| builder.add_edge(context, digit, deed, edges);
 
-        if self.has_room(&context)
+        if let Some((&(_, change), later)) =
+            self.write_lists[context.writes].split_first().filter(|it| it.0.0 == level)
+        {
+            let writes = self.write_lists.insert_full(later.to_vec()).0;
+            return add(
+                self,
+                Context { writes, ..context },
+                Deed { change: Some(change), ..Deed::REST },
+            );
+        }
+        let has_room = self.has_room(&context);
+        if has_room
             && resting != Some(level)
             && !self.blocked_lists[context.blocked].contains(&level)
         {
-            for &(effect, only) in options.iter().filter(|(effect, _)| effect.is_some()) {
-                add(self, next, effect, only, &[(0, 0), (1, 0)])?;
+            for &(effect, only) in options {
+                if let Some((own, writes)) =
+                    effect.and_then(|it| Some((it.own, self.writes_left(&context, it)?)))
+                {
+                    add(self, Context { writes, ..context }, Deed::moving(own, only))?;
+                }
             }
         }
         if moving == Some(level) || (movers == Movers::OneOrAll && context.moved > 1) {
             return Ok(());
         }
-        let idle = allowing(options, None);
+        let (idle, excused) = (allowing(options, None), Context { is_excused: true, ..context });
         match movers {
-            Movers::Of(Demon::Synchronous) => add(self, next, None, idle, &[(0, 0), (1, 0)]),
-            Movers::NewRound => add(self, next, None, Node::FULL, &[(0, 1)]),
-            _ => {
-                if waiting && context.moved == 0 && !context.is_excused {
-                    add(self, Context { is_excused: true, ..next }, None, idle, &[(1, 0)])?;
+            Movers::Of(Demon::Synchronous) => {
+                return add(self, context, Deed { only: idle, ..Deed::REST });
+            }
+            Movers::NewRound => return add(self, context, Deed { bits: &[(0, 1)], ..Deed::REST }),
+            _ if !has_room => {}
+            Movers::Owe => add(self, excused, Deed { bits: &[(0, 1)], ..Deed::REST })?,
+            Movers::Fault => {
+                let encoding = self.model.encoding.clone();
+                for change in encoding.corruptions(level, encoding.local(level, digit, 0)) {
+                    add(self, context, Deed::moving(change, Node::FULL))?;
                 }
-                add(self, next, None, Node::FULL, &[(0, 0), (1, 1)])
+            }
+            _ => {
+                if bits == Some(Bits::Waiting) && context.moved == 0 {
+                    add(self, excused, Deed { only: idle, bits: &[(1, 0)], ..Deed::REST })?;
+                }
+                for (change, writes) in self.guesses(&context) {
+                    add(
+                        self,
+                        Context { writes, ..context },
+                        Deed { change: Some(change), ..Deed::REST },
+                    )?;
+                }
             }
         }
+        add(self, context, Deed::REST)
     }
 
-    /// Records in `next` what the machine before it did.
-    fn after(&mut self, mut next: Context, effect: Option<Local>) -> Context {
+    /// Adds the edge for `deed` at the level of `context`, unless no step can go on from it.
+    fn add_edge(
+        &mut self,
+        context: Context,
+        digit: u32,
+        deed: Deed,
+        edges: &mut Vec<(u32, Edge)>,
+    ) -> Result<(), Limit> {
+        let (level, condition) =
+            (context.level, self.model.forest.and(context.condition, deed.only)?);
+        if condition == Node::EMPTY {
+            return Ok(());
+        }
+        let carry = deed.change.map_or(0, |it| it.pivot);
+        let next =
+            self.after(Context { level: level + 1, condition, carry, ..context }, deed.is_move);
+        let Some(stage) = self.stage(next)? else { return Ok(()) };
+        let encoding = &self.model.encoding;
+        let old = encoding.local(level, digit, 0);
+        let new = Local {
+            pivot: (old.pivot + carry) % encoding.modulus,
+            rest: deed.change.unwrap_or(old).rest,
+        };
+        let to = encoding.digit(level, new, context.carry);
+        let (from, to) = if self.kind.is_reversed { (to, digit) } else { (digit, to) };
+        let edge = |to| Edge { to, next: stage, moved: deed.is_move };
+        match self.kind.bits {
+            Some(_) => edges
+                .extend(deed.bits.iter().map(|(old, new)| (2 * from + old, edge(2 * to + new)))),
+            None => edges.push((from, edge(to))),
+        }
+        Ok(())
+    }
+
+    /// The writes that `effect` makes after the level of `context`, if those before it are as guessed.
+    fn writes_left(&mut self, context: &Context, effect: Effect) -> Option<usize> {
+        if effect.shared == 0 {
+            return (context.writes == 0).then_some(0);
+        }
+        let all = &self.model.tables.shared_writes[effect.shared as usize];
+        let (before, after) = all.split_at(all.partition_point(|it| it.0 < context.level));
+        (*before == self.write_lists[context.writes])
+            .then(|| self.write_lists.insert_full(after.to_vec()).0)
+    }
+
+    /// What some later mover, given the guesses so far, may write at the level of `context`; each with
+    /// the guesses that it makes.
+    fn guesses(&mut self, context: &Context) -> Vec<(Local, usize)> {
+        let mut neighbours = self.model.encoding.protocol.machines()
+            [self.model.encoding.levels[context.level].machine]
+            .neighbours
+            .iter();
+        let is_awaited = |&it: &usize| self.model.encoding.level_of[it] > context.level;
+        if self.model.tables.shared_writes.len() == 1 || !neighbours.any(is_awaited) {
+            return Vec::new();
+        }
+        let so_far = self.write_lists[context.writes].clone();
+        let all = self.model.tables.shared_writes.iter();
+        let next = all
+            .filter_map(|it| it.strip_prefix(&so_far[..])?.first())
+            .filter(|it| it.0 == context.level);
+        let guess = |&write: &(usize, Local)| {
+            (write.1, self.write_lists.insert_full([&so_far[..], &[write]].concat()).0)
+        };
+        next.sorted().dedup().map(guess).collect()
+    }
+
+    /// Records in `next` whether the machine before it `has_moved`.
+    fn after(&mut self, mut next: Context, has_moved: bool) -> Context {
         let is_one_or_all = self.kind.movers == Movers::OneOrAll;
         let most = self.kind.count.unwrap_or(if is_one_or_all { 2 } else { 1 });
-        next.carry = effect.map_or(0, |effect| effect.pivot);
-        next.moved = most.min(next.moved + usize::from(effect.is_some()));
-        next.rested |= is_one_or_all && effect.is_none();
+        next.moved = most.min(next.moved + usize::from(has_moved));
+        next.rested |= is_one_or_all && !has_moved;
         if self.kind.movers == Movers::Of(Demon::LocallyCentral) {
             let mut blocked = self.blocked_lists[next.blocked].clone();
-            if effect.is_some() {
+            if has_moved {
                 let encoding = &self.model.encoding;
                 let mover = &encoding.protocol.machines()[encoding.levels[next.level - 1].machine];
                 blocked.extend(mover.neighbours.iter().map(|&it| encoding.level_of[it]));
@@ -265,7 +368,7 @@ impl Builder<'_, '_> {
 }
 
 /// The later digits that allow `effect`, among options that are sorted by effect.
-fn allowing(options: &[(Option<Local>, Node)], effect: Option<Local>) -> Node {
+fn allowing(options: &[(Option<Effect>, Node)], effect: Option<Effect>) -> Node {
     let found = options.binary_search_by_key(&effect, |&(effect, _)| effect);
     found.map_or(Node::EMPTY, |index| options[index].1)
 }

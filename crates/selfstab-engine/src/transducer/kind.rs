@@ -9,8 +9,21 @@ pub(crate) enum Movers {
     Of(Demon),
     /// One machine, or every machine there is.
     OneOrAll,
-    /// No machine: where no waiting bit is set, the next round sets them all.
+    /// No machine: where no bit is set, the next round sets them all.
     NewRound,
+    /// No machine: one bit that was clear is set.
+    Owe,
+    /// One machine, privileged or not, whose variables take any values.
+    Fault,
+}
+
+/// What a further, lowest bit of each digit says. A machine's move clears its bit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Bits {
+    /// The machine has yet to move.
+    Owed,
+    /// The round still waits for it. A step without movers also clears this, while it is not privileged.
+    Waiting,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -22,14 +35,19 @@ pub(crate) struct StepKind {
     pub moving: Option<usize>,
     /// How many machines move in every step.
     pub count: Option<usize>,
-    /// Whether each digit has a further, lowest bit: the round still waits for this machine. A
-    /// move clears it, and so does a step without movers while the machine is not privileged.
-    pub waiting: bool,
+    /// Whether each digit has a further bit.
+    pub bits: Option<Bits>,
+    /// Whether each step is turned round, so that a preimage is an image. Bits are not turned.
+    pub is_reversed: bool,
 }
 
 impl StepKind {
     pub fn by(movers: Movers) -> Self {
-        Self { movers, resting: None, moving: None, count: None, waiting: false }
+        Self { movers, resting: None, moving: None, count: None, bits: None, is_reversed: false }
+    }
+
+    pub fn reversed(self) -> Self {
+        Self { is_reversed: true, ..self }
     }
 
     pub fn of(demon: Demon) -> Self {

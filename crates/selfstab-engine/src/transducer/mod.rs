@@ -9,7 +9,7 @@ mod kind;
 
 use selfstab_budget::{Budget, Limit, Reservation};
 
-pub(crate) use self::kind::{Movers, StepKind};
+pub(crate) use self::kind::{Bits, Movers, StepKind};
 
 /// A state of the transducer (*state* itself is kept for a protocol's). It stands for the relation
 /// that remains between the digits from some level on.
@@ -26,7 +26,8 @@ impl Stage {
 pub(crate) struct Edge {
     pub to: u32,
     pub next: Stage,
-    /// Whether this level's machine moves. A gap also changes when only the previous one does.
+    /// Whether this level's machine moves. A gap also changes when only the previous one does, and a
+    /// shared variable when a neighbour does.
     pub moved: bool,
 }
 

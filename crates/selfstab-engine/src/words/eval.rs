@@ -168,9 +168,13 @@ impl<'a> Block<'a> {
         let legal = self.truth(&goal.legal, &states)?;
         let (illegal, unsafe_states) =
             (minus(&states, &legal), minus(&legal, &self.truth(&goal.safe, &legal)?));
+        let responses = goal.responses.iter().flat_map(|it| [&it.trigger, &it.reply]);
+        let responses: Vec<States> =
+            responses.map(|it| self.truth(it, &legal)).collect::<Result<_, _>>()?;
         Ok([states, legal, illegal, unsafe_states, stuck]
             .into_iter()
             .chain(self.privileged.drain(..))
+            .chain(responses)
             .collect())
     }
 

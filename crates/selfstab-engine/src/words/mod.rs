@@ -45,7 +45,7 @@ impl Solver for WordSets {
     }
 
     fn serves(&self, problem: &Problem<'_>, query: Query) -> Result<(), &'static str> {
-        let Problem { protocol, demon, starts, .. } = *problem;
+        let Problem { protocol, demon, notion, starts, .. } = *problem;
         let sizes = || protocol.domains().map(|domain| domain.size());
         let states = sizes().fold(1, u64::saturating_mul);
         let degrees = || protocol.machines().iter().map(|it| it.neighbours.len());
@@ -53,6 +53,8 @@ impl Solver for WordSets {
         let most =
             if is_by_shifts(demon, query) { MAX_STATES } else { MAX_LISTED[usize::from(is_tree)] };
         let suits = starts == Starts::All
+            && !notion.narrows_starts(protocol)
+            && query != Query::Worst(TimeUnit::Movers)
             && degrees().any(|degree| degree > 2)
             && degrees().len() <= moves::Movers::BITS as usize
             && states <= most
@@ -67,42 +69,36 @@ impl Solver for WordSets {
     fn decide(&mut self, task: &mut Task<'_>) -> Result<Decided, Error> {
         let (problem, rules) = (task.problem, Rules::of(task)?);
         let (encoding, sets) = (&rules.encoding.clone(), &mut rules.sets());
-        Ok(Decided {
-            basis: Basis::Search,
-            counterexample: Analysis { problem, encoding, space: rules, sets }.violation()?,
-        })
+        let mut analysis = Analysis::new(problem, Query::Verdict, encoding, rules, sets)?;
+        let (narrowing, counterexample) = (analysis.narrowing(), analysis.violation());
+        task.narrowing = narrowing;
+        Ok(Decided { basis: Basis::Search, counterexample: counterexample? })
     }
 
     fn worst(&mut self, task: &mut Task<'_>, unit: TimeUnit) -> Result<Worst, Error> {
         let (problem, rules) = (task.problem, Rules::of(task)?);
         let (encoding, sets) = (&rules.encoding.clone(), &mut rules.sets());
-        if is_by_shifts(problem.demon, Query::Worst(unit)) {
-            return Analysis { problem, encoding, space: rules, sets }.worst(unit);
-        }
+        let is_listed = !is_by_shifts(problem.demon, Query::Worst(unit));
+        let moves = is_listed.then(|| rules.moves()).transpose()?;
+        let numbering = rules.sets();
+        // Words have no further bits: they follow rounds state by state.
+        let mut analysis = Analysis::new(problem, Query::Verdict, encoding, rules, sets)?;
+        let Some(moves) = moves else { return analysis.worst(unit) };
         let counted = if (problem.demon, unit) == (Demon::Synchronous, TimeUnit::Rounds) {
             TimeUnit::Steps
         } else {
             unit
         };
-        let found = longest::run(
-            &*rules.moves()?,
-            &rules.regions[position(Region::Illegal)],
-            counted,
-            problem.budget,
-        )?;
-        let any_state = || {
-            (0, sets::first_bit(&rules.regions[position(Region::States)]).unwrap_or(0), Vec::new())
-        };
+        let (states, illegal) =
+            (analysis.region(Region::States)?, analysis.region(Region::Illegal)?);
+        let found = longest::run(&moves, illegal.chunks(), counted, problem.budget)?;
+        let any_state = || (0, sets::first_bit(states.chunks()).unwrap_or(0), Vec::new());
         let (count, start, steps) = found.unwrap_or_else(any_state);
-        let mut run = TupleRun::new(sets.digits(start));
+        let mut run = TupleRun::new(numbering.digits(start));
         steps.into_iter().for_each(|(movers, state)| {
-            run.push(members(&[movers.into()]).collect(), sets.digits(state))
+            run.push(members(&[movers.into()]).collect(), numbering.digits(state))
         });
-        Analysis { problem, encoding, space: rules, sets }.confirmed(
-            unit,
-            count,
-            problem.wants_runs.then_some(run),
-        )
+        analysis.confirmed(unit, count, problem.wants_runs.then_some(run))
     }
 }
 
@@ -114,7 +110,7 @@ fn is_by_shifts(demon: Demon, query: Query) -> bool {
 /// A protocol's regions and moves, as arrays of bits.
 pub(crate) struct Rules<'a> {
     encoding: Rc<Encoding<'a>>,
-    /// Those of [`REGIONS`], and then where each machine is privileged.
+    /// Those of [`REGIONS`], then where each machine is privileged, and then each trigger and reply.
     regions: Vec<Vec<Chunk>>,
     groups: Rc<[Group]>,
     demon: Demon,
@@ -127,21 +123,24 @@ pub(crate) struct Rules<'a> {
     _memory: Reservation,
 }
 
-/// How many regions there are besides the privileges.
+/// How many regions every protocol has.
 const REGIONS: usize = 5;
 
-fn position(region: Region) -> usize {
-    match region {
-        Region::States => 0,
-        Region::Legal => 1,
-        Region::Illegal => 2,
-        Region::Unsafe => 3,
-        Region::Stuck => 4,
-        Region::Privileged(level) => REGIONS + level,
-    }
-}
-
 impl<'a> Rules<'a> {
+    fn chunks(&self, region: Region) -> &[Chunk] {
+        let responses = REGIONS + self.encoding.levels.len();
+        &self.regions[match region {
+            Region::States | Region::Start => 0,
+            Region::Legal => 1,
+            Region::Illegal => 2,
+            Region::Unsafe => 3,
+            Region::Stuck => 4,
+            Region::Privileged(level) => REGIONS + level,
+            Region::Trigger(response) => responses + 2 * response,
+            Region::Reply(response) => responses + 2 * response + 1,
+        }]
+    }
+
     /// Those of `task`, which are compiled once.
     fn of<'t>(task: &'t mut Task<'a>) -> Result<&'t mut Self, Error> {
         let rules = task.words.take().map_or_else(|| Self::new(task.problem), Ok)?;
@@ -152,8 +151,10 @@ impl<'a> Rules<'a> {
         let machines = protocol.machines().len();
         let encoding = Encoding::by_number(protocol, None)?;
         let numbering = Words::new(&encoding.widths, budget);
-        let (mut regions, mut usable_lines) =
-            (vec![Vec::new(); REGIONS + machines], BTreeSet::new());
+        let (mut regions, mut usable_lines) = (
+            vec![Vec::new(); REGIONS + machines + 2 * protocol.goal().responses.len()],
+            BTreeSet::new(),
+        );
         let mut groups = BTreeMap::<(usize, isize), Vec<(usize, Chunk)>>::new();
         let (mut memory, mut held) = (budget.reserve(0)?, regions.len() * numbering.chunks);
         for first in (0..numbering.chunks).step_by(BLOCK) {
@@ -170,7 +171,7 @@ impl<'a> Rules<'a> {
             })?;
             regions.iter_mut().zip(found).for_each(|(region, part)| region.extend(part));
         }
-        if regions[position(Region::States)].iter().all(sets::is_empty) {
+        if regions[0].iter().all(sets::is_empty) {
             return Err(nothing_assumed());
         }
         let groups =
@@ -189,11 +190,10 @@ impl<'a> Rules<'a> {
     }
 
     pub fn census(&self) -> Census {
-        let words = |region| self.regions[position(region)].as_flattened().iter();
-        let count = |region| words(region).map(|it| u64::from(it.count_ones())).sum::<u64>().into();
         Census {
-            allowed: count(Region::States),
-            legal: count(Region::Legal),
+            allowed: sets::count(self.chunks(Region::States)),
+            legal: sets::count(self.chunks(Region::Legal)),
+            reached: None,
             usable_lines: self.usable_lines.clone(),
         }
     }
@@ -223,7 +223,7 @@ impl<'a> Rules<'a> {
 
 impl Space<Words> for Rules<'_> {
     fn region(&mut self, sets: &mut Words, region: Region) -> Result<Rc<Bits>, Limit> {
-        sets.set(self.regions[position(region)].iter().copied()).map(Rc::new)
+        sets.set(self.chunks(region).iter().copied()).map(Rc::new)
     }
 
     /// Single moves, or else all the demon's steps, even where fewer would do.
@@ -241,7 +241,7 @@ impl Space<Words> for Rules<'_> {
     }
 
     fn first_in_both(&mut self, regions: [Region; 2]) -> Result<Option<Vec<u32>>, Limit> {
-        let [one, other] = regions.map(|it| &self.regions[position(it)]);
+        let [one, other] = regions.map(|it| self.chunks(it));
         let both = Vec::from_iter(
             one.iter().zip(other).map(|(one, other)| meet(one, other, |a, b| a & b)),
         );

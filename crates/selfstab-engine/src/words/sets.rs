@@ -5,6 +5,7 @@ use std::ops::ControlFlow;
 use std::rc::Rc;
 
 use multiversion::multiversion;
+use num_bigint::BigUint;
 use selfstab_budget::{Budget, Limit, Reservation};
 
 use super::moves::{Movers, Moves};
@@ -43,6 +44,10 @@ pub(super) fn members(words: &[u64]) -> impl Iterator<Item = usize> {
             .take_while(|&rest| rest != 0)
             .map(move |rest| 64 * index + rest.trailing_zeros() as usize)
     })
+}
+
+pub(super) fn count(chunks: &[Chunk]) -> BigUint {
+    chunks.as_flattened().iter().map(|it| u64::from(it.count_ones())).sum::<u64>().into()
 }
 
 pub(super) fn first_bit(chunks: &[Chunk]) -> Option<usize> {
@@ -118,7 +123,7 @@ pub(crate) struct Bits {
 }
 
 impl Bits {
-    fn chunks(&self) -> &[Chunk] {
+    pub(super) fn chunks(&self) -> &[Chunk] {
         &self.padded[MARGIN..self.padded.len() - MARGIN]
     }
 }
@@ -200,10 +205,8 @@ impl Sets for Words {
         left: &Rc<Bits>,
         right: &Rc<Bits>,
     ) -> Result<Rc<Bits>, Limit> {
-        let combined = left.chunks().iter().zip(right.chunks()).map(|(left, right)| match how {
-            Combine::Or => meet(left, right, |a, b| a | b),
-            Combine::Minus => meet(left, right, |a, b| a & !b),
-        });
+        let pairs = left.chunks().iter().zip(right.chunks());
+        let combined = pairs.map(|(left, right)| meet(left, right, |a, b| how.words(a, b)));
         self.set(combined).map(Rc::new)
     }
 
@@ -264,6 +267,10 @@ impl Sets for Words {
 
     fn first(&self, set: &Rc<Bits>) -> Option<Vec<u32>> {
         first_bit(set.chunks()).map(|it| self.digits(it))
+    }
+
+    fn count(&self, set: &Rc<Bits>) -> BigUint {
+        count(set.chunks())
     }
 
     fn contains(&self, set: &Rc<Bits>, digits: &[u32]) -> bool {

@@ -21,7 +21,7 @@ use crate::limits;
 use crate::parse::syntax::{self, File, Machines, Name, Node, Topology};
 use crate::source::Span;
 use crate::term::{
-    Algorithm, Assignment, Binder, Block, Members, Requirement, Rule, Scalar, Set, Term,
+    Algorithm, Assignment, Binder, Block, Members, Requirement, Response, Rule, Scalar, Set, Term,
 };
 
 /// Checks a whole file.
@@ -38,22 +38,13 @@ pub(crate) fn file(file: &File<'_>) -> Result<Algorithm, Problem> {
     let (mut declarations, mut domains) = (Vec::new(), Vec::new());
     for (variable, &of) in typed() {
         domains.push(checker.domain(variable, of)?);
-        let kind = checker.types.kind(of);
-        let (name, constant) = (variable.name.text.to_owned(), variable.constant);
-        let symbols = file
-            .symbols
-            .iter()
-            .filter(|_| kind == Kind::Symbol)
-            .map(|it| it.text.to_owned())
-            .collect();
-        let is_link = variable.link.is_some();
+        let (constant, is_shared, is_link) =
+            (variable.constant, variable.is_shared, variable.link.is_some());
         declarations.push(Declaration {
-            name,
-            kind,
             constant,
-            symbols,
+            is_shared,
             is_link,
-            is_pointer: false,
+            ..checker.shown(file, variable.name, of)
         });
     }
     let parameters = each(&file.parameters, |it| checker.parameter(it))?;
@@ -87,6 +78,9 @@ pub(crate) fn file(file: &File<'_>) -> Result<Algorithm, Problem> {
         priorities: priorities(file)?,
         legal: checker.predicate(legal, goal)?,
         safe: file.safe.as_ref().map(|it| checker.predicate(it, goal)).transpose()?,
+        always: file.always,
+        start: file.start.as_ref().map(|it| checker.predicate(it, goal)).transpose()?,
+        responses: each(&file.responses, |it| checker.response(file, it, goal))?,
         assumptions: each(&file.assumptions, |it| {
             checker.predicate(it, Place("`assume`", Reads::Constants))
         })?,
@@ -239,6 +233,32 @@ impl<'a> Checker<'a> {
     fn predicate(&mut self, node: &Node<'a>, place: Place) -> Result<Term, Problem> {
         self.enter(place);
         self.term(node, Type::BOOLEAN)
+    }
+
+    /// How the values of `name`, whose type is `of`, are shown.
+    fn shown(&mut self, file: &File<'a>, name: Name<'a>, of: Type) -> Declaration {
+        let kind = self.types.kind(of);
+        let symbols =
+            file.symbols.iter().filter(|_| kind == Kind::Symbol).map(|it| it.text.to_owned());
+        Declaration::new(name.text, kind, symbols.collect())
+    }
+
+    fn response(
+        &mut self,
+        file: &File<'a>,
+        response: &syntax::Response<'a>,
+        goal: Place,
+    ) -> Result<Response, Problem> {
+        self.enter(goal);
+        let binders = each(&response.binders, |binder| {
+            self.depth += 1;
+            let of = self.types.unknown();
+            self.place = Place("the `for` of a `live` line", Reads::Neighbours);
+            Ok((self.binder(binder, of)?, self.shown(file, binder.name, of)))
+        })?;
+        self.place = goal;
+        let trigger = self.term(&response.trigger, Type::BOOLEAN)?;
+        Ok(Response { binders, trigger, reply: self.term(&response.reply, Type::BOOLEAN)? })
     }
 
     fn block(&mut self, block: &syntax::Block<'a>) -> Result<Block, Problem> {

@@ -171,7 +171,7 @@ impl<'a> Checker<'a> {
             Reads::Shape => "it may use the parameters, `diameter` and `max_degree`",
             Reads::Constants => "it may read parameters and `const` values, which no move changes",
             Reads::Variables | Reads::Privileges => {
-                "only `legal` and `safe` may ask who can move; share a guard through a `let`"
+                "only `legal`, `safe`, `start` and `live` may ask who can move; share a guard through a `let`"
             }
         };
         Err(Problem::new(name.span, format!("{place} cannot use `{}`", name.text)).hint(hint))

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use itertools::Itertools;
 use selfstab_base::{Error, Fail};
 use selfstab_budget::Budget;
-use selfstab_state::{Demon, Fairness, Liveness, Protocol, State};
+use selfstab_state::{Fairness, Liveness, Protocol, State};
 
 use super::{Subject, emit};
 
@@ -24,10 +24,11 @@ Read: a node is a state, filled green if it is legal. An edge is a step, labelle
 
 /// The state graph of an instance, in the DOT language.
 pub fn dot(protocol: &Protocol, subject: &Subject, budget: &Budget) -> Result<String, Error> {
-    if subject.fairness != Fairness::None {
+    subject.check(protocol)?;
+    if subject.notion.fairness != Fairness::None {
         return Err(Error::unsupported(format!(
             "a graph shows steps, so it cannot show {} fairness; leave that out, or export to promela or smv",
-            subject.fairness
+            subject.notion.fairness
         )));
     }
     within(protocol.machines().len(), MAX_MACHINES, "machines")?;
@@ -49,7 +50,11 @@ pub fn dot(protocol: &Protocol, subject: &Subject, budget: &Budget) -> Result<St
     }
     for (node, state) in states.iter().enumerate() {
         budget.progress("drawing", node as u64, Some(states.len() as u64))?;
-        within(most_steps(protocol, subject.demon, state)?, MAX_STEPS, "steps")?;
+        within(
+            protocol.most_steps(subject.demon, state)?.try_into().unwrap_or(usize::MAX),
+            MAX_STEPS,
+            "steps",
+        )?;
         let mut edges = BTreeMap::<usize, BTreeSet<Vec<usize>>>::new();
         for (moves, next) in protocol.steps(subject.demon, state)? {
             let target = states.partition_point(|other| *other < next);
@@ -111,20 +116,6 @@ fn states(protocol: &Protocol, budget: &Budget) -> Result<Vec<State>, Error> {
         }
     }
     Ok(states)
-}
-
-/// A bound on the steps from `state`, so that too many are refused before they are listed.
-fn most_steps(protocol: &Protocol, demon: Demon, state: &[i64]) -> Result<usize, Error> {
-    let mut steps = 1_usize;
-    for machine in 0..protocol.machines().len() {
-        let choices = protocol.choices(machine, state)?.len();
-        steps = match demon {
-            Demon::Central => steps + choices,
-            Demon::Synchronous => steps.saturating_mul(choices.max(1)),
-            _ => steps.saturating_mul(choices + 1),
-        };
-    }
-    Ok(steps)
 }
 
 /// A string that Graphviz shows as `text`. It would otherwise expand `\N` and `&amp;`.

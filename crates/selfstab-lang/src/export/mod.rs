@@ -12,7 +12,7 @@ mod smv;
 pub use dot::dot;
 pub use promela::promela;
 use selfstab_base::{Error, Fail};
-use selfstab_state::{Demon, Fairness};
+use selfstab_state::{Demon, Notion, Protocol};
 pub use smv::smv;
 
 /// The question that an export asks about its protocol.
@@ -22,13 +22,22 @@ pub struct Subject {
     pub title: String,
     /// Who may move together.
     pub demon: Demon,
-    /// Which endless runs count.
-    pub fairness: Fairness,
+    /// Which runs count, and what they have to do.
+    pub notion: Notion,
 }
 
 impl Subject {
+    /// Refuses a question that has no meaning, or that asks more than the exports can say.
+    fn check(&self, protocol: &Protocol) -> Result<(), Error> {
+        self.notion.suits(protocol, self.demon)?;
+        match self.notion.refinement().or(protocol.goal().refinement()) {
+            Some(what) => Err(Error::unsupported(format!("this format cannot express {what}"))),
+            None => Ok(()),
+        }
+    }
+
     fn heading(&self) -> String {
-        let Self { title, demon, fairness } = self;
+        let Self { title, demon, notion: Notion { fairness, .. } } = self;
         format!("{}; {demon} demon; fairness: {fairness}", comment(title))
     }
 }

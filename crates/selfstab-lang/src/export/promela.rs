@@ -30,6 +30,7 @@ Read: \"errors: 0\", from a search that was completed, means that the instance s
 
 /// A Promela model in which SPIN finds an error exactly if the instance does not stabilize.
 pub fn promela(protocol: &Protocol, subject: &Subject) -> Result<String, Error> {
+    subject.check(protocol)?;
     let model = Model::new(protocol, Dialect::Promela)?;
     let (count, names) = (protocol.machines().len(), &model.printer.names);
     let heading = subject.heading();
@@ -54,7 +55,8 @@ pub fn promela(protocol: &Protocol, subject: &Subject) -> Result<String, Error> 
         ),
         Liveness::Silent => ("", "began_legal != is_legal"),
     };
-    let (moves, fairness) = (moves(&model, subject.demon)?, fairness(count, subject.fairness)?);
+    let (moves, fairness) =
+        (moves(&model, subject.demon)?, fairness(count, subject.notion.fairness)?);
     let copies = names.iter().enumerate().map(|(declaration, name)| {
         let last = protocol.declared_by(declaration).count() - 1;
         format!("for (each : 0 .. {last}) {{ {name}[each] = next_{name}[each] }};")
@@ -123,7 +125,7 @@ fn declarations(model: &Model<'_>, subject: &Subject) -> String {
     if protocol.goal().liveness == Liveness::EveryMachine {
         emit!(out, "int starved;  /* a legal run is followed until this machine moves */");
     }
-    if subject.fairness == Fairness::Strong {
+    if subject.notion.fairness == Fairness::Strong {
         emit!(out, "bool excused[MACHINES];  /* a guess: it is never privileged again */");
     }
     out
@@ -161,7 +163,8 @@ fn start(model: &Model<'_>, subject: &Subject) -> String {
         let choice = any_between("starved", 0, model.machines.len() as i64 - 1);
         emit!(out, "    if :: began_legal -> {choice} :: else fi;");
     }
-    for machine in (0..model.machines.len()).filter(|_| subject.fairness == Fairness::Strong) {
+    for machine in (0..model.machines.len()).filter(|_| subject.notion.fairness == Fairness::Strong)
+    {
         emit!(out, "    if :: !privileged_{machine} -> excused[{machine}] = true :: true fi;");
     }
     out

@@ -7,9 +7,9 @@
 
 use itertools::Itertools;
 use selfstab_base::Error;
-use selfstab_state::{Demon, Fairness, Kind, Liveness, Protocol};
+use selfstab_state::{Demon, Fairness, Kind, Liveness, Machine, Protocol};
 
-use super::model::{Model, is_range};
+use super::model::{Model, Transition, is_range};
 use super::printer::{Dialect, joined, not, stand_in};
 use super::{Subject, emit, inexpressible};
 
@@ -23,6 +23,7 @@ Read: the instance stabilizes exactly if every property is true. Each is named a
 
 /// An SMV model whose properties all hold exactly if the instance stabilizes.
 pub fn smv(protocol: &Protocol, subject: &Subject) -> Result<String, Error> {
+    subject.check(protocol)?;
     let model = Model::new(protocol, SMV)?;
     let mut out = String::new();
     emit!(out, "-- {}\n--", subject.heading());
@@ -34,8 +35,8 @@ pub fn smv(protocol: &Protocol, subject: &Subject) -> Result<String, Error> {
         moves(&mut out, &model, machine);
     }
     demon(&mut out, protocol, subject.demon)?;
-    fairness(&mut out, protocol, subject.fairness)?;
-    properties(&mut out, protocol, subject.fairness);
+    fairness(&mut out, protocol, subject.notion.fairness)?;
+    properties(&mut out, protocol, subject.notion.fairness);
     Ok(out)
 }
 
@@ -71,19 +72,23 @@ fn declarations(out: &mut String, model: &Model<'_>) {
     }
 }
 
-/// The machine rests, or moves by one of its actions.
+/// The machine rests, or moves by one of its actions. A variable that nobody writes keeps its value.
 fn moves(out: &mut String, model: &Model<'_>, machine: usize) {
-    let after = |assignments: &[(usize, String)]| {
-        SMV.all(model.printer.protocol.machines()[machine].owns.iter().map(|&variable| {
-            let slot = model.printer.variable(variable);
-            let assigned = assignments.iter().find(|(written, _)| *written == variable);
-            SMV.equal(&format!("next({slot})"), assigned.map_or(&slot, |(_, value)| value))
-        }))
+    let machines = model.printer.protocol.machines();
+    let Machine { owns, writes, neighbours, .. } = &machines[machine];
+    let next = |variable: usize, assignments: &[(usize, String)]| {
+        let slot = model.printer.variable(variable);
+        let assigned = assignments.iter().find(|(written, _)| *written == variable);
+        SMV.equal(&format!("next({slot})"), assigned.map_or(&slot, |(_, value)| value))
     };
-    emit!(out, "\nTRANS\n    !next(moved_{machine}) & {}", after(&[]));
-    for transition in &model.machines[machine] {
-        let (guard, effect) = (&transition.guard, after(&transition.assignments));
-        emit!(out, "  | next(moved_{machine}) & {guard} & {effect}  -- {}", transition.remark);
+    let resting = owns.iter().map(|&variable| {
+        let writers = neighbours.iter().filter(|&&it| machines[it].writes.contains(&variable));
+        SMV.any(writers.map(|it| format!("next(moved_{it})")).chain([next(variable, &[])]))
+    });
+    emit!(out, "\nTRANS\n    !next(moved_{machine}) & {}", SMV.all(resting));
+    for Transition { remark, guard, assignments } in &model.machines[machine] {
+        let effect = SMV.all(owns.iter().merge(writes).dedup().map(|&it| next(it, assignments)));
+        emit!(out, "  | next(moved_{machine}) & {guard} & {effect}  -- {remark}");
     }
 }
 

@@ -1,32 +1,20 @@
 //! The parts of an instance, in the order in which they need each other: the network, the domains,
-//! the actions, the goal.
+//! the [actions](super::action), the [goal](super::goal).
 
 use std::sync::Arc;
 
 use itertools::Itertools;
+use selfstab_budget::Budget;
 use selfstab_graph::Graph;
-use selfstab_state::{
-    Action, Domain, Expr, FoldOp, Goal, Interval, Machine, Origin, Outcome, Protocol, Variable,
-};
+use selfstab_state::{Domain, Interval, Machine, Protocol, Variable};
 
-use super::value::{Fold, Stop, Value};
-use super::{Grounded, Grounder, not_constant};
+use super::value::{Stop, Value};
+use super::{Grounder, not_constant};
 use crate::error::Problem;
 use crate::limits;
 use crate::parse::syntax::Topology;
 use crate::source::Span;
-use crate::term::Scalar;
-use crate::term::{Algorithm, Assignment, Binder, Block, Rule, Set, Term};
-use selfstab_budget::Budget;
-use selfstab_state::{BinaryOp, UnaryOp};
-
-/// One rule of one machine.
-#[derive(Clone, Copy)]
-struct Site<'r> {
-    machine: usize,
-    position: usize,
-    rule: &'r Rule,
-}
+use crate::term::{Algorithm, Binder, Block, Set, Term};
 
 impl<'a> Grounder<'a> {
     /// The protocol of `algorithm`, given a value for each of its parameters but perhaps a modulus.
@@ -89,37 +77,6 @@ impl<'a> Grounder<'a> {
             );
         }
         Ok(count as usize)
-    }
-
-    /// Lets `machine` use a rule with one of `labels` only where it can use none with an earlier one.
-    fn prioritize(&mut self, machine: usize, labels: &[String], span: Span) -> Result<(), Stop> {
-        let mut actions = std::mem::take(&mut self.machines[machine].actions);
-        let mut earlier: Vec<Value> = Vec::new();
-        for label in labels {
-            let urgent = earlier.len();
-            for action in actions.iter_mut().filter(|it| it.label.as_ref() == Some(label)) {
-                let mut size = 0;
-                action.guard.visit(&mut |_| size += 1);
-                // The guard's height was within the limit, and no more is built on the result.
-                let own = Value { expr: action.guard.clone(), size, height: 1 };
-                let mut any = Fold::new(FoldOp::Any, span);
-                for guard in &earlier[..urgent] {
-                    if !any.is_settled() {
-                        any.push(Value::TRUE, self.copy(guard, span)?)?;
-                    }
-                }
-                let is_free = Value::unary(UnaryOp::Not, any.finish()?, span)?;
-                action.guard = Value::and(is_free, self.copy(&own, span)?).expr;
-                earlier.push(own);
-            }
-        }
-        self.machines[machine].actions = actions;
-        Ok(())
-    }
-
-    /// Starts on a statement whose first local name is `machine`.
-    fn bind_machine(&mut self, machine: usize) {
-        self.locals = vec![Ok(Value::int(machine as i64))];
     }
 
     fn domain(&mut self, machine: usize, declaration: usize, set: &Set) -> Result<Domain, Problem> {
@@ -188,169 +145,5 @@ impl<'a> Grounder<'a> {
             })?);
         }
         Ok(machines)
-    }
-
-    fn actions(&mut self, machine: usize, block: &Block) -> Result<(), Stop> {
-        self.bind_machine(machine);
-        self.reader = Some(machine);
-        for (position, rule) in block.rules.iter().enumerate() {
-            self.unroll(Site { machine, position, rule }, &rule.binders, Value::TRUE)?;
-        }
-        self.reader = None;
-        Ok(())
-    }
-
-    /// Adds an action for each way of binding the remaining `for`s, where `condition` holds.
-    fn unroll(&mut self, site: Site<'_>, binders: &[Binder], condition: Value) -> Result<(), Stop> {
-        let Some((binder, inner)) = binders.split_first() else {
-            let guard = self.narrow(true, condition, Some(&site.rule.guard))?;
-            return self.action(site, guard);
-        };
-        let members = match condition.constant() {
-            Some(0) => return Ok(()),
-            Some(_) => self.members(&binder.set)?,
-            None => Box::new(self.members_or_fault(&binder.set)?.into_iter()),
-        };
-        for member in members {
-            let both = Value::and(self.copy(&condition, binder.set.span)?, member.condition);
-            self.locals.push(Ok(member.value));
-            let condition = self.narrow(true, both, binder.filter.as_ref())?;
-            self.unroll(site, inner, condition)?;
-            self.locals.pop();
-        }
-        Ok(())
-    }
-
-    fn action(&mut self, site: Site<'_>, guard: Value) -> Result<(), Stop> {
-        let Site { machine, position, rule } = site;
-        if guard.constant() == Some(0) {
-            return Ok(());
-        }
-        if guard.height > limits::NESTING {
-            return Err(Stop::Refused(Problem::too_deep(rule.guard.span)));
-        }
-        self.spend((size_of::<Action>() / size_of::<Expr>()) as u64, rule.guard.span)?;
-        let mut assignments = Vec::new();
-        for assignment in &rule.assignments {
-            for (variable, value) in
-                self.written(machine, assignment, guard.constant().is_some())?
-            {
-                if assignments.iter().any(|(earlier, _)| *earlier == variable) {
-                    let name = &self.declarations[assignment.variable].name;
-                    let message = format!("this rule assigns {name}[{machine}] twice");
-                    let hint = "the assignments of a rule are simultaneous, so keep one";
-                    return Err(Stop::Refused(
-                        Problem::new(assignment.machine.span, message).hint(hint),
-                    ));
-                }
-                assignments.push((variable, value.expr));
-            }
-        }
-        let is_loose = rule.assignments.iter().any(|it| self.adds_to_remainder(&it.value));
-        let hint = "`mod` binds tighter than `+` and `-`, so write brackets, as in `(a + 1) mod k`";
-        let origin = Origin { hint: is_loose.then_some(hint), ..self.origin(Some(&rule.guard)) };
-        let outcomes = vec![Outcome { assignments }];
-        let action = Action {
-            rule: position,
-            label: rule.label.clone(),
-            guard: guard.expr,
-            outcomes,
-            origin,
-        };
-        self.machines[machine].actions.push(action);
-        Ok(())
-    }
-
-    fn origin(&self, term: Option<&Term>) -> Origin {
-        Origin { line: term.map_or(0, |it| self.source.line(it.span)), hint: None }
-    }
-
-    /// Whether `term` has the form of `a + 1 mod k`, which is seldom meant.
-    fn adds_to_remainder(&self, term: &Term) -> bool {
-        let mut term = term;
-        while let Scalar::Use(index, _) = *term.form {
-            term = &self.definitions.values[index];
-        }
-        let is_remainder = |it: &Term| matches!(*it.form, Scalar::Binary(BinaryOp::Mod, _));
-        matches!(&*term.form, Scalar::Binary(BinaryOp::Add | BinaryOp::Sub, sides) if sides.iter().any(is_remainder))
-    }
-
-    /// The variables that an assignment of `writer` may write, each with its value. Where the state
-    /// says which link is meant, all are written, and the others keep their values.
-    fn written(
-        &mut self,
-        writer: usize,
-        assignment: &Assignment,
-        is_reached: bool,
-    ) -> Result<Vec<(usize, Value)>, Stop> {
-        let (declaration, span) = (assignment.variable, assignment.machine.span);
-        let value = self.assigned(writer, assignment);
-        let value = if is_reached { value? } else { self.defer(value)? };
-        let link = assignment.link.as_ref().map(|it| self.term_if(is_reached, it)).transpose()?;
-        let Some(link) = link else {
-            return Ok(vec![(self.position(writer, declaration, None, span)?, value)]);
-        };
-        let position = |this: &mut Self, it| {
-            Ok(Value::int(this.position(writer, declaration, Some(it), span)? as i64))
-        };
-        let meant = self.select(&link, span, &position)?;
-        if let Some(variable) = meant.constant() {
-            return Ok(vec![(variable as usize, value)]);
-        }
-        let links = self.machines[writer].neighbours.clone().into_iter().map(|link| {
-            let variable = self.position(writer, declaration, Some(link), span)?;
-            let is_meant = Value::binary(
-                BinaryOp::Eq,
-                self.copy(&meant, span)?,
-                Value::int(variable as i64),
-                span,
-            )?;
-            Ok((
-                variable,
-                Value::choose(is_meant, self.copy(&value, span)?, Value::leaf(Expr::Var(variable))),
-            ))
-        });
-        links.collect()
-    }
-
-    /// The value of an assignment of `writer`, or a fault where its index names another machine.
-    fn assigned(&mut self, writer: usize, assignment: &Assignment) -> Grounded {
-        let span = assignment.machine.span;
-        let index = self.term(&assignment.machine)?;
-        let value = self.select(&index, span, &|this, machine| {
-            if machine == writer {
-                return this.term(&assignment.value);
-            }
-            let name = &this.declarations[assignment.variable].name;
-            let message =
-                format!("machine {writer} writes {name}[{machine}], which is not its own");
-            let problem =
-                Problem::new(span, message).hint("a machine writes only its own variables");
-            Err(if index.constant().is_some() {
-                Stop::Refused(problem)
-            } else {
-                Stop::Fault(problem)
-            })
-        })?;
-        if value.height > limits::NESTING {
-            return Err(Stop::Refused(Problem::too_deep(span)));
-        }
-        Ok(value)
-    }
-
-    fn goal(&mut self, algorithm: &Algorithm) -> Result<Goal, Stop> {
-        self.locals.clear();
-        Ok(Goal {
-            legal: self.term(&algorithm.legal)?.expr,
-            safe: self.narrow(true, Value::TRUE, algorithm.safe.as_ref())?.expr,
-            assume: self.fold(FoldOp::All, &algorithm.assumptions, Span::default())?.expr,
-            liveness: algorithm.liveness,
-            origins: [
-                Some(&algorithm.legal),
-                algorithm.safe.as_ref(),
-                algorithm.assumptions.first(),
-            ]
-            .map(|it| self.origin(it)),
-        })
     }
 }

@@ -4,6 +4,8 @@
 //! an expression. Every term that is built or copied is paid for from one allowance, which bounds
 //! both time and memory.
 
+mod action;
+mod goal;
 mod index;
 mod instance;
 mod modulus;

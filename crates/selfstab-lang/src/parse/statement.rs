@@ -6,16 +6,22 @@ use selfstab_state::Liveness;
 use super::Parser;
 use super::lexer::Token;
 use super::syntax::{
-    Assignment, Block, Definition, File, Machines, Parameter, Rule, Topology, Variable,
+    Assignment, Binder, Block, Definition, File, Machines, Parameter, Response, Rule, Topology,
+    Variable,
 };
 use crate::error::Problem;
 use crate::limits;
 use crate::source::Span;
 
-const KEYWORDS: [&str; 16] = [
+const KEYWORDS: [&str; 18] = [
     "param", "require", "ring", "chain", "graph", "enum", "var", "const", "priority", "assume",
-    "let", "machine", "legal", "safe", "live", "silent",
+    "let", "machine", "legal", "safe", "live", "silent", "start", "shared",
 ];
+
+/// The words that go on with an expression.
+const OPERATORS: [&str; 7] = ["and", "or", "div", "mod", "implies", "in", "not"];
+
+const LIVENESS: &str = "write `live every machine`, `live P leads to Q`, or `silent`";
 
 impl<'a> Parser<'a> {
     pub(super) fn file(&mut self) -> Result<File<'a>, Problem> {
@@ -78,11 +84,16 @@ impl<'a> Parser<'a> {
                 }
                 file.priorities.push(labels);
             }
-            "var" | "const" => file.variables.push(self.variable(keyword == "const")?),
+            "var" | "const" | "shared" => file.variables.push(self.variable(keyword)?),
             "assume" => file.assumptions.push(self.expression()?),
             "let" => file.definitions.push(self.definition()?),
             "machine" => file.blocks.push(self.block()?),
-            "legal" => once(&mut file.legal, self.expression()?, span, "`legal`")?,
+            "legal" => {
+                file.always = self.is_always() && self.eat("always");
+                once(&mut file.legal, self.expression()?, span, "`legal`")?;
+            }
+            "start" => once(&mut file.start, self.expression()?, span, "`start`")?,
+            "live" if !self.is_plain_liveness() => file.responses.push(self.response()?),
             "safe" => once(&mut file.safe, self.expression()?, span, "`safe`")?,
             _ => once(&mut file.liveness, self.liveness(keyword)?, span, "`live` or `silent`")?,
         }
@@ -100,13 +111,43 @@ impl<'a> Parser<'a> {
         })
     }
 
+    /// Whether `always` is the keyword here, and not a name that the file has declared or indexes.
+    fn is_always(&self) -> bool {
+        let mut pairs = self.tokens.windows(2).map(|it| (it[0].0, it[1].0));
+        let declares = |before| {
+            matches!(
+                before,
+                Token::Word("let" | "var" | "const" | "param" | "enum") | Token::Symbol(",")
+            )
+        };
+        let opens_operand = matches!(self.peek(1), Token::Word(_) | Token::Number(_))
+            && !OPERATORS.iter().any(|it| self.is(1, it) && (*it != "not" || self.is(2, "in")));
+        self.is(0, "always")
+            && (opens_operand
+                || !pairs.any(|(before, it)| it == Token::Word("always") && declares(before)))
+    }
+
+    /// Whether the rest of a `live` line is not a `leads to`.
+    fn is_plain_liveness(&self) -> bool {
+        let ends = |ahead| matches!(self.peek(ahead), Token::LineBreak | Token::End);
+        ends(0) || ends(1) || self.is(0, "every") && (self.is(1, "machine") || ends(2))
+    }
+
+    fn response(&mut self) -> Result<Response<'a>, Problem> {
+        let (binders, trigger) = (self.binders()?, self.expression()?);
+        if !(self.eat("leads") && self.eat_operator("to")) {
+            return Err(self.expected("`leads to`").hint(LIVENESS));
+        }
+        Ok(Response { binders, trigger, reply: self.expression()? })
+    }
+
     fn liveness(&mut self, keyword: &str) -> Result<Liveness, Problem> {
         if keyword == "silent" || self.eat("silent") {
             Ok(Liveness::Silent)
         } else if self.eat("every") && self.eat("machine") {
             Ok(Liveness::EveryMachine)
         } else {
-            Err(self.expected("`every machine`").hint("write `live every machine`, or `silent`"))
+            Err(self.expected("`every machine`").hint(LIVENESS))
         }
     }
 
@@ -116,7 +157,13 @@ impl<'a> Parser<'a> {
         Ok(Parameter { name, default })
     }
 
-    fn variable(&mut self, constant: bool) -> Result<Variable<'a>, Problem> {
+    fn variable(&mut self, keyword: &str) -> Result<Variable<'a>, Problem> {
+        let (constant, is_shared) = (keyword == "const", keyword == "shared");
+        if is_shared && !self.eat("var") {
+            return Err(self
+                .expected("`var`")
+                .hint("only a variable is shared: `shared var x in 0..k-1`"));
+        }
         let name = self.name()?;
         let (mut machine, mut link) = (None, None);
         if self.eat("[") {
@@ -129,7 +176,7 @@ impl<'a> Parser<'a> {
             return Err(self.expected("`in`").hint(hint));
         }
         self.expect_operator("in")?;
-        Ok(Variable { name, constant, machine, link, domain: self.expression()? })
+        Ok(Variable { name, constant, is_shared, machine, link, domain: self.expression()? })
     }
 
     fn definition(&mut self) -> Result<Definition<'a>, Problem> {
@@ -169,8 +216,7 @@ impl<'a> Parser<'a> {
         match (self.peek(0), self.peek(1)) {
             (Token::End, _) | (Token::Word("machine" | "legal"), Token::Number(_)) => true,
             (Token::Word(first), Token::Word(second)) => {
-                KEYWORDS.contains(&first)
-                    && !["and", "or", "div", "mod", "implies", "in", "not"].contains(&second)
+                KEYWORDS.contains(&first) && !OPERATORS.contains(&second)
             }
             _ => false,
         }
@@ -182,6 +228,13 @@ impl<'a> Parser<'a> {
             label = Some(self.name()?);
             self.expect_operator(":")?;
         }
+        let (binders, guard) = (self.binders()?, self.expression()?);
+        self.expect_operator("->")?;
+        Ok(Rule { label, binders, guard, assignments: self.separated(Self::assignment)? })
+    }
+
+    /// Any number of `for name in set:`.
+    fn binders(&mut self) -> Result<Vec<Binder<'a>>, Problem> {
         let mut binders = Vec::new();
         while self.is(0, "for") && self.is_binder(1) {
             if binders.len() == limits::NESTING {
@@ -191,9 +244,7 @@ impl<'a> Parser<'a> {
             binders.push(self.binder()?);
             self.expect_operator(":")?;
         }
-        let guard = self.expression()?;
-        self.expect_operator("->")?;
-        Ok(Rule { label, binders, guard, assignments: self.separated(Self::assignment)? })
+        Ok(binders)
     }
 
     fn assignment(&mut self) -> Result<Assignment<'a>, Problem> {

@@ -74,11 +74,12 @@ pub(crate) struct Parameter<'a> {
     pub default: Option<Node<'a>>,
 }
 
-/// `var name[machine] in domain`, or the same with `const`.
+/// `var name[machine] in domain`, or the same with `const` or `shared var`.
 #[derive(Debug)]
 pub(crate) struct Variable<'a> {
     pub name: Name<'a>,
     pub constant: bool,
+    pub is_shared: bool,
     pub machine: Option<Name<'a>>,
     /// In `r[i, j]`, the name of the neighbour.
     pub link: Option<Name<'a>>,
@@ -123,6 +124,14 @@ pub(crate) struct Assignment<'a> {
     pub value: Node<'a>,
 }
 
+/// `live for binder: trigger leads to reply`
+#[derive(Debug)]
+pub(crate) struct Response<'a> {
+    pub binders: Vec<Binder<'a>>,
+    pub trigger: Node<'a>,
+    pub reply: Node<'a>,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Topology {
     Ring,
@@ -143,7 +152,11 @@ pub(crate) struct File<'a> {
     pub priorities: Vec<Vec<Name<'a>>>,
     pub blocks: Vec<Block<'a>>,
     pub legal: Option<Node<'a>>,
+    /// Whether that is `legal always`.
+    pub always: bool,
     pub safe: Option<Node<'a>>,
+    pub start: Option<Node<'a>>,
+    pub responses: Vec<Response<'a>>,
     pub assumptions: Vec<Node<'a>>,
     pub liveness: Option<Liveness>,
     /// Where something missing is reported.

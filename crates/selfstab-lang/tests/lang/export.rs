@@ -14,7 +14,7 @@ fn dijkstra(n: i64, k: i64) -> Protocol {
 }
 
 fn subject(demon: Demon, fairness: Fairness) -> Subject {
-    Subject { title: "example".to_owned(), demon, fairness }
+    Subject { title: "example".to_owned(), demon, notion: fairness.into() }
 }
 
 fn dot(protocol: &Protocol, subject: &Subject) -> Result<String, Error> {

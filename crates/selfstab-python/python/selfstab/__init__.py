@@ -25,8 +25,9 @@ ValueError, TypeError or OSError. Other threads run during a search, and Ctrl-C 
 
 from selfstab import tokens
 from selfstab._algorithm import Algorithm
+from selfstab._instance import Instance, Step
 from selfstab._native import VERSION as __version__
-from selfstab._questions import check, min_k, simulate, time, verify, witness
+from selfstab._questions import check, export, min_k, simulate, time, verify, witness
 from selfstab._results import Blank, Check, MinK, Simulation, Table, Time, Trace, Verification
 from selfstab._table import table
 
@@ -34,14 +35,17 @@ __all__ = [
     "Algorithm",
     "Blank",
     "Check",
+    "Instance",
     "MinK",
     "Simulation",
+    "Step",
     "Table",
     "Time",
     "Trace",
     "Verification",
     "__version__",
     "check",
+    "export",
     "min_k",
     "simulate",
     "table",
@@ -52,5 +56,5 @@ __all__ = [
 ]
 
 # Pickles name a class by its module, and only this one is promised to stay.
-for _class in (Algorithm, Blank, Check, MinK, Simulation, Table, Time, Trace, Verification):
+for _class in (Algorithm, Blank, Check, MinK, Simulation, Step, Table, Time, Trace, Verification):
     _class.__module__ = __name__

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import operator
 from collections.abc import Hashable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
@@ -37,14 +38,16 @@ class Method(OnGraphs, total=False):
     engine: str
     symmetry: bool
     every: bool
+    stabilization: str
 
 
 class Search(Method, total=False):
     fairness: str
+    faults: SupportsIndex | None
 
 
 LIMITS = frozenset(Limits.__annotations__)
-DEFAULTS = {"fairness": "none", "engine": "auto", "symmetry": True, "every": False}
+DEFAULTS = {"fairness": "none", "stabilization": "strong", "faults": None, "engine": "auto", "symmetry": True, "every": False}
 
 
 def names(keyword: str, given: str | Iterable[str]) -> list[str]:
@@ -75,6 +78,12 @@ def values_text(name: str, values: Values) -> str:
     if not 0 < len(listed) <= MAX_LISTED:
         raise ValueError(f"{name} needs from 1 to {MAX_LISTED:,} values")
     return ",".join(it if isinstance(it, str) else str(integer(name, it)) for it in listed)
+
+
+def state_text(state: str | Iterable[Any]) -> str:
+    if isinstance(state, str):
+        return state
+    return json.dumps(list(state), default=lambda numpy_value: numpy_value.tolist(), ensure_ascii=False)
 
 
 def duration_text(name: str, duration: Duration | None) -> str | None:
@@ -127,5 +136,6 @@ def requested(
     }
     graphs = _graphs.load(given.get("graph"), given.get("root"))
     with limited(cast(Limits, rest)) as limits:
-        settings = {**DEFAULTS, **given, "demon": demon}
+        faults = None if given.get("faults") is None else count("faults", given["faults"])
+        settings = {**DEFAULTS, **given, "demon": demon, "faults": faults}
         yield _native.Request(load(algorithm), texts, graphs, settings, limits)

@@ -103,7 +103,7 @@ class Document:
         shown = [fields["algorithm"]] if "algorithm" in fields else []
         shown += [f"graph={fields['graph_name']!r}"] if "graph_name" in fields else []
         shown += [f"{name}={value}" for name, value in fields.get("params", {}).items()]
-        for name in self._headline:
+        for name in ("faults", "stabilization", *self._headline):
             if (value := fields.get(name)) is not None:
                 text = repr(value) if isinstance(value, str) else reprlib.repr(value)
                 shown.append(f"{name}={text}")
@@ -115,7 +115,8 @@ class Document:
 def lists_of_trace(trace: dict[str, Any]) -> dict[str, list[Any]]:
     """For each state of a trace: who is privileged, with how many privileges, and the moves."""
     lists = {name: it for name, it in trace.items() if name in ("privileged", "privileges")}
-    return {**lists, "moves": [*trace["moves"], []]}
+    before: list[Any] = [[]] if trace.get("corrupted") else []
+    return {name: before + it for name, it in {**lists, "moves": [*trace["moves"], []]}.items()}
 
 
 def notebook_html(text: str, svg: str | None) -> str:

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, cast
 
 from selfstab import _native
 from selfstab._algorithm import AlgorithmLike, Path
-from selfstab._arguments import Limits, OnGraphs, Search, Value, Values, count, limited, requested
+from selfstab._arguments import Limits, OnGraphs, Search, Value, Values, count, limited, requested, state_text
 from selfstab._results import Check, MinK, Simulation, Time, Verification
 
 if TYPE_CHECKING:
@@ -29,6 +28,9 @@ def check(
 
     demon     "central", "distributed", "synchronous" or "locally-central"
     fairness  "none" (the default), "weak" or "strong"
+    faults    F to start only at most F machines away from a legal state
+    stabilization
+              "strong" (the default), "weak" or "pseudo"
     engine    "auto" (the default), "explicit", "symbolic" or "window"
     symmetry  False to search every state, and not one of each orbit
     graph     for a `graph` file: what `--graph` takes, a networkx graph, or a list of those
@@ -79,7 +81,8 @@ def time(
 ) -> Time:
     """Finds the worst time to a legal state in each of `units`, with a run that takes it.
 
-    An instance that fails has its violation instead. The other keywords are those of `check`.
+    `units` may also name "movers", the distinct machines that move. An instance that fails has its
+    violation instead. The other keywords are those of `check`.
 
     >>> time("alg2", n=5, l=2, k=7).steps
     34
@@ -132,16 +135,33 @@ def simulate(
     >>> simulate("alg2", n=3, l=1, k=3, start=[0, 1, 2], schedule=[2, 1]).trace.states
     [[0, 1, 2], [0, 1, 1], [0, 0, 1]]
     """
-    if not (start is None or isinstance(start, str)):
-        start = json.dumps(
-            list(start), default=lambda numpy_value: numpy_value.tolist(), ensure_ascii=False
-        )
+    start = None if start is None else state_text(start)
     if not (schedule is None or isinstance(schedule, str)):
         schedule = ",".join("+".join(_texts(step)) for step in schedule)
     length = None if steps is None else count("steps", steps)
     with requested(algorithm, (n, l, k), params, demon, cast(Search, limits)) as request:
         document = request.simulate(start, schedule, _texts(faults), length, count("seed", seed))
     return Simulation(document)
+
+
+def export(
+    algorithm: AlgorithmLike,
+    *,
+    to: str,
+    n: Value | None = None,
+    l: Value | None = None,
+    k: Value | None = None,
+    params: Mapping[str, Value] | None = None,
+    demon: str = "central",
+    **search: Unpack[Search],
+) -> str:
+    """Writes an instance for another tool: `to` is "promela", "smv" or "dot".
+
+    >>> "MODULE main" in export("alg2", n=3, l=1, k=2, to="smv")
+    True
+    """
+    with requested(algorithm, (n, l, k), params, demon, search) as request:
+        return request.export(to)
 
 
 def verify(certificate: Check | MinK | Path, **limits: Unpack[Limits]) -> Verification:

@@ -19,12 +19,17 @@ if TYPE_CHECKING:
 class Trace(Document):
     """A run: `states` has an entry for each state, and `moves` one for each step between them.
 
-    A cycle's last state is its first with `shift` added to the `shifted` variables.
+    A cycle's last state is its first with `shift` added to the `shifted` variables. After a stem,
+    that first is state `cycle_from`. Faults have made state 0 from the legal state `origin`, in
+    the machines `corrupted`.
     """
 
     variables: list[str]
     states: list[list[Any]]
     moves: list[list[dict[str, Any]]]
+    origin: list[Any] | None
+    corrupted: list[int] | None
+    cycle_from: int | None
     shift: int | None
     shifted: list[str]
     privileged: list[list[int]]
@@ -81,6 +86,8 @@ class Answer(Document):
     params: dict[str, int]
     demon: str
     fairness: str
+    stabilization: Literal["weak", "pseudo"] | None
+    faults: int | None
     limit: dict[str, str] | None
     graph_name: str | None
     graph: dict[str, Any] | None
@@ -102,6 +109,8 @@ class Check(Answer):
     protocol: str
     allowed_states: str | None
     legal_states: str | None
+    reached_states: str | None
+    unanswered: dict[str, Any] | None
     warnings: list[dict[str, str]]
 
     def __bool__(self) -> bool:
@@ -125,11 +134,12 @@ class Time(Check):
     """A verdict, and for an instance that stabilizes its worst `steps`, `moves` and `rounds`."""
 
     _kind = "time"
-    _headline = (*Check._headline, "steps", "moves", "rounds")
+    _headline = (*Check._headline, "steps", "moves", "rounds", "movers")
 
     steps: int | Literal["unbounded"] | None
     moves: int | Literal["unbounded"] | None
     rounds: int | Literal["unbounded"] | None
+    movers: int | None
     worst_graphs: dict[str, dict[str, Any] | None] | None
 
     def _repr_html_(self) -> str:
@@ -138,7 +148,7 @@ class Time(Check):
 
     @property
     def runs(self) -> dict[str, Trace | None]:
-        """For "steps", "moves" and "rounds": a run that takes the worst time."""
+        """For each unit, such as "steps": a run that takes the worst time."""
         runs = self._fields["runs"]
         return {unit: Trace(self, unit) if run else None for unit, run in runs.items()}
 
@@ -163,6 +173,7 @@ class MinK(Answer):
     failing_k: list[int]
     paper: dict[str, int] | None
     skipped: str | None
+    scope: str | None
     at_lower_end: bool | None
     holds_from: int | None
     warnings: list[dict[str, str]] | None
@@ -187,7 +198,8 @@ class MinK(Answer):
         given: dict[str, Values] = {**self.params, **(params or {})}
         if self.searched[-1][1] is not None:
             given[self.least] = [f"{low}..{high}" for low, high in self.searched]
-        search = cast(Search, {"fairness": self.fairness, **limits})
+        notion = {"faults": self.faults, "stabilization": self.stabilization or "strong"}
+        search = cast(Search, {"fairness": self.fairness, **notion, **limits})
         sizes = (None, None, None)
         with requested(algorithm or self.algorithm, sizes, given, self.demon, search) as request:
             return request.certify_minimum(self._document)

@@ -17,6 +17,7 @@ from selfstab._arguments import (
     duration_text,
     names,
     requested,
+    values_text,
 )
 from selfstab._executor import Executor, distribute
 from selfstab._results import Table
@@ -34,6 +35,7 @@ def table(
     params: Mapping[str, Values] | None = None,
     demon: str | Iterable[str] = "central",
     fairness: str | Iterable[str] = "none",
+    faults: Values | None = None,
     measure: str | Iterable[str] = "min-k",
     least: str | None = None,
     conjecture: str | None = None,
@@ -49,7 +51,8 @@ def table(
 ) -> Table:
     """Measures every combination of the parameters, demons and fairnesses that `require` allows.
 
-    measure       "min-k", "verdict", "witness", "time", or some of "steps", "moves" and "rounds"
+    faults        bounds on the faults, which are swept like a parameter
+    measure       "min-k", "verdict", "witness", "time", or some of the units of `time`
     least         the parameter to minimize instead of k
     conjecture    a formula or a condition to compare each cell with, such as "(n-2)*l + 1"
     guess         True to look for a formula in n, which the table's `guesses` then have
@@ -72,6 +75,7 @@ def table(
         "measures": names("measure", measure),
         "demons": names("demon", demon),
         "fairnesses": names("fairness", fairness),
+        "faults": None if faults is None else values_text("faults", faults),
         "guess": guess,
         "pivot": pivot,
         "columns": [] if columns is None else names("columns", columns),

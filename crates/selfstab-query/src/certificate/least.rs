@@ -95,7 +95,7 @@ pub fn least(family: &Family, settings: &Settings, found: &Least<'_>) -> Result<
         // The windows start above `first` only where the demon is weaker than they allow for.
         let lowest = first.max(ring.least_k());
         let frames = ring.frames_from(lowest).unwrap_or_default();
-        let (gaps, known) = (family.gap_ring(settings.demon)?, found.evidence.0.as_deref());
+        let (gaps, known) = (family.gap_ring(settings)?, found.evidence.0.as_deref());
         let cleared = windows::clear(ring, gaps, known, &frames, &budget)?;
         let covered_from = lowest + cleared.left as i64;
         values.retain(|&k| k < covered_from);

@@ -45,7 +45,8 @@ impl Check {
     /// A failing result is its own certificate. For one that stabilizes this lists the states one
     /// by one, so it reaches less far than the engines: 2^26 states or orbits. The rules of `alg2` are
     /// certified up to 2^27 states of a window, and those of `alg3` as far as patterns decide them.
-    /// There is none where only fairness makes it stabilize.
+    /// There is none where only fairness makes it stabilize, and none that it does so from some
+    /// starts, weakly, in the pseudo sense, or with `legal always` or `leads to`.
     pub fn certificate(&self, limits: &Limits) -> Result<String, Error> {
         self.certify(Vec::new(), &Budget::start(limits))
     }
@@ -72,14 +73,14 @@ impl Check {
     }
 
     fn ensure_certifiable(&self) -> Result<(), Error> {
-        match (self.verdict(), self.scope()) {
-            (Verdict::Undecided, _) => Err(undecided(self.limit())),
-            (Verdict::Stabilizes, _)
+        match self.verdict() {
+            Verdict::Undecided => Err(undecided(self.limit())),
+            Verdict::Stabilizes
                 if self.record.question.network.is_some() && self.graph().is_none() =>
             {
                 Err(of_many_graphs())
             }
-            (_, Some(_)) => Err(Error::new(
+            _ if self.record.question.is_unbounded() => Err(Error::new(
                 ErrorKind::Unsupported,
                 "there is no certificate for an algorithm whose variables are unbounded",
             )),
@@ -89,7 +90,7 @@ impl Check {
 }
 
 impl Time {
-    /// As [`Check::certificate`], and also of the worst steps and moves. Rounds are not certified.
+    /// As [`Check::certificate`], and also of the worst steps and moves. Rounds and movers are not certified.
     pub fn certificate(&self, limits: &Limits) -> Result<String, Error> {
         let units = [(TimeUnit::Steps, Unit::Steps), (TimeUnit::Moves, Unit::Moves)];
         let worst =

@@ -15,7 +15,7 @@ use selfstab_verify::{Ranking, Ranks, Rules, Unit, VerifyError};
 
 use super::longest;
 use super::windows::{self, Cleared};
-use crate::{Check, Family};
+use crate::{Check, Family, Verdict};
 
 /// One instance that is known to stabilize.
 pub(super) struct Ranker<'a> {
@@ -37,6 +37,12 @@ impl<'a> Ranker<'a> {
             .map_err(bad_subject)?;
         let given = question.params.iter().cloned().collect();
         let (_, protocol) = rules.instance(&given).map_err(bad_subject)?;
+        let refinement = question.notion().refinement().or(protocol.goal().refinement());
+        if let Some(what) = refinement.filter(|_| check.verdict() == Verdict::Stabilizes) {
+            return Err(Error::unsupported(format!(
+                "no ranking covers {what}, so only a failure has a certificate"
+            )));
+        }
         Ok(Self { check, rules, protocol, budget })
     }
 

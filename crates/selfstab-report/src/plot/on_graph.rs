@@ -69,14 +69,12 @@ pub(super) fn figure(trace: &Trace) -> Figure {
         }
         top = frames.figure.end_part(frames.size.1);
     }
-    let closing = match trace.shift() {
-        None => String::new(),
-        Some(0) => "A cycle: the last state is the first. ".to_owned(),
-        Some(shift) => format!(
-            "A cycle: the last state is the first, with {shift} added to {}. ",
-            trace.shifted().join(" and ")
-        ),
-    };
+    let opening =
+        trace.struck().map(|it| format!("State 0 is a legal state with {it} corrupted. "));
+    let closing: String = opening
+        .into_iter()
+        .chain(trace.cycle_in_words().map(|it| format!("A cycle: {it}. ")))
+        .collect();
     let omitted = if left_out > 0 {
         format!("States {} to {} are left out.", gap.start, gap.end - 1)
     } else {

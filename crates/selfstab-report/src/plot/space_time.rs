@@ -58,13 +58,10 @@ impl Trace {
         }
         diagram.draw_privileges();
         (0..self.variables().len()).for_each(|variable| diagram.draw_values(variable));
-        let closing = match (self.shift(), self.shifted().join(" and ")) {
-            (None, _) => String::new(),
-            (Some(0), _) => " (a cycle: the last state is the first)".to_owned(),
-            (Some(shift), names) => {
-                format!(" (a cycle: the last state is the first, with {shift} added to {names})")
-            }
-        };
+        let closing = self.cycle_in_words().map_or(String::new(), |it| format!(" (a cycle: {it})"));
+        if let Some(struck) = self.struck() {
+            diagram.canvas.legend(&format!("Step 0 is a legal state with {struck} corrupted"), &[]);
+        }
         let Diagram { axes, mut canvas, .. } = diagram;
         axes.draw_x(&mut canvas, |step| step.to_string());
         axes.name_x(&mut canvas, &format!("step{closing}"));

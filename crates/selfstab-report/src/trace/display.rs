@@ -3,7 +3,7 @@
 use std::fmt;
 
 use itertools::Itertools;
-use selfstab_state::{Kind, NONE};
+use selfstab_state::{Declaration, Kind, NONE};
 
 use super::record::Written;
 use super::{Move, Trace};
@@ -13,7 +13,7 @@ use crate::page::{Cell, Grid, Page};
 impl Page {
     /// Adds the table of `trace`, and how it closes.
     pub fn trace(self, trace: &Trace) -> Self {
-        self.grid(trace.grid()).lines(trace.naming()).lines(trace.closing())
+        self.grid(trace.grid()).lines(trace.naming()).lines(trace.opening()).lines(trace.closing())
     }
 }
 
@@ -37,12 +37,28 @@ impl Trace {
             .map(String::from);
         let round_ends = self.round_ends();
         let mut grid = Grid::new(["step".to_owned()].into_iter().chain(values).chain(remarks));
-        for (step, state) in self.states.iter().enumerate() {
-            let values = state.iter().zip(&declarations).map(|(&value, it)| match it.kind {
+        let values = |state: &[i64]| {
+            let cell = |(&value, it): (&i64, &&Declaration)| match it.kind {
                 Kind::Boolean => (value != 0).into(),
                 Kind::Integer if value != NONE => value.into(),
                 _ => it.show(value).into(),
-            });
+            };
+            state.iter().zip(&declarations).map(cell).collect::<Vec<Cell>>()
+        };
+        if let Some(origin) = self.origin().filter(|it| *it != self.state(0)) {
+            let faults = format!("{} (corrupted)", self.corrupted().iter().format(" "));
+            let remarks = ["yes".into(), Cell::Empty, faults.into()]
+                .into_iter()
+                .chain(counted.map(|_| Cell::Empty));
+            grid.push(
+                ["before".into()]
+                    .into_iter()
+                    .chain(values(origin))
+                    .chain(remarks)
+                    .chain([Cell::Empty]),
+            );
+        }
+        for (step, state) in self.states.iter().enumerate() {
             let privileged: Vec<_> = self.privileged[step].iter().map(usize::to_string).collect();
             let remarks = [
                 Cell::from(if self.legal[step] { "yes" } else { "no" }),
@@ -54,7 +70,7 @@ impl Trace {
             });
             let remarks = remarks.into_iter().chain(counts);
             let round = Cell::from(round_ends.binary_search(&step).ok().map(|it| it + 1));
-            grid.push([step.into()].into_iter().chain(values).chain(remarks).chain([round]));
+            grid.push([step.into()].into_iter().chain(values(state)).chain(remarks).chain([round]));
         }
         grid
     }
@@ -68,12 +84,38 @@ impl Trace {
             .then(|| format!("Machine {}.", named.format(", ")))
     }
 
+    /// Such as "machines 1, 4", if faults have corrupted any.
+    pub(crate) fn struck(&self) -> Option<String> {
+        match &self.corrupted()[..] {
+            [] => None,
+            [only] => Some(format!("machine {only}")),
+            several => Some(format!("machines {}", several.iter().format(", "))),
+        }
+    }
+
+    /// How its cycle closes, for a picture.
+    pub(crate) fn cycle_in_words(&self) -> Option<String> {
+        let first = match self.cycle_from()? {
+            0 => "the first".to_owned(),
+            later => format!("state {later}"),
+        };
+        let added = self
+            .shift
+            .filter(|&it| it > 0)
+            .map(|it| format!(", with {it} added to {}", self.shifted.join(" and ")));
+        Some(format!("the last state is {first}{}", added.unwrap_or_default()))
+    }
+
+    fn opening(&self) -> Option<String> {
+        self.struck().map(|it| format!("Row 0 is the legal state before it, with {it} corrupted."))
+    }
+
     fn closing(&self) -> Option<String> {
-        let last = self.steps();
+        let (first, last) = (self.cycle_from, self.steps());
         Some(match self.shift? {
-            0 => format!("Row {last} is row 0 again, so the run repeats for ever."),
+            0 => format!("Row {last} is row {first} again, so the run repeats for ever."),
             shift => format!(
-                "Row {last} is row 0 with {shift} added to every {}, wrapping round, so the same \
+                "Row {last} is row {first} with {shift} added to every {}, wrapping round, so the same \
                  moves repeat for ever.",
                 self.shifted.join(" and ")
             ),

@@ -25,6 +25,7 @@ impl Layout {
             && protocol.declarations().iter().all(|it| !it.is_link && it.kind != Kind::Symbol);
         let shown = |it: &Declaration| Declaration {
             constant: false,
+            is_shared: false,
             is_pointer: it.is_pointer && !is_plain,
             ..it.clone()
         };

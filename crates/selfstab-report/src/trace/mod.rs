@@ -12,6 +12,7 @@ use selfstab_budget::Budget;
 use selfstab_state::{Kind, Protocol};
 
 use self::layout::Layout;
+pub use self::record::state_to_json;
 
 /// A run of an algorithm: its states, who is privileged in each, and who moves.
 ///
@@ -44,6 +45,8 @@ pub struct Trace {
     privileges: Option<Vec<Vec<u64>>>,
     legal: Vec<bool>,
     moves: Vec<Vec<Move>>,
+    cycle_from: usize,
+    origin: Option<Vec<i64>>,
     shift: Option<u64>,
     shifted: Vec<String>,
     reads: Vec<Vec<usize>>,
@@ -74,6 +77,15 @@ impl Move {
     }
 }
 
+/// `moves` of `protocol`, with the labels of their rules.
+pub fn labelled(protocol: &Protocol, moves: &[selfstab_state::Move]) -> Vec<Move> {
+    let label = |&selfstab_state::Move { machine, rule }: &_| {
+        let action = protocol.machines()[machine].actions.iter().find(|it| it.rule == rule);
+        Move { machine, rule, label: action.and_then(|it| it.label.clone()) }
+    };
+    moves.iter().map(label).collect()
+}
+
 /// Annotates a replayed run of `protocol`, with the numbers of `privileges` in a state if it has such.
 /// The `nodes` are the names of the machines, if they are those of a given graph.
 pub fn annotate(
@@ -84,17 +96,15 @@ pub fn annotate(
     budget: Option<&Budget>,
 ) -> Result<Trace, Error> {
     let variables = protocol.declarations();
-    let labelled = |&selfstab_state::Move { machine, rule }: &_| {
-        let action = protocol.machines()[machine].actions.iter().find(|it| it.rule == rule);
-        Move { machine, rule, label: action.and_then(|it| it.label.clone()) }
-    };
     let (mut privileged, mut legal) = (Vec::new(), Vec::new());
     for (step, state) in run.states.iter().enumerate() {
         if let Some(budget) = budget.filter(|_| step % 256 == 0) {
             budget.afford_result((run.states.len() * state.len()) as u64)?;
         }
         privileged.push(protocol.privileged(state)?);
-        legal.push(protocol.is_legal(state)?);
+        legal.push(
+            run.legal.as_ref().map_or_else(|| protocol.is_legal(state), |known| Ok(known[step]))?,
+        );
     }
     let shifted = run.shifted.iter().flat_map(|shift| shift.names(protocol));
     Ok(Trace {
@@ -105,7 +115,9 @@ pub fn annotate(
         privileges: privileges.map(|count| run.states.iter().map(|state| count(state)).collect()),
         states: run.states,
         legal,
-        moves: run.moves.iter().map(|step| step.iter().map(labelled).collect()).collect(),
+        moves: run.moves.iter().map(|step| labelled(protocol, step)).collect(),
+        cycle_from: run.cycle_from,
+        origin: run.origin,
         shift: run.shift,
         shifted: shifted.collect(),
         reads: (0..protocol.machines().len())
@@ -192,7 +204,29 @@ impl Trace {
         ends
     }
 
-    /// For a cycle: the last state is the first with this much added to every
+    /// For a run that ends in a cycle: the state at which that begins. It is 0 unless a stem leads there.
+    pub fn cycle_from(&self) -> Option<usize> {
+        self.shift.map(|_| self.cycle_from)
+    }
+
+    /// Under a bound on the faults: the legal state from which they have made state 0.
+    pub fn origin(&self) -> Option<&[i64]> {
+        self.origin.as_deref()
+    }
+
+    /// The machines in which state 0 differs from the [`origin`](Self::origin), rising.
+    pub fn corrupted(&self) -> Vec<usize> {
+        let differs = |origin: &[i64], machine| {
+            let mut places =
+                (0..self.variables.len()).flat_map(|it| self.layout.place(machine, it));
+            places.any(|it| origin[it] != self.states[0][it])
+        };
+        (0..self.machines())
+            .filter(|&it| self.origin().is_some_and(|origin| differs(origin, it)))
+            .collect()
+    }
+
+    /// For a cycle: the last state is the cycle's first with this much added to every
     /// [`shifted`](Self::shifted) variable, modulo its size. With 0, it closes exactly.
     pub fn shift(&self) -> Option<u64> {
         self.shift

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use selfstab_state::{Declaration, Kind, NONE};
+use selfstab_state::{Declaration, Kind, NONE, Protocol};
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
@@ -15,6 +15,12 @@ pub(super) struct Record<'a, States> {
     variables: Cow<'a, [String]>,
     states: States,
     moves: Vec<Vec<MoveRecord>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    origin: Option<Vec<Entry>>,
+    #[serde(skip_deserializing, skip_serializing_if = "Option::is_none")]
+    corrupted: Option<Vec<usize>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    cycle_from: Option<usize>,
     shift: Option<u64>,
     shifted: Cow<'a, [String]>,
     privileged: Cow<'a, [Vec<usize>]>,
@@ -45,26 +51,35 @@ pub(super) struct StatesOf<'a>(&'a Trace);
 
 impl Serialize for StatesOf<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let (trace, declarations) = (self.0, &self.0.layout.declarations);
-        let of_machine = |state, machine| {
-            let mut entries = declarations.iter().enumerate().map(|(variable, it)| {
-                match trace.values(state, machine, variable) {
-                    [value] if !it.is_link => Entry::new(*value, it),
-                    values => {
-                        Entry::Several(values.iter().map(|&value| Entry::new(value, it)).collect())
+        serializer.collect_seq(self.0.states.iter().map(|state| self.0.layout.entries(state)))
+    }
+}
+
+/// A state of `protocol`, as a trace has it.
+pub fn state_to_json(protocol: &Protocol, state: &[i64]) -> String {
+    serde_json::json!(Layout::of(protocol, Vec::new()).entries(state)).to_string()
+}
+
+impl Layout {
+    /// One for each machine.
+    fn entries(&self, state: &[i64]) -> Vec<Entry> {
+        let of_machine = |machine| {
+            let mut entries =
+                self.declarations.iter().enumerate().map(|(variable, it)| {
+                    match &state[self.place(machine, variable)] {
+                        [value] if !it.is_link => Entry::new(*value, it),
+                        values => Entry::Several(
+                            values.iter().map(|&value| Entry::new(value, it)).collect(),
+                        ),
                     }
-                }
-            });
+                });
             if entries.len() == 1 {
                 entries.next().unwrap_or(Entry::None)
             } else {
                 Entry::Several(entries.collect())
             }
         };
-        serializer.collect_seq(
-            (0..trace.states.len())
-                .map(|state| Vec::from_iter((0..trace.machines()).map(|it| of_machine(state, it)))),
-        )
+        (0..self.machines()).map(of_machine).collect()
     }
 }
 
@@ -133,6 +148,9 @@ impl<'a> Written<'a> {
             variables: Cow::from(&trace.variables),
             states: StatesOf(trace),
             moves: moves.collect(),
+            origin: trace.origin().map(|it| trace.layout.entries(it)),
+            corrupted: trace.origin().map(|_| trace.corrupted()),
+            cycle_from: trace.cycle_from().filter(|&it| it > 0),
             shift: trace.shift,
             shifted: Cow::from(&trace.shifted),
             privileged: Cow::from(&trace.privileged),
@@ -158,14 +176,7 @@ impl Read {
                 _ if symbols.is_empty() => Kind::Integer,
                 _ => Kind::Symbol,
             };
-            Some(Declaration {
-                name: name.clone(),
-                kind,
-                constant: false,
-                symbols,
-                is_link,
-                is_pointer,
-            })
+            Some(Declaration { is_link, is_pointer, ..Declaration::new(name, kind, symbols) })
         };
         let declarations: Vec<_> = self.variables.iter().map(declared).collect::<Option<_>>()?;
         let is_plain = self.neighbours.is_empty() && self.links.is_empty() && self.nodes.is_empty();
@@ -188,6 +199,8 @@ impl Read {
             variables,
             states,
             moves,
+            origin,
+            cycle_from,
             shift,
             shifted,
             privileged,
@@ -202,6 +215,7 @@ impl Read {
         let fits = [moves.len() + 1, privileged.len(), legal.len()] == [states.len(); 3]
             && privileges.as_ref().is_none_or(|it| it.len() == states.len())
             && reads.len() == machines
+            && cycle_from.is_none_or(|it| it < moves.len())
             && movers
                 .chain(privileged.iter().chain(&*reads).flatten())
                 .all(|&machine| machine < machines);
@@ -214,6 +228,7 @@ impl Read {
         };
         let restored = |MoveRecord { machine, rule, label }| Move { machine, rule, label };
         let states = states.into_iter().map(values).collect::<Option<_>>()?;
+        let origin = origin.map_or(Some(None), |it| values(it).map(Some))?;
         let moves =
             moves.into_iter().map(|step| step.into_iter().map(restored).collect()).collect();
         fits.then_some(Trace {
@@ -225,6 +240,8 @@ impl Read {
             privileges: privileges.map(Cow::into_owned),
             legal: legal.into_owned(),
             moves,
+            cycle_from: cycle_from.unwrap_or(0),
+            origin,
             shift,
             shifted: shifted.into_owned(),
             reads: reads.into_owned(),

@@ -131,6 +131,7 @@ impl MinK {
             Page::default()
                 .line(format!("{}: {}", self.question().describe(), self.answer()))
                 .lines(self.tied().iter().map(|tied| format!("With {tied}.")))
+                .lines(self.scope().map(|scope| format!("Scope: {scope}.")))
                 .lines(self.question().graph_lines())
                 .lines(
                     self.graphs()

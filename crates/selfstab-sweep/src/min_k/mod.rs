@@ -77,7 +77,7 @@ impl Candidates {
         if let Some(ranges) = family.ranges()? {
             return Ok(Self::new(ranges.into_iter().map(|range| range.into_inner())));
         }
-        match family.gap_ring(Default::default()) {
+        match family.gap_ring(Settings::of(&Options::new())) {
             Ok(Some(ring)) => Ok(Self::new([((ring.l as i64).saturating_add(1), i64::MAX)])),
             // One value is enough to find `require` broken.
             Err(_) => Ok(Self::new([[family.fixed.get("l").map_or(1, |l| l.saturating_add(1));
@@ -100,8 +100,8 @@ impl Members<'_> {
         let scan = scan::scan(&candidates, &mut self, settings.every)?;
         // Without time to search there is none to unroll the rules.
         let ring = match self.inquiry {
-            Ok(_) => family.ring(settings.demon).ok().flatten(),
-            Err(_) => family.known_ring(settings.demon),
+            Ok(_) => family.ring(settings).ok().flatten(),
+            Err(_) => family.known_ring(settings),
         };
         self.inquiry.iter().for_each(|it| family.list_graphs(&it.budget));
         let (status, at_least, at_most) = match scan.least {
@@ -144,6 +144,7 @@ impl Members<'_> {
                 .map(|&(low, high)| (low, (high != i64::MAX).then_some(high)))
                 .collect(),
             failing_k: scan.failing,
+            scope: settings.scope(&family.algorithm),
             paper: ring.and_then(Bounds::of),
             warnings: warnings.unwrap_or_default(),
             limit: scan.limit.or(self.inquiry.err()).map(JsonLimit),
@@ -211,6 +212,8 @@ pub(crate) struct MinKRecord {
     /// Ranges that include both ends. One without an end goes on for ever.
     searched: Vec<(i64, Option<i64>)>,
     failing_k: Vec<i64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    scope: Option<String>,
     pub paper: Option<Bounds>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     warnings: Vec<WarningRecord>,
@@ -243,6 +246,11 @@ impl MinK {
     /// The name of the parameter that was minimized.
     pub fn minimized(&self) -> &str {
         &self.record.least
+    }
+
+    /// Which starts each verdict covers, where that is not all of them.
+    pub fn scope(&self) -> Option<&str> {
+        self.record.scope.as_deref()
     }
 
     /// How the search ended.

@@ -10,7 +10,7 @@ use selfstab_engine::{Engine, Estimate, Query};
 use selfstab_query::{
     Family, Inquiry, Instance, Question, Settings, Tally, Time, TimeRecord, Verdict,
 };
-use selfstab_state::{Basis, Demon, TimeUnit};
+use selfstab_state::{Basis, Demon, Notion, Stabilization, TimeUnit};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
@@ -65,11 +65,19 @@ impl Cell {
         settings: Settings,
     ) -> Result<Self, Error> {
         let algorithm = &family.algorithm;
+        let Notion { fairness, stabilization, faults } = settings.notion;
+        let stabilization =
+            (stabilization != Stabilization::Strong).then(|| format!(";{stabilization}"));
+        let notion = [fairness.to_string()]
+            .into_iter()
+            .chain(stabilization)
+            .chain(faults.map(|it| format!(";{it}")));
+        let notion: String = notion.collect();
         let table = [
             if algorithm.is_builtin() { algorithm.name() } else { "" },
             measure.name(),
             family.open().unwrap_or_default(),
-            settings.fairness.name(),
+            &notion,
             settings.engine.name(),
             if settings.symmetry { "symmetry" } else { "" },
             family.canonical(),
@@ -135,7 +143,7 @@ impl Cell {
         };
         // The report's algorithms have rings and demons for which nothing is constructed.
         let has_gaps =
-            || self.measure == Measure::Witness && family.ring_for_witness(settings.demon).is_ok();
+            || self.measure == Measure::Witness && family.ring_for_witness(settings).is_ok();
         let row = row.or_else(|error| match (error.kind(), error.limit()) {
             (ErrorKind::Unsupported, _) if has_gaps() => {
                 Ok(Row::skipped(self.question.clone(), &error))
@@ -264,7 +272,7 @@ impl Cell {
         }
         if let Row::MinK(result) = &mut row {
             result.record.paper =
-                self.family.ring(self.settings.demon).ok().flatten().and_then(Bounds::of);
+                self.family.ring(&self.settings).ok().flatten().and_then(Bounds::of);
             result.record.at_lower_end = is_at_lower_end(&self.family, result.min_k());
         }
         let renamed = row.restated(|question| {
@@ -291,7 +299,7 @@ impl Cell {
         // of the next ring is guess enough.
         let next =
             |it: Ring| Ring { n: it.n.max(3), l: it.l.max(2), demon: Demon::Distributed, ..it };
-        let ring = self.family.ring(self.settings.demon).ok().flatten();
+        let ring = self.family.ring(&self.settings).ok().flatten();
         let bound = ring
             .and_then(|ring| Bounds::of(ring).or_else(|| Bounds::of(next(ring))))
             .map(|it| it.upper);

@@ -3,7 +3,7 @@
 //! Invariant: a cell agrees or differs only on what has been proved of it. An undecided cell can
 //! differ, when the formula lies outside its interval, but can never agree.
 
-use selfstab_base::{Error, Fail};
+use selfstab_base::{Error, Fail, Named};
 use selfstab_lang::{Formula, Params};
 use selfstab_query::{Question, Verdict, WorstTime};
 use selfstab_report::page::counted;
@@ -77,7 +77,7 @@ impl Conjecture {
             Measure::Time => &units,
             Measure::Witness => &["k"],
         };
-        let params = cell.params.iter().map(|(name, _)| name.as_str());
+        let params = cell.numbers().map(|(name, _)| name);
         let shape = cell.network.iter().filter_map(|it| it.shape()).flatten().map(|it| it.0);
         let known: Vec<&str> = params.chain(shape).chain(figures.iter().copied()).collect();
         if self.measure == Measure::Verdict && !self.is_condition && !known.contains(&"k") {
@@ -164,7 +164,7 @@ fn known(row: &Row) -> Params {
                 Some(WorstTime::Exactly(count)) => (unit.name(), count.try_into().ok()),
                 _ => (unit.name(), None),
             };
-            TimeUnit::ALL.iter().map(figure).collect()
+            TimeUnit::CHOICES.iter().map(figure).collect()
         }
         Row::Check(_) | Row::Blank(_) => Vec::new(),
     };
@@ -185,7 +185,7 @@ fn lacks_times(row: &Row, formula: &Formula) -> bool {
         result.worst(unit) == Some(WorstTime::Unbounded)
             && formula.names().any(|it| it == unit.name())
     };
-    result.verdict() == Verdict::Fails || TimeUnit::ALL.iter().any(is_unbounded)
+    result.verdict() == Verdict::Fails || TimeUnit::CHOICES.iter().any(is_unbounded)
 }
 
 /// Whether `value` is the least that stabilizes, if the scan has settled that.

@@ -4,12 +4,12 @@
 //! formats for people say once what all rows share, and leave out the columns that are empty.
 
 use itertools::Itertools;
-use selfstab_base::{Error, Fail, unknown};
+use selfstab_base::{Error, Fail, Named, unknown};
 use selfstab_budget::Limit;
 use selfstab_query::Network;
 use selfstab_report::Format;
 use selfstab_report::page::{Cell, Page, counted};
-use selfstab_state::{Fairness, TimeUnit};
+use selfstab_state::{Fairness, Notion, TimeUnit};
 
 use super::conjecture::Expected;
 use super::layout::{self, Column, Role};
@@ -38,7 +38,9 @@ impl Table {
             let is_shared = |it: &mut Column| it.role != Role::Answer && it.constant().is_some();
             shared.extend(columns.extract_if(.., |it| self.rows.len() > 1 && is_shared(it)));
             columns.retain(|it| {
-                it.name != "algorithm" && (it.name != "fairness" || it.constant().is_none())
+                it.name != "algorithm"
+                    && (!["fairness", "stabilization"].contains(&&*it.name)
+                        || it.constant().is_none())
             });
         } else if pivot.is_some() {
             columns.retain(|it| !it.is_empty() && it.role != Role::Detail);
@@ -105,6 +107,10 @@ impl Table {
         .chain(
             common(self, |row| Some(row.fairness()).filter(|&it| it != Fairness::None))
                 .map(series::in_words),
+        )
+        .chain(
+            common(self, |row| Notion { faults: None, ..row.question().notion() }.refinement())
+                .map(str::to_owned),
         );
         parts.format(", ").to_string()
     }
@@ -142,7 +148,7 @@ impl Table {
     /// What a row has found, such as "13" or "34 steps, 34 moves, 7 rounds".
     pub(super) fn in_words(&self, row: &Row) -> String {
         let answer = row.answer();
-        let times = answer[1..].iter().zip(TimeUnit::ALL).filter(|it| *it.0 != Cell::Empty);
+        let times = answer[1..].iter().zip(TimeUnit::CHOICES).filter(|it| *it.0 != Cell::Empty);
         let times = times.map(|(cell, unit)| format!("{} {unit}", cell.text())).join(", ");
         match (row, row.param("k")) {
             (Row::MinK(result), _) => result.least_in_words().text().to_owned(),
@@ -170,6 +176,10 @@ impl Table {
         }));
         columns.push(self.column("demon", Role::Question, |row| row.demon().name()));
         columns.push(self.column("fairness", Role::Question, |row| row.fairness().name()));
+        let sense = self.column("stabilization", Role::Question, |row| {
+            row.question().stabilization.map(|it| it.0.name())
+        });
+        columns.extend((!sense.is_empty()).then_some(sense));
         let (answers, mut others) = self.answer_columns(is_csv);
         columns.extend(answers.into_iter().chain(of_graphs));
         if is_witness {
@@ -226,9 +236,10 @@ impl Table {
     fn answer_columns(&self, is_csv: bool) -> (Vec<Column>, Vec<Column>) {
         let names: Vec<&str> = match self.measure {
             Measure::MinK => MinK::COLUMNS.into(),
-            Measure::Time => {
-                ["verdict"].into_iter().chain(TimeUnit::ALL.iter().map(|it| it.name())).collect()
-            }
+            Measure::Time => ["verdict"]
+                .into_iter()
+                .chain(TimeUnit::ALL.iter().chain(&self.units).unique().map(|it| it.name()))
+                .collect(),
             Measure::Verdict | Measure::Witness => vec!["verdict", "violation"],
         };
         let mut columns = names
@@ -341,7 +352,8 @@ impl Table {
         let mut scopes = self.rows.iter().filter_map(|row| match row {
             Row::Check(result) => result.scope(),
             Row::Time(result) => result.scope(),
-            _ => None,
+            Row::MinK(result) => result.scope(),
+            Row::Blank(_) => None,
         });
         if let Some(scope) = scopes.next() {
             notes.push(format!("Each verdict covers only some starts. The first: {scope}."));

@@ -12,7 +12,7 @@ use selfstab_budget::{Budget, Limit, Limits};
 use selfstab_engine::Engine;
 use selfstab_query::{Algorithm, Family, GraphsRecord, Params, Settings};
 use selfstab_report::json::{self, Json};
-use selfstab_state::{Demon, Fairness, TimeUnit};
+use selfstab_state::{Demon, Fairness, Notion, Stabilization, TimeUnit};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
@@ -53,6 +53,8 @@ struct JobRecord {
     open: Option<String>,
     demon: Json<Demon>,
     fairness: Json<Fairness>,
+    stabilization: Json<Stabilization>,
+    faults: Option<usize>,
     engine: Json<Engine>,
     symmetry: bool,
     timeout: Option<Duration>,
@@ -143,7 +145,9 @@ impl Plan {
             every: settings.every,
             open: family.open().map(str::to_owned),
             demon: Json(settings.demon),
-            fairness: Json(settings.fairness),
+            fairness: Json(settings.notion.fairness),
+            stabilization: Json(settings.notion.stabilization),
+            faults: settings.notion.faults,
             engine: Json(settings.engine),
             symmetry: settings.symmetry,
             timeout: self.sweep.cell_timeout,
@@ -226,7 +230,11 @@ impl Job {
         };
         let settings = Settings {
             demon: job.demon.0,
-            fairness: job.fairness.0,
+            notion: Notion {
+                fairness: job.fairness.0,
+                stabilization: job.stabilization.0,
+                faults: job.faults,
+            },
             engine: job.engine.0,
             symmetry: job.symmetry,
             every: job.every,

@@ -14,6 +14,7 @@ use selfstab_budget::{Budget, Bytes, Limit};
 use selfstab_query::{Algorithm, Family, Options, Params, Settings, Tally, TimeRecord};
 use selfstab_report::page::{self, Grid, Page, counted};
 use selfstab_report::{Format, json};
+use selfstab_state::Notion;
 use serde_json::json;
 use serde_json::value::RawValue;
 
@@ -88,12 +89,18 @@ impl Plan {
         sweep.validate()?;
         let settings = Settings::of(options);
         let (started, budget, units) = (Instant::now(), settings.budget(), sweep.measured_units());
+        if !units.is_empty() {
+            settings.notion.has_times()?;
+        }
         let conjecture =
             sweep.conjecture.as_deref().map(|it| Conjecture::new(it, sweep.measure, &units));
         let conjecture = conjecture.transpose()?;
         let demons = if sweep.demons.is_empty() { &[settings.demon][..] } else { &sweep.demons };
-        let fairnesses =
-            if sweep.fairnesses.is_empty() { &[settings.fairness][..] } else { &sweep.fairnesses };
+        let fairnesses = if sweep.fairnesses.is_empty() {
+            &[settings.notion.fairness][..]
+        } else {
+            &sweep.fairnesses
+        };
         let afford = |families: usize| {
             let cells =
                 families * demons.len() * fairnesses.len() / sweep.shard.map_or(1, |it| it.1);
@@ -103,16 +110,31 @@ impl Plan {
             })
         };
         let families = Family::each(algorithm, params, sweep.open(algorithm, params), afford)?;
-        afford(families.len())?;
-        let all = iproduct!(families.into_iter(), demons, fairnesses);
-        let cells = sweep.share(all).map(|(family, &demon, &fairness)| match budget.poll() {
-            Err(Limit::Interrupted) => Err(Limit::Interrupted.into()),
-            _ => Cell::new(
+        let mut bounded = Vec::new();
+        for family in families {
+            match &sweep.faults {
+                Some(values) => bounded.extend(
+                    family.faults(values)?.into_iter().map(|it| (family.clone(), Some(it))),
+                ),
+                None => bounded.push((family, settings.notion.faults)),
+            }
+            if sweep.faults.is_some() {
+                afford(bounded.len())?;
+            }
+        }
+        afford(bounded.len())?;
+        let all = iproduct!(bounded, demons, fairnesses);
+        let cells = sweep.share(all).map(|((family, faults), &demon, &fairness)| {
+            if budget.poll() == Err(Limit::Interrupted) {
+                return Err(Limit::Interrupted.into());
+            }
+            let notion = Notion { fairness, faults, ..settings.notion };
+            Cell::new(
                 family,
                 sweep.measure,
                 units.clone(),
-                Settings { demon, fairness, ..settings.clone() },
-            ),
+                Settings { demon, notion, ..settings.clone() },
+            )
         });
         let cells = cells.collect::<Result<Arc<[_]>, _>>()?;
         if let (Some(conjecture), Some(cell)) = (&conjecture, cells.first()) {
@@ -187,8 +209,8 @@ impl Plan {
     /// Lists the cells in `format`, each with its engine and memory, and whether it is still to do.
     pub fn preview(&self, format: Format) -> Result<String, Error> {
         let budget = self.settings.budget();
-        let params = self.cells.iter().flat_map(|cell| &cell.question.params);
-        let params: Vec<&str> = params.map(|(name, _)| name.as_str()).unique().collect();
+        let params = self.cells.iter().flat_map(|cell| cell.question.numbers());
+        let params: Vec<&str> = params.map(|(name, _)| name).unique().collect();
         let has_graphs = self.cells.iter().any(|cell| cell.question.network.is_some());
         let names = has_graphs.then_some("graph").into_iter().chain(params.iter().copied());
         let shows_fairness = self.sweep.fairnesses.len() > 1;
@@ -211,7 +233,8 @@ impl Plan {
                 Format::Csv => memory.into(),
                 _ => memory.map(|bytes| Bytes(bytes).to_string()).into(),
             };
-            let (own, demon) = (&cell.question.params, cell.question.demon.0.name());
+            let (own, demon) =
+                (cell.question.numbers().collect_vec(), cell.question.demon.0.name());
             let graph = cell.question.network.as_ref().map(|it| it.graph_name.as_str());
             let values =
                 params.iter().map(|name| own.iter().find(|it| it.0 == *name).map(|it| it.1).into());

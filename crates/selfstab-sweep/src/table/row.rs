@@ -1,6 +1,6 @@
 //! A cell's result, whichever measure gave it.
 
-use selfstab_base::Error;
+use selfstab_base::{Error, Named};
 use selfstab_budget::Limit;
 use selfstab_query::{Check, Question, Recorded, Time, Verdict, Warning};
 use selfstab_report::Trace;
@@ -44,9 +44,10 @@ struct BlankRecord {
 }
 
 impl Row {
-    /// The cell's parameters, defaults included, in the order of their declaration.
+    /// The cell's parameters, defaults included, in the order of their declaration; and then
+    /// `faults`, if it has a bound on those.
     pub fn params(&self) -> impl Iterator<Item = (&str, i64)> {
-        self.question().params.iter().map(|(name, value)| (name.as_str(), *value))
+        self.question().numbers()
     }
 
     /// The value of one of the [`params`](Self::params).
@@ -139,7 +140,7 @@ impl Row {
             Self::MinK(result) => result.failing_k().len(),
             Self::Check(result) => result.trace().map_or(0, of_trace),
             Self::Time(result) => {
-                let runs = TimeUnit::ALL.iter().filter_map(|&unit| result.run(unit));
+                let runs = TimeUnit::CHOICES.iter().filter_map(|&unit| result.run(unit));
                 runs.chain(result.trace()).map(of_trace).sum()
             }
             Self::Blank(_) => 0,

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use itertools::Itertools;
 use selfstab_base::{Error, Fail, Named, named};
-use selfstab_query::{Algorithm, Family, Params};
+use selfstab_query::{Algorithm, Family, Params, Values};
 use selfstab_state::{Demon, Fairness, TimeUnit};
 
 use super::layout::Layout;
@@ -42,6 +42,7 @@ pub struct Sweep {
     units: Vec<TimeUnit>,
     pub(super) demons: Vec<Demon>,
     pub(super) fairnesses: Vec<Fairness>,
+    pub(super) faults: Option<Values>,
     pub(super) guesses: bool,
     pub(super) layout: Layout,
     pub(super) conjecture: Option<String>,
@@ -77,8 +78,14 @@ impl Sweep {
         Self { fairnesses: fairnesses.into_iter().unique().collect(), ..self }
     }
 
+    /// And for each of these [bounds on the faults](selfstab_query::Options::faults), which may use
+    /// the parameters. The table then treats `faults` as one more parameter.
+    pub fn faults(self, faults: impl Into<Values>) -> Self {
+        Self { faults: Some(faults.into()), ..self }
+    }
+
     /// Measures the [time](Measure::Time), and only in these units. The first of them, in the order
-    /// steps, moves, rounds, is the one that is conjectured about, guessed and drawn.
+    /// steps, moves, rounds, movers, is the one that is conjectured about, guessed and drawn.
     pub fn units(self, units: impl IntoIterator<Item = TimeUnit>) -> Self {
         Self { measure: Measure::Time, units: units.into_iter().collect(), ..self }
     }
@@ -96,7 +103,7 @@ impl Sweep {
                 selfstab_base::unknown(
                     "measure",
                     name,
-                    known.chain(TimeUnit::ALL.iter().map(|it| it.name())),
+                    known.chain(TimeUnit::CHOICES.iter().map(|it| it.name())),
                 )
             }),
             (Err(error), _) => Err(error.at("only times can be measured together")),
@@ -124,7 +131,7 @@ impl Sweep {
     ///
     /// A number, such as `(n-2)*l + 1`, predicts the least k, the worst time, the witness's k, or
     /// for verdicts the k from which instances stabilize. A condition, such as `moves <= n*n`, may
-    /// also use the cell's `min_k`, `stable_from`, `steps`, `moves` or `rounds`. It has to hold in
+    /// also use the cell's `min_k`, `stable_from`, `steps`, `moves`, `rounds` or `movers`. It has to hold in
     /// every cell, or for verdicts in exactly those that stabilize.
     pub fn conjecture(self, expression: impl Into<String>) -> Self {
         Self { conjecture: Some(expression.into()), ..self }
@@ -161,8 +168,8 @@ impl Sweep {
 
     /// The units of time that are measured, in their own order.
     pub(super) fn measured_units(&self) -> Vec<TimeUnit> {
-        let is_wanted = |unit: &TimeUnit| self.units.is_empty() || self.units.contains(unit);
-        let units = TimeUnit::ALL.iter().copied().filter(is_wanted);
+        let wanted = if self.units.is_empty() { TimeUnit::ALL } else { &self.units };
+        let units = TimeUnit::CHOICES.iter().copied().filter(|it| wanted.contains(it));
         units.filter(|_| self.measure == Measure::Time).collect()
     }
 

@@ -4,18 +4,19 @@ mod scenario;
 mod stepper;
 
 use selfstab_base::{Error, Fail};
-use selfstab_budget::{Budget, Limit};
+use selfstab_budget::Limit;
 use selfstab_engine::Starts;
 use selfstab_query::{Instance, Question, Settings, result_methods};
 use selfstab_report::json::{Json, JsonLimit};
 use selfstab_report::page::{Page, counted};
 use selfstab_report::{Format, Trace, entitle};
 use selfstab_state::replay::Replay;
-use selfstab_state::{Domain, Protocol};
+use selfstab_state::{Domain, Notion, Protocol};
 use serde::{Deserialize, Serialize};
 
 pub use self::scenario::Scenario;
 use self::scenario::{Fault, Turn};
+pub(crate) use self::scenario::{check_state, read_state};
 use self::stepper::Stepper;
 use crate::{Algorithm, Options, Params};
 
@@ -53,25 +54,40 @@ pub fn simulate(
     let budget = settings.budget();
     let instance = Instance::new(algorithm, params)?;
     let protocol = instance.protocol(&budget)?;
+    settings.refuse_refinement("a simulation")?;
+    Notion::default().suits(&protocol, settings.demon)?;
     let plan = Plan::new(scenario, &protocol)?;
     let range = if let Starts::Spread(spread) = instance.starts() {
         Domain::range(0, spread)
     } else {
         None
     };
-    let replay = Replay { protocol: &protocol, demon: settings.demon, budget: &budget };
+    let replay = Replay::new(&protocol, settings.demon, &budget);
     let mut stepper = Stepper::new(replay, range, scenario.seed);
     let mut run = selfstab_state::Trace::new(match &scenario.start {
-        Some(text) => scenario::state(text, &protocol).map_err(|it| it.at("the start state"))?,
+        Some(text) => read_state(text, &protocol).map_err(|it| it.at("the start state"))?,
         None => stepper.random_state()?,
     });
-    let limit = plan.follow(&mut run, &mut stepper, &protocol, &budget)?;
+    let limit = plan.follow(&mut run, &mut stepper, replay)?;
+    if protocol.goal().always {
+        run.legal = Some(legality(&run, replay)?);
+    }
     Simulation::from_record(SimulationRecord {
         question: instance.question(settings),
         seed: scenario.seed,
         limit: limit.map(JsonLimit),
         trace: Json(instance.annotate(&protocol, run, None)?),
     })
+}
+
+/// Whether each state of `run` is legal under `legal always`. Only a fault can leave the legal states.
+fn legality(run: &selfstab_state::Trace, replay: Replay<'_>) -> Result<Vec<bool>, Error> {
+    let mut legal = Vec::new();
+    for (step, state) in run.states.iter().enumerate() {
+        let stays = legal.last() == Some(&true) && !run.moves[step - 1].is_empty();
+        legal.push(stays || replay.is_legal(state)? == Some(true));
+    }
+    Ok(legal)
 }
 
 /// A scenario, read and measured.
@@ -120,15 +136,15 @@ impl Plan {
         &self,
         run: &mut selfstab_state::Trace,
         stepper: &mut Stepper<'_>,
-        protocol: &Protocol,
-        budget: &Budget,
+        replay: Replay<'_>,
     ) -> Result<Option<Limit>, Error> {
+        let budget = replay.budget;
         let mut schedule = self.schedule.iter();
         let mut strikes = self.faults.chunk_by(|one, other| one.step == other.step).peekable();
         for step in 0..self.most_steps {
             let state = run.last();
             let may_end = step >= self.least_steps && strikes.peek().is_none();
-            if may_end && protocol.is_legal(state)? {
+            if may_end && replay.is_legal(state)? == Some(true) {
                 break;
             }
             let values = (step + 2) * (state.len() + VALUES_A_ROW);

@@ -75,9 +75,15 @@ pub(super) struct Fault {
 }
 
 /// Reads a state of `protocol`.
-pub(super) fn state(text: &str, protocol: &Protocol) -> Result<Vec<i64>, Error> {
+pub(crate) fn read_state(text: &str, protocol: &Protocol) -> Result<Vec<i64>, Error> {
+    let state = values(text, protocol)?;
+    check_state(&state, protocol).map(|()| state)
+}
+
+/// Confirms that `state` is one of `protocol`.
+pub(crate) fn check_state(state: &[i64], protocol: &Protocol) -> Result<(), Error> {
     let (machines, width) = (protocol.machines().len(), protocol.declarations().len());
-    let (state, needed) = (values(text, protocol)?, protocol.variables().len());
+    let needed = protocol.variables().len();
     if state.len() != needed {
         let needs = if needed == machines * width {
             format!("{width} for each of {}", counted(machines, "machine"))
@@ -90,10 +96,10 @@ pub(super) fn state(text: &str, protocol: &Protocol) -> Result<Vec<i64>, Error> 
         )));
     }
     for machine in 0..machines {
-        fit(&protocol.own_values(machine, &state), machine, protocol)?;
+        fit(&protocol.own_values(machine, state), machine, protocol)?;
     }
-    match protocol.is_assumed(&state)? {
-        true => Ok(state),
+    match protocol.is_assumed(state)? {
+        true => Ok(()),
         false => Err(Error::input("it breaks `assume`")),
     }
 }

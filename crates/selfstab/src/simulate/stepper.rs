@@ -7,11 +7,11 @@ use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use selfstab_base::{Error, Fail};
 use selfstab_state::replay::Replay;
-use selfstab_state::{Choice, Demon, Domain, Move, State, Trace, Variable};
+use selfstab_state::{Choice, Demon, Domain, Expr, Move, State, Trace, Variable};
 
 use super::scenario::{Fault, Turn};
 
-/// How many random states are drawn in search of one that `assume` allows.
+/// How many random states are drawn in search of one that `assume` and `start` allow.
 const MAX_DRAWS: usize = 10_000;
 
 /// The moves of a step, and the state that they lead to.
@@ -43,11 +43,13 @@ impl<'a> Stepper<'a> {
                 drawn[*declaration].extend(dealt.then_some(value));
                 state.push(value);
             }
-            if protocol.is_assumed(&state)? {
+            if protocol.is_assumed(&state)? && protocol.is_start(&state)? {
                 return Ok(state);
             }
         }
-        Err(Error::input("no random state satisfied `assume`; give the start state"))
+        let conditions =
+            if protocol.goal().start == Expr::TRUE { "`assume`" } else { "`assume` and `start`" };
+        Err(Error::input(format!("no random state satisfied {conditions}; give the start state")))
     }
 
     /// A step of the random demon, unless no machine is privileged.

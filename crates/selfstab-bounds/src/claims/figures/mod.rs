@@ -84,7 +84,7 @@ impl Figure<'static> {
                         return Ok(Some(format!("row {} is {kind}", index + 1)));
                     }
                 }
-                refusal(Replay { protocol, demon, budget }.run(trace))
+                refusal(Replay::new(protocol, demon, budget).run(trace))
             }
             Ending::Cycle => objection_to_cycle(protocol, demon, trace.clone(), budget),
         }

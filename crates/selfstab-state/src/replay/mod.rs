@@ -1,12 +1,14 @@
 //! Checks traces against the rules, step by step.
 
+mod reach;
+mod violation;
+
+use std::cell::Cell;
+
 use selfstab_base::{Error, Fail};
 use selfstab_budget::{Budget, Limit};
 
-use crate::{
-    Counterexample, Demon, EvalError, Fairness, Liveness, Move, Protocol, TimeUnit, Trace,
-    Violation,
-};
+use crate::{Demon, EvalError, Move, Notion, Protocol, TimeUnit, Trace};
 
 /// Why a trace was not accepted.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -50,9 +52,25 @@ pub struct Replay<'a> {
     pub demon: Demon,
     /// When to give up.
     pub budget: &'a Budget,
+    /// Which runs count.
+    pub notion: Notion,
+    /// How many more steps may be listed for claims about all the runs from a state, if there is a
+    /// bound. Past it such a claim is not objected to, so a checker of certificates sets none.
+    pub effort: Option<&'a Cell<u64>>,
 }
 
-impl Replay<'_> {
+impl<'a> Replay<'a> {
+    /// For every run from every state.
+    pub fn new(protocol: &'a Protocol, demon: Demon, budget: &'a Budget) -> Self {
+        Self { protocol, demon, budget, notion: Notion::default(), effort: None }
+    }
+
+    /// For the runs that `notion` counts.
+    #[must_use]
+    pub fn under(self, notion: impl Into<Notion>) -> Self {
+        Self { notion: notion.into(), ..self }
+    }
+
     /// Confirms that `trace` is a run.
     pub fn run(&self, trace: &Trace) -> Result<(), ReplayError> {
         claim(
@@ -78,57 +96,34 @@ impl Replay<'_> {
         Ok(())
     }
 
-    /// Confirms that `trace` is a run that ends at its first legal state, and returns its time.
+    /// Confirms that `trace` is a run from a start to its first legal state, and returns its time.
     pub fn time(&self, trace: &Trace, unit: TimeUnit) -> Result<u64, ReplayError> {
-        self.run(trace)?;
-        self.all_legal(&trace.states[..trace.moves.len()], false)?;
-        claim(self.protocol.is_legal(trace.last())?, "the run does not end in a legal state")?;
+        self.run_from_start(trace)?;
+        self.all_legal(&trace.states[..trace.moves.len()], 0, false)?;
+        claim(
+            self.is_legal(trace.last())? != Some(false),
+            "the run does not end in a legal state",
+        )?;
         Ok(match unit {
             TimeUnit::Steps => trace.moves.len() as u64,
             TimeUnit::Moves => trace.moves.iter().map(|moves| moves.len() as u64).sum(),
             TimeUnit::Rounds => self.rounds(trace)?,
+            TimeUnit::Movers => self.movers(trace, 0).into_iter().map(u64::from).sum(),
         })
     }
 
-    /// Confirms that `found` shows its violation, with a run that `fairness` allows.
-    pub fn counterexample(
-        &self,
-        found: &Counterexample,
-        fairness: Fairness,
-    ) -> Result<(), ReplayError> {
-        let (protocol, trace) = (self.protocol, &found.trace);
+    /// Confirms that `trace` is a run, and begins where `start` and the bound on faults allow.
+    fn run_from_start(&self, trace: &Trace) -> Result<(), ReplayError> {
         self.run(trace)?;
-        let last = trace.last();
-        let is_stuck = || Ok::<_, EvalError>(protocol.privileged(last)?.is_empty());
-        let liveness = protocol.goal().liveness;
-        match found.violation {
-            Violation::Cycle => self.cycle(trace, false, fairness),
-            Violation::Deadlock => {
-                claim(!protocol.is_legal(last)?, "the last state is legal")?;
-                claim(is_stuck()?, "the last state has a move")
-            }
-            Violation::Closure => {
-                claim(protocol.is_legal(&trace.states[0])?, "the first state is illegal")?;
-                claim(!protocol.is_legal(last)?, "the last state is legal")
-            }
-            Violation::Safety => {
-                claim(protocol.is_legal(last)?, "the last state is illegal")?;
-                claim(!protocol.is_safe(last)?, "the last state is safe")
-            }
-            Violation::Starvation => {
-                claim(liveness == Liveness::EveryMachine, "no machine is required to keep moving")?;
-                if trace.shift.is_none() {
-                    self.all_legal(&trace.states, true)?;
-                    return claim(is_stuck()?, "the last state has a move");
-                }
-                claim(self.movers(trace).contains(&false), "every machine moves on the cycle")?;
-                self.cycle(trace, true, fairness)
-            }
-            Violation::Nontermination => {
-                claim(liveness == Liveness::Silent, "the protocol is not required to be silent")?;
-                self.cycle(trace, true, fairness)
-            }
-        }
+        let (protocol, first) = (self.protocol, &trace.states[0]);
+        claim(protocol.is_start(first)?, "the first state breaks `start`")?;
+        let Some(faults) = self.notion.faults else { return Ok(()) };
+        let origin = trace.origin.as_ref().filter(|it| protocol.has_shape(it));
+        let origin = origin.ok_or_else(|| unproved("the state before the faults is missing"))?;
+        let corrupted = protocol.corrupted(origin, first);
+        let corrupted = corrupted.ok_or_else(|| unproved("a fault changes a constant"))?;
+        claim(corrupted.len() <= faults, "too many machines are corrupted")?;
+        claim(self.is_legal(origin)? != Some(false), "the state before the faults is illegal")
     }
 
     /// Why the demon cannot choose the machines `movers` in `state`, if it cannot.
@@ -199,76 +194,10 @@ impl Replay<'_> {
         }))
     }
 
-    /// Confirms that a replayed run repeats for ever, fairly, among the legal or illegal states.
-    ///
-    /// A run that ends shifted goes on as its own shifted copy. Unless the shift is evidently a
-    /// symmetry, those copies are replayed too, until the run is back at its very first state.
-    fn cycle(&self, trace: &Trace, legal: bool, fairness: Fairness) -> Result<(), ReplayError> {
-        let protocol = self.protocol;
-        claim(!trace.moves.is_empty(), "a cycle needs a step")?;
-        let amount = trace.shift.ok_or_else(|| unproved("a cycle needs a shift"))?;
-        let shift = trace.shifted.as_ref();
-        claim(amount < shift.map_or(1, |it| it.modulus()), "the shift does not fit its variables")?;
-        let shifted = |state: &[i64]| match shift {
-            Some(shift) => shift.apply(protocol, state, amount),
-            None => state.to_vec(),
-        };
-        if shifted(&trace.states[0]) != trace.last() {
-            let cause = format!("the last state is not the first shifted by {amount}");
-            return Err(at(trace.moves.len(), cause));
-        }
-        self.all_legal(&trace.states, legal)?;
-        // Weak fairness owes a move to those privileged in all states; strong, to those in any.
-        let mut owed = vec![fairness == Fairness::Weak; protocol.machines().len()];
-        let mut observe = |lap: &Trace| {
-            for state in lap.states.iter().filter(|_| fairness != Fairness::None) {
-                for (machine, owed) in owed.iter_mut().enumerate() {
-                    let is = protocol.is_privileged(machine, state)?;
-                    *owed = if fairness == Fairness::Weak { *owed && is } else { *owed || is };
-                }
-            }
-            Ok::<(), EvalError>(())
-        };
-        observe(trace)?;
-        if amount != 0 && !shift.is_some_and(|shift| shift.is_evident(protocol)) {
-            let mut lap = trace.clone();
-            while lap.last() != trace.states[0] {
-                self.budget.poll()?;
-                lap.states = lap.states.iter().map(|state| shifted(state)).collect();
-                self.run(&lap)
-                    .and_then(|()| self.all_legal(&lap.states, legal))
-                    .map_err(in_copy)?;
-                observe(&lap)?;
-            }
-        }
-        let moved = self.movers(trace);
-        match (0..moved.len()).find(|&machine| owed[machine] && !moved[machine]) {
-            Some(machine) => Err(unproved(format!(
-                "machine {machine} never moves on the cycle, which {fairness} fairness forbids"
-            ))),
-            None => Ok(()),
-        }
-    }
-
-    fn all_legal(&self, states: &[Vec<i64>], legal: bool) -> Result<(), ReplayError> {
-        for (step, state) in states.iter().enumerate() {
-            if step % 256 == 255 {
-                self.budget.poll()?;
-            }
-            if self.protocol.is_legal(state)? != legal {
-                return Err(at(
-                    step,
-                    if legal { "the state is illegal" } else { "the state is legal" },
-                ));
-            }
-        }
-        Ok(())
-    }
-
-    /// For each machine, whether it moves in a replayed run.
-    fn movers(&self, trace: &Trace) -> Vec<bool> {
+    /// For each machine, whether it moves in a replayed run, from step `first` on.
+    fn movers(&self, trace: &Trace, first: usize) -> Vec<bool> {
         let mut moved = vec![false; self.protocol.machines().len()];
-        trace.moves.iter().flatten().for_each(|it| moved[it.machine] = true);
+        trace.moves.iter().skip(first).flatten().for_each(|it| moved[it.machine] = true);
         moved
     }
 
@@ -296,11 +225,4 @@ fn unproved(cause: impl Into<String>) -> ReplayError {
 
 fn claim(holds: bool, otherwise: &str) -> Result<(), ReplayError> {
     if holds { Ok(()) } else { Err(unproved(otherwise)) }
-}
-
-fn in_copy(error: ReplayError) -> ReplayError {
-    match error {
-        ReplayError::Step { step, cause } => at(step, format!("once shifted, {cause}")),
-        other => other,
-    }
 }

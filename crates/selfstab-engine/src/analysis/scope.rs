@@ -1,0 +1,162 @@
+//! Narrows the regions: the legal states to those of `legal always`, and all states to those that
+//! runs reach from their starts. Every question is then asked as before, of the narrower sets.
+//!
+//! The reached states are closed under steps, so a fixpoint within them is that of all states, cut
+//! down. Evidence that is found among them gets a stem from a start.
+
+use selfstab_base::{Error, ErrorKind, Fail};
+use selfstab_budget::Limit;
+use selfstab_state::Trace;
+
+use super::layers::Layers;
+use super::{Analysis, Lasso, broken_run};
+use crate::model::Narrowing;
+use crate::space::{Combine, Region, Sets, TupleRun};
+use crate::transducer::{Movers, StepKind};
+
+/// What takes the place of the space's own regions.
+pub(super) struct Scope<S: Sets> {
+    /// The legal states under `legal always`, reached or not.
+    closed: Option<S::Set>,
+    starts: Option<S::Set>,
+    reached: Option<S::Set>,
+}
+
+impl<S: Sets> Scope<S> {
+    pub const WHOLE: Self = Self { closed: None, starts: None, reached: None };
+}
+
+impl<S: Sets> Analysis<'_, S> {
+    /// Computes the scope. It is an error if no state is a start.
+    pub(super) fn narrow(&mut self) -> Result<(), Error> {
+        let (protocol, notion) = (self.problem.protocol, self.problem.notion);
+        if protocol.goal().always {
+            let (steps, states) = (self.steps(self.reduced)?, self.region(Region::States)?);
+            let breaking = self.region(Region::Illegal)?;
+            let can_break = self.sets.backward_reach(&steps, &states, breaking)?;
+            self.scope.closed = Some(self.sets.combine(Combine::Minus, &states, &can_break)?);
+        }
+        if notion.narrows_starts(protocol) {
+            let (starts, states) = (self.starts()?, self.region(Region::States)?);
+            let backwards = self.steps(self.reduced.reversed())?;
+            self.scope.reached =
+                Some(self.sets.backward_reach(&backwards, &states, starts.clone())?);
+            self.scope.starts = Some(starts);
+        }
+        Ok(())
+    }
+
+    fn starts(&mut self) -> Result<S::Set, Error> {
+        let some = |sets: &S, set: S::Set, lack: &str| match sets.first(&set) {
+            Some(_) => Ok(set),
+            None => Err(Error::new(ErrorKind::Protocol, lack)),
+        };
+        let stated = self.region(Region::Start)?;
+        let stated =
+            some(self.sets, stated, "no state meets `start`, so there is no run to check")?;
+        let Some(faults) = self.problem.notion.faults else { return Ok(stated) };
+        let (states, legal) = (self.region(Region::States)?, self.every_legal_state()?);
+        let legal =
+            some(self.sets, legal, "no state is legal, so there is none for faults to corrupt")?;
+        let fault = self.steps(StepKind::by(Movers::Fault))?;
+        let corrupted = Layers::new(&fault, &states, legal).within(self.sets, faults)?;
+        let both = self.sets.combine(Combine::And, &stated, &corrupted)?;
+        some(
+            self.sets,
+            both,
+            "no state that so few faults can leave meets `start`, so there is no run to check",
+        )
+    }
+
+    fn every_legal_state(&mut self) -> Result<S::Set, Limit> {
+        self.scope.closed.clone().map_or_else(|| self.space.region(self.sets, Region::Legal), Ok)
+    }
+
+    /// The part of `region` that is in the scope.
+    pub fn region(&mut self, region: Region) -> Result<S::Set, Limit> {
+        let mut own = |region| self.space.region(self.sets, region);
+        let set = match (region, &self.scope.closed) {
+            (Region::Legal, Some(closed)) => closed.clone(),
+            (Region::Illegal, Some(closed)) => {
+                let states = own(Region::States)?;
+                self.sets.combine(Combine::Minus, &states, closed)?
+            }
+            _ => own(region)?,
+        };
+        match &self.scope.reached {
+            Some(reached) => self.sets.combine(Combine::And, &set, reached),
+            None => Ok(set),
+        }
+    }
+
+    /// Whether the regions are the space's own.
+    pub(super) fn is_whole(&self) -> bool {
+        self.scope.closed.is_none() && self.scope.reached.is_none()
+    }
+
+    /// How many states the scope leaves.
+    pub fn narrowing(&self) -> Narrowing {
+        let count = |set: &Option<_>| Some(self.sets.count(set.as_ref()?) * self.encoding.modulus);
+        Narrowing { legal: count(&self.scope.closed), reached: count(&self.scope.reached) }
+    }
+
+    /// The least start in `set`.
+    pub(super) fn first_start(&mut self, set: &S::Set) -> Result<Vec<u32>, Error> {
+        let starts = match &self.scope.starts {
+            Some(starts) => &self.sets.combine(Combine::And, set, starts)?,
+            None => set,
+        };
+        self.sets.first(starts).ok_or_else(broken_run)
+    }
+
+    /// The least of those tuples of `set` that runs reach soonest.
+    pub(super) fn nearest(&mut self, set: &S::Set) -> Result<Option<Vec<u32>>, Error> {
+        let first = self.sets.first(set);
+        let (Some(starts), Some(reached), Some(_)) =
+            (self.scope.starts.clone(), self.scope.reached.clone(), &first)
+        else {
+            return Ok(first);
+        };
+        let backwards = self.steps(self.reduced.reversed())?;
+        Ok(Layers::new(&backwards, &reached, starts).nearest(self.sets, set)?)
+    }
+
+    /// `lasso`, after a shortest run to it from a start.
+    pub(super) fn with_stem(&mut self, mut lasso: Lasso) -> Result<Lasso, Error> {
+        let (Some(starts), Some(reached)) = (self.scope.starts.clone(), self.scope.reached.clone())
+        else {
+            return Ok(lasso);
+        };
+        let backwards = self.steps(self.reduced.reversed())?;
+        let mut stem = TupleRun::new(lasso.run.states[0].clone());
+        if !Layers::new(&backwards, &reached, starts).extend_to_goal(self.sets, &mut stem)? {
+            return Err(broken_run());
+        }
+        stem.states.reverse();
+        stem.movers.reverse();
+        lasso.cycle_from = lasso.cycle_from.map(|it| it + stem.movers.len());
+        stem.append(lasso.run);
+        Ok(Lasso { run: stem, ..lasso })
+    }
+
+    /// `lasso`, which begins at a start, as a trace: with the legal state that faults have corrupted
+    /// and, where only the sets know it, the legality of each state.
+    pub(super) fn trace(&mut self, lasso: &Lasso) -> Result<Trace, Error> {
+        let mut trace = self.encoding.lift(&lasso.run, lasso.cycle_from)?;
+        let spread = 1 + u32::from(self.has_bits);
+        let in_sets = |digits: &Vec<u32>| Vec::from_iter(digits.iter().map(|it| it * spread));
+        trace.legal = self.scope.closed.as_ref().map(|closed| {
+            lasso.run.states.iter().map(|it| self.sets.contains(closed, &in_sets(it))).collect()
+        });
+        if self.problem.notion.faults.is_some() {
+            let (fault, legal) =
+                (self.steps(StepKind::by(Movers::Fault))?, self.every_legal_state()?);
+            let states = self.space.region(self.sets, Region::States)?;
+            let mut repairs = TupleRun::new(in_sets(&lasso.run.states[0]));
+            Layers::new(&fault, &states, legal).extend_to_goal(self.sets, &mut repairs)?;
+            let origin = Vec::from_iter(repairs.last().iter().map(|it| it / spread));
+            trace.origin = self.encoding.closest_state(&origin, &trace.states[0]);
+        }
+        Ok(trace)
+    }
+}

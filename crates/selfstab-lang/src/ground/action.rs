@@ -1,0 +1,218 @@
+//! The actions of a machine: its rules, written out for each way of binding their `for`s.
+
+use std::cell::RefCell;
+use std::collections::BTreeSet;
+
+use selfstab_state::{Action, BinaryOp, Expr, FoldOp, Origin, Outcome, UnaryOp};
+
+use super::Grounder;
+use super::value::{Fold, Stop, Value};
+use crate::error::Problem;
+use crate::limits;
+use crate::source::Span;
+use crate::term::{Assignment, Binder, Block, Rule, Scalar, Term};
+
+/// One rule of one machine.
+#[derive(Clone, Copy)]
+struct Site<'r> {
+    machine: usize,
+    position: usize,
+    rule: &'r Rule,
+}
+
+impl Grounder<'_> {
+    /// Lets `machine` use a rule with one of `labels` only where it can use none with an earlier one.
+    pub(super) fn prioritize(
+        &mut self,
+        machine: usize,
+        labels: &[String],
+        span: Span,
+    ) -> Result<(), Stop> {
+        let mut actions = std::mem::take(&mut self.machines[machine].actions);
+        let mut earlier: Vec<Value> = Vec::new();
+        for label in labels {
+            let urgent = earlier.len();
+            for action in actions.iter_mut().filter(|it| it.label.as_ref() == Some(label)) {
+                let mut size = 0;
+                action.guard.visit(&mut |_| size += 1);
+                // The guard's height was within the limit, and no more is built on the result.
+                let own = Value { expr: action.guard.clone(), size, height: 1 };
+                let mut any = Fold::new(FoldOp::Any, span);
+                for guard in &earlier[..urgent] {
+                    if !any.is_settled() {
+                        any.push(Value::TRUE, self.copy(guard, span)?)?;
+                    }
+                }
+                let is_free = Value::unary(UnaryOp::Not, any.finish()?, span)?;
+                action.guard = Value::and(is_free, self.copy(&own, span)?).expr;
+                earlier.push(own);
+            }
+        }
+        self.machines[machine].actions = actions;
+        Ok(())
+    }
+
+    /// Starts on a statement whose first local name is `machine`.
+    fn bind_machine(&mut self, machine: usize) {
+        self.locals = vec![Ok(Value::int(machine as i64))];
+    }
+
+    pub(super) fn actions(&mut self, machine: usize, block: &Block) -> Result<(), Stop> {
+        self.bind_machine(machine);
+        self.reader = Some(machine);
+        for (position, rule) in block.rules.iter().enumerate() {
+            self.unroll(Site { machine, position, rule }, &rule.binders, Value::TRUE)?;
+        }
+        self.reader = None;
+        Ok(())
+    }
+
+    /// Adds an action for each way of binding the remaining `for`s, where `condition` holds.
+    fn unroll(&mut self, site: Site<'_>, binders: &[Binder], condition: Value) -> Result<(), Stop> {
+        let Some((binder, inner)) = binders.split_first() else {
+            let guard = self.narrow(true, condition, Some(&site.rule.guard))?;
+            return self.action(site, guard);
+        };
+        let members = match condition.constant() {
+            Some(0) => return Ok(()),
+            Some(_) => self.members(&binder.set)?,
+            None => Box::new(self.members_or_fault(&binder.set)?.into_iter()),
+        };
+        for member in members {
+            let both = Value::and(self.copy(&condition, binder.set.span)?, member.condition);
+            self.locals.push(Ok(member.value));
+            let condition = self.narrow(true, both, binder.filter.as_ref())?;
+            self.unroll(site, inner, condition)?;
+            self.locals.pop();
+        }
+        Ok(())
+    }
+
+    fn action(&mut self, site: Site<'_>, guard: Value) -> Result<(), Stop> {
+        let Site { machine, position, rule } = site;
+        if guard.constant() == Some(0) {
+            return Ok(());
+        }
+        if guard.height > limits::NESTING {
+            return Err(Stop::Refused(Problem::too_deep(rule.guard.span)));
+        }
+        self.spend((size_of::<Action>() / size_of::<Expr>()) as u64, rule.guard.span)?;
+        let mut assignments = Vec::new();
+        for assignment in &rule.assignments {
+            for (variable, value) in
+                self.written(machine, assignment, guard.constant().is_some())?
+            {
+                if assignments.iter().any(|(earlier, _)| *earlier == variable) {
+                    let name = &self.declarations[assignment.variable].name;
+                    let owner = self.variables[variable].owner;
+                    let message = format!("this rule assigns {name}[{owner}] twice");
+                    let hint = "the assignments of a rule are simultaneous, so keep one";
+                    return Err(Stop::Refused(
+                        Problem::new(assignment.machine.span, message).hint(hint),
+                    ));
+                }
+                assignments.push((variable, value.expr));
+            }
+        }
+        let is_loose = rule.assignments.iter().any(|it| self.adds_to_remainder(&it.value));
+        let hint = "`mod` binds tighter than `+` and `-`, so write brackets, as in `(a + 1) mod k`";
+        let origin = Origin { hint: is_loose.then_some(hint), ..self.origin(Some(&rule.guard)) };
+        let outcomes = vec![Outcome { assignments }];
+        let action = Action {
+            rule: position,
+            label: rule.label.clone(),
+            guard: guard.expr,
+            outcomes,
+            origin,
+        };
+        self.machines[machine].actions.push(action);
+        Ok(())
+    }
+
+    pub(super) fn origin(&self, term: Option<&Term>) -> Origin {
+        Origin { line: term.map_or(0, |it| self.source.line(it.span)), hint: None }
+    }
+
+    /// Whether `term` has the form of `a + 1 mod k`, which is seldom meant.
+    fn adds_to_remainder(&self, term: &Term) -> bool {
+        let mut term = term;
+        while let Scalar::Use(index, _) = *term.form {
+            term = &self.definitions.values[index];
+        }
+        let is_remainder = |it: &Term| matches!(*it.form, Scalar::Binary(BinaryOp::Mod, _));
+        matches!(&*term.form, Scalar::Binary(BinaryOp::Add | BinaryOp::Sub, sides) if sides.iter().any(is_remainder))
+    }
+
+    /// The variables that an assignment of `writer` may write, each with its value. Where the state
+    /// says which is meant, all are written, and the others keep their values.
+    fn written(
+        &mut self,
+        writer: usize,
+        assignment: &Assignment,
+        is_reached: bool,
+    ) -> Result<Vec<(usize, Value)>, Stop> {
+        let (span, targets) = (assignment.machine.span, RefCell::new(BTreeSet::new()));
+        let index = self.term_if(is_reached, &assignment.machine)?;
+        let link = assignment.link.as_ref().map(|it| self.term_if(is_reached, it)).transpose()?;
+        let target = |this: &mut Self, owner, link| {
+            this.may_write(writer, owner, link, assignment).map_err(|problem| {
+                let is_certain = index.constant().is_some()
+                    && link.is_none_or(|_| !this.declarations[assignment.variable].is_shared);
+                if is_certain { Stop::Refused(problem) } else { Stop::Fault(problem) }
+            })?;
+            let variable = this.position(owner, assignment.variable, link, span)?;
+            targets.borrow_mut().insert(variable);
+            Ok(Value::int(variable as i64))
+        };
+        let meant = self.select(&index, span, &|this, owner| match &link {
+            Some(link) => this.select(link, span, &|this, link| target(this, owner, Some(link))),
+            None => target(this, owner, None),
+        });
+        let meant = if is_reached { meant? } else { self.defer(meant)? };
+        let value = self.term_if(is_reached && index.constant().is_some(), &assignment.value)?;
+        if value.height.max(meant.height) > limits::NESTING {
+            return Err(Stop::Refused(Problem::too_deep(span)));
+        }
+        if let Some(variable) = meant.constant() {
+            return Ok(vec![(variable as usize, value)]);
+        }
+        let mut targets = targets.into_inner();
+        if targets.is_empty() {
+            // The index can only fault, and some variable has to carry that fault.
+            targets.insert(self.positions[writer * self.declarations.len() + assignment.variable]);
+        }
+        let chosen = targets.into_iter().map(|variable| {
+            let (position, kept) = (Value::int(variable as i64), Value::leaf(Expr::Var(variable)));
+            let is_meant = Value::binary(BinaryOp::Eq, self.copy(&meant, span)?, position, span)?;
+            Ok((variable, Value::choose(is_meant, self.copy(&value, span)?, kept)))
+        });
+        chosen.collect()
+    }
+
+    /// Succeeds if `writer` may write the assigned variable of `owner`, for this `link`.
+    fn may_write(
+        &self,
+        writer: usize,
+        owner: usize,
+        link: Option<usize>,
+        assignment: &Assignment,
+    ) -> Result<(), Problem> {
+        let declaration = &self.declarations[assignment.variable];
+        let is_near =
+            link.map_or(self.machines[writer].neighbours.contains(&owner), |it| it == writer);
+        let (why, hint) = match (declaration.is_shared, is_near) {
+            _ if owner == writer => return Ok(()),
+            (true, true) => return Ok(()),
+            (true, false) => (
+                "is not shared with it",
+                "only a machine's neighbours share its variables, and only those of their own links",
+            ),
+            (false, _) => (
+                "is not its own",
+                "a machine writes only its own variables, and those of its neighbours that are declared `shared var`",
+            ),
+        };
+        let message = format!("machine {writer} writes {}[{owner}], which {why}", declaration.name);
+        Err(Problem::new(assignment.machine.span, message).hint(hint))
+    }
+}

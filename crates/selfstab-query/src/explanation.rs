@@ -1,0 +1,79 @@
+//! What a counterexample shows, in a sentence.
+
+use selfstab_base::Error;
+use selfstab_report::Trace;
+use selfstab_report::page::counted;
+use selfstab_state::replay::Replay;
+use selfstab_state::{Counterexample, Stabilization, Violation};
+use serde::{Deserialize, Serialize};
+
+/// The `leads to` that a run starves.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Unanswered {
+    /// Where it is written.
+    line: usize,
+    /// What its `for` binds, such as `i = 2`.
+    binding: Option<String>,
+    /// The state of the trace that triggers it.
+    row: usize,
+}
+
+impl Unanswered {
+    pub fn of(found: &Counterexample, replay: Replay<'_>) -> Result<Option<Self>, Error> {
+        if found.violation != Violation::Starvation {
+            return Ok(None);
+        }
+        Ok(replay.unanswered(&found.trace)?.map(|(response, row)| {
+            let response = &replay.protocol.goal().responses[response];
+            Self { line: response.origin.line, binding: response.binding.clone(), row }
+        }))
+    }
+}
+
+pub(crate) fn explain(
+    violation: Violation,
+    trace: &Trace,
+    stabilization: Stabilization,
+    unanswered: Option<&Unanswered>,
+) -> String {
+    let (stem, is_one_state) = (trace.cycle_from().unwrap_or(0), trace.steps() == 0);
+    let steps = counted(trace.steps() - stem, "step");
+    let cycle = |kind: &str| match stem {
+        0 => format!("this {kind}cycle of {steps}"),
+        _ => format!("the {kind}cycle of {steps} that this run enters at row {stem}"),
+    };
+    let state = |kind: &str| match is_one_state {
+        true => format!("this {kind} state"),
+        false => format!("the {kind} state in which this run ends"),
+    };
+    match (violation, unanswered) {
+        (_, Some(Unanswered { line, binding, row })) => {
+            let binding = binding.as_ref().map_or(String::new(), |it| format!(", for {it},"));
+            let ending = if trace.shift().is_some() { "goes on for ever" } else { "ends" };
+            format!(
+                "The `leads to` on line {line}{binding} is triggered in row {row}, and this run {ending} without the reply:"
+            )
+        }
+        (Violation::Cycle, _) if stabilization == Stabilization::Pseudo => {
+            format!("A run can be illegal again and again, on {}:", cycle(""))
+        }
+        (Violation::Cycle, _) => format!("A run can stay illegal for ever, on {}:", cycle("")),
+        (Violation::Trap, _) => format!("No run at all gets legal from {}:", cycle("")),
+        (Violation::Deadlock, _) => format!("No machine can move in {}:", state("illegal")),
+        (Violation::Closure, _) => {
+            let step = if trace.steps() == 1 { "This step" } else { "The last step of this run" };
+            format!("{step} leads from a legal state to an illegal one:")
+        }
+        (Violation::Safety, _) if is_one_state => "This legal state breaks `safe`:".to_owned(),
+        (Violation::Safety, _) => "This run ends in a legal state that breaks `safe`:".to_owned(),
+        (Violation::Starvation, _) if trace.shift().is_none() => {
+            format!("No machine can move in {}, and all of them should:", state("legal"))
+        }
+        (Violation::Starvation, _) => {
+            let moves = || (stem..trace.steps()).flat_map(|step| trace.moves(step));
+            let idle = (0..trace.machines()).find(|&it| moves().all(|m| m.machine() != it));
+            format!("Machine {} never moves on {}:", idle.unwrap_or(0), cycle("legal "))
+        }
+        _ => format!("A legal run need not end, on {}:", cycle("")),
+    }
+}

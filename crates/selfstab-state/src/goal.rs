@@ -1,0 +1,67 @@
+//! What a protocol has to achieve, as its file states it.
+
+use crate::{Expr, Origin};
+
+/// The conditions of a protocol.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Goal {
+    /// What holds in the states that it must reach and then stay in.
+    pub legal: Expr,
+    /// Whether a state is legal only if every run from it keeps `legal` for ever.
+    pub always: bool,
+    /// What must hold in every legal state.
+    pub safe: Expr,
+    /// The values of the constants that are considered. Other tuples are not states at all.
+    pub assume: Expr,
+    /// Where runs start.
+    pub start: Expr,
+    /// What legal runs must do.
+    pub liveness: Liveness,
+    /// What legal runs must answer.
+    pub responses: Vec<Response>,
+    /// Where `legal`, `safe`, the first `assume` and `start` are written.
+    pub origins: [Origin; 4],
+}
+
+/// What legal runs must do.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Liveness {
+    /// Anything.
+    Unspecified,
+    /// Every machine keeps moving.
+    EveryMachine,
+    /// They end.
+    Silent,
+}
+
+/// `trigger leads to reply`: whenever the first holds, the second does then or later.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Response {
+    /// What calls for the reply.
+    pub trigger: Expr,
+    /// What must follow.
+    pub reply: Expr,
+    /// For one of the several that a `for` gives: which, such as `i = 2`.
+    pub binding: Option<String>,
+    /// Where it is written.
+    pub origin: Origin,
+}
+
+impl Goal {
+    /// `assume`, `legal`, `safe`, `start`, and then the trigger and the reply of each response.
+    pub fn conditions(&self) -> impl Iterator<Item = &Expr> {
+        let responses = self.responses.iter().flat_map(|it| [&it.trigger, &it.reply]);
+        [&self.assume, &self.legal, &self.safe, &self.start].into_iter().chain(responses)
+    }
+
+    /// The keyword of a statement that asks for more than the way from every state to a closed
+    /// set. A method that knows only that question must refuse a goal which has one.
+    pub fn refinement(&self) -> Option<&'static str> {
+        let uses = [
+            (self.always, "`legal always`"),
+            (self.start != Expr::TRUE, "`start`"),
+            (!self.responses.is_empty(), "`leads to`"),
+        ];
+        uses.into_iter().find_map(|(is_used, keyword)| is_used.then_some(keyword))
+    }
+}

@@ -1,0 +1,104 @@
+//! The senses in which a protocol can be asked to stabilize, and which of them go together.
+
+use selfstab_base::{Error, Fail, named};
+
+use crate::{Demon, Expr, Fairness, Liveness, Protocol};
+
+/// What the runs from a start have to do.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum Stabilization {
+    /// The legal states are closed, and every run gets there (Dijkstra).
+    #[default]
+    Strong,
+    /// The legal states are closed, and from every state some run gets there (after Gouda).
+    Weak,
+    /// Every run is legal from some point on (after Burns, Gouda and Miller).
+    Pseudo,
+}
+
+named!(Stabilization, "stabilization", {
+    Strong => "strong",
+    Weak => "weak",
+    Pseudo => "pseudo",
+}, from_name);
+
+/// The part of a question that is not in the file: which runs count, and what they have to do.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Notion {
+    /// Which endless runs count.
+    pub fairness: Fairness,
+    /// What they have to do.
+    pub stabilization: Stabilization,
+    /// Runs start only where at most this many machines differ from some legal state.
+    pub faults: Option<usize>,
+}
+
+impl From<Fairness> for Notion {
+    fn from(fairness: Fairness) -> Self {
+        Self { fairness, ..Self::default() }
+    }
+}
+
+impl Notion {
+    /// As [`Goal::refinement`](crate::Goal::refinement), for the options alone.
+    pub fn refinement(self) -> Option<&'static str> {
+        match (self.stabilization, self.faults) {
+            (Stabilization::Weak, _) => Some("weak stabilization"),
+            (Stabilization::Pseudo, _) => Some("pseudo-stabilization"),
+            (Stabilization::Strong, faults) => faults.map(|_| "a bound on the faults"),
+        }
+    }
+
+    /// What it asks beyond a fairness, such as ", at most 2 faults, weak stabilization".
+    pub fn qualifiers(self) -> String {
+        let faults =
+            self.faults.map(|it| format!(", at most {it} fault{}", if it == 1 { "" } else { "s" }));
+        let sense = Self { faults: None, ..self }.refinement().map(|it| format!(", {it}"));
+        faults.into_iter().chain(sense).collect()
+    }
+
+    /// Whether some states of `protocol` may be no starts.
+    pub fn narrows_starts(self, protocol: &Protocol) -> bool {
+        self.faults.is_some() || protocol.goal().start != Expr::TRUE
+    }
+
+    /// Refuses a combination with `protocol` and `demon` that has no meaning.
+    pub fn suits(self, protocol: &Protocol, demon: Demon) -> Result<(), Error> {
+        let goal = protocol.goal();
+        let asks_of_legal_runs =
+            goal.liveness != Liveness::Unspecified || !goal.responses.is_empty();
+        let shared = protocol.declarations().iter().find(|it| it.is_shared);
+        Err(Error::unsupported(match (self.stabilization, shared) {
+            (_, Some(shared)) if demon != Demon::Central => format!(
+                "`shared var {}` needs the central demon: under the {demon} demon two machines \
+                 could write it in one step",
+                shared.name
+            ),
+            (Stabilization::Weak, _) if self.fairness != Fairness::None => format!(
+                "weak stabilization asks only for some run, so {} fairness has no meaning for it",
+                self.fairness
+            ),
+            (Stabilization::Pseudo, _) if asks_of_legal_runs => {
+                "pseudo-stabilization has no closed set of legal states, so it gives no meaning \
+                 to `live` or `silent`"
+                    .to_owned()
+            }
+            _ => return Ok(()),
+        }))
+    }
+
+    /// Refuses to ask for a time where there is none.
+    pub fn has_times(self) -> Result<(), Error> {
+        Err(Error::unsupported(match self.stabilization {
+            Stabilization::Strong => return Ok(()),
+            Stabilization::Weak => {
+                "weak stabilization has no worst time: only some runs have to get legal"
+            }
+            Stabilization::Pseudo => {
+                "pseudo-stabilization has no worst time: a run may leave the legal states \
+                 again after any number of steps"
+            }
+        }))
+    }
+}

@@ -1,0 +1,96 @@
+//! Claims about all the runs from a state, which no one trace shows. They are confirmed by a plain
+//! search on the rules.
+
+use selfstab_budget::FastSet;
+
+use super::{Replay, ReplayError, at};
+use crate::State;
+
+impl Replay<'_> {
+    /// Whether `state` is legal, for `legal always` too. `None` if that takes more than the effort.
+    pub fn is_legal(&self, state: &[i64]) -> Result<Option<bool>, ReplayError> {
+        let protocol = self.protocol;
+        if !protocol.goal().always {
+            return Ok(Some(protocol.is_legal(state)?));
+        }
+        Ok(self.can_reach(state, |it| Ok(!protocol.is_legal(it)?))?.map(|breaks| !breaks))
+    }
+
+    /// Confirms that all of `states`, which are a part of a run from state `first` on, are legal, or
+    /// that none is.
+    pub(super) fn all_legal(
+        &self,
+        states: &[State],
+        first: usize,
+        legal: bool,
+    ) -> Result<(), ReplayError> {
+        // Under `legal always` a run that is legal stays so. Hence one end speaks for all.
+        let telling = match (self.protocol.goal().always, legal) {
+            (false, _) => 0..states.len(),
+            (true, true) => 0..states.len().min(1),
+            (true, false) => states.len().saturating_sub(1)..states.len(),
+        };
+        for step in telling {
+            if step % 256 == 255 {
+                self.budget.poll()?;
+            }
+            if self.is_legal(&states[step])? == Some(!legal) {
+                let cause = if legal { "the state is illegal" } else { "the state is legal" };
+                return Err(at(first + step, cause));
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether some run from `state` gets legal. `None` if that takes more than the effort.
+    pub(super) fn can_recover(&self, state: &[i64]) -> Result<Option<bool>, ReplayError> {
+        let mut is_unsure = false;
+        let found = self.can_reach(state, |state| {
+            let is_legal = self.is_legal(state)?;
+            is_unsure |= is_legal.is_none();
+            Ok(is_legal != Some(false))
+        })?;
+        Ok(found.filter(|_| !is_unsure))
+    }
+
+    /// Whether a breadth-first search from `start` meets a state that is `wanted`.
+    fn can_reach(
+        &self,
+        start: &[i64],
+        mut wanted: impl FnMut(&[i64]) -> Result<bool, ReplayError>,
+    ) -> Result<Option<bool>, ReplayError> {
+        let (mut seen, mut layer) = (FastSet::from_iter([start.to_vec()]), vec![start.to_vec()]);
+        let mut memory = self.budget.reserve(0)?;
+        while !layer.is_empty() {
+            for state in std::mem::take(&mut layer) {
+                if wanted(&state)? {
+                    return Ok(Some(true));
+                }
+                let steps = self.protocol.most_steps(self.demon, &state)?;
+                if !self.spend(steps) {
+                    return Ok(None);
+                }
+                self.budget.progress("following every run", seen.len() as u64, None)?;
+                memory.resize(
+                    steps.saturating_add(seen.len() as u64).saturating_mul(bytes(&state)),
+                )?;
+                let next = self.protocol.steps(self.demon, &state)?.into_iter().map(|it| it.1);
+                layer.extend(next.filter(|it| seen.insert(it.clone())));
+            }
+        }
+        Ok(Some(false))
+    }
+
+    /// Takes `steps` from the effort that is left, if there is as much.
+    fn spend(&self, steps: u64) -> bool {
+        let Some(effort) = self.effort else { return true };
+        let left = effort.get().checked_sub(steps);
+        effort.set(left.unwrap_or(0));
+        left.is_some()
+    }
+}
+
+/// About what it takes to keep `state`, as seen and in a layer.
+fn bytes(state: &[i64]) -> u64 {
+    2 * size_of_val(state) as u64 + 128
+}

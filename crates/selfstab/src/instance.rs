@@ -1,0 +1,133 @@
+//! One instance's states and steps, for programs that ask their own questions.
+
+use selfstab_base::{Error, Fail};
+use selfstab_budget::Limit;
+use selfstab_query::{Settings, Unrolled};
+use selfstab_state::replay::Replay;
+
+use crate::{Algorithm, Move, Options, Params};
+
+/// The most steps that are listed from one state.
+const MAX_STEPS: u64 = 1 << 20;
+
+/// An algorithm with its parameters fixed, under one demon. It evaluates the rules directly.
+///
+/// A state has machine 0's values, then machine 1's, and so on, as in [`Trace::state`](crate::Trace::state).
+/// Anything else, and a state that `assume` rules out, is refused.
+///
+/// ```
+/// use selfstab::{Algorithm, Instance, Options, Params};
+///
+/// let dijkstra = Algorithm::builtin("dijkstra-k")?;
+/// let ring = Instance::new(&dijkstra, &Params::new().n(3).k(3), &Options::new())?;
+/// assert_eq!(ring.privileged(&[0, 1, 2])?, [1, 2]);
+/// assert!(!ring.is_legal(&[0, 1, 2])?);
+/// let steps = ring.successors(&[0, 1, 2])?;
+/// assert_eq!((steps[0].moves()[0].machine(), steps[0].state()), (1, &[0, 0, 2][..]));
+/// # Ok::<(), selfstab::Error>(())
+/// ```
+pub struct Instance {
+    protocol: Unrolled,
+    settings: Settings,
+}
+
+/// One choice of the demon, and the state that it leads to.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Step {
+    moves: Vec<Move>,
+    state: Vec<i64>,
+}
+
+impl Step {
+    /// Who moves, by rising machine.
+    pub fn moves(&self) -> &[Move] {
+        &self.moves
+    }
+
+    /// The state afterwards.
+    pub fn state(&self) -> &[i64] {
+        &self.state
+    }
+}
+
+impl Instance {
+    /// Of `options`, it heeds the demon, and the limits, which hold for each call anew.
+    pub fn new(algorithm: &Algorithm, params: &Params, options: &Options) -> Result<Self, Error> {
+        let settings = Settings::of(options).clone();
+        settings.refuse_refinement("an instance")?;
+        let protocol =
+            selfstab_query::Instance::new(algorithm, params)?.protocol(&settings.budget())?;
+        settings.notion.suits(&protocol, settings.demon)?;
+        Ok(Self { protocol, settings })
+    }
+
+    /// How many machines there are.
+    pub fn machines(&self) -> usize {
+        self.protocol.machines().len()
+    }
+
+    /// Every state that `assume` allows, rising. They are made as they are asked for.
+    pub fn states(&self) -> impl Iterator<Item = Result<Vec<i64>, Error>> + Send + Sync + use<> {
+        let protocol = self.protocol.clone();
+        let allowed = move |state: Vec<i64>| {
+            protocol
+                .is_assumed(&state)
+                .map(|it| it.then_some(state))
+                .map_err(Error::from)
+                .transpose()
+        };
+        self.protocol.tuples().filter_map(allowed)
+    }
+
+    /// The machines that can move in `state`, rising.
+    pub fn privileged(&self, state: &[i64]) -> Result<Vec<usize>, Error> {
+        Ok(self.protocol.privileged(self.checked(state)?)?)
+    }
+
+    /// Whether `state` is legal. Under `legal always` this follows every run from it.
+    pub fn is_legal(&self, state: &[i64]) -> Result<bool, Error> {
+        let budget = self.settings.budget();
+        let replay = Replay::new(&self.protocol, self.settings.demon, &budget);
+        Ok(replay.is_legal(self.checked(state)?)? == Some(true))
+    }
+
+    /// Every step that the demon can take from `state`, unless there may be over 2²⁰. Two steps
+    /// may lead to the same state.
+    pub fn successors(&self, state: &[i64]) -> Result<Vec<Step>, Error> {
+        let (protocol, demon) = (&*self.protocol, self.settings.demon);
+        let most = protocol.most_steps(demon, self.checked(state)?)?;
+        if most > MAX_STEPS {
+            return Err(Limit::Size("at most 2²⁰ steps are listed from one state").into());
+        }
+        self.settings.budget().afford_result(most * state.len() as u64)?;
+        let steps = protocol.steps(demon, state)?.into_iter();
+        Ok(steps
+            .map(|(moves, state)| Step {
+                moves: selfstab_report::labelled(protocol, &moves),
+                state,
+            })
+            .collect())
+    }
+
+    /// The state that is written as for [`Scenario::start`](crate::Scenario::start), or in JSON.
+    pub fn parse_state(&self, text: &str) -> Result<Vec<i64>, Error> {
+        crate::simulate::read_state(text, &self.protocol).map_err(|it| it.at("the state"))
+    }
+
+    /// `state` in JSON, as a trace has it: an entry for each machine.
+    pub fn state_to_json(&self, state: &[i64]) -> Result<String, Error> {
+        Ok(selfstab_report::state_to_json(&self.protocol, self.checked(state)?))
+    }
+
+    fn checked<'a>(&self, state: &'a [i64]) -> Result<&'a [i64], Error> {
+        crate::simulate::check_state(state, &self.protocol)
+            .map(|()| state)
+            .map_err(|it| it.at("the state"))
+    }
+}
+
+impl std::fmt::Debug for Instance {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        out.debug_struct("Instance").field("machines", &self.machines()).finish_non_exhaustive()
+    }
+}
