@@ -332,3 +332,21 @@ fn an_instance_and_a_simulation_know_legal_always_and_start() {
     assert!(ring.privileged(&[0]).unwrap_err().to_string().contains("it has 1 value"));
     assert!(ring.successors(&[7; 9]).unwrap_err().to_string().contains("outside"));
 }
+
+#[test]
+fn the_stored_samples_keep_opening() {
+    let certificate = include_str!("../samples/certificates/faults-1.json");
+    assert!(
+        selfstab::verify(certificate, &Limits::new())
+            .unwrap()
+            .claim()
+            .unwrap()
+            .contains("at most 2 faults")
+    );
+    assert_eq!(Check::from_json(certificate).unwrap().trace().unwrap().corrupted(), [2, 3]);
+    let lock = check(
+        include_str!("../samples/other-claims.stab"),
+        &Options::new().fairness(Fairness::Strong),
+    );
+    assert_eq!(lock.unwrap().verdict(), Verdict::Stabilizes);
+}

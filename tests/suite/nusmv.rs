@@ -61,14 +61,22 @@ fn nusmv_agrees_under_every_demon_and_fairness() {
 
 #[test]
 fn nusmv_lets_neighbours_write_a_shared_variable() {
-for (value, broken) in [("x[i]", 0), ("0", 1)] {
-let text = format!("chain 3\nshared var x in 0..2\nmachine 2 {{}}\nlegal x[0] <= x[1] and x[1] <= x[2]\n\
-            machine i in 0..1 {{ x[i] > x[i+1] -> x[i+1] := {value} }}");
-let algorithm = Algorithm::from_source("mine", &text).unwrap();
-let model = selfstab::export(&algorithm, &Params::new(), ExportFormat::Smv, &Options::new()).unwrap();
-assert!(model.contains("next(moved_0) | (next(x_1) = x_1)"), "{model}");
-if let Some(output) = nusmv(&model) {
-assert_eq!(["is true", "is false"].map(|it| output.matches(it).count()), [5 - broken, broken], "{output}");
-}
-}
+    for (value, broken) in [("x[i]", 0), ("0", 1)] {
+        let text = format!(
+            "chain 3\nshared var x in 0..2\nmachine 2 {{}}\nlegal x[0] <= x[1] and x[1] <= x[2]\n\
+            machine i in 0..1 {{ x[i] > x[i+1] -> x[i+1] := {value} }}"
+        );
+        let algorithm = Algorithm::from_source("mine", &text).unwrap();
+        let model =
+            selfstab::export(&algorithm, &Params::new(), ExportFormat::Smv, &Options::new())
+                .unwrap();
+        assert!(model.contains("next(moved_0) | (next(x_1) = x_1)"), "{model}");
+        if let Some(output) = nusmv(&model) {
+            assert_eq!(
+                ["is true", "is false"].map(|it| output.matches(it).count()),
+                [5 - broken, broken],
+                "{output}"
+            );
+        }
+    }
 }

@@ -108,11 +108,13 @@ fn fairness_rules_out_just_the_unfair_cycles() {
 
 #[test]
 fn a_shared_variable_is_written_by_a_neighbour() {
-for (written_back, violation) in [("x[i]", None), ("2", None), ("0", Some(Violation::Cycle))] {
-let text = format!("chain 3\nshared var x in 0..2\nmachine 2 {{}}\nlegal x[0] <= x[1] and x[1] <= x[2]\n\
-            machine i in 0..1 {{ x[i] > x[i+1] -> x[i+1] := {written_back} }}");
-compare(&written(&text), Demon::Central, Fairness::None, violation);
-}
+    for (written_back, violation) in [("x[i]", None), ("2", None), ("0", Some(Violation::Cycle))] {
+        let text = format!(
+            "chain 3\nshared var x in 0..2\nmachine 2 {{}}\nlegal x[0] <= x[1] and x[1] <= x[2]\n\
+            machine i in 0..1 {{ x[i] > x[i+1] -> x[i+1] := {written_back} }}"
+        );
+        compare(&written(&text), Demon::Central, Fairness::None, violation);
+    }
 }
 
 #[test]

@@ -106,8 +106,8 @@ impl<R: Representation> Solver for R {
             (&mut R::sets(task, Query::Verdict)?, task.problem, task.model()?);
         let encoding = &model.encoding.clone();
         let mut analysis = Analysis::new(problem, Query::Verdict, encoding, model, sets)?;
-        let (narrowing, counterexample) = (analysis.narrowing(), analysis.violation());
-        task.narrowing = narrowing;
+        let counterexample = analysis.violation();
+        task.narrowing = analysis.narrowing();
         Ok(Decided { basis: Basis::Search, counterexample: counterexample? })
     }
 

@@ -1,6 +1,6 @@
 //! The order in which violations are looked for, and what shows each. Every search follows it.
 
-use selfstab_state::{Counterexample, Liveness, Protocol, Stabilization, Trace, Violation};
+use selfstab_state::{Liveness, Protocol, Stabilization, Violation};
 
 /// Something that a search can look for among the states and steps.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,12 +25,12 @@ pub enum Symptom {
     Unanswered(usize),
 }
 
-/// The first violation for whose symptom `find` has a trace, which is still to be replayed.
-pub fn first_violation<E>(
+/// The first violation for whose symptom `find` has a run, with that run.
+pub fn first_violation<T, E>(
     protocol: &Protocol,
     stabilization: Stabilization,
-    mut find: impl FnMut(Symptom) -> Result<Option<Trace>, E>,
-) -> Result<Option<Counterexample>, E> {
+    mut find: impl FnMut(Symptom) -> Result<Option<T>, E>,
+) -> Result<Option<(Violation, T)>, E> {
     let (deadlock, closure) =
         ((Violation::Deadlock, Symptom::IllegalDeadlock), (Violation::Closure, Symptom::Escape));
     let mut symptoms = match stabilization {
@@ -51,8 +51,8 @@ pub fn first_violation<E>(
         }
     }
     for (violation, symptom) in symptoms {
-        if let Some(trace) = find(symptom)? {
-            return Ok(Some(Counterexample { violation, trace }));
+        if let Some(run) = find(symptom)? {
+            return Ok(Some((violation, run)));
         }
     }
     Ok(None)

@@ -32,7 +32,10 @@ def test_other_senses_of_stabilization():
 
 def test_an_instance_takes_every_step_of_a_trace():
     asked = {"graph": "cycle", "n": 3, "demon": "distributed"}
-    trace, instance = selfstab.check("hsu-huang", **asked).trace, selfstab.Instance("hsu-huang", **asked)
+    trace, instance = (
+        selfstab.check("hsu-huang", **asked).trace,
+        selfstab.Instance("hsu-huang", **asked),
+    )
     assert (instance.machines, len(list(instance.states()))) == (3, 27)
     for state, moves, after in zip(trace.states, trace.moves, trace.states[1:], strict=False):
         assert (moves, after) in pickle.loads(pickle.dumps(instance.successors(state)))

@@ -264,7 +264,8 @@ macro_rules! verdict_methods {
                 self.$($check).+.counts()[1]
             }
 
-            /// How many of them runs reach, where `start` or a bound on the faults narrows the starts.
+            /// How many of them runs reach, where `start` or a bound on the faults narrows the starts
+            /// and the verdict needed them.
             pub fn reached_states(&self) -> Option<&str> {
                 self.$($check).+.counts()[2]
             }

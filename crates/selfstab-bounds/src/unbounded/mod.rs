@@ -16,7 +16,7 @@ use selfstab_engine::violations::{Symptom, first_violation};
 use selfstab_engine::{Cost, Decided, Engine, Problem, Query, Solver, Starts, Task};
 use selfstab_lang::{Params, Program};
 use selfstab_state::replay::Replay;
-use selfstab_state::{Basis, Expr, Shift, State, TimeUnit, Trace, Worst};
+use selfstab_state::{Basis, Counterexample, Expr, Shift, State, TimeUnit, Trace, Worst};
 
 use crate::orbits::{Orbits, Values};
 
@@ -102,7 +102,8 @@ impl Solver for Unbounded {
         (task.shift, self.explored) = (Shift::new(protocol, vec![0]), None);
         let explored = self.explored.insert(Explored::new(problem)?);
         let counterexample =
-            first_violation(protocol, notion.stabilization, |it| explored.find(problem, it))?;
+            first_violation(protocol, notion.stabilization, |it| explored.find(problem, it))?
+                .map(|(violation, trace)| Counterexample { violation, trace });
         let replay = Replay::new(protocol, demon, budget);
         match &counterexample {
             // Its copies climb for ever, so only the first lap can be replayed.
@@ -182,7 +183,9 @@ impl Explored {
                 run.map(|it| it.last_steps(1))
             }
             Symptom::Trap | Symptom::Relapse | Symptom::Unanswered(_) => {
-                return Err(Error::defect("a solver was asked for a notion that it does not serve"));
+                return Err(Error::defect(
+                    "a solver was asked for a notion that it does not serve",
+                ));
             }
             // Where `safe` has no value, the replay reports the fault.
             Symptom::Unsafe => {

@@ -17,7 +17,7 @@ use std::cell::Cell;
 use selfstab_base::{Error, Fail};
 use selfstab_budget::Limit;
 use selfstab_state::replay::{Replay, ReplayError};
-use selfstab_state::{Counterexample, Demon, Fairness};
+use selfstab_state::{Counterexample, Demon, Fairness, Violation};
 
 use self::scope::Scope;
 use crate::encoding::Encoding;
@@ -73,6 +73,18 @@ impl<'a, S: Sets> Analysis<'a, S> {
 
     /// The first violation in the order of [`first_violation`], checked by a replay on the rules.
     pub fn violation(&mut self) -> Result<Option<Counterexample>, Error> {
+        // What holds from every state holds from the starts.
+        if self.has_many_starts()? && self.first_violation()?.is_none() {
+            return Ok(None);
+        }
+        self.reach()?;
+        let Some((violation, lasso)) = self.first_violation()? else { return Ok(None) };
+        let lasso = self.with_stem(lasso)?;
+        let found = Counterexample { violation, trace: self.trace(&lasso)? };
+        self.replay(|it| it.counterexample(&found)).map(|()| Some(found))
+    }
+
+    fn first_violation(&mut self) -> Result<Option<(Violation, Lasso)>, Error> {
         use Region::{Illegal, Legal, Stuck, Unsafe};
         let Problem { protocol, demon, notion, .. } = self.problem;
         let escape = self.escape()?;
@@ -81,30 +93,25 @@ impl<'a, S: Sets> Analysis<'a, S> {
             if notion.fairness == Fairness::None { self.reduced } else { StepKind::of(demon) };
         // Given closure, that cycle is legal or illegal throughout.
         let kind = if escape.is_none() { anywhere } else { StepKind::of(demon) };
-        let found = first_violation(protocol, notion.stabilization, |symptom| {
-            let lasso = match symptom {
-                Symptom::IllegalCycle => self.cycle_in(kind, Illegal),
-                Symptom::LegalCycle(None) => self.cycle_in(kind, Legal),
-                Symptom::LegalCycle(Some(machine)) => {
-                    // With one machine resting there is no step of all of them.
-                    let reduces_to_central = kind.movers == Movers::OneOrAll;
-                    let kind = if reduces_to_central { StepKind::of(Demon::Central) } else { kind };
-                    let resting = Some(self.encoding.level_of[machine]);
-                    self.cycle_in(StepKind { resting, ..kind }, Legal)
-                }
-                Symptom::IllegalDeadlock => self.state_in_both([Illegal, Stuck]),
-                Symptom::LegalDeadlock => self.state_in_both([Legal, Stuck]),
-                Symptom::Escape => Ok(escape.clone().map(Lasso::from)),
-                Symptom::Unsafe => self.state_in_both([Legal, Unsafe]),
-                Symptom::Trap => self.trap(),
-                Symptom::Relapse if escape.is_none() => self.cycle_in(kind, Illegal),
-                Symptom::Relapse => self.relapse(anywhere),
-                Symptom::Unanswered(response) => self.unanswered(response),
-            }?;
-            lasso.map(|it| self.with_stem(it).and_then(|it| self.trace(&it))).transpose()
-        })?;
-        found.iter().try_for_each(|found| self.replay(|it| it.counterexample(found)))?;
-        Ok(found)
+        first_violation(protocol, notion.stabilization, |symptom| match symptom {
+            Symptom::IllegalCycle => self.cycle_in(kind, Illegal),
+            Symptom::LegalCycle(None) => self.cycle_in(kind, Legal),
+            Symptom::LegalCycle(Some(machine)) => {
+                // With one machine resting there is no step of all of them.
+                let reduces_to_central = kind.movers == Movers::OneOrAll;
+                let kind = if reduces_to_central { StepKind::of(Demon::Central) } else { kind };
+                let resting = Some(self.encoding.level_of[machine]);
+                self.cycle_in(StepKind { resting, ..kind }, Legal)
+            }
+            Symptom::IllegalDeadlock => self.state_in_both([Illegal, Stuck]),
+            Symptom::LegalDeadlock => self.state_in_both([Legal, Stuck]),
+            Symptom::Escape => Ok(escape.clone().map(Lasso::from)),
+            Symptom::Unsafe => self.state_in_both([Legal, Unsafe]),
+            Symptom::Trap => self.trap(),
+            Symptom::Relapse if escape.is_none() => self.cycle_in(kind, Illegal),
+            Symptom::Relapse => self.relapse(anywhere),
+            Symptom::Unanswered(response) => self.unanswered(response),
+        })
     }
 
     /// A step from a legal state to an illegal one.

@@ -14,6 +14,9 @@ use crate::model::Narrowing;
 use crate::space::{Combine, Region, Sets, TupleRun};
 use crate::transducer::{Movers, StepKind};
 
+/// Fewer starts than this are always followed.
+const MANY_STARTS: u32 = if cfg!(test) { 40 } else { 1 << 16 };
+
 /// What takes the place of the space's own regions.
 pub(super) struct Scope<S: Sets> {
     /// The legal states under `legal always`, reached or not.
@@ -27,7 +30,7 @@ impl<S: Sets> Scope<S> {
 }
 
 impl<S: Sets> Analysis<'_, S> {
-    /// Computes the scope. It is an error if no state is a start.
+    /// Finds the legal states and the starts. It is an error if no state is a start.
     pub(super) fn narrow(&mut self) -> Result<(), Error> {
         let (protocol, notion) = (self.problem.protocol, self.problem.notion);
         if protocol.goal().always {
@@ -37,13 +40,28 @@ impl<S: Sets> Analysis<'_, S> {
             self.scope.closed = Some(self.sets.combine(Combine::Minus, &states, &can_break)?);
         }
         if notion.narrows_starts(protocol) {
-            let (starts, states) = (self.starts()?, self.region(Region::States)?);
-            let backwards = self.steps(self.reduced.reversed())?;
-            self.scope.reached =
-                Some(self.sets.backward_reach(&backwards, &states, starts.clone())?);
-            self.scope.starts = Some(starts);
+            self.scope.starts = Some(self.starts()?);
         }
         Ok(())
+    }
+
+    /// Narrows the scope to what runs reach from the starts.
+    pub(super) fn reach(&mut self) -> Result<(), Limit> {
+        if let Some(starts) = self.scope.starts.clone() {
+            let (backwards, states) =
+                (self.steps(self.reduced.reversed())?, self.region(Region::States)?);
+            self.scope.reached = Some(self.sets.backward_reach(&backwards, &states, starts)?);
+        }
+        Ok(())
+    }
+
+    /// Whether so many states are starts that searching all is likely to cost less than finding what they reach.
+    pub(super) fn has_many_starts(&mut self) -> Result<bool, Limit> {
+        let Some(starts) = self.scope.starts.as_ref().map(|it| self.sets.count(it)) else {
+            return Ok(false);
+        };
+        let states = self.region(Region::States)?;
+        Ok(starts >= MANY_STARTS.into() && starts * 16_u32 >= self.sets.count(&states))
     }
 
     fn starts(&mut self) -> Result<S::Set, Error> {

@@ -15,6 +15,7 @@ use crate::transducer::{Bits, Movers, StepKind};
 impl<S: Sets> Analysis<'_, S> {
     /// The worst time in `unit`.
     pub fn worst(&mut self, unit: TimeUnit) -> Result<Worst, Error> {
+        self.reach()?;
         let found = match unit {
             TimeUnit::Rounds if self.problem.demon != Demon::Synchronous => self.most_rounds()?,
             TimeUnit::Movers => Some(self.most_movers()?),

@@ -2,11 +2,13 @@
 
 mod images;
 
+use std::cell::Cell;
+
 use num_bigint::BigUint;
 use selfstab_budget::{Budget, FastMap, Limit};
 use selfstab_diagram::{Forest, Node, Root};
 
-use self::images::{Cache, Images};
+use self::images::{Cache, Images, Way};
 use crate::sets::Digitwise;
 use crate::space::{Combine, Sets, Visitor};
 use crate::transducer::{Stage, Transducer};
@@ -30,7 +32,20 @@ pub(crate) struct CachedRelation {
     transducer: Transducer,
     /// Added to its stages, this tells them from those of the other relations.
     key_offset: u32,
+    habit: Cell<Habit>,
 }
+
+/// How a relation's preimages have gone. Now and then the other way gets as much work as the last
+/// one took, and if that is enough it takes over. Work is counted, so every run chooses alike.
+#[derive(Clone, Copy, Default)]
+struct Habit {
+    way: Way,
+    work: u64,
+    uses: u32,
+}
+
+/// One preimage in so many is tried the other way.
+const TRIAL_PERIOD: u32 = if cfg!(test) { 2 } else { 8 };
 
 impl Symbolic {
     pub fn new(widths: Vec<usize>, budget: &Budget) -> Result<Self, Limit> {
@@ -102,7 +117,7 @@ impl Digitwise for Symbolic {
     fn relation_of(&mut self, transducer: Transducer) -> CachedRelation {
         let key_offset = self.stages;
         self.stages += transducer.stage_count() as u32;
-        CachedRelation { transducer, key_offset }
+        CachedRelation { transducer, key_offset, habit: Cell::default() }
     }
 
     fn load(&mut self, forest: &Forest, set: Node) -> Result<Root, Limit> {
@@ -140,8 +155,20 @@ impl Sets for Symbolic {
     ) -> Result<Root, Limit> {
         let (within, target) = (within.node(), target.node());
         let pass = |images: &mut Images<'_>, root| {
-            let all = images.preimage(0, root, target)?;
-            images.forest.and(within, all)
+            let Habit { way, work, uses } = steps.habit.get();
+            let mut attempt = |way, allowance: u64| {
+                let (before, limit) = (images.forest.work(), images.max_work);
+                images.max_work = limit.min(before.saturating_add(allowance));
+                let found = images.preimage_within(way, root, within, target);
+                images.max_work = limit;
+                steps.habit.set(Habit { way, work: images.forest.work() - before, uses: uses + 1 });
+                found
+            };
+            let other = if way == Way::Union { Way::Elimination } else { Way::Union };
+            match (uses % TRIAL_PERIOD == TRIAL_PERIOD - 1).then(|| attempt(other, work)) {
+                None | Some(Err(OUT_OF_WORK)) => attempt(way, u64::MAX),
+                Some(found) => found,
+            }
         };
         self.pass(steps, "stepping back", pass, Node::EMPTY)
     }

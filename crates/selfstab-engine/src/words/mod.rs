@@ -70,8 +70,8 @@ impl Solver for WordSets {
         let (problem, rules) = (task.problem, Rules::of(task)?);
         let (encoding, sets) = (&rules.encoding.clone(), &mut rules.sets());
         let mut analysis = Analysis::new(problem, Query::Verdict, encoding, rules, sets)?;
-        let (narrowing, counterexample) = (analysis.narrowing(), analysis.violation());
-        task.narrowing = narrowing;
+        let counterexample = analysis.violation();
+        task.narrowing = analysis.narrowing();
         Ok(Decided { basis: Basis::Search, counterexample: counterexample? })
     }
 

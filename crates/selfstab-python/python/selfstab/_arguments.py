@@ -47,7 +47,14 @@ class Search(Method, total=False):
 
 
 LIMITS = frozenset(Limits.__annotations__)
-DEFAULTS = {"fairness": "none", "stabilization": "strong", "faults": None, "engine": "auto", "symmetry": True, "every": False}
+DEFAULTS = {
+    "fairness": "none",
+    "stabilization": "strong",
+    "faults": None,
+    "engine": "auto",
+    "symmetry": True,
+    "every": False,
+}
 
 
 def names(keyword: str, given: str | Iterable[str]) -> list[str]:
@@ -83,7 +90,9 @@ def values_text(name: str, values: Values) -> str:
 def state_text(state: str | Iterable[Any]) -> str:
     if isinstance(state, str):
         return state
-    return json.dumps(list(state), default=lambda numpy_value: numpy_value.tolist(), ensure_ascii=False)
+    return json.dumps(
+        list(state), default=lambda numpy_value: numpy_value.tolist(), ensure_ascii=False
+    )
 
 
 def duration_text(name: str, duration: Duration | None) -> str | None:

@@ -7,7 +7,17 @@ from typing import TYPE_CHECKING, Any, cast
 
 from selfstab import _native
 from selfstab._algorithm import AlgorithmLike, Path
-from selfstab._arguments import Limits, OnGraphs, Search, Value, Values, count, limited, requested, state_text
+from selfstab._arguments import (
+    Limits,
+    OnGraphs,
+    Search,
+    Value,
+    Values,
+    count,
+    limited,
+    requested,
+    state_text,
+)
 from selfstab._results import Check, MinK, Simulation, Time, Verification
 
 if TYPE_CHECKING:

@@ -16,6 +16,7 @@ use crate::{MinK, MinKStatus};
 /// One cell of a [`Table`](super::Table), as its measure gives it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
+#[expect(clippy::large_enum_variant, reason = "programs match on these variants as they are")]
 pub enum Row {
     /// A cell of [`Measure::MinK`], also one that is skipped or was not reached.
     MinK(MinK),
