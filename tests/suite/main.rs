@@ -4,6 +4,7 @@
 extern crate selfstab_harness;
 
 mod catalogue;
+mod chance;
 mod graphs;
 mod notions;
 mod nusmv;

@@ -70,7 +70,7 @@ fn nusmv_lets_neighbours_write_a_shared_variable() {
         let model =
             selfstab::export(&algorithm, &Params::new(), ExportFormat::Smv, &Options::new())
                 .unwrap();
-        assert!(model.contains("next(moved_0) | (next(x_1) = x_1)"), "{model}");
+        assert!(model.contains("next(moved_0) | (next(v_x_1) = v_x_1)"), "{model}");
         if let Some(output) = nusmv(&model) {
             assert_eq!(
                 ["is true", "is false"].map(|it| output.matches(it).count()),

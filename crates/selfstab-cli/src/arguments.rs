@@ -116,6 +116,31 @@ impl Model {
     }
 }
 
+/// What is asked of the times of an algorithm that tosses coins.
+#[derive(clap::Args)]
+
+pub struct Odds {
+    /// The relative width of an interval [default: 1e-6]
+    #[arg(long, value_name = "WIDTH", allow_hyphen_values = true, help_heading = "Chance")]
+    precision: Option<f64>,
+
+    /// Find each value as a fraction too
+    #[arg(long, help_heading = "Chance")]
+    exact: bool,
+
+    /// Also find the least chance of being legal within T steps
+    #[arg(long, value_name = "T", allow_negative_numbers = true, help_heading = "Chance")]
+    within: Option<u64>,
+}
+
+impl Odds {
+    /// `options`, with these.
+    pub fn apply(&self, options: Options) -> Options {
+        let options = self.precision.into_iter().fold(options, Options::precision);
+        self.within.into_iter().fold(options, Options::within).exact(self.exact)
+    }
+}
+
 /// How to search.
 #[derive(clap::Args)]
 pub struct Method {

@@ -1,9 +1,12 @@
 //! The two solvers that serve any finite protocol: one analysis, on either kind of sets.
 
 use selfstab_base::Error;
-use selfstab_state::{Basis, Demon, Fairness, Shift, TimeUnit, Worst};
+use selfstab_state::{
+    Basis, Demon, Fairness, Goal, Liveness, Shift, Stabilization, TimeUnit, Worst,
+};
 
-use crate::analysis::Analysis;
+use crate::analysis::{Analysis, Marks};
+use crate::chance::{count_tuples, lists_a_trap};
 use crate::encoding::Encoding;
 use crate::explicit::{Explicit, Layout};
 use crate::sets::Digitwise;
@@ -25,7 +28,7 @@ trait Representation {
 
     fn cost(task: &Task<'_>, query: Query) -> Cost;
 
-    fn sets(task: &mut Task<'_>, query: Query) -> Result<Self::Sets, Error>;
+    fn sets(task: &mut Task<'_>, marks: Marks) -> Result<Self::Sets, Error>;
 }
 
 /// The explicit engine: a bit for each state.
@@ -50,7 +53,18 @@ impl Representation for BitSets {
             }
         };
         let Ok(widths) = widths else { return Cost::Sweep { bytes: u64::MAX, work: u64::MAX } };
-        let widths = with_bits(widths, demon, query);
+        if let Some(tuples) = count_tuples(&widths)
+            .filter(|_| query == Query::Verdict && suits_listing(&task.problem))
+        {
+            return Cost::Sweep { bytes: 5 * tuples as u64, work: tuples as u64 / 8 };
+        }
+        let marks = match &task.model {
+            Some(model) if protocol.goal().is_random && query == Query::Verdict => {
+                Marks::Choices(model.choices(demon))
+            }
+            _ => query.marks(demon),
+        };
+        let widths = marks.widen(&widths);
         let widest = widths.iter().copied().fold(1, usize::max) as u64;
         let bytes = Layout::new(widths).set_bytes();
         let nodes_per_kilobyte = match (query, demon, notion.fairness) {
@@ -62,7 +76,7 @@ impl Representation for BitSets {
         Cost::Sweep { bytes, work: if bytes > SMALL_SET_BYTES { work } else { 0 } }
     }
 
-    fn sets(task: &mut Task<'_>, query: Query) -> Result<Explicit, Error> {
+    fn sets(task: &mut Task<'_>, marks: Marks) -> Result<Explicit, Error> {
         let Problem { protocol, symmetry, budget, .. } = task.problem;
         if task.model.is_none() {
             // Refuse before any compiling what even the best symmetry would leave too large.
@@ -70,7 +84,7 @@ impl Representation for BitSets {
             let best = Shift::candidates(protocol).into_iter().find(|_| symmetry);
             Explicit::new(Encoding::new(protocol, best)?.widths, budget)?;
         }
-        Ok(Explicit::new(widths(task, query)?, budget)?)
+        Ok(Explicit::new(marks.widen(&task.model()?.encoding.widths), budget)?)
     }
 }
 
@@ -83,8 +97,9 @@ impl Representation for Diagrams {
         Cost::Unpredictable
     }
 
-    fn sets(task: &mut Task<'_>, query: Query) -> Result<Symbolic, Error> {
-        Ok(Symbolic::new(widths(task, query)?, task.problem.budget)?.with_max_work(task.max_work))
+    fn sets(task: &mut Task<'_>, marks: Marks) -> Result<Symbolic, Error> {
+        Ok(Symbolic::new(marks.widen(&task.model()?.encoding.widths), task.problem.budget)?
+            .with_max_work(task.max_work))
     }
 }
 
@@ -102,28 +117,58 @@ impl<R: Representation> Solver for R {
     }
 
     fn decide(&mut self, task: &mut Task<'_>) -> Result<Decided, Error> {
-        let (sets, problem, model) =
-            (&mut R::sets(task, Query::Verdict)?, task.problem, task.model()?);
-        let encoding = &model.encoding.clone();
-        let mut analysis = Analysis::new(problem, Query::Verdict, encoding, model, sets)?;
-        let counterexample = analysis.violation();
-        task.narrowing = analysis.narrowing();
-        Ok(Decided { basis: Basis::Search, counterexample: counterexample? })
+        let mut marks = Marks::None;
+        if task.problem.protocol.goal().is_random {
+            // Choices multiply the tuples, so the demon is first given the coins.
+            let surely =
+                task.surely.map_or_else(|| analyse::<R, _>(task, marks, |it| it.holds()), Ok)?;
+            task.surely = Some(surely);
+            if surely {
+                return Ok(Decided { basis: Basis::Search, counterexample: None });
+            }
+            let problem = task.problem;
+            let is_listed = R::ENGINE == Engine::Explicit
+                && suits_listing(&problem)
+                && count_tuples(&task.model()?.encoding.widths).is_some();
+            if is_listed && !lists_a_trap(problem, task.model()?)? {
+                let counterexample =
+                    analyse::<R, _>(task, marks, |it| it.without_traps().violation())?;
+                return Ok(Decided { basis: Basis::Search, counterexample });
+            }
+            marks = Marks::Choices(task.model()?.choices(problem.demon));
+        }
+        Ok(Decided {
+            basis: Basis::Search,
+            counterexample: analyse::<R, _>(task, marks, |it| it.violation())?,
+        })
     }
 
     fn worst(&mut self, task: &mut Task<'_>, unit: TimeUnit) -> Result<Worst, Error> {
-        let (sets, problem, model) =
-            (&mut R::sets(task, Query::Worst(unit))?, task.problem, task.model()?);
-        Analysis::new(problem, Query::Worst(unit), &model.encoding.clone(), model, sets)?
-            .worst(unit)
+        analyse::<R, _>(task, Query::Worst(unit).marks(task.problem.demon), |it| it.worst(unit))
     }
 }
 
-/// How many values each level has in the sets that answer `query`.
-fn widths(task: &mut Task<'_>, query: Query) -> Result<Vec<usize>, Error> {
-    Ok(with_bits(task.model()?.encoding.widths.clone(), task.problem.demon, query))
+/// Whether an illegal trap is the only endless run that matters, and the demon has few choices in a
+/// state. Listing those then takes far less than a bit for each way of marking a state.
+fn suits_listing(&Problem { protocol, demon, notion, .. }: &Problem<'_>) -> bool {
+    let Goal { is_random, liveness, responses, .. } = protocol.goal();
+    *is_random
+        && demon == Demon::Central
+        && notion.stabilization == Stabilization::Strong
+        && *liveness == Liveness::Unspecified
+        && responses.is_empty()
 }
 
-fn with_bits(widths: Vec<usize>, demon: Demon, query: Query) -> Vec<usize> {
-    widths.into_iter().map(|width| width << usize::from(query.needs_bits(demon))).collect()
+/// What `ask` finds on sets with these `marks`.
+fn analyse<R: Representation, T>(
+    task: &mut Task<'_>,
+    marks: Marks,
+    ask: impl FnOnce(&mut Analysis<'_, R::Sets>) -> Result<T, Error>,
+) -> Result<T, Error> {
+    let (sets, problem, model) = (&mut R::sets(task, marks)?, task.problem, task.model()?);
+    let encoding = &model.encoding.clone();
+    let mut analysis = Analysis::new(problem, marks, encoding, model, sets)?;
+    let found = ask(&mut analysis);
+    task.narrowing = analysis.narrowing().or(&task.narrowing);
+    found
 }

@@ -5,10 +5,11 @@
 //! The protocol is compiled to a `model` over those tuples, and a demon's steps to a `transducer`.
 //! An `analysis` then answers each question by preimages and fixpoints on either kind of `sets`:
 //! the `explicit` bit arrays or the `symbolic` diagrams. Where machines see so much of the state that
-//! tables do not pay, `words` computes the same `space` straight from the rules. What is not a finite protocol goes to
+//! tables do not pay, `words` computes the same `space` straight from the rules. Expected times are [`chance`]'s. What is not a finite protocol goes to
 //! [`graph`] instead. docs/methods/engines.md has a diagram, and the reasons.
 
 mod analysis;
+pub mod chance;
 mod encoding;
 mod explicit;
 mod general;

@@ -53,13 +53,22 @@ pub struct Finding {
     pub verdict: Verdict,
     /// The counts of states, if the protocol was compiled.
     pub census: Option<Census>,
+    /// For a randomized protocol: whether it stabilizes whatever the coins do, if that is known.
+    pub surely: Option<bool>,
 }
 
 impl Finding {
     /// That of a search which `limit` kept from starting.
     pub fn stopped(engine: Engine, limit: Limit) -> Self {
         let verdict = Verdict::Undecided(limit);
-        Self { engine: engine.name(), basis: None, shift: None, verdict, census: None }
+        Self {
+            engine: engine.name(),
+            basis: None,
+            shift: None,
+            verdict,
+            census: None,
+            surely: None,
+        }
     }
 }
 
@@ -245,7 +254,14 @@ impl Portfolio {
             Err(limit) => (None, Verdict::Undecided(limit)),
         };
         let census = task.census();
-        Ok(Finding { engine, basis, shift: task.shift.clone(), verdict, census })
+        Ok(Finding {
+            engine,
+            basis,
+            shift: task.shift.clone(),
+            verdict,
+            census,
+            surely: task.surely,
+        })
     }
 
     /// The positions of the solvers that serve `query`. There is at least one.

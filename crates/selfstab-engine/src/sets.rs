@@ -19,8 +19,7 @@ pub(crate) trait Digitwise: Sets {
 
     fn relation_of(&mut self, transducer: Transducer) -> Self::Relation;
 
-    /// The set of a diagram. To count rounds or movers, each digit has a further bit: its machine
-    /// has yet to move. The diagram lacks those, so they may have any value.
+    /// The set of a diagram. The diagram lacks any [marks](crate::transducer::Mark), so they may have any value.
     fn load(&mut self, forest: &Forest, set: Node) -> Result<Self::Set, Limit>;
 
     fn cursor(&self, set: &Self::Set) -> Self::Cursor;

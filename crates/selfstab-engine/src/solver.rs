@@ -4,6 +4,7 @@ use selfstab_base::Error;
 use selfstab_budget::Budget;
 use selfstab_state::{Basis, Counterexample, Demon, Notion, Protocol, Shift, TimeUnit, Worst};
 
+use crate::analysis::Marks;
 use crate::encoding::Encoding;
 use crate::model::{Census, Model, Narrowing, symmetry};
 use crate::words::Rules;
@@ -65,10 +66,13 @@ pub enum Query {
 }
 
 impl Query {
-    /// Whether the sets that answer it need a further bit for each machine. Rounds do, unless every step is one.
-    pub(crate) fn needs_bits(self, demon: Demon) -> bool {
-        self == Self::Worst(TimeUnit::Movers)
-            || self == Self::Worst(TimeUnit::Rounds) && demon != Demon::Synchronous
+    /// The marks of the sets that answer it. Rounds need a bit, unless every step is one.
+    pub(crate) fn marks(self, demon: Demon) -> Marks {
+        match self {
+            Self::Worst(TimeUnit::Rounds) if demon != Demon::Synchronous => Marks::Bit,
+            Self::Worst(TimeUnit::Movers) => Marks::Bit,
+            _ => Marks::None,
+        }
     }
 }
 
@@ -101,6 +105,8 @@ pub struct Task<'a> {
     pub(crate) model: Option<Model<'a>>,
     pub(crate) words: Option<Rules<'a>>,
     pub(crate) narrowing: Narrowing,
+    /// For a randomized protocol: whether it stabilizes whatever the coins do, once that is known.
+    pub(crate) surely: Option<bool>,
 }
 
 impl<'a> Task<'a> {
@@ -112,6 +118,7 @@ impl<'a> Task<'a> {
             model: None,
             words: None,
             narrowing: Narrowing::default(),
+            surely: None,
         }
     }
 
@@ -134,7 +141,11 @@ impl<'a> Task<'a> {
             Some(model) => model,
             None => {
                 budget.poll()?;
-                self.shift = if symmetry { symmetry::find(protocol, budget)? } else { None };
+                self.shift = if symmetry && !protocol.goal().is_random {
+                    symmetry::find(protocol, budget)?
+                } else {
+                    None
+                };
                 Model::new(Encoding::new(protocol, self.shift.clone())?, budget)?
             }
         };

@@ -33,7 +33,7 @@ impl Combine {
     }
 }
 
-/// A set that the protocol defines. The digits' further bits may have any value in it.
+/// A set that the protocol defines. The digits' marks may have any value in it.
 #[derive(Clone, Copy)]
 pub(crate) enum Region {
     /// The tuples that `assume` allows.

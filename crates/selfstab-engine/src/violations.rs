@@ -33,10 +33,11 @@ pub fn first_violation<T, E>(
 ) -> Result<Option<(Violation, T)>, E> {
     let (deadlock, closure) =
         ((Violation::Deadlock, Symptom::IllegalDeadlock), (Violation::Closure, Symptom::Escape));
+    let endless = if protocol.goal().is_random { Violation::Trap } else { Violation::Cycle };
     let mut symptoms = match stabilization {
         Stabilization::Weak => vec![deadlock, (Violation::Trap, Symptom::Trap), closure],
-        Stabilization::Pseudo => vec![(Violation::Cycle, Symptom::Relapse), deadlock],
-        _ => vec![(Violation::Cycle, Symptom::IllegalCycle), deadlock, closure],
+        Stabilization::Pseudo => vec![(endless, Symptom::Relapse), deadlock],
+        _ => vec![(endless, Symptom::IllegalCycle), deadlock, closure],
     };
     symptoms.push((Violation::Safety, Symptom::Unsafe));
     let responses = 0..protocol.goal().responses.len();

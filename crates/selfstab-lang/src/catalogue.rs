@@ -61,7 +61,10 @@ pub fn all() -> &'static [Entry] {
         "min-unison",
         "async-unison",
         "least-id",
-        "pif"
+        "pif",
+        "herman",
+        "israeli-jalfon",
+        "random-colouring"
     ]
 }
 

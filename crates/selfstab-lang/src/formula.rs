@@ -10,6 +10,7 @@ use std::sync::Arc;
 use selfstab_base::did_you_mean;
 
 use crate::check::{self, FreeNames};
+use crate::enclosure::{Enclosure, enclose};
 use crate::error::Problem;
 use crate::ground::Grounder;
 use crate::source::{Source, Span};
@@ -90,6 +91,11 @@ impl Formula {
     /// Its value. `params` must have all of its [names](Self::names), and may have others.
     pub fn eval(&self, params: &Params) -> Result<i64, SourceError> {
         self.0.eval(params, |grounder, term| grounder.constant(term))
+    }
+
+    /// What is known of its value where each name is known as `given` says, if anything is.
+    pub fn enclose(&self, given: impl Fn(&str) -> Option<Enclosure>) -> Option<Enclosure> {
+        enclose(&self.0.body, &self.names().map(given).collect::<Option<Vec<_>>>()?)
     }
 }
 

@@ -43,6 +43,10 @@ pub(crate) fn analyse(algorithm: &Algorithm) -> (Labelling, Vec<bool>) {
         for rule in &block.rules {
             rule.binders.iter().for_each(|binder| _ = sorts.bind(binder));
             sorts.term(&rule.guard);
+            if let Some((binder, weight)) = &rule.random {
+                sorts.bind(binder);
+                sorts.using(weight, NUMBER);
+            }
             for assignment in &rule.assignments {
                 sorts.using([&assignment.machine].into_iter().chain(&assignment.link), INDEX);
                 let value = sorts.term(&assignment.value);

@@ -7,6 +7,7 @@
 
 pub mod catalogue;
 mod check;
+pub mod enclosure;
 mod error;
 pub mod export;
 mod formula;

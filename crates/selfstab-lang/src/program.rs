@@ -89,6 +89,11 @@ impl Program {
         }
     }
 
+    /// Whether some rule has `random`.
+    pub fn is_random(&self) -> bool {
+        self.0.algorithm.is_random()
+    }
+
     /// Whether it has a `start` line.
     pub fn has_start(&self) -> bool {
         self.0.algorithm.start.is_some()

@@ -96,6 +96,8 @@ pub(crate) struct Rule {
     pub label: Option<String>,
     pub binders: Vec<Binder>,
     pub guard: Term,
+    /// What chance binds, and its weight.
+    pub random: Option<(Binder, Option<Term>)>,
     pub assignments: Vec<Assignment>,
 }
 
@@ -146,4 +148,11 @@ pub(crate) struct Algorithm {
     pub responses: Vec<Response>,
     pub assumptions: Vec<Term>,
     pub liveness: Liveness,
+}
+
+impl Algorithm {
+    /// Whether some rule tosses coins.
+    pub fn is_random(&self) -> bool {
+        self.blocks.iter().flat_map(|it| &it.rules).any(|it| it.random.is_some())
+    }
 }

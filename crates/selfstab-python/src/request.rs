@@ -88,6 +88,9 @@ struct Settings {
     fairness: String,
     stabilization: String,
     faults: Option<usize>,
+    precision: Option<f64>,
+    exact: bool,
+    within: Option<u64>,
     engine: String,
     symmetry: bool,
     every: bool,
@@ -112,7 +115,18 @@ impl Request {
         settings: Settings,
         limits: Py<Limits>,
     ) -> Result<Self> {
-        let Settings { demon, fairness, stabilization, faults, engine, symmetry, every } = settings;
+        let Settings {
+            demon,
+            fairness,
+            stabilization,
+            faults,
+            precision,
+            exact,
+            within,
+            engine,
+            symmetry,
+            every,
+        } = settings;
         let options = faults
             .into_iter()
             .fold(Options::new(), Options::faults)
@@ -123,6 +137,8 @@ impl Request {
             .every(every)
             .symmetry(symmetry)
             .limits(limits.get().inner.clone());
+        let options = precision.into_iter().fold(options.exact(exact), Options::precision);
+        let options = within.into_iter().fold(options, Options::within);
         let params =
             params.into_iter().fold(Params::new(), |all, (name, text)| all.set(&name, text));
         let params = graphs.iter().map(|it| it.get().0.clone()).fold(params, Params::graph);
@@ -145,9 +161,12 @@ impl Request {
         })
     }
 
-    fn time(&self, py: Python<'_>, units: Vec<String>) -> Result<String> {
+    fn time(&self, py: Python<'_>, units: Option<Vec<String>>) -> Result<String> {
         self.ask(py, |algorithm, params, options| {
-            let units = parse_all::<TimeUnit>(&units)?;
+            let units = units.map_or_else(
+                || Ok(algorithm.usual_units().into()),
+                |it| parse_all::<TimeUnit>(&it),
+            )?;
             Ok(selfstab::time(algorithm, params, &units, options)?.to_json())
         })
     }

@@ -48,3 +48,17 @@ def test_export_writes_a_model_or_refuses_the_claim():
     assert "proctype" in selfstab.export("dijkstra-k", n=3, k=3, to="promela", fairness="weak")
     with pytest.raises(ValueError, match="cannot express"):
         selfstab.export("dijkstra-k", n=3, k=3, to="dot", faults=1)
+
+
+def test_a_randomized_algorithm_has_expected_times():
+    result = selfstab.time("herman", n=7, demon="synchronous", exact=True, within=5)
+    assert (result.surely, result.steps, result.rounds) == (False, "unbounded", None)
+    assert result.expected_steps["low"] <= 48 / 7 <= result.expected_steps["high"]
+    assert (result.expected_moves["exact"], result.probability_within["exact"]) == (
+        "48",
+        "517/1024",
+    )
+    assert pickle.loads(pickle.dumps(result)) == result
+    table = selfstab.table("israeli-jalfon", n=[3, 4], measure="steps", precision=1e-3)
+    assert list(table.to_pandas().expected_steps_high.round()) == [3, 6]
+    assert selfstab.check("herman", n=5).trace.outcomes == [[0, 1], [0]]

@@ -8,6 +8,7 @@ use std::sync::Arc;
 use selfstab_base::{Error, ErrorKind, Fail, text};
 use selfstab_bounds::unbounded::Variant;
 use selfstab_lang::{Program, catalogue};
+use selfstab_state::TimeUnit;
 
 /// No file that the language accepts is nearly this long, in any encoding.
 const MAX_FILE_BYTES: u64 = 16 << 20;
@@ -104,6 +105,17 @@ impl Algorithm {
     /// The names of its parameters, in the order of their declaration.
     pub fn parameters(&self) -> impl Iterator<Item = &str> {
         self.program.parameters().iter().map(|parameter| parameter.name())
+    }
+
+    /// Whether its rules toss coins, with `random`.
+    pub fn is_random(&self) -> bool {
+        self.program.is_random()
+    }
+
+    /// The units in which its time is measured unless others are named: steps, moves and, if it
+    /// tosses no coins, rounds.
+    pub fn usual_units(&self) -> &'static [TimeUnit] {
+        if self.program.is_random() { &[TimeUnit::Steps, TimeUnit::Moves] } else { TimeUnit::ALL }
     }
 
     /// The default of a parameter as it is written, such as `l - 1`, if it has one.

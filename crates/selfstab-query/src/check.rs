@@ -81,6 +81,7 @@ impl Inquiry {
             reached_states: census.and_then(|it| it.reached.as_ref()).map(ToString::to_string),
             scope,
             verdict: Json(Verdict::Undecided),
+            surely: finding.surely,
             basis: None,
             limit: None,
             warnings: census
@@ -183,6 +184,8 @@ pub struct CheckRecord {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) scope: Option<String>,
     pub(crate) verdict: Json<Verdict>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) surely: Option<bool>,
     pub(crate) basis: Option<Json<Basis>>,
     /// What stopped the search.
     pub limit: Option<JsonLimit>,
@@ -210,7 +213,11 @@ impl Recorded for Check {
 
     fn summary(&self) -> Vec<(&'static str, Cell)> {
         let violation = self.violation().map(Violation::name);
-        vec![("verdict", self.verdict().name().into()), ("violation", violation.into())]
+        let surely = self.surely().map(|it| ("surely", it.into()));
+        [("verdict", self.verdict().name().into()), ("violation", violation.into())]
+            .into_iter()
+            .chain(surely)
+            .collect()
     }
 }
 
@@ -227,6 +234,12 @@ macro_rules! verdict_methods {
             /// 0.1.0 names none.
             pub fn basis(&self) -> Option<selfstab_state::Basis> {
                 self.$($check).+.basis.map(|it| it.0)
+            }
+
+            /// For an algorithm that tosses coins: whether it stabilizes whatever they do, and not only
+            /// with probability 1.
+            pub fn surely(&self) -> Option<bool> {
+                self.$($check).+.surely
             }
 
             /// How it fails, if it does.
@@ -328,8 +341,13 @@ impl CheckRecord {
 
     /// The verdict, how it was reached, and the trace if there is one.
     pub(crate) fn page(&self) -> Page {
+        let how = match self.surely.filter(|_| self.verdict.0 == Verdict::Stabilizes) {
+            Some(true) => ", whatever the coins do",
+            Some(false) => " with probability 1, though not whatever the coins do",
+            None => "",
+        };
         let page = Page::default()
-            .line(format!("{}: {}", self.question.describe(), self.verdict.0))
+            .line(format!("{}: {}{how}", self.question.describe(), self.verdict.0))
             .lines(self.limit.map(|limit| format!("Stopped because {}.", limit.0)))
             .lines(self.scope.as_ref().map(|scope| format!("Scope: {scope}.")))
             .lines(self.question.graph_lines())
@@ -385,7 +403,12 @@ impl CheckRecord {
                 ", in {} of the shift symmetry",
                 counted(rounded(&orbits.to_string()), "orbit")
             ),
-            None if self.symmetry || self.verdict.0 == Verdict::Undecided => String::new(),
+            None if self.symmetry
+                || self.surely.is_some()
+                || self.verdict.0 == Verdict::Undecided =>
+            {
+                String::new()
+            }
             None => ", with no symmetry used".to_owned(),
         };
         let reached = self

@@ -54,6 +54,21 @@ pub(crate) fn explain(
                 "The `leads to` on line {line}{binding} is triggered in row {row}, and this run {ending} without the reply:"
             )
         }
+        (Violation::Trap, _) if stabilization != Stabilization::Weak => {
+            let fate = if stabilization == Stabilization::Pseudo {
+                "illegal again and again"
+            } else {
+                "illegal for ever"
+            };
+            let rows = if stem == 0 {
+                "these rows".to_owned()
+            } else {
+                format!("the rows from {stem} on")
+            };
+            format!(
+                "With probability 1, the demon keeps a run {fate} by making the moves of {rows}:"
+            )
+        }
         (Violation::Cycle, _) if stabilization == Stabilization::Pseudo => {
             format!("A run can be illegal again and again, on {}:", cycle(""))
         }

@@ -7,7 +7,9 @@
 mod algorithm;
 mod bindings;
 pub mod certificate;
+mod chances;
 mod check;
+mod estimate;
 mod explanation;
 mod family;
 mod graphs;
@@ -23,7 +25,9 @@ mod warning;
 mod witness;
 
 pub use algorithm::{Algorithm, builtin_names};
+pub use chances::{Odds, QUANTITIES};
 pub use check::{Check, CheckRecord, Verdict, check};
+pub use estimate::{Estimate, enclosure};
 pub use family::Family;
 pub use graphs::{Graphs, GraphsRecord};
 pub use inquiry::Inquiry;

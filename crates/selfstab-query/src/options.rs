@@ -6,7 +6,7 @@ use selfstab_engine::Engine;
 use selfstab_report::page::counted;
 use selfstab_state::{Demon, Fairness, Notion, Stabilization};
 
-use crate::Algorithm;
+use crate::{Algorithm, Odds};
 
 /// How to search. By default: the central demon, no fairness, the best engine, no time limit.
 ///
@@ -28,6 +28,8 @@ pub struct Settings {
     pub demon: Demon,
     /// Which runs count, and what they have to do.
     pub notion: Notion,
+    /// What is asked of the times of an algorithm that tosses coins.
+    pub odds: Odds,
     /// Which engine searches.
     pub engine: Engine,
     /// Whether one state may stand for all its shifts.
@@ -44,6 +46,7 @@ impl Options {
         Self(Settings {
             demon: Demon::default(),
             notion: Notion::default(),
+            odds: Odds::default(),
             engine: Engine::default(),
             symmetry: true,
             every: false,
@@ -69,6 +72,22 @@ impl Options {
     /// Starts runs only in the states that differ from a legal one in at most this many machines.
     pub fn faults(self, faults: usize) -> Self {
         Self(Settings { notion: Notion { faults: Some(faults), ..self.0.notion }, ..self.0 })
+    }
+
+    /// For the times of an algorithm that tosses coins: the greatest width of an interval, relative to
+    /// its value. By default 10⁻⁶.
+    pub fn precision(self, precision: f64) -> Self {
+        Self(Settings { odds: Odds { precision: Some(precision), ..self.0.odds }, ..self.0 })
+    }
+
+    /// For the same: whether to find each value as a fraction too.
+    pub fn exact(self, exact: bool) -> Self {
+        Self(Settings { odds: Odds { exact, ..self.0.odds }, ..self.0 })
+    }
+
+    /// For the same: also finds the least chance of having been legal within so many steps.
+    pub fn within(self, steps: u64) -> Self {
+        Self(Settings { odds: Odds { within: Some(steps), ..self.0.odds }, ..self.0 })
     }
 
     /// Which engine searches. Every engine that finishes gives the same verdict.

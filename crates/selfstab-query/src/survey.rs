@@ -14,6 +14,8 @@ use selfstab_graph::Selection;
 use selfstab_state::{Basis, TimeUnit, Worst};
 use serde::{Deserialize, Serialize};
 
+use crate::chances::worse;
+use crate::estimate::EstimateRecord;
 use crate::time::Figure;
 use crate::{Check, Inquiry, Instance, Settings, Verdict, WarningRecord};
 
@@ -35,6 +37,12 @@ pub struct Tally {
     first_failing: Option<usize>,
     /// For each unit, the worst time and the first graph that takes it.
     pub(crate) worst: Vec<(Figure, usize)>,
+    /// The same for each quantity of an algorithm that tosses coins, by its position.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) estimates: Vec<(usize, EstimateRecord, usize)>,
+    /// Whether some graph stabilizes only with probability 1.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    needs_luck: bool,
     engines: BTreeSet<String>,
     has_illegal_state: bool,
     usable_lines: BTreeSet<usize>,
@@ -49,7 +57,8 @@ impl Tally {
         is_new
     }
 
-    fn add(&mut self, Answer { engine, times, census }: Answer) {
+    fn add(&mut self, Answer { engine, times, estimates, surely, census }: Answer) {
+        self.needs_luck |= surely == Some(false);
         let graph = self.done;
         self.done += 1;
         self.engines.insert(engine.to_owned());
@@ -60,6 +69,14 @@ impl Tally {
             self.first_failing.get_or_insert(graph);
             return;
         };
+        for (position, estimate) in estimates {
+            match self.estimates.iter_mut().find(|it| it.0 == position) {
+                Some((_, worst, on)) => {
+                    _ = worst.take_worse(estimate, worse(position)).then(|| *on = graph)
+                }
+                None => self.estimates.push((position, estimate, graph)),
+            }
+        }
         for (unit, time) in times.into_iter().enumerate() {
             match self.worst.get_mut(unit) {
                 Some(worst) if worst.0 < time => *worst = (time, graph),
@@ -79,6 +96,8 @@ impl Tally {
 struct Answer {
     engine: &'static str,
     times: Option<Vec<Figure>>,
+    estimates: Vec<(usize, EstimateRecord)>,
+    surely: Option<bool>,
     census: Option<Census>,
 }
 
@@ -90,7 +109,7 @@ fn answer(
 ) -> Result<Answer, Error> {
     let protocol = instance.protocol(budget)?;
     let problem = Problem { wants_runs: false, ..settings.problem(instance, &protocol, budget) };
-    let (Finding { engine, verdict, census, .. }, times) = match units {
+    let (Finding { engine, verdict, census, surely, .. }, times) = match units {
         [] => (Portfolio::new(settings.engine).decide(problem)?, Vec::new()),
         _ => Portfolio::new(settings.engine).time(problem, units)?,
     };
@@ -106,7 +125,13 @@ fn answer(
         selfstab_state::Verdict::Fails(_) => None,
         selfstab_state::Verdict::Undecided(limit) => return Err(limit.into()),
     };
-    Ok(Answer { engine, times, census })
+    let mut estimates = Vec::new();
+    if times.is_some() && !units.is_empty() {
+        settings.estimate_each(problem, units, |position, estimate, _| {
+            estimates.push((position, estimate))
+        })?;
+    }
+    Ok(Answer { engine, times, estimates, surely, census })
 }
 
 fn fingerprint(graphs: &Selection, count: usize) -> String {
@@ -132,7 +157,10 @@ impl Inquiry {
         }
         self.portfolio.credit_general_solvers();
         let values = instance.values.iter().map(|(name, value)| format!("{name}={value} "));
-        let about: String = values.chain(units.iter().map(|it| format!("{it} "))).collect();
+        let about: String = values
+            .chain(units.iter().map(|it| format!("{it} ")))
+            .chain([self.settings.odds.key()])
+            .collect();
         let count = match graphs.list(budget) {
             Ok(count) => count,
             Err(error) => return Ok((Tally::default(), Some(error.into_limit()?))),
@@ -228,6 +256,8 @@ impl Inquiry {
                         shift: None,
                         verdict,
                         census: None,
+                        surely: (limit.is_none() && instance.algorithm.is_random())
+                            .then_some(!tally.needs_luck),
                     },
                     None,
                 )?

@@ -27,7 +27,8 @@ fn run(algorithm: &Algorithm, params: &Params, demon: Demon, scenario: &Scenario
 fn chart(series: Vec<Vec<Point>>) -> String {
     let series = series.into_iter().map(|points| Series { label: HOSTILE.to_owned(), points });
     let [title, x_label, y_label] = [HOSTILE; 3].map(String::from);
-    Chart { notes: Vec::new(), title, x_label, y_label, series: series.collect() }.to_svg()
+    Chart { exact: "exact", notes: Vec::new(), title, x_label, y_label, series: series.collect() }
+        .to_svg()
 }
 
 #[test]
@@ -65,8 +66,8 @@ fn each_variable_has_a_panel_even_in_a_run_of_no_steps() {
 
 #[test]
 fn a_chart_tells_exact_values_from_bounds() {
-    let exact = Point { x: 5, low: Some(13), high: Some(13), band: Some((13, 14)) };
-    let open = Point { x: 6, low: Some(17), high: None, band: None };
+    let exact = Point { x: 5, low: Some(13.0), high: Some(13.0), band: Some((13.0, 14.0)) };
+    let open = Point { x: 6, low: Some(17.0), high: None, band: None };
     let legend = ["exact", "13", "bounds of the 1993 report", "at least", "at most", "17"];
     let shown = |points| {
         let texts = texts(&chart(vec![points]));
@@ -87,8 +88,8 @@ fn any_table_can_be_drawn_and_its_words_stay_text() {
     for svg in [
         chart(Vec::new()),
         chart(vec![Vec::new()]),
-        chart(vec![vec![point(i64::MAX, 0)]]),
-        chart(vec![vec![point(i64::MIN, i64::MAX), point(i64::MAX, i64::MIN)]; 7]),
+        chart(vec![vec![point(i64::MAX, 0.0)]]),
+        chart(vec![vec![point(i64::MIN, i64::MAX as f64), point(i64::MAX, i64::MIN as f64)]; 7]),
         verdicts(Vec::new()),
         verdicts(cells),
     ] {

@@ -27,6 +27,12 @@ pub enum Fault {
         /// The domain, as text.
         domain: String,
     },
+    /// An outcome of `random` has this weight.
+    #[error("a weight is {0}, and none may be negative")]
+    NegativeWeight(i64),
+    /// No outcome of `random` has any weight.
+    #[error("the weights add up to 0, so `random` has nothing to draw")]
+    NoWeight,
     /// Evaluation reached an [`Expr::Fail`](crate::Expr::Fail) with this message.
     #[error("{0}")]
     Failed(String),

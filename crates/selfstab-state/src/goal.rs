@@ -15,6 +15,8 @@ pub struct Goal {
     pub assume: Expr,
     /// Where runs start.
     pub start: Expr,
+    /// Whether the rules toss coins, so that what runs must do is asked with probability 1.
+    pub is_random: bool,
     /// What legal runs must do.
     pub liveness: Liveness,
     /// What legal runs must answer.
@@ -54,14 +56,19 @@ impl Goal {
         [&self.assume, &self.legal, &self.safe, &self.start].into_iter().chain(responses)
     }
 
-    /// The keyword of a statement that asks for more than the way from every state to a closed
-    /// set. A method that knows only that question must refuse a goal which has one.
-    pub fn refinement(&self) -> Option<&'static str> {
+    /// The keywords that ask for something other than the sure way from every state to a closed set.
+    pub fn refinements(&self) -> impl Iterator<Item = &'static str> {
         let uses = [
             (self.always, "`legal always`"),
             (self.start != Expr::TRUE, "`start`"),
             (!self.responses.is_empty(), "`leads to`"),
+            (self.is_random, "`random`"),
         ];
-        uses.into_iter().find_map(|(is_used, keyword)| is_used.then_some(keyword))
+        uses.into_iter().filter_map(|(is_used, keyword)| is_used.then_some(keyword))
+    }
+
+    /// The first of them. A method that knows only that question must refuse a goal which has one.
+    pub fn refinement(&self) -> Option<&'static str> {
+        self.refinements().next()
     }
 }

@@ -121,7 +121,7 @@ pub struct Action {
     pub label: Option<String>,
     /// When it is enabled.
     pub guard: Expr,
-    /// How it can end. [`Protocol::new`] accepts exactly one, since no engine handles chance.
+    /// How it can end. Without `random` there is one, of weight 1.
     pub outcomes: Vec<Outcome>,
     /// Where its rule is written.
     pub origin: Origin,
@@ -149,6 +149,8 @@ impl std::hash::Hash for Origin {
 /// A simultaneous assignment.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Outcome {
+    /// Its probability is this over the total of its action's.
+    pub weight: Expr,
     /// Each variable written, with its new value.
     pub assignments: Vec<(usize, Expr)>,
 }
@@ -329,12 +331,14 @@ impl Protocol {
                 && (declaration().is_shared || machine.owns.contains(it))
         };
         let writes_twice = |it: &Outcome| !it.assignments.iter().map(|it| it.0).all_unique();
+        let is_certain =
+            |it: &Action| matches!(&it.outcomes[..], [only] if only.weight == Expr::TRUE);
         let mut asks_privileges = false;
         machine.visit(&mut |part| asks_privileges |= matches!(part, Expr::Enabled(_)));
         Some(if !machine.neighbours.iter().all(is_mutual) {
             "has a neighbour that does not have it as a neighbour"
-        } else if machine.actions.iter().any(|action| action.outcomes.len() != 1) {
-            "has an action without exactly one outcome"
+        } else if machine.actions.iter().any(|it| !is_certain(it)) && !self.goal.is_random {
+            "has an action whose outcome is not certain"
         } else if !machine.writes.iter().all(may_write) {
             "writes something that is neither a variable of its own nor a shared one"
         } else if machine.actions.iter().flat_map(|action| &action.outcomes).any(writes_twice) {
@@ -368,10 +372,15 @@ impl Protocol {
 }
 
 impl Machine {
-    /// Calls `visitor` on every part of every guard and assigned value.
+    /// Calls `visitor` on every part of every guard, weight and assigned value.
     fn visit(&self, visitor: &mut impl FnMut(&Expr)) {
         for action in &self.actions {
             action.guard.visit(visitor);
+            action
+                .outcomes
+                .iter()
+                .filter(|it| it.weight != Expr::TRUE)
+                .for_each(|it| it.weight.visit(visitor));
             action.assignments().for_each(|(_, value)| value.visit(visitor));
         }
     }

@@ -3,18 +3,22 @@
 use itertools::Itertools;
 
 use crate::{
-    Action, Declaration, Demon, Domain, EvalError, Expr, Fault, Move, Origin, Outcome, Protocol,
-    Response,
+    Action, Declaration, Demon, Domain, EvalError, Expr, Fault, Move, NONE, Origin, Outcome,
+    Protocol, Response,
 };
 
 /// A value for each of [`Protocol::variables`].
 pub type State = Vec<i64>;
 
-/// One possible move of a machine.
+/// One possible move of a machine, with one of its outcomes.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Choice {
     /// The rule that allows it.
     pub rule: usize,
+    /// The position of its action among the machine's. The demon picks that, and chance the outcome.
+    pub action: usize,
+    /// The outcome's weight, which is not 0.
+    pub weight: u64,
     /// The values afterwards of the variables that the machine [writes](crate::Machine::writes).
     pub values: Vec<i64>,
 }
@@ -120,13 +124,30 @@ impl Protocol {
     /// The moves of `machine` in `state`, in the order of its actions. One may change nothing.
     pub fn choices(&self, machine: usize, state: &[i64]) -> Result<Vec<Choice>, EvalError> {
         let mut choices = Vec::new();
-        for action in &self.machines()[machine].actions {
-            let error = |fault| self.rule_error(machine, action, state, fault);
-            if self.eval(&action.guard, state).map_err(error)? != 0 {
-                for outcome in &action.outcomes {
-                    let values = self.written(machine, outcome, state).map_err(error)?;
-                    choices.push(Choice { rule: action.rule, values });
+        for (position, action) in self.machines()[machine].actions.iter().enumerate() {
+            let (error, earlier) =
+                (|fault| self.rule_error(machine, action, state, fault), choices.len());
+            if self.eval(&action.guard, state).map_err(error)? == 0 {
+                continue;
+            }
+            for outcome in &action.outcomes {
+                match self.eval(&outcome.weight, state).map_err(error)? {
+                    0 => {}
+                    NONE => return Err(error(Fault::NotANumber)),
+                    negative @ ..0 => return Err(error(Fault::NegativeWeight(negative))),
+                    weight => {
+                        let values = self.written(machine, outcome, state).map_err(error)?;
+                        choices.push(Choice {
+                            rule: action.rule,
+                            action: position,
+                            weight: weight as u64,
+                            values,
+                        });
+                    }
                 }
+            }
+            if choices.len() == earlier {
+                return Err(error(Fault::NoWeight));
             }
         }
         Ok(choices)

@@ -97,6 +97,7 @@ impl Shift {
                 })
         };
         starts_at_zero
+            && !protocol.goal().is_random
             && protocol.machines().iter().flat_map(|machine| &machine.actions).all(commutes)
             && protocol.goal().conditions().all(|it| proof.is_fixed(it))
     }

@@ -30,6 +30,8 @@ pub struct Trace {
     pub origin: Option<State>,
     /// Under `legal always`, where no expression tells: whether each state is legal.
     pub legal: Option<Vec<bool>>,
+    /// For each step of a trap's cycle: the states to which chance may take it.
+    pub outcomes: Vec<Vec<usize>>,
 }
 
 impl Trace {
@@ -68,6 +70,7 @@ pub enum Violation {
     Starvation,
     /// Under `silent`: a legal run is endless.
     Nontermination,
+    /// With `random`, in place of a cycle: the demon can keep a run illegal whatever the coins do.
     /// For weak stabilization: there are states from which no run gets legal.
     Trap,
 }

@@ -264,7 +264,7 @@ impl StoredTrace {
             shift: self.shift,
             shifted,
             origin: self.origin.as_ref().map(values),
-            legal: None,
+            ..Trace::default()
         })
     }
 }

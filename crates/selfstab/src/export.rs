@@ -2,7 +2,7 @@
 
 use selfstab_base::{Error, Fail, named};
 use selfstab_engine::Starts;
-use selfstab_lang::export::{Subject, dot, promela, smv};
+use selfstab_lang::export::{Subject, dot, prism, promela, smv};
 use selfstab_query::{Instance, Settings};
 
 use crate::{Algorithm, Options, Params};
@@ -17,9 +17,11 @@ pub enum ExportFormat {
     Smv,
     /// The graph of a small instance's states, for Graphviz.
     Dot,
+    /// A Markov decision process, for PRISM and Storm.
+    Prism,
 }
 
-named!(ExportFormat, "export format", { Promela => "promela", Smv => "smv", Dot => "dot" });
+named!(ExportFormat, "export format", { Promela => "promela", Smv => "smv", Dot => "dot", Prism => "prism" });
 
 /// Writes an instance, under the demon and fairness of `options`, for another tool. The text has
 /// every state and no reduction, and opens with a comment that says how to run it.
@@ -57,6 +59,7 @@ pub fn export(
     let subject = Subject { title, demon: settings.demon, notion: settings.notion };
     match format {
         ExportFormat::Promela => promela(&protocol, &subject),
+        ExportFormat::Prism => prism(&protocol, &subject),
         ExportFormat::Smv => smv(&protocol, &subject),
         ExportFormat::Dot => dot(&protocol, &subject, &budget),
     }

@@ -42,8 +42,8 @@ pub use selfstab_base::{Error, ErrorKind, Named, parse_duration, parse_memory};
 pub use selfstab_budget::{Cancel, Limit, Limits, Progress};
 pub use selfstab_engine::Engine;
 pub use selfstab_query::{
-    Algorithm, Check, Coverage, Graph, Graphs, Options, Params, Time, Values, Verdict, Warning,
-    WarningKind, WorstTime, check, time, witness,
+    Algorithm, Check, Coverage, Estimate, Graph, Graphs, Options, Params, Time, Values, Verdict,
+    Warning, WarningKind, WorstTime, check, time, witness,
 };
 pub use selfstab_report::{Format, Move, Trace, VERSION};
 pub use selfstab_state::{Basis, Demon, Fairness, Stabilization, TimeUnit, Violation};

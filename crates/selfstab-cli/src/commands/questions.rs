@@ -2,7 +2,7 @@
 
 use selfstab::{MinKStatus, TimeUnit, Verdict};
 
-use crate::arguments::{Common, Model, Search, Subject, named};
+use crate::arguments::{Common, Model, Odds, Search, Subject, named};
 use crate::console::Console;
 use crate::output_file::{Certificate, Plot};
 use crate::status::{Failure, Status};
@@ -102,6 +102,7 @@ first measure.
 Examples:
   selfstab time alg2 -n 5 -l 2 -k 7
   selfstab time alg1 -n 4 -l 2 --set spread=6 --measure steps
+  selfstab time herman -n 7 --demon synchronous --exact
   selfstab time hsu-huang --graph connected -n 5 --measure moves
 
 Exit status: 0 measured, 1 fails, 2 bad input, 3 undecided at a limit.";
@@ -113,9 +114,12 @@ pub struct Time {
     #[command(flatten)]
     subject: Subject,
 
-    /// What to count, separated by commas [default: steps,moves,rounds]
+    /// What to count, separated by commas [default: steps, moves and, without coins, rounds]
     #[arg(long, value_delimiter = ',', value_parser = named::<TimeUnit>())]
     measure: Vec<TimeUnit>,
+
+    #[command(flatten)]
+    odds: Odds,
 
     /// Decide every graph of a class, and count those that fail
     #[arg(long)]
@@ -133,16 +137,16 @@ pub struct Time {
 
 pub fn time(args: Time, console: &Console) -> Result<Status, Failure> {
     let (algorithm, params) = args.subject.load()?;
-    let units = if args.measure.is_empty() { TimeUnit::ALL } else { &args.measure };
+    let units = if args.measure.is_empty() { algorithm.usual_units() } else { &args.measure };
     let result = selfstab::time(
         &algorithm,
         &params,
         units,
-        &args.search.options(console).every(args.every),
+        &args.odds.apply(args.search.options(console).every(args.every)),
     )?;
     console.print_result(&result.render(args.search.common.format()), result.limit());
     console.warn_beside(args.search.common.format(), &result.warnings());
-    let worst_run = units.iter().find_map(|&unit| result.run(unit));
+    let worst_run = units.iter().find_map(|&unit| result.run(unit).or(result.worst_start(unit)));
     args.plot.draw(result.trace().or(worst_run), console)?;
     args.certificate.write(|| result.certificate(&args.search.common.limits(console)))?;
     Ok(if result.limit().is_some() { Status::Undecided } else { result.verdict().into() })

@@ -42,7 +42,7 @@ Examples:
   selfstab export alg3 -n 4 -l 2 -k 8 --to promela > alg3.pml
   selfstab export alg2 -n 3 -l 1 -k 2 --to dot | dot -Tsvg > states.svg";
 
-/// Write an instance for SPIN, NuSMV or Graphviz, to check a verdict elsewhere
+/// Write an instance for SPIN, NuSMV, PRISM, Storm or Graphviz, to check a verdict elsewhere
 #[derive(clap::Args)]
 #[command(after_help = EXPORT_HELP)]
 pub struct Export {

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use selfstab::{Demon, Fairness, Format, Plan, Sweep};
 
-use crate::arguments::{Common, Method, Sense, Subject, named};
+use crate::arguments::{Common, Method, Odds, Sense, Subject, named};
 use crate::console::Console;
 use crate::output_file::OutputFile;
 use crate::status::{Failure, Status};
@@ -94,6 +94,9 @@ pub struct Args {
     dry_run: bool,
 
     #[command(flatten)]
+    odds: Odds,
+
+    #[command(flatten)]
     method: Method,
 
     #[command(flatten)]
@@ -125,7 +128,12 @@ pub fn run(args: Args, console: &Console) -> Result<Status, Failure> {
     }
     let options =
         args.common.options(console).every(args.every).stabilization(args.sense.stabilization);
-    let mut plan = Plan::new(&algorithm, &params, &args.sweep()?, &args.method.apply(options))?;
+    let mut plan = Plan::new(
+        &algorithm,
+        &params,
+        &args.sweep()?,
+        &args.odds.apply(args.method.apply(options)),
+    )?;
     for warning in plan.warnings() {
         console.note(&format!("warning: {warning}"));
     }

@@ -15,20 +15,21 @@ use selfstab_budget::{FastMap, Limit};
 use selfstab_state::Fairness;
 
 use super::layers::Layers;
+use super::traps::Strategy;
 use super::{Analysis, Lasso, broken_run};
 use crate::space::{Combine, Region, Sets, TupleRun};
 use crate::transducer::StepKind;
 
 /// The most values, over all of its states, that a trace may hold.
-const MAX_TRACE_VALUES: usize = 1 << 25;
+pub(super) const MAX_TRACE_VALUES: usize = 1 << 25;
 
 /// Some steps that a cycle has to take.
-struct Constraint<S: Sets> {
-    steps: S::Relation,
+pub(super) struct Constraint<S: Sets> {
+    pub steps: S::Relation,
     /// Where they have to begin, if that matters.
-    from: Option<S::Set>,
+    pub from: Option<S::Set>,
     /// Where they are owed: for a machine's steps, where it is privileged.
-    owed: S::Set,
+    pub owed: S::Set,
 }
 
 /// Some tuples, from each of which a fair run of `steps` stays among them.
@@ -36,6 +37,8 @@ pub(super) struct Hull<S: Sets> {
     pub steps: S::Relation,
     pub states: S::Set,
     constraints: Vec<Constraint<S>>,
+    /// Where coins are left to chance.
+    strategy: Option<Strategy<S>>,
 }
 
 impl<S: Sets> Analysis<'_, S> {
@@ -51,6 +54,9 @@ impl<S: Sets> Analysis<'_, S> {
         let Lasso { run, cycle_from } = self.tour(&hull, TupleRun::new(start))?;
         let length = run.movers.len() - cycle_from.unwrap_or(0);
         let cycle = run.last_steps(length);
+        if self.heeds_chance {
+            return Ok(Some(Lasso { run: cycle, cycle_from: Some(0) }));
+        }
         let passes = |cycle: &TupleRun| {
             through
                 .as_ref()
@@ -68,26 +74,49 @@ impl<S: Sets> Analysis<'_, S> {
         through: Option<S::Set>,
     ) -> Result<Hull<S>, Limit> {
         let steps = self.steps(kind)?;
-        let (mut states, mut constraints) = (self.sets.trim(&steps, within)?, Vec::new());
-        if self.sets.first(&states).is_some() {
-            if through.is_some() {
-                constraints.push(Constraint {
-                    steps: self.steps(kind)?,
-                    from: through,
-                    owed: states.clone(),
-                });
-            }
-            let is_fair = self.problem.notion.fairness != Fairness::None;
-            for level in (0..self.encoding.levels.len()).filter(|_| is_fair) {
-                constraints.push(Constraint {
-                    steps: self.steps(StepKind { moving: Some(level), ..kind })?,
-                    from: None,
-                    owed: self.region(Region::Privileged(level))?,
-                });
-            }
-            states = self.fair_hull(&steps, states, &constraints)?;
+        if self.heeds_chance {
+            let (states, strategy) = self.end_components(kind, within, through)?;
+            return Ok(Hull { steps, states, constraints: Vec::new(), strategy: Some(strategy) });
         }
-        Ok(Hull { steps, states, constraints })
+        let states = self.sets.trim(&steps, within)?;
+        let constraints = self.constraints(kind, &states, through)?;
+        let states = self.fair_hull(&steps, states, &constraints)?;
+        Ok(Hull { steps, states, constraints, strategy: None })
+    }
+
+    /// The hull of the demon's illegal runs.
+    pub fn illegal_hull(&mut self) -> Result<S::Set, Limit> {
+        let illegal = self.region(Region::Illegal)?;
+        Ok(self.hull(StepKind::of(self.problem.demon), illegal, None)?.states)
+    }
+
+    /// What a cycle among `states` owes, unless there are none.
+    pub(super) fn constraints(
+        &mut self,
+        kind: StepKind,
+        states: &S::Set,
+        through: Option<S::Set>,
+    ) -> Result<Vec<Constraint<S>>, Limit> {
+        let mut constraints = Vec::new();
+        if self.sets.first(states).is_none() {
+            return Ok(constraints);
+        }
+        if through.is_some() {
+            constraints.push(Constraint {
+                steps: self.steps(kind)?,
+                from: through,
+                owed: states.clone(),
+            });
+        }
+        let is_fair = self.problem.notion.fairness != Fairness::None;
+        for level in (0..self.encoding.levels.len()).filter(|_| is_fair) {
+            constraints.push(Constraint {
+                steps: self.steps(StepKind { moving: Some(level), ..kind })?,
+                from: None,
+                owed: self.region(Region::Privileged(level))?,
+            });
+        }
+        Ok(constraints)
     }
 
     /// The tuples of `hull` that meet a constraint.
@@ -134,7 +163,10 @@ impl<S: Sets> Analysis<'_, S> {
     /// privileged in some tuple of the cycle. Every tuple of the cycle reaches that one, and so a
     /// step of the machine. Hence every lap takes such a step.
     pub(super) fn tour(&mut self, hull: &Hull<S>, mut run: TupleRun) -> Result<Lasso, Error> {
-        let Hull { steps, states: hull, constraints } = hull;
+        let Hull { steps, states: hull, constraints, strategy } = hull;
+        if let Some(strategy) = strategy {
+            return self.tour_trap(strategy, hull, run);
+        }
         let mut goals = Vec::new();
         for constraint in constraints {
             goals.push(Layers::new(steps, hull, self.meeting(constraint, hull)?));

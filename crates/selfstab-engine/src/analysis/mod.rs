@@ -2,7 +2,7 @@
 //!
 //! This file decides the violations. Those that a single state or step shows are read off the
 //! regions, which `scope` narrows. Those that take an endless run are where the work is: see
-//! `cycles`, and `claims` for the notions other than Dijkstra's.
+//! `cycles`, `traps` where coins are tossed, and `claims` for the notions other than Dijkstra's.
 
 mod claims;
 mod cycles;
@@ -10,6 +10,7 @@ mod layers;
 pub(crate) mod reductions;
 mod scope;
 mod shorten;
+mod traps;
 mod worst;
 
 use std::cell::Cell;
@@ -20,11 +21,11 @@ use selfstab_state::replay::{Replay, ReplayError};
 use selfstab_state::{Counterexample, Demon, Fairness, Violation};
 
 use self::scope::Scope;
+use crate::Problem;
 use crate::encoding::Encoding;
 use crate::space::{Combine, Region, Sets, Space, TupleRun};
-use crate::transducer::{Bits, Movers, StepKind};
+use crate::transducer::{Mark, Movers, StepKind};
 use crate::violations::{Symptom, first_violation};
-use crate::{Problem, Query};
 
 /// How many steps a replay lists for the claims that are about all the runs from a state.
 const REPLAY_EFFORT: u64 = 1 << 13;
@@ -35,15 +36,44 @@ pub(crate) struct Analysis<'a, S: Sets> {
     encoding: &'a Encoding<'a>,
     space: &'a mut dyn Space<S>,
     sets: &'a mut S,
-    /// Whether each digit of the sets has a further [bit](Bits).
-    has_bits: bool,
+    /// How many values the [mark](Mark) of each digit has.
+    marks: u32,
+    /// Whether coins are left to chance, and not to the demon.
+    heeds_chance: bool,
+    /// Whether the illegal states are known to hold no trap.
+    lacks_traps: bool,
     /// Fewer steps than the demon's, by which the same states reach one another.
     reduced: StepKind,
     scope: Scope<S>,
 }
 
+/// What the digits of an analysis hold beside a state.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Marks {
+    None,
+    /// A bit, for rounds and movers.
+    Bit,
+    /// One of so many choices, for what is to hold with probability 1.
+    Choices(u32),
+}
+
+impl Marks {
+    fn count(self) -> u32 {
+        match self {
+            Self::None => 1,
+            Self::Bit => 2,
+            Self::Choices(count) => count,
+        }
+    }
+
+    /// The widths of digits that have them.
+    pub fn widen(self, widths: &[usize]) -> Vec<usize> {
+        widths.iter().map(|it| it * self.count() as usize).collect()
+    }
+}
+
 /// A run, whose end may repeat for ever.
-struct Lasso {
+pub(crate) struct Lasso {
     run: TupleRun,
     /// The tuple to which the last one returns, if it does.
     cycle_from: Option<usize>,
@@ -56,19 +86,48 @@ impl From<TupleRun> for Lasso {
 }
 
 impl<'a, S: Sets> Analysis<'a, S> {
-    /// For `sets` that suit `query`.
+    /// For `sets` whose digits have these `marks`.
     pub fn new(
         problem: Problem<'a>,
-        query: Query,
+        marks: Marks,
         encoding: &'a Encoding<'a>,
         space: &'a mut dyn Space<S>,
         sets: &'a mut S,
     ) -> Result<Self, Error> {
-        let reduced = reductions::fewer_steps(problem.protocol, problem.demon);
-        let has_bits = query.needs_bits(problem.demon);
-        let mut analysis =
-            Self { problem, encoding, space, sets, has_bits, reduced, scope: Scope::WHOLE };
+        let (heeds_chance, marks) = (matches!(marks, Marks::Choices(_)), marks.count());
+        let reduced = match heeds_chance {
+            // Between single moves the demon would see the coins.
+            true => StepKind::of(problem.demon),
+            false => reductions::fewer_steps(problem.protocol, problem.demon),
+        };
+        let mut analysis = Self {
+            problem,
+            encoding,
+            space,
+            sets,
+            marks,
+            heeds_chance,
+            lacks_traps: false,
+            reduced,
+            scope: Scope::WHOLE,
+        };
         analysis.narrow().map(|()| analysis)
+    }
+
+    pub fn sets(&self) -> &S {
+        self.sets
+    }
+
+    /// Takes it as known that the illegal states which runs reach hold no trap.
+    pub fn without_traps(&mut self) -> &mut Self {
+        self.lacks_traps = true;
+        self
+    }
+
+    /// Whether there is no violation.
+    pub fn holds(&mut self) -> Result<bool, Error> {
+        self.reach()?;
+        Ok(self.first_violation()?.is_none())
     }
 
     /// The first violation in the order of [`first_violation`], checked by a replay on the rules.
@@ -80,8 +139,12 @@ impl<'a, S: Sets> Analysis<'a, S> {
         self.reach()?;
         let Some((violation, lasso)) = self.first_violation()? else { return Ok(None) };
         let lasso = self.with_stem(lasso)?;
-        let found = Counterexample { violation, trace: self.trace(&lasso)? };
-        self.replay(|it| it.counterexample(&found)).map(|()| Some(found))
+        let mut found = Counterexample { violation, trace: self.trace(&lasso)? };
+        self.replay(|it| it.counterexample(&found))?;
+        if self.heeds_chance && lasso.cycle_from.is_some() {
+            found.trace.outcomes = self.replay(|it| it.outcomes(&found.trace))?;
+        }
+        Ok(Some(found))
     }
 
     fn first_violation(&mut self) -> Result<Option<(Violation, Lasso)>, Error> {
@@ -94,6 +157,7 @@ impl<'a, S: Sets> Analysis<'a, S> {
         // Given closure, that cycle is legal or illegal throughout.
         let kind = if escape.is_none() { anywhere } else { StepKind::of(demon) };
         first_violation(protocol, notion.stabilization, |symptom| match symptom {
+            Symptom::IllegalCycle if self.lacks_traps => Ok(None),
             Symptom::IllegalCycle => self.cycle_in(kind, Illegal),
             Symptom::LegalCycle(None) => self.cycle_in(kind, Legal),
             Symptom::LegalCycle(Some(machine)) => {
@@ -147,10 +211,15 @@ impl<'a, S: Sets> Analysis<'a, S> {
         Ok(digits.map(|it| TupleRun::new(it).into()))
     }
 
-    /// Where the sets have bits, any steps that say nothing of them treat them as [`Bits::Owed`].
+    /// Steps that say nothing of the marks treat a bit as [`Mark::Owed`], and leave a choice unread.
     fn steps(&mut self, kind: StepKind) -> Result<S::Relation, Limit> {
-        let bits = kind.bits.or(self.has_bits.then_some(Bits::Owed));
-        self.space.steps(self.sets, StepKind { bits, ..kind })
+        let usual = if self.heeds_chance {
+            Some(Mark::Unread)
+        } else {
+            (self.marks > 1).then_some(Mark::Owed)
+        };
+        self.space
+            .steps(self.sets, StepKind { mark: kind.mark.or(usual), marks: self.marks, ..kind })
     }
 
     fn replay<T>(

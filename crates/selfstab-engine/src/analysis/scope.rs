@@ -4,9 +4,10 @@
 //! The reached states are closed under steps, so a fixpoint within them is that of all states, cut
 //! down. Evidence that is found among them gets a stem from a start.
 
+use num_bigint::BigUint;
 use selfstab_base::{Error, ErrorKind, Fail};
 use selfstab_budget::Limit;
-use selfstab_state::Trace;
+use selfstab_state::{Demon, Move, Trace};
 
 use super::layers::Layers;
 use super::{Analysis, Lasso, broken_run};
@@ -46,7 +47,7 @@ impl<S: Sets> Analysis<'_, S> {
     }
 
     /// Narrows the scope to what runs reach from the starts.
-    pub(super) fn reach(&mut self) -> Result<(), Limit> {
+    pub fn reach(&mut self) -> Result<(), Limit> {
         if let Some(starts) = self.scope.starts.clone() {
             let (backwards, states) =
                 (self.steps(self.reduced.reversed())?, self.region(Region::States)?);
@@ -107,19 +108,26 @@ impl<S: Sets> Analysis<'_, S> {
         }
     }
 
-    /// Whether the regions are the space's own.
+    /// Whether the regions are the space's own, digit for digit.
     pub(super) fn is_whole(&self) -> bool {
-        self.scope.closed.is_none() && self.scope.reached.is_none()
+        self.marks == 1 && self.scope.closed.is_none() && self.scope.reached.is_none()
     }
 
     /// How many states the scope leaves.
     pub fn narrowing(&self) -> Narrowing {
-        let count = |set: &Option<_>| Some(self.sets.count(set.as_ref()?) * self.encoding.modulus);
+        let markings = BigUint::from(self.marks).pow(self.encoding.levels.len() as u32);
+        let count = |set: &Option<_>| {
+            Some(self.sets.count(set.as_ref()?) * self.encoding.modulus / &markings)
+        };
         Narrowing { legal: count(&self.scope.closed), reached: count(&self.scope.reached) }
     }
 
+    pub fn start_set(&mut self) -> Result<S::Set, Limit> {
+        self.scope.starts.clone().map_or_else(|| self.region(Region::States), Ok)
+    }
+
     /// The least start in `set`.
-    pub(super) fn first_start(&mut self, set: &S::Set) -> Result<Vec<u32>, Error> {
+    pub fn first_start(&mut self, set: &S::Set) -> Result<Vec<u32>, Error> {
         let starts = match &self.scope.starts {
             Some(starts) => &self.sets.combine(Combine::And, set, starts)?,
             None => set,
@@ -153,28 +161,52 @@ impl<S: Sets> Analysis<'_, S> {
         stem.states.reverse();
         stem.movers.reverse();
         lasso.cycle_from = lasso.cycle_from.map(|it| it + stem.movers.len());
-        stem.append(lasso.run);
+
+        stem.states.pop();
+        stem.states.extend(lasso.run.states);
+        stem.movers.extend(lasso.run.movers);
         Ok(Lasso { run: stem, ..lasso })
     }
 
     /// `lasso`, which begins at a start, as a trace: with the legal state that faults have corrupted
     /// and, where only the sets know it, the legality of each state.
-    pub(super) fn trace(&mut self, lasso: &Lasso) -> Result<Trace, Error> {
-        let mut trace = self.encoding.lift(&lasso.run, lasso.cycle_from)?;
-        let spread = 1 + u32::from(self.has_bits);
-        let in_sets = |digits: &Vec<u32>| Vec::from_iter(digits.iter().map(|it| it * spread));
+    pub fn trace(&mut self, lasso: &Lasso) -> Result<Trace, Error> {
+        let unmarked = |digits: &Vec<u32>| Vec::from_iter(digits.iter().map(|it| it / self.marks));
+        let run = TupleRun {
+            states: lasso.run.states.iter().map(unmarked).collect(),
+            movers: lasso.run.movers.clone(),
+        };
+        let mut trace = self.encoding.lift(&run, lasso.cycle_from)?;
+        if self.heeds_chance {
+            self.name_choices(lasso, &mut trace)?;
+        }
         trace.legal = self.scope.closed.as_ref().map(|closed| {
-            lasso.run.states.iter().map(|it| self.sets.contains(closed, &in_sets(it))).collect()
+            lasso.run.states.iter().map(|it| self.sets.contains(closed, it)).collect()
         });
         if self.problem.notion.faults.is_some() {
             let (fault, legal) =
                 (self.steps(StepKind::by(Movers::Fault))?, self.every_legal_state()?);
             let states = self.space.region(self.sets, Region::States)?;
-            let mut repairs = TupleRun::new(in_sets(&lasso.run.states[0]));
+            let mut repairs = TupleRun::new(lasso.run.states[0].clone());
             Layers::new(&fault, &states, legal).extend_to_goal(self.sets, &mut repairs)?;
-            let origin = Vec::from_iter(repairs.last().iter().map(|it| it / spread));
+            let origin = Vec::from_iter(repairs.last().iter().map(|it| it / self.marks));
             trace.origin = self.encoding.closest_state(&origin, &trace.states[0]);
         }
         Ok(trace)
+    }
+
+    /// Gives each move of a trap's cycle the rule that was chosen. Another may have the same outcome, and more.
+    fn name_choices(&self, lasso: &Lasso, trace: &mut Trace) -> Result<(), Error> {
+        let first = u32::from(self.problem.demon != Demon::Synchronous);
+        for step in lasso.cycle_from.map_or(0..0, |it| it..trace.moves.len()) {
+            for Move { machine, rule } in &mut trace.moves[step] {
+                let rank =
+                    lasso.run.states[step][self.encoding.level_of[*machine]] % self.marks - first;
+                let choices = self.problem.protocol.choices(*machine, &trace.states[step])?;
+                let mut actions = choices.chunk_by(|one, next| one.action == next.action);
+                *rule = actions.nth(rank as usize).ok_or_else(broken_run)?[0].rule;
+            }
+        }
+        Ok(())
     }
 }

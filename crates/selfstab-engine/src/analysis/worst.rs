@@ -10,7 +10,7 @@ use selfstab_state::{Demon, Fairness, TimeUnit, Worst};
 use super::layers::Layers;
 use super::{Analysis, broken_run};
 use crate::space::{Combine, Region, Sets, TupleRun};
-use crate::transducer::{Bits, Movers, StepKind};
+use crate::transducer::{Mark, Movers, StepKind};
 
 impl<S: Sets> Analysis<'_, S> {
     /// The worst time in `unit`.
@@ -19,7 +19,12 @@ impl<S: Sets> Analysis<'_, S> {
         let found = match unit {
             TimeUnit::Rounds if self.problem.demon != Demon::Synchronous => self.most_rounds()?,
             TimeUnit::Movers => Some(self.most_movers()?),
-            _ if self.problem.notion.fairness != Fairness::None && self.has_unfair_cycle()? => None,
+            _ if (self.problem.notion.fairness != Fairness::None
+                || self.problem.protocol.goal().is_random)
+                && self.has_unfair_cycle()? =>
+            {
+                None
+            }
             _ => Some(self.most_steps_or_moves(unit)?),
         };
         let Some((count, run)) = found else { return Ok(Worst::Unbounded) };
@@ -41,7 +46,7 @@ impl<S: Sets> Analysis<'_, S> {
         Ok(Worst::Attained { count, run })
     }
 
-    /// The demon can go round such a cycle as often as it likes, and be fair afterwards.
+    /// The demon can go round such a cycle as often as it likes, and be fair afterwards; and so can the coins.
     fn has_unfair_cycle(&mut self) -> Result<bool, Error> {
         let steps = self.steps(StepKind::of(self.problem.demon))?;
         let illegal = self.region(Region::Illegal)?;
@@ -97,9 +102,9 @@ impl<S: Sets> Analysis<'_, S> {
     /// `None` if rounds are unbounded. A round is allowed to end late, which can only give fewer.
     fn most_rounds(&mut self) -> Result<Option<(usize, Option<TupleRun>)>, Error> {
         let steps =
-            self.steps(StepKind { bits: Some(Bits::Waiting), ..StepKind::of(self.problem.demon) })?;
+            self.steps(StepKind { mark: Some(Mark::Waiting), ..StepKind::of(self.problem.demon) })?;
         let new_round =
-            self.steps(StepKind { bits: Some(Bits::Waiting), ..StepKind::by(Movers::NewRound) })?;
+            self.steps(StepKind { mark: Some(Mark::Waiting), ..StepKind::by(Movers::NewRound) })?;
         let illegal = self.region(Region::Illegal)?;
         // Entry t has the tuples in which a round is over, and t or more rounds can follow.
         let mut over = vec![self.region(Region::Legal)?];
@@ -121,14 +126,14 @@ impl<S: Sets> Analysis<'_, S> {
         if !self.problem.wants_runs {
             return Ok(Some((most, None)));
         }
-        let mut run = TupleRun::new(without_bits(&self.first_start(&over[most])?));
+        let mut run = TupleRun::new(self.first_start(&over[most])?);
         for goal in over.into_iter().take(most).rev() {
-            let mut round = TupleRun::new(run.last().iter().map(|digit| 2 * digit + 1).collect());
+            let mut round = TupleRun::new(run.last().iter().map(|digit| digit | 1).collect());
             if !Layers::new(&steps, &illegal, goal).extend_to_goal(self.sets, &mut round)? {
                 return Err(broken_run());
             }
             for (movers, next) in round.steps().filter(|(movers, _)| !movers.is_empty()) {
-                run.push(movers.to_vec(), without_bits(next));
+                run.push(movers.to_vec(), next.clone());
             }
         }
         Ok(Some((most, Some(run))))
@@ -167,11 +172,7 @@ impl<S: Sets> Analysis<'_, S> {
         }
         let mut run = TupleRun::new(owing.last().clone());
         Layers::new(&steps, &within, done).extend_to_goal(self.sets, &mut run)?;
-        run.states = run.states.iter().map(|it| without_bits(it)).collect();
+
         Ok((most, Some(run)))
     }
-}
-
-fn without_bits(digits: &[u32]) -> Vec<u32> {
-    digits.iter().map(|digit| digit / 2).collect()
 }

@@ -96,9 +96,9 @@ impl Explicit {
         tile
     }
 
-    /// Follows a digit in a forest whose digits may lack the waiting bit.
+    /// Follows a digit in a forest whose digits may lack the marks.
     fn child(&self, forest: &Forest, node: Node, level: usize, digit: usize) -> Node {
-        forest.child(node, digit >> usize::from(self.layout.widths[level] > forest.widths()[level]))
+        forest.child(node, digit / (self.layout.widths[level] / forest.widths()[level]))
     }
 }
 

@@ -76,12 +76,6 @@ impl<S> Run<S> {
         self.states.push(next);
     }
 
-    /// Adds the steps of `rest`, which begins where this ends.
-    pub fn append(&mut self, rest: Self) {
-        self.movers.extend(rest.movers);
-        self.states.extend(rest.states.into_iter().skip(1));
-    }
-
     /// The end of it that has `count` steps.
     pub fn last_steps(mut self, count: usize) -> Self {
         let first = self.movers.len() - count;

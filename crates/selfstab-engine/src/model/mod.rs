@@ -13,7 +13,7 @@ use num_bigint::BigUint;
 use selfstab_base::{Error, ErrorKind, Fail};
 use selfstab_budget::Budget;
 use selfstab_diagram::{Forest, Node};
-use selfstab_state::Expr;
+use selfstab_state::{Demon, Expr};
 
 use self::predicates::{Evaluator, Truth};
 use self::tables::Tables;
@@ -114,6 +114,13 @@ pub(crate) struct Narrowing {
     pub reached: Option<BigUint>,
 }
 
+impl Narrowing {
+    /// These counts, or else those found `earlier`.
+    pub fn or(self, earlier: &Self) -> Self {
+        Self { reached: self.reached.or_else(|| earlier.reached.clone()), ..self }
+    }
+}
+
 impl Model<'_> {
     pub fn diagram(&self, region: Region) -> Node {
         match region {
@@ -127,6 +134,11 @@ impl Model<'_> {
             Region::Trigger(response) => self.responses[2 * response],
             Region::Reply(response) => self.responses[2 * response + 1],
         }
+    }
+
+    /// How many values a machine's [choice](crate::transducer::Mark::Choice) can have.
+    pub fn choices(&self, demon: Demon) -> u32 {
+        (self.tables.most_enabled() as u32 + u32::from(demon != Demon::Synchronous)).max(1)
     }
 
     pub fn census(&self) -> Census {

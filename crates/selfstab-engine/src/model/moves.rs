@@ -14,6 +14,8 @@ use crate::encoding::Encoding;
 #[derive(Clone, PartialEq, Eq, Hash)]
 enum Draft {
     Disabled,
+    /// It is possible, and this outcome has no weight.
+    Weightless,
     Faulty,
     /// The values at the levels that the machine writes, before and after.
     Move(Vec<i64>, Vec<i64>),
@@ -55,49 +57,66 @@ impl Tables {
                 Draft::Move([old, &[it]].concat(), [new, &[it]].concat())
             })
         })?;
-        let mut actions = Vec::new();
+        // Each with its action, and whether it is the last of that.
+        let mut outcomes = Vec::new();
         for action in &machine.actions {
             let if_enabled = |old: &[i64], new: &[i64], guard| {
                 if guard == 0 { Draft::Disabled } else { Draft::Move(old.into(), new.into()) }
             };
             let enabled = refine(&mut drafts, resting, &action.guard, &if_enabled)?;
-            actions.push(action.assignments().try_fold(enabled, |so_far, (variable, value)| {
-                refine(&mut drafts, so_far, value, &|old, new, value| {
-                    let mut new = new.to_vec();
-                    new[variables.partition_point(|it| it < variable)] = value;
-                    if protocol.domain(*variable).contains(value) {
-                        Draft::Move(old.into(), new)
-                    } else {
-                        Draft::Faulty
-                    }
-                })
-            })?);
+            for (position, outcome) in action.outcomes.iter().enumerate() {
+                let if_drawn = |old: &[i64], new: &[i64], weight: i64| match weight {
+                    0 => Draft::Weightless,
+                    1.. => Draft::Move(old.into(), new.into()),
+                    _ => Draft::Faulty,
+                };
+                let mut moves = if outcome.weight == Expr::TRUE {
+                    enabled
+                } else {
+                    refine(&mut drafts, enabled, &outcome.weight, &if_drawn)?
+                };
+                for (variable, value) in &outcome.assignments {
+                    moves = refine(&mut drafts, moves, value, &|old, new, value| {
+                        let mut new = new.to_vec();
+                        new[variables.partition_point(|it| it < variable)] = value;
+                        if protocol.domain(*variable).contains(value) {
+                            Draft::Move(old.into(), new)
+                        } else {
+                            Draft::Faulty
+                        }
+                    })?;
+                }
+                outcomes.push((action, moves, position + 1 == action.outcomes.len()));
+            }
         }
 
         let place = |values: &[i64], state: &mut [i64]| {
             variables.iter().zip(values).for_each(|(&variable, &value)| state[variable] = value);
         };
         let mut table = Node::leaf(self.number(Entry::default()));
-        for (action, moves) in machine.actions.iter().zip(actions) {
+        for (action, moves, is_last) in outcomes {
             table = evaluator.join([table, moves], &mut |[entry, draft]| {
                 let mut entry = self.entry(entry).clone();
-                match &drafts[draft as usize] {
-                    Draft::Faulty => entry = Entry { faulty: true, ..Entry::default() },
-                    Draft::Move(old, new) if !entry.faulty => {
-                        place(old, &mut state);
-                        let old = encoding.pack_all(&levels, &state);
-                        place(new, &mut state);
-                        let effect = self.effect(encoding, level, &old, &state);
-                        entry.enabled += 1;
-                        entry
-                            .effects
-                            .binary_search(&effect)
-                            .err()
-                            .into_iter()
-                            .for_each(|it| entry.effects.insert(it, effect));
-                        self.usable.insert((index, action.rule));
-                    }
-                    _ => {}
+                let draft = &drafts[draft as usize];
+                if let Draft::Move(old, new) = draft {
+                    place(old, &mut state);
+                    let old = encoding.pack_all(&levels, &state);
+                    place(new, &mut state);
+                    let effect = self.effect(encoding, level, &old, &state, entry.enabled);
+                    entry
+                        .effects
+                        .binary_search(&effect)
+                        .err()
+                        .into_iter()
+                        .for_each(|it| entry.effects.insert(it, effect));
+                    self.usable.insert((index, action.rule));
+                }
+                let lacks_weight = is_last
+                    && *draft == Draft::Weightless
+                    && entry.effects.iter().all(|it| it.choice as usize != entry.enabled);
+                entry.enabled += usize::from(is_last && *draft != Draft::Disabled);
+                if entry.faulty || *draft == Draft::Faulty || lacks_weight {
+                    entry = Entry { faulty: true, ..Entry::default() };
                 }
                 self.number(entry)
             })?;

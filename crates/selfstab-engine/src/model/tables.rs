@@ -27,6 +27,8 @@ pub(crate) struct Effect {
     pub own: Local,
     /// Elsewhere, as an index into [`Tables::shared_writes`].
     pub shared: u32,
+    /// Where chance picks the outcome: how many possible actions come before this one's.
+    pub choice: u32,
 }
 
 /// What a machine can do in one view.
@@ -89,12 +91,14 @@ impl Tables {
     }
 
     /// The effect of a move at the level `mover`, which takes the levels that it writes from `old` to `state`.
+    /// So many possible actions come before its `choice`.
     pub(super) fn effect(
         &mut self,
         encoding: &Encoding<'_>,
         mover: usize,
         old: &[(usize, Local)],
         state: &[i64],
+        choice: usize,
     ) -> Effect {
         let (mut own, mut writes) = (Local::default(), Vec::new());
         for &(level, old) in old {
@@ -106,7 +110,16 @@ impl Tables {
         }
         let shared =
             if writes.is_empty() { 0 } else { self.shared_writes.insert_full(writes).0 as u32 };
-        Effect { own, shared }
+        Effect {
+            own,
+            shared,
+            choice: if encoding.protocol.goal().is_random { choice as u32 } else { 0 },
+        }
+    }
+
+    /// The most actions that a machine has in any view.
+    pub fn most_enabled(&self) -> usize {
+        self.entries.iter().map(|it| it.enabled).max().unwrap_or(0)
     }
 
     pub fn entry(&self, leaf: u32) -> &Entry {
@@ -178,11 +191,16 @@ impl Views<'_> {
         };
         self.tables.usable.extend(choices.iter().map(|choice| (machine, choice.rule)));
         let old = encoding.pack_all(&self.written, &self.state);
-        let effect = |choice| {
+        let actions = choices.chunk_by(|one, next| one.action == next.action);
+        let outcomes = actions
+            .clone()
+            .enumerate()
+            .flat_map(|(rank, action)| action.iter().map(move |it| (rank, it)));
+        let effect = |(rank, choice)| {
             protocol.apply(machine, choice, &mut self.state);
-            self.tables.effect(encoding, self.mover, &old, &self.state)
+            self.tables.effect(encoding, self.mover, &old, &self.state, rank)
         };
-        let effects = choices.iter().map(effect).sorted().dedup().collect();
-        Entry { faulty: false, enabled: choices.len(), effects }
+        let effects = outcomes.map(effect).sorted().dedup().collect();
+        Entry { faulty: false, enabled: actions.count(), effects }
     }
 }

@@ -58,6 +58,25 @@ impl Symbolic {
         Self { max_work, ..self }
     }
 
+    /// Sets the bits `flag` in the entry of `flags` for each tuple of `set`, in their order.
+    pub fn paint(&self, set: &Root, flags: &mut [u8], flag: u8) {
+        fn fill(forest: &Forest, node: Node, flags: &mut [u8], flag: u8) {
+            match node {
+                Node::EMPTY => {}
+                Node::FULL => flags.iter_mut().for_each(|it| *it |= flag),
+                _ => {
+                    let children = forest.children(node);
+                    let parts = flags.chunks_mut(flags.len() / children.len());
+                    children
+                        .iter()
+                        .zip(parts)
+                        .for_each(|(&child, part)| fill(forest, child, part, flag));
+                }
+            }
+        }
+        fill(&self.forest, set.node(), flags, flag);
+    }
+
     /// Runs one pass over whole sets. Between passes only roots are in use, so the rest can go.
     fn pass(
         &mut self,
@@ -89,7 +108,7 @@ impl Symbolic {
     }
 }
 
-/// Copies a diagram into `forest`, whose digits may have a waiting bit more.
+/// Copies a diagram into `forest`, whose digits may also have marks.
 fn import(
     forest: &mut Forest,
     source: &Forest,

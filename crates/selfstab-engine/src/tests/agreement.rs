@@ -9,11 +9,11 @@ use selfstab_state::{Demon, Fairness, Protocol, Shift, TimeUnit, Verdict, Violat
 
 use super::oracle::{Oracle, all_states};
 use super::{protocol, random::random_protocol};
-use crate::analysis::Analysis;
+use crate::analysis::{Analysis, Marks};
 use crate::encoding::Encoding;
 use crate::model::{Model, symmetry};
 use crate::symbolic::Symbolic;
-use crate::{Engine, Portfolio, Problem, Query};
+use crate::{Engine, Portfolio, Problem};
 
 /// More with `SELFSTAB_SEEDS=5000 cargo test --release -p selfstab-engine`.
 pub fn seeds(usually: u64) -> std::ops::Range<u64> {
@@ -122,7 +122,7 @@ fn the_order_of_the_levels_changes_no_verdict() {
                 model.encoding.clone(),
             );
             let mut analysis =
-                Analysis::new(problem, Query::Verdict, &encoding, &mut model, &mut sets).unwrap();
+                Analysis::new(problem, Marks::None, &encoding, &mut model, &mut sets).unwrap();
             let found = analysis.violation().unwrap();
             let expected = Oracle::new(&protocol, demon).violations(fairness);
             assert_eq!(found.map(|it| it.violation), expected.first().copied(), "seed {seed}");

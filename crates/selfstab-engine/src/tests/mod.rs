@@ -1,6 +1,7 @@
 //! Both engines against a plain oracle, and against protocols with one known flaw each.
 
 mod agreement;
+mod chance;
 mod flaws;
 mod graphs;
 mod notions;
@@ -9,6 +10,8 @@ mod random;
 
 use selfstab_lang::{Params, Program};
 use selfstab_state::Protocol;
+
+pub(crate) use self::chance::random_lottery_protocol;
 
 pub(crate) fn protocol(text: &str) -> Protocol {
     let program = Program::parse(text).unwrap_or_else(|error| panic!("{error}\n{text}"));

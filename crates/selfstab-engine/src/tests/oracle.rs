@@ -25,7 +25,7 @@ pub struct Oracle<'a> {
     /// Edges are steps, labelled with their movers.
     graph: DiGraph<Facts, Machines>,
     /// Reached or not.
-    legal_states: usize,
+    legal_states: Vec<State>,
 }
 
 pub fn all_states(protocol: &Protocol) -> impl Iterator<Item = State> {
@@ -70,22 +70,14 @@ impl<'a> Oracle<'a> {
         for &node in all.iter().filter(|_| protocol.goal().always) {
             graph[node].legal = reach(&graph, [node], &all).is_disjoint(&breaking);
         }
-        let legal_states = graph.node_weights().filter(|it| it.legal).count();
+        let legal_states =
+            graph.node_weights().filter(|it| it.legal).map(|it| it.state.clone()).collect();
         Self { protocol, graph, legal_states }
     }
 
     /// Without the states that no run from a start reaches, unless there is no start.
     pub fn narrowed(mut self, faults: Option<usize>) -> Option<Self> {
-        let is_near = |state: &State, faults: usize| {
-            let legal = self.graph.node_weights().filter(|it| it.legal);
-            legal
-                .filter_map(|it| self.protocol.corrupted(&it.state, state))
-                .any(|it| it.len() <= faults)
-        };
-        let starts = self.nodes(|it| {
-            self.protocol.is_start(&it.state).unwrap()
-                && faults.is_none_or(|faults| is_near(&it.state, faults))
-        });
+        let starts = self.nodes(|it| self.is_start(&it.state, faults));
         let reached = reach(&self.graph, starts, &self.nodes(|_| true));
         self.graph = self.graph.filter_map(
             |node, it| reached.contains(&node).then(|| it.clone()),
@@ -94,13 +86,24 @@ impl<'a> Oracle<'a> {
         (!reached.is_empty()).then_some(self)
     }
 
+    pub fn is_start(&self, state: &State, faults: Option<usize>) -> bool {
+        let mut distances =
+            self.legal_states.iter().filter_map(|it| self.protocol.corrupted(it, state));
+        self.protocol.is_start(state).unwrap()
+            && faults.is_none_or(|faults| distances.any(|it| it.len() <= faults))
+    }
+
+    pub fn states(&self) -> Vec<State> {
+        self.graph.node_weights().map(|it| it.state.clone()).collect()
+    }
+
     pub fn is_legal(&self, state: &State) -> bool {
         self.graph.node_weights().any(|it| it.state == *state && it.legal)
     }
 
     /// How many states are legal, and how many are reached.
     pub fn counts(&self) -> [usize; 2] {
-        [self.legal_states, self.graph.node_count()]
+        [self.legal_states.len(), self.graph.node_count()]
     }
 
     fn nodes(&self, test: impl Fn(&Facts) -> bool) -> Nodes {

@@ -13,7 +13,7 @@ use selfstab_budget::{FastMap, Limit, Memo};
 use selfstab_diagram::Node;
 use selfstab_state::Demon;
 
-use super::{Bits, Edge, Movers, Stage, StepKind, Transducer};
+use super::{Edge, Mark, Movers, Stage, StepKind, Transducer};
 use crate::encoding::Local;
 use crate::model::Model;
 use crate::model::tables::{Effect, SharedWrites};
@@ -47,16 +47,18 @@ struct Deed {
     change: Option<Local>,
     is_move: bool,
     only: Node,
-    /// The allowed pairs of an old and a new bit.
+    /// The allowed pairs of an old and a new mark, where that is a bit.
     bits: &'static [(u32, u32)],
+    /// The mark, where that is a choice.
+    choice: u32,
 }
 
 impl Deed {
     const REST: Self =
-        Self { change: None, is_move: false, only: Node::FULL, bits: &[(0, 0), (1, 1)] };
+        Self { change: None, is_move: false, only: Node::FULL, bits: &[(0, 0), (1, 1)], choice: 0 };
 
     fn moving(change: Local, only: Node) -> Self {
-        Self { change: Some(change), is_move: true, only, bits: &[(0, 0), (1, 0)] }
+        Self { change: Some(change), is_move: true, only, bits: &[(0, 0), (1, 0)], choice: 0 }
     }
 }
 
@@ -94,7 +96,8 @@ impl Transducer {
         };
         builder.transducer.root = builder.stage(Context {
             level: 0,
-            tables: (!matches!(kind.movers, Movers::Fault | Movers::Owe)).then_some(0),
+            tables: (!matches!(kind.movers, Movers::Fault | Movers::Owe | Movers::Choose))
+                .then_some(0),
             condition: Node::FULL,
             carry: 0,
             moved: 0,
@@ -109,21 +112,23 @@ impl Transducer {
 
 impl Builder<'_, '_> {
     fn stage(&mut self, mut context: Context) -> Result<Option<Stage>, Limit> {
-        let StepKind { movers, moving, count, bits, .. } = self.kind;
+        let StepKind { movers, moving, count, marks, .. } = self.kind;
         if context.level == self.model.encoding.levels.len() {
             let enough = context.moved >= count.unwrap_or(1)
                 || context.is_excused
-                || movers == Movers::NewRound;
+                || matches!(movers, Movers::NewRound | Movers::Choose);
             return Ok((enough && context.writes == 0).then_some(Stage::IDENTITY));
         }
         let constrains_resting =
-            matches!(movers, Movers::Of(Demon::Synchronous) | Movers::NewRound);
+            matches!(movers, Movers::Of(Demon::Synchronous) | Movers::NewRound | Movers::Choose);
         if !self.has_room(&context) && !constrains_resting {
             if moving.is_some_and(|level| level >= context.level) {
                 return Ok(None);
             }
             let is_short = count.is_some_and(|count| context.moved < count);
-            if context.condition == Node::FULL
+            // Unless the later choices are read too, one could go with some of its outcomes and not with others.
+            if self.kind.mark != Some(Mark::Choice)
+                && context.condition == Node::FULL
                 && context.carry == 0
                 && context.writes == 0
                 && !is_short
@@ -148,7 +153,7 @@ impl Builder<'_, '_> {
             _ if key.1.is_empty() => None,
             Some(&stage) => Some(stage),
             None => {
-                let stage = self.transducer.push(width << usize::from(bits.is_some()), &key.1)?;
+                let stage = self.transducer.push(width * marks as usize, &key.1)?;
                 self.stages.insert(key, stage);
                 Some(stage)
             }
@@ -165,7 +170,7 @@ impl Builder<'_, '_> {
                 Movers::Of(Demon::Central) | Movers::Fault | Movers::Owe => context.moved == 0,
                 Movers::Of(_) => true,
                 Movers::OneOrAll => context.moved == 0 || !context.rested,
-                Movers::NewRound => false,
+                Movers::NewRound | Movers::Choose => false,
             }
     }
 
@@ -175,7 +180,7 @@ impl Builder<'_, '_> {
         digit: u32,
         edges: &mut Vec<(u32, Edge)>,
     ) -> Result<(), Limit> {
-        let (level, StepKind { movers, resting, moving, bits, .. }) = (context.level, self.kind);
+        let (level, StepKind { movers, resting, moving, mark, .. }) = (context.level, self.kind);
         let condition = self.model.forest.child(context.condition, digit as usize);
         if condition == Node::EMPTY {
             return Ok(());
@@ -202,10 +207,17 @@ impl Builder<'_, '_> {
             && !self.blocked_lists[context.blocked].contains(&level)
         {
             for &(effect, only) in options {
-                if let Some((own, writes)) =
-                    effect.and_then(|it| Some((it.own, self.writes_left(&context, it)?)))
+                if let Some((Effect { own, choice, .. }, writes)) =
+                    effect.and_then(|it| Some((it, self.writes_left(&context, it)?)))
                 {
-                    add(self, Context { writes, ..context }, Deed::moving(own, only))?;
+                    add(
+                        self,
+                        Context { writes, ..context },
+                        Deed {
+                            choice: choice + u32::from(movers != Movers::Of(Demon::Synchronous)),
+                            ..Deed::moving(own, only)
+                        },
+                    )?;
                 }
             }
         }
@@ -227,7 +239,7 @@ impl Builder<'_, '_> {
                 }
             }
             _ => {
-                if bits == Some(Bits::Waiting) && context.moved == 0 {
+                if mark == Some(Mark::Waiting) && context.moved == 0 {
                     add(self, excused, Deed { only: idle, bits: &[(1, 0)], ..Deed::REST })?;
                 }
                 for (change, writes) in self.guesses(&context) {
@@ -268,10 +280,16 @@ impl Builder<'_, '_> {
         let to = encoding.digit(level, new, context.carry);
         let (from, to) = if self.kind.is_reversed { (to, digit) } else { (digit, to) };
         let edge = |to| Edge { to, next: stage, moved: deed.is_move };
-        match self.kind.bits {
-            Some(_) => edges
-                .extend(deed.bits.iter().map(|(old, new)| (2 * from + old, edge(2 * to + new)))),
-            None => edges.push((from, edge(to))),
+        let marks = self.kind.marks;
+        let mut allow = |(old, new)| edges.push((marks * from + old, edge(marks * to + new)));
+        match self.kind.mark {
+            None => allow((0, 0)),
+            Some(Mark::Owed | Mark::Waiting) => deed.bits.iter().copied().for_each(allow),
+            Some(Mark::Choice) => allow((deed.choice, 0)),
+            Some(Mark::Unread) if self.kind.movers == Movers::Choose => {
+                (0..marks).cartesian_product(0..marks).for_each(allow)
+            }
+            Some(Mark::Unread) => (0..marks).for_each(|old| allow((old, 0))),
         }
         Ok(())
     }

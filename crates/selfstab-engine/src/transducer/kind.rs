@@ -15,15 +15,22 @@ pub(crate) enum Movers {
     Owe,
     /// One machine, privileged or not, whose variables take any values.
     Fault,
+    /// No machine: each choice becomes any.
+    Choose,
 }
 
-/// What a further, lowest bit of each digit says. A machine's move clears its bit.
+/// What the *mark* says: a further, lowest place of each digit. A machine's move clears its own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Bits {
+pub(crate) enum Mark {
     /// The machine has yet to move.
     Owed,
     /// The round still waits for it. A step without movers also clears this, while it is not privileged.
     Waiting,
+    /// Which of its possible moves it makes, counted from 1, or 0 if it rests. Under the synchronous
+    /// demon, which lets none rest, they count from 0.
+    Choice,
+    /// Nothing that matters to these steps.
+    Unread,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -35,15 +42,24 @@ pub(crate) struct StepKind {
     pub moving: Option<usize>,
     /// How many machines move in every step.
     pub count: Option<usize>,
-    /// Whether each digit has a further bit.
-    pub bits: Option<Bits>,
-    /// Whether each step is turned round, so that a preimage is an image. Bits are not turned.
+    /// What the digits' marks say, if they have any, and how many values those have.
+    pub mark: Option<Mark>,
+    pub marks: u32,
+    /// Whether each step is turned round, so that a preimage is an image. Marks are not turned.
     pub is_reversed: bool,
 }
 
 impl StepKind {
     pub fn by(movers: Movers) -> Self {
-        Self { movers, resting: None, moving: None, count: None, bits: None, is_reversed: false }
+        Self {
+            movers,
+            resting: None,
+            moving: None,
+            count: None,
+            mark: None,
+            marks: 1,
+            is_reversed: false,
+        }
     }
 
     pub fn reversed(self) -> Self {

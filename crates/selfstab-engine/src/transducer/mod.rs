@@ -9,7 +9,7 @@ mod kind;
 
 use selfstab_budget::{Budget, Limit, Reservation};
 
-pub(crate) use self::kind::{Bits, Movers, StepKind};
+pub(crate) use self::kind::{Mark, Movers, StepKind};
 
 /// A state of the transducer (*state* itself is kept for a protocol's). It stands for the relation
 /// that remains between the digits from some level on.

@@ -21,7 +21,7 @@ use selfstab_state::{Basis, Demon, TimeUnit, Worst};
 use self::eval::{Block, Stop};
 use self::moves::Moves;
 use self::sets::{Bits, Chunk, Group, Steps, Trimmed, Words, meet, members};
-use crate::analysis::Analysis;
+use crate::analysis::{Analysis, Marks};
 use crate::encoding::Encoding;
 use crate::model::{explain_fault, nothing_assumed};
 use crate::space::{Region, Space, TupleRun, escape_on};
@@ -54,6 +54,7 @@ impl Solver for WordSets {
             if is_by_shifts(demon, query) { MAX_STATES } else { MAX_LISTED[usize::from(is_tree)] };
         let suits = starts == Starts::All
             && !notion.narrows_starts(protocol)
+            && !protocol.goal().is_random
             && query != Query::Worst(TimeUnit::Movers)
             && degrees().any(|degree| degree > 2)
             && degrees().len() <= moves::Movers::BITS as usize
@@ -69,7 +70,7 @@ impl Solver for WordSets {
     fn decide(&mut self, task: &mut Task<'_>) -> Result<Decided, Error> {
         let (problem, rules) = (task.problem, Rules::of(task)?);
         let (encoding, sets) = (&rules.encoding.clone(), &mut rules.sets());
-        let mut analysis = Analysis::new(problem, Query::Verdict, encoding, rules, sets)?;
+        let mut analysis = Analysis::new(problem, Marks::None, encoding, rules, sets)?;
         let counterexample = analysis.violation();
         task.narrowing = analysis.narrowing();
         Ok(Decided { basis: Basis::Search, counterexample: counterexample? })
@@ -81,8 +82,8 @@ impl Solver for WordSets {
         let is_listed = !is_by_shifts(problem.demon, Query::Worst(unit));
         let moves = is_listed.then(|| rules.moves()).transpose()?;
         let numbering = rules.sets();
-        // Words have no further bits: they follow rounds state by state.
-        let mut analysis = Analysis::new(problem, Query::Verdict, encoding, rules, sets)?;
+        // Words have no marks: they follow rounds state by state.
+        let mut analysis = Analysis::new(problem, Marks::None, encoding, rules, sets)?;
         let Some(moves) = moves else { return analysis.worst(unit) };
         let counted = if (problem.demon, unit) == (Demon::Synchronous, TimeUnit::Rounds) {
             TimeUnit::Steps

@@ -284,10 +284,25 @@ impl<'a> Checker<'a> {
             self.binder(binder, of)
         })?;
         let guard = self.term(&rule.guard, Type::BOOLEAN)?;
+        let random = rule.random.as_ref().map(|(binder, weight)| {
+            self.depth += 1;
+            let of = self.types.unknown();
+            Ok((
+                self.binder(binder, of)?,
+                weight.as_ref().map(|it| self.term(it, Type::INTEGER)).transpose()?,
+            ))
+        });
+        let random = random.transpose()?;
         let assignments = each(&rule.assignments, |it| self.assignment(it))?;
         self.depth = 0;
         self.locals.truncate(outer);
-        Ok(Rule { label: rule.label.map(|it| it.text.to_owned()), binders, guard, assignments })
+        Ok(Rule {
+            label: rule.label.map(|it| it.text.to_owned()),
+            binders,
+            guard,
+            random,
+            assignments,
+        })
     }
 
     fn assignment(&mut self, assignment: &syntax::Assignment<'a>) -> Result<Assignment, Problem> {

@@ -24,7 +24,7 @@ Read: a node is a state, filled green if it is legal. An edge is a step, labelle
 
 /// The state graph of an instance, in the DOT language.
 pub fn dot(protocol: &Protocol, subject: &Subject, budget: &Budget) -> Result<String, Error> {
-    subject.check(protocol)?;
+    subject.check(protocol, &[])?;
     if subject.notion.fairness != Fairness::None {
         return Err(Error::unsupported(format!(
             "a graph shows steps, so it cannot show {} fairness; leave that out, or export to promela or smv",

@@ -6,10 +6,12 @@
 mod dot;
 mod model;
 mod printer;
+mod prism;
 mod promela;
 mod smv;
 
 pub use dot::dot;
+pub use prism::prism;
 pub use promela::promela;
 use selfstab_base::{Error, Fail};
 use selfstab_state::{Demon, Notion, Protocol};
@@ -27,10 +29,14 @@ pub struct Subject {
 }
 
 impl Subject {
-    /// Refuses a question that has no meaning, or that asks more than the exports can say.
-    fn check(&self, protocol: &Protocol) -> Result<(), Error> {
+    /// Refuses a question that has no meaning, or that asks more than the plain question and what the format `carries`.
+    fn check(&self, protocol: &Protocol, carries: &[&str]) -> Result<(), Error> {
         self.notion.suits(protocol, self.demon)?;
-        match self.notion.refinement().or(protocol.goal().refinement()) {
+        match self
+            .notion
+            .refinement()
+            .or(protocol.goal().refinements().find(|it| !carries.contains(it)))
+        {
             Some(what) => Err(Error::unsupported(format!("this format cannot express {what}"))),
             None => Ok(()),
         }

@@ -1,6 +1,6 @@
-//! What the Promela and SMV exports have in common: named conditions on one state.
+//! What the Promela, SMV and PRISM exports have in common: named conditions on one state.
 //!
-//! Both define `guard_M_A` for action A of machine M, `privileged_M`, `enabled_M`, `is_stuck`,
+//! All define `guard_M_A` for action A of machine M, `privileged_M`, `enabled_M`, `is_stuck`,
 //! `is_legal`, `is_safe`, `is_assumed`, and `is_faulty`, which holds where selfstab would report
 //! an error in place of a verdict.
 
@@ -15,6 +15,7 @@ pub(super) struct Transition {
     /// Which rule it is, for a comment.
     pub remark: String,
     pub guard: String,
+    pub weight: String,
     /// Each variable written, with its new value.
     pub assignments: Vec<(usize, String)>,
 }
@@ -41,6 +42,9 @@ impl<'a> Model<'a> {
         faults.extend(
             model.condition("is_safe", &goal.safe)?.map(|it| given("is_legal", it, dialect)),
         );
+        if dialect == Dialect::Prism {
+            faults.extend(model.condition("is_start", &goal.start)?);
+        }
         let in_assumption = model.condition("is_assumed", &goal.assume)?;
         let in_state = dialect.either(faults).map(|fault| given("is_assumed", fault, dialect));
         let is_faulty = dialect.any(in_assumption.into_iter().chain(in_state));
@@ -61,23 +65,44 @@ impl<'a> Model<'a> {
         for (position, action) in protocol.machines()[machine].actions.iter().enumerate() {
             let guard = format!("guard_{machine}_{position}");
             faults.extend(self.condition(&guard, &action.guard)?);
+            let mut weights = Vec::new();
             for outcome in &action.outcomes {
-                let mut assignments = Vec::new();
+                let (piece, mut assignments) = (self.printer.print(&outcome.weight)?, Vec::new());
+                let weight = self.printer.share(self.printer.cast(&piece, Kind::Integer));
+                let is_negative =
+                    (piece.range.low < 0 || piece.may_be_none).then(|| format!("({weight} < 0)"));
+                faults.extend(
+                    dialect
+                        .either(piece.fault.into_iter().chain(is_negative))
+                        .map(|it| given(&guard, it, dialect)),
+                );
+                weights.push((piece.range.low <= 0).then(|| dialect.equal(&weight, "0")));
+                let is_drawn = dialect.all(
+                    [guard.clone()]
+                        .into_iter()
+                        .chain(weights.last().into_iter().flatten().map(|it| not(it))),
+                );
                 for (variable, value) in &outcome.assignments {
                     let value = self.printer.print(value)?;
                     let outside = self.outside(&value, protocol.domain(*variable));
                     let text = self.printer.cast(&value, protocol.declaration(*variable).kind);
                     let fault = dialect.either(value.fault.into_iter().chain(outside));
-                    faults.extend(fault.map(|fault| given(&guard, fault, dialect)));
+                    faults.extend(fault.map(|fault| given(&is_drawn, fault, dialect)));
                     assignments.push((*variable, text));
                 }
                 let (remark, guard) = (remark(action), guard.clone());
-                transitions.push(Transition { remark, guard, assignments });
+                transitions.push(Transition { remark, guard, weight, assignments });
             }
+            faults.extend(
+                weights
+                    .into_iter()
+                    .collect::<Option<Vec<_>>>()
+                    .map(|it| given(&guard, dialect.all(it), dialect)),
+            );
         }
         let actions = 0..protocol.machines()[machine].actions.len();
         let guards = || actions.clone().map(|position| format!("guard_{machine}_{position}"));
-        let counted = guards().map(|guard| dialect.pick(guard.clone(), format!("toint({guard})")));
+        let counted = guards().map(|guard| dialect.to_integer(&guard));
         let enabled = joined(counted, " + ").unwrap_or_else(|| number(0));
         self.printer.define(format!("privileged_{machine}"), dialect.any(guards()));
         self.printer.define(format!("enabled_{machine}"), enabled);

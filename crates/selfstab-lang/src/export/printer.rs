@@ -1,6 +1,6 @@
-//! Expressions as Promela or SMV text.
+//! Expressions as Promela, SMV or PRISM text.
 //!
-//! Neither language has our faults, our `div` and `mod`, or 64 bits, and SMV keeps booleans apart
+//! None of those has our faults, our `div` and `mod`, or 64 bits, and the last two keep booleans apart
 //! from integers. So an expression becomes two texts: a value that is always defined, and the
 //! condition under which the original faults. Invariant: where that condition is false, the two
 //! values are equal. An operand that is needed twice gets a name, so the text does not blow up.
@@ -17,6 +17,8 @@ const MAX_MAGNITUDE: i64 = 1 << 29;
 pub(super) enum Dialect {
     Promela,
     Smv,
+    /// It is like SMV wherever nothing else is said.
+    Prism,
 }
 
 impl Dialect {
@@ -25,7 +27,16 @@ impl Dialect {
     }
 
     pub fn truth(self, value: bool) -> String {
-        if value { self.pick("true", "TRUE") } else { self.pick("false", "FALSE") }.to_owned()
+        if self == Self::Smv { value.to_string().to_uppercase() } else { value.to_string() }
+    }
+
+    /// `condition` as 0 or 1.
+    pub fn to_integer(self, condition: &str) -> String {
+        match self {
+            Self::Promela => condition.to_owned(),
+            Self::Smv => format!("toint({condition})"),
+            Self::Prism => self.choose(condition, "1", "0"),
+        }
     }
 
     pub fn all(self, parts: impl IntoIterator<Item = String>) -> String {
@@ -50,7 +61,14 @@ impl Dialect {
     }
 
     fn remainder(self, left: &str, right: &str) -> String {
-        format!("({left} {} {right})", self.pick("%", "mod"))
+        match self {
+            Self::Prism => format!("mod({left}, {right})"),
+            _ => format!("({left} {} {right})", self.pick("%", "mod")),
+        }
+    }
+
+    fn quotient(self, left: &str, right: &str) -> String {
+        format!("{}({left} / {right})", if self == Self::Prism { "floor" } else { "" })
     }
 }
 
@@ -165,9 +183,7 @@ impl<'a> Printer<'a> {
     pub fn cast(&self, piece: &Piece, kind: Kind) -> String {
         let text = &piece.text;
         match (piece.kind, if kind == Kind::Symbol { Kind::Integer } else { kind }) {
-            (Kind::Boolean, Kind::Integer) if self.dialect == Dialect::Smv => {
-                format!("toint({text})")
-            }
+            (Kind::Boolean, Kind::Integer) => self.dialect.to_integer(text),
             (Kind::Integer, Kind::Boolean) if piece.range.count() == 1 && !piece.may_be_none => {
                 self.dialect.truth(piece.range.low != 0)
             }
@@ -286,10 +302,10 @@ impl<'a> Printer<'a> {
             )
         };
         let text = match (op, right.range.low > 0 && left.range.low >= 0) {
-            (BinaryOp::Div, true) => format!("({dividend} / {divisor})"),
+            (BinaryOp::Div, true) => dialect.quotient(&dividend, &divisor),
             (BinaryOp::Div, false) => {
                 let dividend = self.share(dividend);
-                format!("(({dividend} - {}) / {divisor})", floored(&dividend))
+                dialect.quotient(&format!("({dividend} - {})", floored(&dividend)), &divisor)
             }
             (_, true) => dialect.remainder(&dividend, &divisor),
             (_, false) => floored(&dividend),

@@ -30,7 +30,7 @@ Read: \"errors: 0\", from a search that was completed, means that the instance s
 
 /// A Promela model in which SPIN finds an error exactly if the instance does not stabilize.
 pub fn promela(protocol: &Protocol, subject: &Subject) -> Result<String, Error> {
-    subject.check(protocol)?;
+    subject.check(protocol, &[])?;
     let model = Model::new(protocol, Dialect::Promela)?;
     let (count, names) = (protocol.machines().len(), &model.printer.names);
     let heading = subject.heading();
@@ -189,7 +189,7 @@ fn moves(model: &Model<'_>, demon: Demon) -> Result<String, Error> {
             other => return Err(inexpressible(other)),
         };
         emit!(out, "      if");
-        for Transition { remark, guard, assignments } in transitions {
+        for Transition { remark, guard, assignments, .. } in transitions {
             emit!(out, "      :: {is_free}{guard} ->  /* {remark} */");
             for (variable, value) in assignments {
                 emit!(out, "        next_{} = {value};", model.printer.variable(*variable));

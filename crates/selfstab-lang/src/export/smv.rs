@@ -23,7 +23,7 @@ Read: the instance stabilizes exactly if every property is true. Each is named a
 
 /// An SMV model whose properties all hold exactly if the instance stabilizes.
 pub fn smv(protocol: &Protocol, subject: &Subject) -> Result<String, Error> {
-    subject.check(protocol)?;
+    subject.check(protocol, &[])?;
     let model = Model::new(protocol, SMV)?;
     let mut out = String::new();
     emit!(out, "-- {}\n--", subject.heading());
@@ -86,7 +86,7 @@ fn moves(out: &mut String, model: &Model<'_>, machine: usize) {
         SMV.any(writers.map(|it| format!("next(moved_{it})")).chain([next(variable, &[])]))
     });
     emit!(out, "\nTRANS\n    !next(moved_{machine}) & {}", SMV.all(resting));
-    for Transition { remark, guard, assignments } in &model.machines[machine] {
+    for Transition { remark, guard, assignments, .. } in &model.machines[machine] {
         let effect = SMV.all(owns.iter().merge(writes).dedup().map(|&it| next(it, assignments)));
         emit!(out, "  | next(moved_{machine}) & {guard} & {effect}  -- {remark}");
     }

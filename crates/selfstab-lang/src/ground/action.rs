@@ -97,11 +97,63 @@ impl Grounder<'_> {
             return Err(Stop::Refused(Problem::too_deep(rule.guard.span)));
         }
         self.spend((size_of::<Action>() / size_of::<Expr>()) as u64, rule.guard.span)?;
+        let outcomes = match &rule.random {
+            Some((binder, weight)) => self.lottery(site, binder, weight.as_ref())?,
+            None => vec![self.outcome(site, Expr::TRUE, guard.constant().is_some())?],
+        };
+        let is_loose = rule.assignments.iter().any(|it| self.adds_to_remainder(&it.value));
+        let hint = "`mod` binds tighter than `+` and `-`, so write brackets, as in `(a + 1) mod k`";
+        let origin = Origin { hint: is_loose.then_some(hint), ..self.origin(Some(&rule.guard)) };
+
+        let action = Action {
+            rule: position,
+            label: rule.label.clone(),
+            guard: guard.expr,
+            outcomes,
+            origin,
+        };
+        self.machines[machine].actions.push(action);
+        Ok(())
+    }
+
+    /// An outcome for each value that chance may bind. One that `where` rules out has no weight. Every
+    /// fault is left to the states that meet it, so that its message names one.
+    fn lottery(
+        &mut self,
+        site: Site<'_>,
+        binder: &Binder,
+        weight: Option<&Term>,
+    ) -> Result<Vec<Outcome>, Stop> {
+        let mut outcomes = Vec::new();
+        for member in self.members_or_fault(&binder.set)? {
+            self.spend((size_of::<Outcome>() / size_of::<Expr>()) as u64, binder.set.span)?;
+            self.locals.push(Ok(member.value));
+            let is_drawn = self.narrow(false, member.condition, binder.filter.as_ref())?;
+            if is_drawn.constant() != Some(0) {
+                let weight = weight.map_or(Ok(Value::int(1)), |it| self.term_if(false, it))?;
+                let weight = Value::choose(is_drawn, weight, Value::int(0));
+                if weight.height > limits::NESTING {
+                    return Err(Stop::Refused(Problem::too_deep(binder.set.span)));
+                }
+                outcomes.push(self.outcome(site, weight.expr, false)?);
+            }
+            self.locals.pop();
+        }
+        outcomes.extend(
+            outcomes.is_empty().then(|| Outcome { weight: Expr::Int(0), assignments: Vec::new() }),
+        );
+        Ok(outcomes)
+    }
+
+    fn outcome(
+        &mut self,
+        Site { machine, rule, .. }: Site<'_>,
+        weight: Expr,
+        is_reached: bool,
+    ) -> Result<Outcome, Stop> {
         let mut assignments = Vec::new();
         for assignment in &rule.assignments {
-            for (variable, value) in
-                self.written(machine, assignment, guard.constant().is_some())?
-            {
+            for (variable, value) in self.written(machine, assignment, is_reached)? {
                 if assignments.iter().any(|(earlier, _)| *earlier == variable) {
                     let name = &self.declarations[assignment.variable].name;
                     let owner = self.variables[variable].owner;
@@ -114,19 +166,7 @@ impl Grounder<'_> {
                 assignments.push((variable, value.expr));
             }
         }
-        let is_loose = rule.assignments.iter().any(|it| self.adds_to_remainder(&it.value));
-        let hint = "`mod` binds tighter than `+` and `-`, so write brackets, as in `(a + 1) mod k`";
-        let origin = Origin { hint: is_loose.then_some(hint), ..self.origin(Some(&rule.guard)) };
-        let outcomes = vec![Outcome { assignments }];
-        let action = Action {
-            rule: position,
-            label: rule.label.clone(),
-            guard: guard.expr,
-            outcomes,
-            origin,
-        };
-        self.machines[machine].actions.push(action);
-        Ok(())
+        Ok(Outcome { weight, assignments })
     }
 
     pub(super) fn origin(&self, term: Option<&Term>) -> Origin {

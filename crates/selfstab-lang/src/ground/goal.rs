@@ -21,6 +21,7 @@ impl Grounder<'_> {
             safe: self.narrow(true, Value::TRUE, safe.as_ref())?.expr,
             assume: self.fold(FoldOp::All, assumptions, Span::default())?.expr,
             start: self.narrow(true, Value::TRUE, start.as_ref())?.expr,
+            is_random: algorithm.is_random(),
             liveness: algorithm.liveness,
             responses,
             origins: [Some(legal), safe.as_ref(), assumptions.first(), start.as_ref()]

@@ -230,7 +230,14 @@ impl<'a> Parser<'a> {
         }
         let (binders, guard) = (self.binders()?, self.expression()?);
         self.expect_operator("->")?;
-        Ok(Rule { label, binders, guard, assignments: self.separated(Self::assignment)? })
+        let mut random = None;
+        if self.is(0, "random") && self.is_binder(1) {
+            self.advance();
+            let binder = self.binder()?;
+            random = Some((binder, self.eat("weight").then(|| self.expression()).transpose()?));
+            self.expect_operator(":")?;
+        }
+        Ok(Rule { label, binders, guard, random, assignments: self.separated(Self::assignment)? })
     }
 
     /// Any number of `for name in set:`.

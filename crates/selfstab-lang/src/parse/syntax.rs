@@ -112,6 +112,8 @@ pub(crate) struct Rule<'a> {
     pub label: Option<Name<'a>>,
     pub binders: Vec<Binder<'a>>,
     pub guard: Node<'a>,
+    /// `random binder weight expression:`
+    pub random: Option<(Binder<'a>, Option<Node<'a>>)>,
     pub assignments: Vec<Assignment<'a>>,
 }
 

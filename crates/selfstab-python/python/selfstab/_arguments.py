@@ -46,11 +46,28 @@ class Search(Method, total=False):
     faults: SupportsIndex | None
 
 
+class Odds(TypedDict, total=False):
+    precision: float | None
+    exact: bool
+    within: SupportsIndex | None
+
+
+class Timing(Search, Odds, total=False):
+    pass
+
+
+class Sweeping(Method, Odds, total=False):
+    pass
+
+
 LIMITS = frozenset(Limits.__annotations__)
 DEFAULTS = {
     "fairness": "none",
     "stabilization": "strong",
     "faults": None,
+    "precision": None,
+    "exact": False,
+    "within": None,
     "engine": "auto",
     "symmetry": True,
     "every": False,
@@ -145,6 +162,7 @@ def requested(
     }
     graphs = _graphs.load(given.get("graph"), given.get("root"))
     with limited(cast(Limits, rest)) as limits:
-        faults = None if given.get("faults") is None else count("faults", given["faults"])
-        settings = {**DEFAULTS, **given, "demon": demon, "faults": faults}
+        settings = {**DEFAULTS, **given, "demon": demon}
+        for name in ("faults", "within"):
+            settings[name] = None if settings[name] is None else count(name, settings[name])
         yield _native.Request(load(algorithm), texts, graphs, settings, limits)

@@ -11,6 +11,7 @@ from selfstab._arguments import (
     Limits,
     OnGraphs,
     Search,
+    Timing,
     Value,
     Values,
     count,
@@ -85,20 +86,30 @@ def time(
     l: Value | None = None,
     k: Value | None = None,
     params: Mapping[str, Value] | None = None,
-    units: str | Iterable[str] = ("steps", "moves", "rounds"),
+    units: str | Iterable[str] | None = None,
     demon: str = "central",
-    **search: Unpack[Search],
+    **search: Unpack[Timing],
 ) -> Time:
     """Finds the worst time to a legal state in each of `units`, with a run that takes it.
 
-    `units` may also name "movers", the distinct machines that move. An instance that fails has its
-    violation instead. The other keywords are those of `check`.
+    They are "steps", "moves" and "rounds" by default, and may also be "movers". An instance that
+    fails has its violation instead. One that tosses coins has no rounds, and has expected times:
+
+    precision  the relative width of their intervals; by default 1e-6
+    exact      True to find the fractions too
+    within     T to find the least chance of being legal within T steps
+
+    The other keywords are those of `check`.
+
+    >>> time("herman", n=7, demon="synchronous", exact=True).expected_steps["exact"]
+    '48/7'
 
     >>> time("alg2", n=5, l=2, k=7).steps
     34
     """
     with requested(algorithm, (n, l, k), params, demon, search) as request:
-        return Time(request.time([units] if isinstance(units, str) else list(units)))
+        listed = None if units is None else [units] if isinstance(units, str) else list(units)
+        return Time(request.time(listed))
 
 
 def witness(
@@ -165,7 +176,7 @@ def export(
     demon: str = "central",
     **search: Unpack[Search],
 ) -> str:
-    """Writes an instance for another tool: `to` is "promela", "smv" or "dot".
+    """Writes an instance for another tool: `to` is "promela", "smv", "prism" or "dot".
 
     >>> "MODULE main" in export("alg2", n=3, l=1, k=2, to="smv")
     True

@@ -29,6 +29,7 @@ class Trace(Document):
     moves: list[list[dict[str, Any]]]
     origin: list[Any] | None
     corrupted: list[int] | None
+    outcomes: list[list[int]] | None
     cycle_from: int | None
     shift: int | None
     shifted: list[str]
@@ -98,7 +99,7 @@ class Check(Answer):
     """Whether an instance stabilizes. One that fails has a `violation`, and a `trace` of it."""
 
     _kind = "check"
-    _headline: ClassVar[tuple[str, ...]] = ("demon", "verdict", "violation")
+    _headline: ClassVar[tuple[str, ...]] = ("demon", "verdict", "surely", "violation")
 
     verdict: Literal["stabilizes", "fails", "undecided"]
     basis: Literal["search", "lemma", "construction"] | None
@@ -110,6 +111,7 @@ class Check(Answer):
     allowed_states: str | None
     legal_states: str | None
     reached_states: str | None
+    surely: bool | None
     unanswered: dict[str, Any] | None
     warnings: list[dict[str, str]]
 
@@ -134,12 +136,17 @@ class Time(Check):
     """A verdict, and for an instance that stabilizes its worst `steps`, `moves` and `rounds`."""
 
     _kind = "time"
-    _headline = (*Check._headline, "steps", "moves", "rounds", "movers")
+    _headline = (*Check._headline, "steps", "moves", "rounds", "movers", "expected_steps")
 
     steps: int | Literal["unbounded"] | None
     moves: int | Literal["unbounded"] | None
     rounds: int | Literal["unbounded"] | None
     movers: int | None
+    expected_steps: dict[str, Any] | Literal["unbounded"] | None
+    expected_moves: dict[str, Any] | Literal["unbounded"] | None
+    within: int | None
+    probability_within: dict[str, Any] | None
+    worst_starts: dict[str, dict[str, Any] | None] | None
     worst_graphs: dict[str, dict[str, Any] | None] | None
 
     def _repr_html_(self) -> str:

@@ -10,8 +10,8 @@ from selfstab import _native
 from selfstab._algorithm import AlgorithmLike, Path
 from selfstab._arguments import (
     Duration,
-    Method,
     Search,
+    Sweeping,
     Values,
     count,
     duration_text,
@@ -47,7 +47,7 @@ def table(
     shard: tuple[int, int] | None = None,
     cell_timeout: Duration | None = None,
     executor: Executor | None = None,
-    **search: Unpack[Method],
+    **search: Unpack[Sweeping],
 ) -> Table:
     """Measures every combination of the parameters, demons and fairnesses that `require` allows.
 
@@ -65,7 +65,7 @@ def table(
     executor      a Dask client or a `concurrent.futures` executor to compute the cells on;
                   `threads` and `memory` then hold for each Dask worker, or for the whole pool
 
-    The other keywords are those of `check`. An exception that ends the work, KeyboardInterrupt
+    The other keywords are those of `time`. An exception that ends the work, KeyboardInterrupt
     too, has what was finished as its attribute `table`.
 
     >>> [row.min_k for row in table("alg3", n=5, l=2, demon=["central", "distributed"]).rows]

@@ -38,6 +38,8 @@ pub struct Chart {
     pub x_label: String,
     /// The name of the vertical axis.
     pub y_label: String,
+    /// What the legend calls a point whose ends are equal.
+    pub exact: &'static str,
     /// A line of points each.
     pub series: Vec<Series>,
 }
@@ -56,15 +58,15 @@ pub struct Point {
     /// The parameter on the horizontal axis.
     pub x: i64,
     /// What the value is known to be at least.
-    pub low: Option<i64>,
+    pub low: Option<f64>,
     /// What the value is known to be at most.
-    pub high: Option<i64>,
+    pub high: Option<f64>,
     /// The report's lower and upper bound.
-    pub band: Option<(i64, i64)>,
+    pub band: Option<(f64, f64)>,
 }
 
 impl Point {
-    fn exact(&self) -> Option<i64> {
+    fn exact(&self) -> Option<f64> {
         self.low.filter(|_| self.low == self.high)
     }
 }
@@ -125,14 +127,12 @@ impl Chart {
 
     /// Both axes, with some air. The vertical one includes 0.
     fn ranges(&self) -> ((f64, f64), (f64, f64)) {
-        let xs = || self.points().map(|point| point.x);
+        let xs = || self.points().map(|point| point.x as f64);
         let ys = || {
             let bounds = self.points().flat_map(|it| it.band).flat_map(|(low, high)| [low, high]);
-            self.points().flat_map(|it| [it.low, it.high]).flatten().chain(bounds).chain([0, 1])
+            self.points().flat_map(|it| [it.low, it.high]).flatten().chain(bounds).chain([0.0, 1.0])
         };
-        let float = |value: Option<i64>| value.unwrap_or(0) as f64;
-        let (left, right) = (float(xs().min()), float(xs().max()));
-        let (low, high) = (float(ys().min()), float(ys().max()));
+        let ((left, right), (low, high)) = (extremes(xs()), extremes(ys()));
         let air = ((right - left) * 0.04).max(0.4).max(right.abs() * 1e-12);
         ((left - air, right + air), (low, high + (high - low) * 0.08))
     }
@@ -149,7 +149,7 @@ impl Chart {
         }
         let has = |property: fn(&Point) -> bool| self.points().any(property);
         vec![
-            (has(|it| it.exact().is_some()), EXACT[0], "exact"),
+            (has(|it| it.exact().is_some()), EXACT[0], self.exact),
             (has(|it| it.exact().is_none() && it.low.is_some()), AT_LEAST, "at least"),
             (has(|it| it.exact().is_none() && it.high.is_some()), AT_MOST, "at most"),
             (has(|it| it.band.is_some()), Mark::swatch(BAND), "bounds of the 1993 report"),
@@ -169,20 +169,14 @@ impl Series {
         }
         let room = axes.size.0 / points.len() as f64;
         let radius = (room / 4.0).clamp(1.5, 3.5);
-        let fits = |value: i64| width_of(&value.to_string()) < room;
+        let fits = |value: f64| width_of(&label(value)) < room;
         let shows_values = is_alone && points.iter().flat_map(|it| it.low).all(fits);
         for point in &points {
-            let [low, high] =
-                [point.low, point.high].map(|y| Some(axes.place(point.x as f64, y? as f64)));
+            let [low, high] = [point.low, point.high].map(|y| Some(axes.place(point.x as f64, y?)));
             if let (Some((x, y)), Some(value)) = (low, point.exact()) {
                 canvas.mark(mark, (x, y), radius);
                 if shows_values {
-                    canvas.add(text(
-                        &value.to_string(),
-                        (x - 2.0, y - 12.0),
-                        "middle",
-                        LABEL - 1.0,
-                    ));
+                    canvas.add(text(&label(value), (x - 2.0, y - 12.0), "middle", LABEL - 1.0));
                 }
                 continue;
             }
@@ -195,13 +189,22 @@ impl Series {
     }
 }
 
-fn places(axes: &Axes, points: &[Point], y: impl Fn(&Point) -> Option<i64>) -> Vec<At> {
-    points.iter().flat_map(|it| Some(axes.place(it.x as f64, y(it)? as f64))).collect()
+fn extremes(values: impl Iterator<Item = f64>) -> (f64, f64) {
+    itertools::Itertools::minmax(values).into_option().unwrap_or_default()
+}
+
+/// A whole number in full, and any other marked as rounded.
+fn label(value: f64) -> String {
+    if value.fract() == 0.0 { value.to_string() } else { format!("≈{value:.2}") }
+}
+
+fn places(axes: &Axes, points: &[Point], y: impl Fn(&Point) -> Option<f64>) -> Vec<At> {
+    points.iter().flat_map(|it| Some(axes.place(it.x as f64, y(it)?))).collect()
 }
 
 /// The band over neighbouring points that all have one. Over a single point it is a narrow box.
 fn draw_band(canvas: &mut Canvas, axes: &Axes, points: &[Point]) {
-    let edge = |side: fn(&Point) -> Option<i64>| match &places(axes, points, side)[..] {
+    let edge = |side: fn(&Point) -> Option<f64>| match &places(axes, points, side)[..] {
         &[(x, y)] => vec![(x - 8.0, y), (x + 8.0, y)],
         edge => edge.to_vec(),
     };

@@ -33,7 +33,7 @@ impl Trace {
         let remarks = ["legal", "privileged", "moves"]
             .into_iter()
             .chain(counted)
-            .chain(["ends round"])
+            .chain([if self.outcomes.is_empty() { "ends round" } else { "may lead to" }])
             .map(String::from);
         let round_ends = self.round_ends();
         let mut grid = Grid::new(["step".to_owned()].into_iter().chain(values).chain(remarks));
@@ -69,8 +69,11 @@ impl Trace {
                 Cell::from(counts[step].iter().map(u64::to_string).collect::<Vec<_>>().join(" "))
             });
             let remarks = remarks.into_iter().chain(counts);
-            let round = Cell::from(round_ends.binary_search(&step).ok().map(|it| it + 1));
-            grid.push([step.into()].into_iter().chain(values(state)).chain(remarks).chain([round]));
+            let last = match self.outcomes.is_empty() {
+                true => Cell::from(round_ends.binary_search(&step).ok().map(|it| it + 1)),
+                false => Cell::from(self.outcomes(step).iter().join(" ")),
+            };
+            grid.push([step.into()].into_iter().chain(values(state)).chain(remarks).chain([last]));
         }
         grid
     }
@@ -113,6 +116,9 @@ impl Trace {
     fn closing(&self) -> Option<String> {
         let (first, last) = (self.cycle_from, self.steps());
         Some(match self.shift? {
+            0 if !self.outcomes.is_empty() => format!(
+                "Row {last} is row {first} again. Whatever the coins do in a row's moves, they lead to one of the rows that it lists."
+            ),
             0 => format!("Row {last} is row {first} again, so the run repeats for ever."),
             shift => format!(
                 "Row {last} is row {first} with {shift} added to every {}, wrapping round, so the same \

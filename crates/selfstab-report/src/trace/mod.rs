@@ -47,6 +47,7 @@ pub struct Trace {
     moves: Vec<Vec<Move>>,
     cycle_from: usize,
     origin: Option<Vec<i64>>,
+    outcomes: Vec<Vec<usize>>,
     shift: Option<u64>,
     shifted: Vec<String>,
     reads: Vec<Vec<usize>>,
@@ -118,6 +119,7 @@ pub fn annotate(
         moves: run.moves.iter().map(|step| labelled(protocol, step)).collect(),
         cycle_from: run.cycle_from,
         origin: run.origin,
+        outcomes: run.outcomes,
         shift: run.shift,
         shifted: shifted.collect(),
         reads: (0..protocol.machines().len())
@@ -207,6 +209,14 @@ impl Trace {
     /// For a run that ends in a cycle: the state at which that begins. It is 0 unless a stem leads there.
     pub fn cycle_from(&self) -> Option<usize> {
         self.shift.map(|_| self.cycle_from)
+    }
+
+    /// For a step of a randomized algorithm's trap: every state to which chance may take it, rising.
+    /// Other steps have none.
+    pub fn outcomes(&self, step: usize) -> &[usize] {
+        step.checked_sub(self.cycle_from)
+            .and_then(|it| self.outcomes.get(it))
+            .map_or(&[], Vec::as_slice)
     }
 
     /// Under a bound on the faults: the legal state from which they have made state 0.

@@ -21,6 +21,8 @@ pub(super) struct Record<'a, States> {
     corrupted: Option<Vec<usize>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     cycle_from: Option<usize>,
+    #[serde(default, skip_serializing_if = "<[_]>::is_empty")]
+    outcomes: Cow<'a, [Vec<usize>]>,
     shift: Option<u64>,
     shifted: Cow<'a, [String]>,
     privileged: Cow<'a, [Vec<usize>]>,
@@ -151,6 +153,7 @@ impl<'a> Written<'a> {
             origin: trace.origin().map(|it| trace.layout.entries(it)),
             corrupted: trace.origin().map(|_| trace.corrupted()),
             cycle_from: trace.cycle_from().filter(|&it| it > 0),
+            outcomes: Cow::from(&trace.outcomes),
             shift: trace.shift,
             shifted: Cow::from(&trace.shifted),
             privileged: Cow::from(&trace.privileged),
@@ -201,6 +204,7 @@ impl Read {
             moves,
             origin,
             cycle_from,
+            outcomes,
             shift,
             shifted,
             privileged,
@@ -242,6 +246,7 @@ impl Read {
             moves,
             cycle_from: cycle_from.unwrap_or(0),
             origin,
+            outcomes: outcomes.into_owned(),
             shift,
             shifted: shifted.into_owned(),
             reads: reads.into_owned(),

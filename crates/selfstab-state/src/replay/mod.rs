@@ -1,6 +1,7 @@
 //! Checks traces against the rules, step by step.
 
 mod reach;
+mod trap;
 mod violation;
 
 use std::cell::Cell;

@@ -23,9 +23,10 @@ impl Replay<'_> {
         };
         let cycle = |legal| self.cycle(trace, &|lap| self.all_legal(lap, stem, legal));
         let (liveness, stabilization) = (protocol.goal().liveness, self.notion.stabilization);
+        let endless = if protocol.goal().is_random { Violation::Trap } else { Violation::Cycle };
         match (found.violation, stabilization) {
-            (Violation::Cycle, Stabilization::Strong) => cycle(false),
-            (Violation::Cycle, Stabilization::Pseudo) => {
+            (violation, Stabilization::Strong) if violation == endless => cycle(false),
+            (violation, Stabilization::Pseudo) if violation == endless => {
                 self.cycle(trace, &|_| Ok(()))?;
                 let mut legality = trace.states[stem..].iter().map(|it| self.is_legal(it));
                 let illegal = legality.find(|it| *it != Ok(Some(true))).transpose()?;
@@ -37,7 +38,7 @@ impl Replay<'_> {
             }
             (violation @ (Violation::Cycle | Violation::Trap), _)
             | (violation @ Violation::Closure, Stabilization::Pseudo) => Err(unproved(format!(
-                "`{violation}` is no violation of {stabilization} stabilization"
+                "`{violation}` is no violation of {stabilization} stabilization for these rules"
             ))),
             (Violation::Deadlock, _) => ends_legal(false).and_then(|()| ends_stuck()),
             (Violation::Closure, _) => {
@@ -122,6 +123,10 @@ impl Replay<'_> {
         if shifted(&states[0]) != trace.last() {
             let cause = format!("the last state is not the first shifted by {amount}");
             return Err(at(trace.moves.len(), cause));
+        }
+        if protocol.goal().is_random {
+            claim(amount == 0, "a trap closes exactly")?;
+            self.outcomes(trace)?;
         }
         // Weak fairness owes a move to those privileged in all states; strong, to those in any.
         let mut owed = vec![fairness == Fairness::Weak; protocol.machines().len()];

@@ -99,6 +99,7 @@ impl Cell {
         );
         searched
             .extend(units.iter().filter(|_| units != RELEASED_UNITS).map(|it| format!("{it};")));
+        searched += &settings.odds.key();
         let key = digest(&[&values_key, &searched], KEY_BYTES);
         let question = family.question(&settings);
         Ok(Self { family, measure, units, settings, question, key, values_key })

@@ -4,11 +4,13 @@
 //! differ, when the formula lies outside its interval, but can never agree.
 
 use selfstab_base::{Error, Fail, Named};
+use selfstab_lang::enclosure::{between, whole};
 use selfstab_lang::{Formula, Params};
-use selfstab_query::{Question, Verdict, WorstTime};
+use selfstab_query::{QUANTITIES, Verdict, WorstTime, enclosure};
 use selfstab_report::page::counted;
 use selfstab_state::TimeUnit;
 
+use super::cell::Cell;
 use super::{Measure, Row};
 use crate::{MinK, MinKStatus};
 
@@ -69,8 +71,18 @@ impl Conjecture {
     }
 
     /// Refuses, before any search, a formula that cells like this one could not evaluate.
-    pub(super) fn check_names(&self, cell: &Question) -> Result<(), Error> {
-        let units: Vec<&str> = self.units.iter().map(|unit| unit.name()).collect();
+    pub(super) fn check_names(
+        &self,
+        Cell { family, settings, question: cell, .. }: &Cell,
+    ) -> Result<(), Error> {
+        let mut units: Vec<&str> = self.units.iter().map(|unit| unit.name()).collect();
+        if family.algorithm.is_random() {
+            let is_asked = |name: &&str| {
+                name.strip_prefix("expected_")
+                    .map_or(settings.odds.within.is_some(), |it| units.contains(&it))
+            };
+            units.extend(Vec::from_iter(QUANTITIES.into_iter().filter(is_asked)));
+        }
         let figures: &[&str] = match self.measure {
             Measure::MinK => &["min_k", "stable_from"],
             Measure::Verdict => &[],
@@ -92,6 +104,9 @@ impl Conjecture {
 
     pub(super) fn compare(&self, row: &Row) -> Comparison {
         let known = known(row);
+        if row.is_random() && row.verdict() == Some(Verdict::Stabilizes) {
+            return self.compare_estimates(row, &known);
+        }
         if row.is_skipped() || self.formula.names().any(|name| !known.contains_key(name)) {
             let differs = self.measure == Measure::Time && lacks_times(row, &self.formula);
             return Comparison { expected: None, agrees: differs.then_some(false) };
@@ -124,6 +139,37 @@ impl Conjecture {
             Row::Blank(_) => None,
         };
         Comparison { expected: Some(Expected::Number(value)), agrees }
+    }
+
+    /// The same for a cell of expected times, which are intervals. A number predicts the first.
+    fn compare_estimates(&self, row: &Row, known: &Params) -> Comparison {
+        let given = |name: &str| {
+            known.get(name).map(|&it| between(it, it)).or_else(|| enclosure(&row.estimate(name)?))
+        };
+        let value = self.formula.enclose(given).as_ref().and_then(whole);
+        let is_unbounded = |name: &str| row.estimate(name).is_some_and(|it| it.is_unbounded());
+        if self.is_condition {
+            let lacks = self.formula.names().any(is_unbounded) || lacks_times(row, &self.formula);
+            let holds = value.map(|it| it == 1);
+            return Comparison {
+                expected: holds.map(Expected::Truth),
+                agrees: holds.or(lacks.then_some(false)),
+            };
+        }
+        let value = self.formula.eval(known).ok().or(value);
+        let first = format!("expected_{}", self.units[0]);
+        let agrees = value.zip(given(&first)).and_then(|(value, found)| {
+            let [value, _] = between(value, value);
+            if value < found[0] || found[1] < value {
+                Some(false)
+            } else {
+                (found[0] == found[1]).then_some(true)
+            }
+        });
+        Comparison {
+            expected: value.map(Expected::Number),
+            agrees: agrees.or(is_unbounded(&first).then_some(false)),
+        }
     }
 
     /// The outcome over `rows`, in a sentence.

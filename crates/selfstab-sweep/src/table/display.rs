@@ -4,9 +4,9 @@
 //! formats for people say once what all rows share, and leave out the columns that are empty.
 
 use itertools::Itertools;
-use selfstab_base::{Error, Fail, Named, unknown};
+use selfstab_base::{Error, Fail, unknown};
 use selfstab_budget::Limit;
-use selfstab_query::Network;
+use selfstab_query::{Network, QUANTITIES};
 use selfstab_report::Format;
 use selfstab_report::page::{Cell, Page, counted};
 use selfstab_state::{Fairness, Notion, TimeUnit};
@@ -120,10 +120,20 @@ impl Table {
         match (self.measure, &self.units[..]) {
             (Measure::MinK, _) => format!("least {}", self.minimized()),
             (Measure::Verdict, _) => "verdicts".to_owned(),
+            (Measure::Time, [unit]) if self.is_random() => {
+                format!("worst expected {unit} to a legal state")
+            }
+            (Measure::Time, _) if self.is_random() => {
+                "worst expected time to a legal state".to_owned()
+            }
             (Measure::Time, [unit]) => format!("worst {unit} to a legal state"),
             (Measure::Time, _) => "worst time to a legal state".to_owned(),
             (Measure::Witness, _) => "k with a constructed cycle".to_owned(),
         }
+    }
+
+    pub(super) fn is_random(&self) -> bool {
+        self.rows.iter().any(Row::is_random)
     }
 
     fn minimized(&self) -> &str {
@@ -148,13 +158,25 @@ impl Table {
     /// What a row has found, such as "13" or "34 steps, 34 moves, 7 rounds".
     pub(super) fn in_words(&self, row: &Row) -> String {
         let answer = row.answer();
-        let times = answer[1..].iter().zip(TimeUnit::CHOICES).filter(|it| *it.0 != Cell::Empty);
-        let times = times.map(|(cell, unit)| format!("{} {unit}", cell.text())).join(", ");
+        let figures =
+            row.summary().into_iter().filter(|it| it.1 != Cell::Empty && self.is_measured(it.0));
+        let times = figures
+            .map(|(name, cell)| format!("{} {}", cell.text(), name.replace('_', " ")))
+            .join(", ");
         match (row, row.param("k")) {
             (Row::MinK(result), _) => result.least_in_words().text().to_owned(),
             (_, Some(k)) if self.measure == Measure::Witness => format!("k = {k}"),
             (Row::Time(_), _) if !times.is_empty() => times,
             _ => format!("`{}`", answer[0].text()),
+        }
+    }
+
+    /// Whether the column with this name holds a time, or a chance, that the table is about.
+    fn is_measured(&self, name: &str) -> bool {
+        if self.is_random() {
+            QUANTITIES.contains(&name)
+        } else {
+            self.units.iter().any(|unit| unit.name() == name)
         }
     }
 
@@ -216,7 +238,10 @@ impl Table {
         let cells = |row: &Row| {
             let mut cells = row.question().network.as_deref().map_or(Vec::new(), Network::cells);
             if let (Row::Time(result), Some(&unit)) = (row, self.units.first()) {
-                let worst = result.worst_graph(unit).filter(|_| result.graph().is_none());
+                let worst = result
+                    .worst_start_graph(unit)
+                    .or(result.worst_graph(unit))
+                    .filter(|_| result.graph().is_none());
                 cells.extend(worst.map(|it| ("graph6", it.graph6().into())));
             }
             cells
@@ -234,7 +259,7 @@ impl Table {
 
     /// The columns of the results' own summaries: those that are shown, and the others.
     fn answer_columns(&self, is_csv: bool) -> (Vec<Column>, Vec<Column>) {
-        let names: Vec<&str> = match self.measure {
+        let mut names: Vec<&str> = match self.measure {
             Measure::MinK => MinK::COLUMNS.into(),
             Measure::Time => ["verdict"]
                 .into_iter()
@@ -242,13 +267,19 @@ impl Table {
                 .collect(),
             Measure::Verdict | Measure::Witness => vec!["verdict", "violation"],
         };
+        names = names
+            .into_iter()
+            .chain(self.rows.iter().flat_map(Row::summary).map(|it| it.0))
+            .unique()
+            .collect();
+
         let mut columns = names
             .iter()
             .map(|name| {
                 let role = match (*name, self.measure) {
                     ("searched" | "tied", _) => Role::Question,
                     ("min_k" | "holds_from", _) | ("verdict", Measure::Verdict) => Role::Answer,
-                    _ if self.units.iter().any(|unit| unit.name() == *name) => Role::Answer,
+                    _ if self.is_measured(name) => Role::Answer,
                     _ => Role::Detail,
                 };
                 Column {
@@ -260,8 +291,7 @@ impl Table {
             })
             .collect_vec();
         for row in &self.rows {
-            let mut cells = row.answer();
-            cells.resize(names.len(), Cell::Empty);
+            let mut cells = row.answer_in(&names);
             match row {
                 _ if is_csv => {}
                 Row::MinK(result) => {
@@ -285,7 +315,10 @@ impl Table {
         columns.into_iter().enumerate().partition_map(|(at, column)| {
             let is_shown = match is_csv {
                 true => at < MinK::FIXED_COLUMNS || !column.is_empty(),
-                false => !FOR_PROGRAMS.contains(&column.name.as_str()),
+                false => {
+                    !FOR_PROGRAMS.contains(&&*column.name)
+                        && !["_low", "_high"].iter().any(|it| column.name.ends_with(it))
+                }
             };
             if is_shown {
                 itertools::Either::Left(column)
@@ -333,6 +366,20 @@ impl Table {
                 "Larger values of {k} were not searched, and may fail; `--every` decides them."
             ));
         }
+        let times = self
+            .rows
+            .iter()
+            .filter_map(|row| if let Row::Time(result) = row { result.within() } else { None });
+        notes.extend(times.take(1).map(|it| {
+            format!("The probability is the least of being legal within {}.", counted(it, "step"))
+        }));
+        let mut estimates = self
+            .rows
+            .iter()
+            .flat_map(|row| QUANTITIES.iter().filter_map(move |it| Some((row, row.estimate(it)?))));
+        notes.extend(estimates.find_map(|(row, it)| {
+            Some(format!("At {}, {}.", row.question().label(), it.reason()?))
+        }));
         let mut warned =
             self.rows.iter().filter_map(|row| Some((row, row.warnings().into_iter().next()?)));
         notes.extend(warned.next().map(|(row, warning)| {

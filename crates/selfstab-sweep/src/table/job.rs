@@ -10,7 +10,7 @@ use std::time::Duration;
 use selfstab_base::{Error, Fail};
 use selfstab_budget::{Budget, Limit, Limits};
 use selfstab_engine::Engine;
-use selfstab_query::{Algorithm, Family, GraphsRecord, Params, Settings};
+use selfstab_query::{Algorithm, Family, GraphsRecord, Odds, Params, Settings};
 use selfstab_report::json::{self, Json};
 use selfstab_state::{Demon, Fairness, Notion, Stabilization, TimeUnit};
 use serde::{Deserialize, Serialize};
@@ -55,6 +55,7 @@ struct JobRecord {
     fairness: Json<Fairness>,
     stabilization: Json<Stabilization>,
     faults: Option<usize>,
+    odds: Odds,
     engine: Json<Engine>,
     symmetry: bool,
     timeout: Option<Duration>,
@@ -148,6 +149,7 @@ impl Plan {
             fairness: Json(settings.notion.fairness),
             stabilization: Json(settings.notion.stabilization),
             faults: settings.notion.faults,
+            odds: settings.odds,
             engine: Json(settings.engine),
             symmetry: settings.symmetry,
             timeout: self.sweep.cell_timeout,
@@ -235,6 +237,7 @@ impl Job {
                 stabilization: job.stabilization.0,
                 faults: job.faults,
             },
+            odds: job.odds,
             engine: job.engine.0,
             symmetry: job.symmetry,
             every: job.every,

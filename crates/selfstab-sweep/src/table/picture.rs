@@ -5,6 +5,9 @@ use selfstab_report::plot::{Chart, Point, Series, Verdicts};
 
 use super::{Measure, Row, Table};
 
+/// An interval of less than this relative width is hidden by the mark on it.
+const NARROW: f64 = 1e-3;
+
 impl Table {
     /// The table as an SVG picture: the least k, the worst time or the witness's k against the
     /// first parameter that varies, with the report's bounds as a band; or a grid of verdicts.
@@ -24,6 +27,7 @@ impl Table {
                 let (y_label, cells) = (String::new(), cells.collect());
                 return Verdicts { title, x_label, y_label, cells }.to_svg();
             }
+            Measure::Time if self.is_random() => format!("worst expected {}", self.units[0]),
             Measure::Time => format!("worst {}", self.units[0]),
             Measure::Witness => "bounds on the k from which all stabilize".to_owned(),
             Measure::MinK => self.subject(),
@@ -33,10 +37,21 @@ impl Table {
             label: series.label,
         });
         let (notes, series) = (self.caveats(), series.collect());
-        Chart { title, notes, x_label, y_label, series }.to_svg()
+        let exact = if self.is_random() { "proved to within the mark" } else { "exact" };
+        Chart { title, notes, x_label, y_label, exact, series }.to_svg()
     }
 
     fn point(&self, x: i64, row: &Row) -> Point {
+        if let (Row::Time(result), None) = (row, self.figure(row)) {
+            let ends = result
+                .expected(self.units[0])
+                .filter(|it| !it.is_unbounded())
+                .map(|it| (it.low(), it.high()));
+            let (low, high) = ends
+                .map(|(low, high)| (low, if high - low < NARROW * high { low } else { high }))
+                .unzip();
+            return Point { x, low, high, band: None };
+        }
         let (low, high) = match (row, self.figure(row)) {
             (Row::MinK(result), _) => {
                 (result.at_least().filter(|_| !result.is_at_lower_end()), result.at_most())
@@ -47,6 +62,7 @@ impl Table {
             }
             (_, figure) => (figure, figure),
         };
-        Point { x, low, high, band: self.bounds(row) }
+        let [low, high] = [low, high].map(|end| end.map(|it| it as f64));
+        Point { x, low, high, band: self.bounds(row).map(|(low, high)| (low as f64, high as f64)) }
     }
 }

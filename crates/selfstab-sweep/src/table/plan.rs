@@ -87,10 +87,20 @@ impl Plan {
         options: &Options,
     ) -> Result<Self, Error> {
         sweep.validate()?;
-        let settings = Settings::of(options);
+        let (sweep, settings) =
+            (&sweep.clone().for_times_of(algorithm), &mut Settings::of(options).clone());
+        // Only a fraction can agree with a formula.
+        let is_compared = sweep.conjecture.is_some() || sweep.guesses;
+        settings.odds.exact |=
+            is_compared && sweep.measure == Measure::Time && algorithm.is_random();
         let (started, budget, units) = (Instant::now(), settings.budget(), sweep.measured_units());
         if !units.is_empty() {
             settings.notion.has_times()?;
+            settings.odds.suit(algorithm, &units)?;
+        } else if settings.odds != Default::default() {
+            return Err(Error::input(
+                "`precision`, `exact` and `within` go with a time as the measure",
+            ));
         }
         let conjecture =
             sweep.conjecture.as_deref().map(|it| Conjecture::new(it, sweep.measure, &units));
@@ -138,7 +148,7 @@ impl Plan {
         });
         let cells = cells.collect::<Result<Arc<[_]>, _>>()?;
         if let (Some(conjecture), Some(cell)) = (&conjecture, cells.first()) {
-            conjecture.check_names(&cell.question)?;
+            conjecture.check_names(cell)?;
         }
         let mut plan = Self {
             algorithm: algorithm.name().to_owned(),

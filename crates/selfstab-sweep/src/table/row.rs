@@ -2,7 +2,7 @@
 
 use selfstab_base::{Error, Named};
 use selfstab_budget::Limit;
-use selfstab_query::{Check, Question, Recorded, Time, Verdict, Warning};
+use selfstab_query::{Check, Estimate, QUANTITIES, Question, Recorded, Time, Verdict, Warning};
 use selfstab_report::Trace;
 use selfstab_report::json::{self, Document, Json, JsonLimit};
 use selfstab_report::page::Cell;
@@ -167,7 +167,45 @@ impl Row {
         }
     }
 
-    /// The columns of the row's summary that follow its question.
+    /// The columns of a verdict or a time that follow its question, by name.
+    pub(super) fn summary(&self) -> Vec<(&'static str, Cell)> {
+        match self {
+            Self::Check(result) => result.summary(),
+            Self::Time(result) => result.summary(),
+            Self::MinK(_) | Self::Blank(_) => Vec::new(),
+        }
+    }
+
+    /// The expected time or the probability with this name, if the row has it.
+    pub(super) fn estimate(&self, name: &str) -> Option<Estimate> {
+        let Self::Time(result) = self else { return None };
+        let all = [
+            result.expected(TimeUnit::Steps),
+            result.expected(TimeUnit::Moves),
+            result.probability_within(),
+        ];
+        QUANTITIES.iter().zip(all).find(|it| *it.0 == name)?.1
+    }
+
+    /// Whether it is known to be about an algorithm that tosses coins.
+    pub(super) fn is_random(&self) -> bool {
+        matches!(self, Self::Time(result) if result.surely().is_some())
+    }
+
+    /// The columns of the row's summary that follow its question, in the order of `names`.
+    pub(super) fn answer_in(&self, names: &[&str]) -> Vec<Cell> {
+        let (summary, mut cells) = (self.summary(), self.answer());
+        if !summary.is_empty() {
+            cells = names
+                .iter()
+                .map(|name| summary.iter().find(|it| it.0 == *name).map(|it| it.1.clone()).into())
+                .collect();
+        }
+        cells.resize(names.len(), Cell::Empty);
+        cells
+    }
+
+    /// The same, in their own order.
     pub(super) fn answer(&self) -> Vec<Cell> {
         let cells = |summary: Vec<(&str, Cell)>| summary.into_iter().map(|it| it.1).collect();
         match self {

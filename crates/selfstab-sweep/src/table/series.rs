@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use indexmap::IndexMap;
 use itertools::Itertools;
-use selfstab_query::{Verdict, WorstTime};
+use selfstab_lang::enclosure::whole;
+use selfstab_query::{Verdict, WorstTime, enclosure};
 use selfstab_state::Fairness;
 
 use super::{Measure, Row, Table};
@@ -74,6 +75,9 @@ impl Table {
     pub(super) fn figure(&self, row: &Row) -> Option<i64> {
         match row {
             Row::MinK(result) => result.min_k().filter(|_| !result.is_at_lower_end()),
+            Row::Time(result) if row.is_random() => {
+                whole(&enclosure(&result.expected(*self.units.first()?)?)?)
+            }
             Row::Time(result) => match result.worst(*self.units.first()?)? {
                 WorstTime::Exactly(count) => count.try_into().ok(),
                 WorstTime::Unbounded => None,

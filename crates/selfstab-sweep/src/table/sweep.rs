@@ -19,7 +19,8 @@ pub enum Measure {
     MinK,
     /// Whether the instance stabilizes.
     Verdict,
-    /// The worst time to a legal state, in all three [units](Sweep::units) or in some.
+    /// The worst time to a legal state, in its usual [units](Sweep::units) or in others. Where coins are
+    /// tossed, it is the expected time that is conjectured about, guessed and drawn.
     Time,
     /// The largest k for which a cycle can be constructed.
     Witness,
@@ -164,6 +165,14 @@ impl Sweep {
             Measure::Witness => Family::open_for_witness(algorithm, params),
             Measure::Verdict | Measure::Time => None,
         }
+    }
+
+    /// The same sweep, with the units that `algorithm` usually has unless others are named.
+    pub(super) fn for_times_of(mut self, algorithm: &Algorithm) -> Self {
+        if self.units.is_empty() {
+            self.units = algorithm.usual_units().into();
+        }
+        self
     }
 
     /// The units of time that are measured, in their own order.

@@ -72,14 +72,17 @@ impl<'a> Stepper<'a> {
                 };
             if joins {
                 let choices = protocol.choices(machine, state)?;
-                movers.extend(choices.choose(&mut self.random).map(|it| (machine, it.clone())));
+                let actions =
+                    Vec::from_iter(choices.chunk_by(|one, next| one.action == next.action));
+                let action = actions.choose(&mut self.random);
+                movers.extend(action.map(|outcomes| (machine, self.toss(outcomes))));
             }
         }
         if movers.is_empty() { Ok(None) } else { self.perform(state, movers).map(Some) }
     }
 
     /// The step that `turns` describe, or why there is none.
-    pub(super) fn scheduled_step(&self, state: &[i64], turns: &[Turn]) -> Result<Step, Error> {
+    pub(super) fn scheduled_step(&mut self, state: &[i64], turns: &[Turn]) -> Result<Step, Error> {
         let protocol = self.replay.protocol;
         let refuse = |cause| Error::input(format!("{cause}, with {}", protocol.describe(state)));
         let machines: Vec<usize> = turns.iter().map(|turn| turn.machine).collect();
@@ -89,7 +92,7 @@ impl<'a> Stepper<'a> {
         }
         let movers = turns.iter().map(|Turn { machine, rule, values }| {
             let choices = protocol.choices(*machine, state)?;
-            let choice = choices.into_iter().find(|choice| {
+            let fitting = choices.into_iter().filter(|choice| {
                 let mut next = state.to_vec();
                 protocol.apply(*machine, choice, &mut next);
                 rule.is_none_or(|rule| rule == choice.rule)
@@ -97,13 +100,16 @@ impl<'a> Stepper<'a> {
                         .as_ref()
                         .is_none_or(|values| *values == protocol.own_values(*machine, &next))
             });
-            choice.map(|choice| (*machine, choice)).ok_or_else(|| {
+            let fitting = Vec::from_iter(fitting);
+            let action = fitting.chunk_by(|one, next| one.action == next.action).next();
+            action.map(|outcomes| (*machine, self.toss(outcomes))).ok_or_else(|| {
                 let by = rule.map_or(String::new(), |rule| format!(" by rule {rule}"));
                 let to = values.as_ref().map_or(String::new(), |values| format!(" to {values:?}"));
                 refuse(format!("machine {machine} cannot move{by}{to}"))
             })
         });
-        self.perform(state, movers.collect::<Result<_, _>>()?)
+        let movers = movers.collect::<Result<_, _>>()?;
+        self.perform(state, movers)
     }
 
     /// `state` after `fault`. Constants keep their values.
@@ -125,6 +131,16 @@ impl<'a> Stepper<'a> {
             }
         }
         Ok(next)
+    }
+
+    /// One of the `outcomes` of an action, by their weights. A certain one uses up no random numbers.
+    fn toss(&mut self, outcomes: &[Choice]) -> Choice {
+        let total: u128 = outcomes.iter().map(|it| u128::from(it.weight)).sum();
+        let mut left = if outcomes.len() > 1 { self.random.random_range(0..total) } else { 0 };
+        let passed = outcomes
+            .iter()
+            .take_while(|it| left.checked_sub(it.weight.into()).map(|rest| left = rest).is_some());
+        outcomes[passed.count()].clone()
     }
 
     /// A random value of `domain`, and not one of those to `avoid` if there is another.

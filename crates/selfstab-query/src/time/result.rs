@@ -1,160 +1,19 @@
-//! The worst time to reach a legal state, with a run that takes it.
+//! The result of [`time`](crate::time()), and its document.
 //!
 //! Invariant: only an instance that stabilizes has times, and every finite time has its run.
 
-use selfstab_base::{Error, Fail, Named};
+use selfstab_base::{Error, Named};
 use selfstab_budget::Limit;
-use selfstab_graph::Selection;
 use selfstab_report::json::{self, Json, JsonLimit};
 use selfstab_report::page::{Cell, Grid, Page, counted};
 use selfstab_report::{Format, Trace, entitle};
-use selfstab_state::{Demon, TimeUnit, Worst};
+use selfstab_state::TimeUnit;
 use serde::{Deserialize, Serialize};
 
+use crate::chances::{Chances, WITHIN};
 use crate::check::verdict_methods;
 use crate::network::GraphRecord;
-use crate::{
-    Algorithm, Check, CheckRecord, Family, Graph, Inquiry, Instance, Options, Params, Question,
-    Recorded, Settings, Verdict,
-};
-
-/// Finds the longest that an instance can take to reach a legal state, in each of `units`.
-/// An instance that fails has no times: the result holds its violation instead.
-///
-/// ```
-/// use selfstab::{Algorithm, Options, Params, TimeUnit, WorstTime};
-///
-/// let (alg2, params) = (Algorithm::builtin("alg2")?, Params::new().n(3).l(1).k(3));
-/// let result = selfstab::time(&alg2, &params, TimeUnit::ALL, &Options::new())?;
-/// assert_eq!(result.worst(TimeUnit::Steps), Some(WorstTime::Exactly(4)));
-/// assert_eq!(result.run(TimeUnit::Steps).map(|run| run.steps()), Some(4));
-/// # Ok::<(), selfstab::Error>(())
-/// ```
-pub fn time(
-    algorithm: &Algorithm,
-    params: &Params,
-    units: &[TimeUnit],
-    options: &Options,
-) -> Result<Time, Error> {
-    let (family, settings) = (Family::new(algorithm, params, None)?, Settings::of(options));
-    Inquiry::new(&family, settings, settings.budget()).time(&family.instance(None)?, units)
-}
-
-impl Inquiry {
-    /// What [`time`] finds for `instance`.
-    pub fn time(&mut self, instance: &Instance, units: &[TimeUnit]) -> Result<Time, Error> {
-        self.settings.notion.has_times()?;
-        let units: Vec<_> =
-            TimeUnit::CHOICES.iter().copied().filter(|it| units.contains(it)).collect();
-        if let Some(graphs) = instance.many() {
-            return self.time_many(instance, graphs, &units);
-        }
-        let protocol = match instance.protocol(&self.budget) {
-            Ok(protocol) => protocol,
-            Err(error) => return Time::from_record(blank(self.stopped(instance, error)?)),
-        };
-        let problem = self.settings.problem(instance, &protocol, &self.budget);
-        let (finding, times) = self.portfolio.time(problem, &units)?;
-        let mut record = blank(self.result(instance, finding, Some(&protocol))?);
-        for (unit, worst) in times {
-            match worst {
-                Worst::Attained { count, run } => {
-                    match instance.annotate(&protocol, run, Some(&self.budget)) {
-                        Ok(run) => {
-                            record.figures.set(unit, Figure::Exactly(count));
-                            record.runs.set(unit, Json(run));
-                        }
-                        Err(error) => record.check.limit = Some(JsonLimit(error.into_limit()?)),
-                    }
-                }
-                Worst::Unbounded => record.figures.set(unit, Figure::UNBOUNDED),
-                Worst::Undecided(limit) => record.check.limit = Some(JsonLimit(limit)),
-                Worst::Counted(_) => {
-                    return Err(Error::defect("a worst time came without its run"));
-                }
-            }
-            if let (Some(graphs), Some(_)) = (&mut record.worst_graphs, record.figures.get(unit)) {
-                *graphs.slot(unit) = instance.graph_record(instance);
-            }
-        }
-        Time::from_record(record)
-    }
-
-    /// Rounds can cost a hundred times more than the rest, which they must not take with them. So
-    /// under a deadline they come last, and past another limit they are left out.
-    fn time_many(
-        &mut self,
-        instance: &Instance,
-        graphs: &Selection,
-        units: &[TimeUnit],
-    ) -> Result<Time, Error> {
-        let (others @ [_, ..], [TimeUnit::Rounds]) = units.split_at(units.len().saturating_sub(1))
-        else {
-            return self.time_all(instance, graphs, units);
-        };
-        if self.budget.has_deadline() && self.settings.demon != Demon::Synchronous {
-            let found = self.time_all(instance, graphs, others)?;
-            if found.verdict() != Verdict::Stabilizes || found.limit().is_some() {
-                return Ok(found);
-            }
-            return Ok(TimeRecord::joined(
-                found,
-                Ok(self.time_all(instance, graphs, &[TimeUnit::Rounds])?),
-            ));
-        }
-        let found = self.time_all(instance, graphs, units)?;
-        match found.limit() {
-            Some(limit @ (Limit::Memory { .. } | Limit::Size(_))) => {
-                Ok(TimeRecord::joined(self.time_all(instance, graphs, others)?, Err(limit)))
-            }
-            _ => Ok(found),
-        }
-    }
-
-    /// The worst times over many graphs. Each is found again on its graph, with a run that takes it.
-    fn time_all(
-        &mut self,
-        instance: &Instance,
-        graphs: &Selection,
-        units: &[TimeUnit],
-    ) -> Result<Time, Error> {
-        let (check, tally) = self.check_all(instance, graphs, units)?;
-        let worst = units
-            .iter()
-            .zip(tally.worst)
-            .filter(|_| check.verdict() == Verdict::Stabilizes)
-            .collect::<Vec<_>>();
-        let mut record = blank(check);
-        for alike in worst.chunk_by(|one, other| one.1.1 == other.1.1) {
-            let member = instance.member(graphs.get(alike[0].1.1))?;
-            let mut found =
-                self.time(&member, &Vec::from_iter(alike.iter().map(|it| *it.0)))?.record;
-            record.check.limit = record.check.limit.or(found.check.limit);
-            for &(&unit, (figure, _)) in alike {
-                match found.figures.get(unit) {
-                    None if found.check.limit.is_some() => continue,
-                    again if again != Some(&figure) => {
-                        return Err(Error::defect(
-                            "a graph takes another time in a survey than alone",
-                        ));
-                    }
-                    _ => record.figures.set(unit, figure),
-                }
-                *record.runs.slot(unit) = found.runs.slot(unit).take();
-                record
-                    .worst_graphs
-                    .iter_mut()
-                    .for_each(|it| *it.slot(unit) = member.graph_record(instance));
-            }
-        }
-        Time::from_record(record)
-    }
-}
-
-fn blank(check: Check) -> TimeRecord {
-    let worst_graphs = check.record.question.network.as_ref().map(|_| PerUnit::EMPTY);
-    TimeRecord { check: check.record, figures: PerUnit::EMPTY, runs: PerUnit::EMPTY, worst_graphs }
-}
+use crate::{CheckRecord, Estimate, Graph, Question, Recorded, Verdict};
 
 /// The longest time to a legal state, over every start and every choice of the demon.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -165,7 +24,7 @@ pub enum WorstTime {
     Unbounded,
 }
 
-/// The result of [`time`].
+/// The result of [`time`](crate::time()).
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[must_use]
 pub struct Time {
@@ -179,14 +38,16 @@ pub struct TimeRecord {
     #[serde(flatten)]
     pub check: CheckRecord,
     #[serde(flatten)]
-    figures: PerUnit<Figure>,
-    runs: PerUnit<Json<Trace>>,
+    pub(super) figures: PerUnit<Figure>,
+    #[serde(flatten)]
+    pub(super) chances: Option<Box<Chances>>,
+    pub(super) runs: PerUnit<Json<Trace>>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    worst_graphs: Option<PerUnit<GraphRecord>>,
+    pub(super) worst_graphs: Option<PerUnit<GraphRecord>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-struct PerUnit<T> {
+pub(super) struct PerUnit<T> {
     steps: Option<T>,
     moves: Option<T>,
     rounds: Option<T>,
@@ -195,9 +56,9 @@ struct PerUnit<T> {
 }
 
 impl<T> PerUnit<T> {
-    const EMPTY: Self = Self { steps: None, moves: None, rounds: None, movers: None };
+    pub const EMPTY: Self = Self { steps: None, moves: None, rounds: None, movers: None };
 
-    fn get(&self, unit: TimeUnit) -> Option<&T> {
+    pub fn get(&self, unit: TimeUnit) -> Option<&T> {
         match unit {
             TimeUnit::Steps => self.steps.as_ref(),
             TimeUnit::Moves => self.moves.as_ref(),
@@ -206,7 +67,7 @@ impl<T> PerUnit<T> {
         }
     }
 
-    fn set(&mut self, unit: TimeUnit, value: T) {
+    pub fn set(&mut self, unit: TimeUnit, value: T) {
         *self.slot(unit) = Some(value);
     }
 
@@ -215,7 +76,7 @@ impl<T> PerUnit<T> {
         other.slot(unit).take().into_iter().for_each(|it| self.set(unit, it));
     }
 
-    fn slot(&mut self, unit: TimeUnit) -> &mut Option<T> {
+    pub fn slot(&mut self, unit: TimeUnit) -> &mut Option<T> {
         match unit {
             TimeUnit::Steps => &mut self.steps,
             TimeUnit::Moves => &mut self.moves,
@@ -249,6 +110,11 @@ impl TimeRecord {
         let record = &mut earlier.record;
         record.check.limit = later.as_ref().map_or_else(|it| Some(*it), Time::limit).map(JsonLimit);
         for mut later in later.into_iter().map(|it| it.record) {
+            record
+                .chances
+                .iter_mut()
+                .zip(later.chances.take())
+                .for_each(|(own, later)| own.adopt(*later));
             for &unit in TimeUnit::CHOICES {
                 record.figures.adopt(unit, &mut later.figures);
                 record.runs.adopt(unit, &mut later.runs);
@@ -288,7 +154,14 @@ impl Recorded for Time {
         let units = TimeUnit::CHOICES
             .iter()
             .filter(|it| TimeUnit::ALL.contains(it) || self.worst(**it).is_some());
-        [verdict].into_iter().chain(units.map(figure)).collect()
+        let (surely, chances) =
+            (self.surely().map(|it| ("surely", it.into())), self.record.chances.iter());
+        [verdict]
+            .into_iter()
+            .chain(units.map(figure))
+            .chain(surely)
+            .chain(chances.flat_map(|it| it.summary()))
+            .collect()
     }
 }
 
@@ -306,12 +179,47 @@ impl Time {
         self.record.runs.get(unit).map(|it| &it.0)
     }
 
+    /// For an algorithm that tosses coins: the worst expected time in `unit`, over all starts and
+    /// demons, if it was asked for and found.
+    ///
+    /// ```
+    /// use selfstab::{Algorithm, Demon, Options, Params, TimeUnit};
+    ///
+    /// let (herman, options) = (Algorithm::builtin("herman")?, Options::new().demon(Demon::Synchronous));
+    /// let result = selfstab::time(&herman, &Params::new().n(7), &[TimeUnit::Steps], &options.exact(true))?;
+    /// assert_eq!(result.expected(TimeUnit::Steps).unwrap().exact(), Some("48/7"));
+    /// # Ok::<(), selfstab::Error>(())
+    /// ```
+    pub fn expected(&self, unit: TimeUnit) -> Option<Estimate> {
+        self.record.chances.as_ref()?.estimate(position(unit)?)
+    }
+
+    /// A start whose own expected time lies in [that interval](Self::expected), as a run of no steps.
+    pub fn worst_start(&self, unit: TimeUnit) -> Option<&Trace> {
+        self.record.chances.as_ref()?.worst_starts.get(position(unit)?).map(|it| &it.trace.0)
+    }
+
+    /// For a `graph` file: the graph that that start is on.
+    pub fn worst_start_graph(&self, unit: TimeUnit) -> Option<Graph> {
+        self.record.chances.as_ref()?.worst_starts.get(position(unit)?)?.graph.clone().map(Graph)
+    }
+
+    /// The least chance of having been legal [within](crate::Options::within) so many steps.
+    pub fn probability_within(&self) -> Option<Estimate> {
+        self.record.chances.as_ref()?.estimate(WITHIN)
+    }
+
+    /// How many steps that is about.
+    pub fn within(&self) -> Option<u64> {
+        self.record.chances.as_ref()?.within
+    }
+
     /// For a `graph` file: the first graph that takes the worst time in `unit`. The [`run`](Self::run) is on it.
     pub fn worst_graph(&self, unit: TimeUnit) -> Option<Graph> {
         self.record.worst_graphs.as_ref()?.get(unit).cloned().map(Graph)
     }
 
-    fn from_record(mut record: TimeRecord) -> Result<Self, Error> {
+    pub(super) fn from_record(mut record: TimeRecord) -> Result<Self, Error> {
         for &unit in TimeUnit::CHOICES {
             if let Some(Json(run)) = record.runs.slot(unit) {
                 entitle(
@@ -320,6 +228,7 @@ impl Time {
                 );
             }
         }
+        record.chances.iter_mut().for_each(|it| it.entitle(&record.check.question.describe()));
         record.check.validate()?;
         if record.check.verdict.0 != Verdict::Stabilizes && record.figures != PerUnit::EMPTY {
             return Err(json::malformed("only an instance that stabilizes has times"));
@@ -350,6 +259,8 @@ impl Time {
                 format!("A run of {}{graph}:", self.list(alike.iter().map(|(unit, _)| *unit)));
             page = page.paragraph().line(heading).trace(alike[0].1);
         }
+        let chances = self.record.chances.iter();
+        page = chances.clone().fold(page, |page, it| it.with_starts(page, self.graph().is_none()));
         let figures = match (self.list(units), self.limit()) {
             _ if self.verdict() != Verdict::Stabilizes => return page,
             (figures, None) if figures.is_empty() => return page,
@@ -358,7 +269,10 @@ impl Time {
             (figures, Some(_)) => format!("{figures}; the rest is undecided"),
         };
         let over = if self.graphs().is_some() { ", over all these graphs" } else { "" };
-        page.paragraph().line(format!("Worst time to a legal state{over}: {figures}."))
+        let luck = if self.surely().is_some() { ", with the worst luck" } else { "" };
+        let page =
+            page.paragraph().line(format!("Worst time to a legal state{over}{luck}: {figures}."));
+        page.lines(chances.flat_map(|it| it.sentences(over)))
     }
 
     /// Such as "34 steps, 7 rounds".
@@ -369,4 +283,9 @@ impl Time {
         });
         figures.collect::<Vec<_>>().join(", ")
     }
+}
+
+/// That of the expected time in `unit`, among the quantities.
+fn position(unit: TimeUnit) -> Option<usize> {
+    [TimeUnit::Steps, TimeUnit::Moves].iter().position(|it| *it == unit)
 }

@@ -1,0 +1,151 @@
+//! Expected times of a randomized protocol that stabilizes, and its chance of being legal in time.
+//!
+//! The illegal states that runs reach, up to `symmetry`, make a Markov decision `process` of
+//! `lotteries`. An `operator` takes a step of it in floating point, from which `solve` gets intervals
+//! that allow for rounding. `exact` finds fractions, by `lifting`. docs/methods/chance.md has the proofs.
+
+mod exact;
+mod lifting;
+mod lotteries;
+mod operator;
+mod process;
+mod solve;
+mod symmetry;
+
+use num_rational::BigRational;
+use selfstab_base::Error;
+use selfstab_budget::Limit;
+use selfstab_state::{Demon, Fairness, TimeUnit, Trace};
+
+use self::operator::Operator;
+use self::process::Process;
+use crate::Problem;
+use crate::analysis::{Analysis, Marks};
+use crate::encoding::Encoding;
+use crate::model::Model;
+use crate::space::{Region, Sets, TupleRun};
+use crate::symbolic::Symbolic;
+
+/// The most tuples of values that a process is made from.
+const MAX_TUPLES: usize = 1 << 28;
+
+/// What is measured, against the worst start and the worst demon.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Quantity {
+    /// The expected steps or moves to a legal state.
+    Expected(TimeUnit),
+    /// The chance of having been legal within so many steps.
+    Within(u64),
+}
+
+/// How closely a value is to be found.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Accuracy {
+    /// The greatest width of its interval, relative to the value.
+    pub precision: f64,
+    /// Whether to find the fraction too.
+    pub exact: bool,
+}
+
+/// An interval that provably holds a value.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Bracket {
+    /// Its ends.
+    pub bounds: [f64; 2],
+    /// The value, if it was asked for, or what kept it from being found.
+    pub exact: Option<Result<BigRational, Limit>>,
+    /// A start whose own value lies in the interval; with the fraction, one that has that value.
+    pub start: Trace,
+}
+
+/// The value of each of `quantities`, for a `problem` that is known to stabilize. `None` is unbounded.
+/// A limit is an error of that kind, after which no more are tried.
+pub fn measure(
+    problem: Problem<'_>,
+    quantities: &[Quantity],
+    accuracy: Accuracy,
+    mut report: impl FnMut(Quantity, Option<Bracket>),
+) -> Result<(), Error> {
+    let mut model = Model::new(Encoding::new(problem.protocol, None)?, problem.budget)?;
+    let encoding = model.encoding.clone();
+    let is_bounded =
+        problem.notion.fairness == Fairness::None || !has_unfair_trap(problem, &mut model)?;
+    let (finite, unbounded): (Vec<_>, Vec<_>) =
+        quantities.iter().partition(|it| is_bounded || matches!(it, Quantity::Within(_)));
+    unbounded.into_iter().for_each(|it| report(it, None));
+    if finite.is_empty() {
+        return Ok(());
+    }
+    let sets = &mut Symbolic::new(encoding.widths.clone(), problem.budget)?;
+    let mut analysis = Analysis::new(problem, Marks::None, &encoding, &mut model, sets)?;
+    let process = process(problem, &encoding, &mut analysis)?;
+    let mut operator = Operator::new(&process, process.suits_product(), problem.budget)?;
+    let mut steps = None;
+    for quantity in finite {
+        let is_steps = matches!(quantity, Quantity::Expected(unit) if unit == TimeUnit::Steps || problem.demon == Demon::Central);
+        if let Some(known) = steps.clone().filter(|_| is_steps) {
+            report(quantity, known);
+            continue;
+        }
+        let (bounds, exact, worst) =
+            solve::worst(&process, &mut operator, quantity, accuracy, problem.budget)?;
+        let start = match worst {
+            Some(orbit) => process.digits(orbit),
+            None => analysis
+                .start_set()
+                .map_err(Error::from)
+                .and_then(|it| analysis.first_start(&it))?,
+        };
+        let found =
+            Some(Bracket { bounds, exact, start: analysis.trace(&TupleRun::new(start).into())? });
+        steps = is_steps.then(|| found.clone()).or(steps);
+        report(quantity, found);
+    }
+    Ok(())
+}
+
+/// How many tuples have these `widths`, if they are few enough for a process.
+pub(crate) fn count_tuples(widths: &[usize]) -> Option<usize> {
+    widths.iter().try_fold(1_usize, |all, &it| all.checked_mul(it)).filter(|&it| it <= MAX_TUPLES)
+}
+
+fn process<'a>(
+    problem: Problem<'_>,
+    encoding: &'a Encoding<'a>,
+    analysis: &mut Analysis<'_, Symbolic>,
+) -> Result<Process<'a>, Limit> {
+    let tuples = count_tuples(&encoding.widths)
+        .ok_or(Limit::Size("expected times take at most 2²⁸ states"))?;
+    let _memory = problem.budget.reserve(tuples as u64)?;
+    analysis.reach()?;
+    let mut classes = vec![0; tuples];
+    for (set, class) in [
+        (analysis.region(Region::Illegal)?, process::ILLEGAL),
+        (analysis.start_set()?, process::START),
+    ] {
+        analysis.sets().paint(&set, &mut classes, class);
+    }
+    Process::new(problem, encoding, classes)
+}
+
+/// Whether the illegal states hold a trap, fair or not, by listing the choices of the central demon.
+pub(crate) fn lists_a_trap(problem: Problem<'_>, model: &mut Model<'_>) -> Result<bool, Error> {
+    let encoding = model.encoding.clone();
+    let sets = &mut Symbolic::new(encoding.widths.clone(), problem.budget)?;
+    let mut analysis = Analysis::new(problem, Marks::None, &encoding, model, sets)?;
+    Ok(process(problem, &encoding, &mut analysis)?.has_trap(problem.budget)?)
+}
+
+/// The demon can stay in such a trap for as long as it likes, and be fair afterwards.
+fn has_unfair_trap(mut problem: Problem<'_>, model: &mut Model<'_>) -> Result<bool, Error> {
+    if problem.demon == Demon::Central && count_tuples(&model.encoding.widths).is_some() {
+        return lists_a_trap(problem, model);
+    }
+    problem.notion.fairness = Fairness::None;
+    let (encoding, marks) = (model.encoding.clone(), Marks::Choices(model.choices(problem.demon)));
+    let sets = &mut Symbolic::new(marks.widen(&encoding.widths), problem.budget)?;
+    let mut analysis = Analysis::new(problem, marks, &encoding, model, sets)?;
+    analysis.reach()?;
+    let hull = analysis.illegal_hull()?;
+    Ok(analysis.sets().first(&hull).is_some())
+}
