@@ -110,7 +110,7 @@ fn every_reference_value_is_found() {
             );
         }
     }
-    assert!(compared >= 140, "{compared}");
+    assert_eq!(compared, 139);
 }
 
 #[test]
@@ -287,8 +287,9 @@ fn tables_compare_and_draw_expected_times() {
         "27*expected_steps == 4*n*n",
         "12",
         "2*probability_within > 1",
+        "expected_steps div 1 <= 3 or steps <= 3",
     ];
-    assert_eq!(conjectures.map(differing), [None, Some(5), Some(3), Some(9)]);
+    assert_eq!(conjectures.map(differing), [None, Some(5), Some(3), Some(5), Some(9)]);
     let table = table("true");
     assert!(
         table.render(Format::Csv).contains("expected_steps,expected_steps_low,expected_steps_high")
@@ -316,15 +317,50 @@ fn a_class_has_the_worst_figures_of_its_graphs() {
         .unwrap()
     };
     for options in [Options::new(), Options::new().exact(true)] {
-        let (all, complete) = (time("connected", &options), time("complete", &options));
+        let all = time("connected", &options);
+        let each = ["path", "star", "cycle", "complete", "0-1,1-2,0-2,2-3", "0-1,1-2,0-2,2-3,1-3"]
+            .map(|it| time(it, &options));
+        let slowest = each
+            .iter()
+            .filter_map(|it| it.expected(TimeUnit::Moves))
+            .max_by(|one, other| one.low().total_cmp(&other.low()));
+        let least = each
+            .iter()
+            .filter_map(Time::probability_within)
+            .min_by(|one, other| one.low().total_cmp(&other.low()));
         assert_eq!(
-            (all.expected(TimeUnit::Moves), all.probability_within()),
-            (complete.expected(TimeUnit::Moves), complete.probability_within())
+            (all.expected(TimeUnit::Moves), all.probability_within(), all.surely()),
+            (slowest, least, Some(false))
         );
+        assert!(all.worst_start_graph(TimeUnit::Moves).is_some_and(|it| it.graph6() != "C~"));
+    }
+}
+
+#[test]
+fn a_time_past_floating_point_spares_the_verdict_and_the_chance() {
+    let rare = file(
+        "param n\ngraph n\nvar x in 0..1\nlegal terminal
+        machine i in 0..n-1 { x[i] == 1 -> random b in 0..1 weight 1 + b * 10^17: x[i] := b }",
+    );
+    for graphs in ["path", "trees"] {
+        let params = Params::new().n(4).graph(Graphs::load(graphs).unwrap());
+        let result =
+            selfstab::time(&rare, &params, &[TimeUnit::Steps], &Options::new().within(3)).unwrap();
         assert_eq!(
-            (all.worst_start_graph(TimeUnit::Moves).unwrap().graph6(), all.surely()),
-            ("C~", Some(false))
+            (result.verdict(), result.expected(TimeUnit::Steps)),
+            (Verdict::Stabilizes, None)
         );
+        assert!(
+            result.limit().is_some()
+                && (graphs == "trees" || result.probability_within().is_some())
+        );
+        let weak = selfstab::check(
+            &rare,
+            &params,
+            &Options::new().stabilization(selfstab::Stabilization::Weak),
+        )
+        .unwrap();
+        assert_eq!((weak.verdict(), weak.surely()), (Verdict::Stabilizes, None));
     }
 }
 
@@ -351,7 +387,7 @@ fn storm_finds_the_same_fractions_in_the_export() {
         (builtin("dijkstra-3"), Params::new().n(4), Demon::Distributed),
         (builtin("hsu-huang"), on("star"), Demon::Central),
     ];
-    cases.extend(Demon::ALL.iter().map(|&it| (builtin("random-colouring"), on("star").k(3), it)));
+    cases.extend(Demon::ALL.iter().map(|&it| (builtin("random-colouring"), on("star").k(4), it)));
     for (algorithm, params, demon) in cases {
         let (options, units) = (
             Options::new().demon(demon).exact(algorithm.is_random()),

@@ -142,7 +142,14 @@ fn every_bounded_algorithm_of_the_catalogue_is_certified() {
             .filter(|it| needs(it.0))
             .fold(network, |all, (name, value)| all.set(name, value));
         for &demon in Demon::ALL {
-            let result = selfstab::check(algorithm, &params, &Options::new().demon(demon)).unwrap();
+            let result = selfstab::check(algorithm, &params, &Options::new().demon(demon));
+            // Only the failures of an algorithm that tosses coins have certificates: see chance.rs.
+            if algorithm.is_random()
+                && !result.as_ref().is_ok_and(|it| it.verdict() == Verdict::Fails)
+            {
+                continue;
+            }
+            let result = result.unwrap();
             let confirmed =
                 selfstab::verify(&result.certificate(&Limits::new()).unwrap(), &Limits::new())
                     .unwrap();

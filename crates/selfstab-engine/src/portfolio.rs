@@ -10,7 +10,7 @@ use std::collections::BTreeSet;
 
 use selfstab_base::{Error, Fail, named};
 use selfstab_budget::{Budget, Limit};
-use selfstab_state::{Basis, Demon, Shift, TimeUnit, Verdict, Worst};
+use selfstab_state::{Basis, Demon, Shift, Stabilization, TimeUnit, Verdict, Worst};
 
 use crate::general::{BitSets, Diagrams};
 use crate::symbolic::OUT_OF_WORK;
@@ -254,14 +254,10 @@ impl Portfolio {
             Err(limit) => (None, Verdict::Undecided(limit)),
         };
         let census = task.census();
-        Ok(Finding {
-            engine,
-            basis,
-            shift: task.shift.clone(),
-            verdict,
-            census,
-            surely: task.surely,
-        })
+        // Where some run is enough, coins that the demon holds are a help.
+        let surely =
+            task.surely.filter(|_| task.problem.notion.stabilization != Stabilization::Weak);
+        Ok(Finding { engine, basis, shift: task.shift.clone(), verdict, census, surely })
     }
 
     /// The positions of the solvers that serve `query`. There is at least one.

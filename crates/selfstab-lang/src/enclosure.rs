@@ -11,8 +11,8 @@ use crate::term::{Scalar, Term};
 /// The least and the greatest value that something may have.
 pub type Enclosure = [BigRational; 2];
 
-/// The enclosure of `term`, given those of its `names`. `div`, `mod` and exponents take only whole
-/// numbers that are known, and sets are not served.
+/// The enclosure of `term`, given those of its `names`. `mod`, exponents and negative divisors
+/// take only whole numbers that are known, and sets are not served.
 pub(crate) fn enclose(term: &Term, names: &[Enclosure]) -> Option<Enclosure> {
     let of = |term| enclose(term, names);
     Some(match &*term.form {
@@ -55,6 +55,9 @@ fn binary(op: BinaryOp, left: Enclosure, right: Enclosure) -> Option<Enclosure> 
         BinaryOp::Add => [a + c, b + d],
         BinaryOp::Sub => [a - d, b - c],
         BinaryOp::Mul => hull([a * c, a * d, b * c, b * d])?,
+        BinaryOp::Div if c.is_positive() => {
+            hull([a / c, a / d, b / c, b / d])?.map(|it| it.floor())
+        }
         BinaryOp::Div | BinaryOp::Mod => {
             op.apply(whole(&left)?, whole(&right)?).ok().map(|it| between(it, it))?
         }
@@ -70,6 +73,11 @@ fn binary(op: BinaryOp, left: Enclosure, right: Enclosure) -> Option<Enclosure> 
 /// The whole numbers from `low` to `high`, and all between.
 pub fn between(low: i64, high: i64) -> Enclosure {
     [low, high].map(|it| BigRational::from_integer(it.into()))
+}
+
+/// What stands for a value without bound: more than any number of the language.
+pub fn unbounded() -> Enclosure {
+    [128, 256].map(|bits| BigRational::from_integer(2.into()).pow(bits))
 }
 
 /// Its one value, if that is a whole number.

@@ -182,23 +182,24 @@ impl Chances {
         }
     }
 
-    /// Columns for each quantity that was found: as people read it, and then its ends.
+    /// Columns for each quantity that was found: as people read it, and then its ends and its fraction.
     pub fn summary(&self) -> impl Iterator<Item = (&'static str, Cell)> {
-        const ENDS: [[&str; 2]; 3] = [
-            ["expected_steps_low", "expected_steps_high"],
-            ["expected_moves_low", "expected_moves_high"],
-            ["probability_within_low", "probability_within_high"],
+        const PARTS: [[&str; 3]; 3] = [
+            ["expected_steps_low", "expected_steps_high", "expected_steps_exact"],
+            ["expected_moves_low", "expected_moves_high", "expected_moves_exact"],
+            ["probability_within_low", "probability_within_high", "probability_within_exact"],
         ];
         (0..QUANTITIES.len()).filter_map(|it| Some((it, self.estimate(it)?))).flat_map(
             |(position, estimate)| {
                 let end = |end: f64| {
                     if end.is_finite() { Cell::Number(end.to_string()) } else { Cell::Empty }
                 };
-                let [low, high] = ENDS[position];
+                let [low, high, exact] = PARTS[position];
                 [
                     (QUANTITIES[position], Cell::Number(estimate.to_string())),
                     (low, end(estimate.low())),
                     (high, end(estimate.high())),
+                    (exact, estimate.exact().into()),
                 ]
             },
         )

@@ -40,9 +40,9 @@ pub struct Tally {
     /// The same for each quantity of an algorithm that tosses coins, by its position.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) estimates: Vec<(usize, EstimateRecord, usize)>,
-    /// Whether some graph stabilizes only with probability 1.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    needs_luck: bool,
+    /// Whether they all stabilize whatever the coins do, where that is asked.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    surely: Option<bool>,
     engines: BTreeSet<String>,
     has_illegal_state: bool,
     usable_lines: BTreeSet<usize>,
@@ -58,7 +58,7 @@ impl Tally {
     }
 
     fn add(&mut self, Answer { engine, times, estimates, surely, census }: Answer) {
-        self.needs_luck |= surely == Some(false);
+        self.surely = surely.map(|it| it && self.surely != Some(false));
         let graph = self.done;
         self.done += 1;
         self.engines.insert(engine.to_owned());
@@ -256,8 +256,7 @@ impl Inquiry {
                         shift: None,
                         verdict,
                         census: None,
-                        surely: (limit.is_none() && instance.algorithm.is_random())
-                            .then_some(!tally.needs_luck),
+                        surely: tally.surely.filter(|_| limit.is_none()),
                     },
                     None,
                 )?

@@ -1,5 +1,6 @@
-//! Measures whole runs beside SPIN and NuSMV, and writes docs/performance.md.
+//! Measures whole runs beside SPIN, NuSMV and Storm, and writes docs/performance.md.
 
+mod chance;
 mod models;
 mod page;
 mod peers;
@@ -10,7 +11,7 @@ use anyhow::Result;
 use clap::ValueEnum;
 
 use self::page::Page;
-use self::tools::{INSTALL_NUSMV, INSTALL_SPIN, Tools};
+use self::tools::{INSTALL_NUSMV, INSTALL_SPIN, INSTALL_STORM, Tools};
 use crate::shell::{command, read, root};
 
 /// A part of the benchmark.
@@ -22,6 +23,8 @@ pub enum Part {
     Bandwidth,
     LeastK,
     Graphs,
+    Faults,
+    Chance,
     Others,
 }
 
@@ -36,6 +39,8 @@ pub fn run(parts: &[Part]) -> Result<()> {
             Part::Bandwidth => reach::bandwidth,
             Part::LeastK => reach::least_k,
             Part::Graphs => reach::graphs,
+            Part::Faults => chance::faults,
+            Part::Chance => chance::beside_storm,
             Part::Others => reach::others,
         };
         run(&mut tools, &mut page)?;
@@ -53,12 +58,17 @@ pub fn run(parts: &[Part]) -> Result<()> {
     Ok(())
 }
 
+fn field(file: &str, name: &str) -> String {
+    let text = std::fs::read_to_string(file).unwrap_or_default();
+    let line = text.lines().find(|line| line.starts_with(name));
+    line.and_then(|it| it.split_once(':')).map_or(String::new(), |it| it.1.trim().to_owned())
+}
+
+fn processor() -> String {
+    field("/proc/cpuinfo", "model name")
+}
+
 fn method() -> Result<String> {
-    let field = |file: &str, name: &str| {
-        let text = std::fs::read_to_string(file).unwrap_or_default();
-        let line = text.lines().find(|line| line.starts_with(name));
-        line.and_then(|it| it.split_once(':')).map_or(String::new(), |it| it.1.trim().to_owned())
-    };
     let kilobytes =
         field("/proc/meminfo", "MemTotal").trim_end_matches(" kB").parse().unwrap_or(0u64);
     let vectors =
@@ -74,8 +84,9 @@ fn method() -> Result<String> {
            include starting Python.\n\
          - To install SPIN: {INSTALL_SPIN}.\n\
          - To install NuSMV: {INSTALL_NUSMV}.\n\
+         - To install Storm: {INSTALL_STORM}.\n\
          - `cargo bench --package selfstab-benches --bench kernels` times the kernels alone, with criterion.\n",
-        field("/proc/cpuinfo", "model name"),
+        processor(),
         std::thread::available_parallelism()?,
         kilobytes >> 20,
         vectors.unwrap_or("no AVX2").to_uppercase(),

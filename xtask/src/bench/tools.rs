@@ -20,6 +20,9 @@ pub const INSTALL_SPIN: &str = "`apt-get install spin gcc`";
 pub const INSTALL_NUSMV: &str = "`micromamba create -p ./target/nusmv -c conda-forge python=3.6 pip` \
     and `target/nusmv/bin/pip install pynusmv==1.0rc8`; or name such a Python in `NUSMV_PYTHON`";
 
+pub const INSTALL_STORM: &str =
+    "`pip install stormpy`, for `python3` or the Python that `STORM_PYTHON` names";
+
 /// A run shorter than this many seconds is repeated. The fastest counts: noise only adds time.
 const REPEAT_BELOW: f64 = 8.0;
 
@@ -143,6 +146,24 @@ impl Tools {
                 "NuSMV failed: {output}"
             );
             Ok(timed)
+        });
+        timed.map(Some)
+    }
+
+    /// Storm's answer to the property that is `asked` of a `model` in the PRISM language.
+    pub fn storm(&mut self, model: &str, asked: &str, seconds: u32) -> Result<Option<Timed>> {
+        let python = std::env::var_os("STORM_PYTHON").unwrap_or("python3".into());
+        if read(command(&python).args(["-c", "import stormpy"])).is_err() {
+            eprintln!("Storm is missing and will be left out. To install it: {INSTALL_STORM}.");
+            return Ok(None);
+        }
+        fs::write(self.scratch.path().join("model.prism"), model)?;
+        let mut storm = self.in_scratch(&format!("timeout {seconds}"));
+        storm.arg(python).arg(root().join("benches/peers/storm.py")).args(["model.prism", asked]);
+        let timed = self.measure(model, storm, |status, output| {
+            anyhow::ensure!(matches!(status, Some(0 | 124)), "Storm failed: {output}");
+            let answer = output.lines().last().filter(|_| status == Some(0)).map(str::to_owned);
+            Ok(Timed { answer, ..Timed::default() })
         });
         timed.map(Some)
     }

@@ -59,7 +59,7 @@ pub struct Bracket {
 }
 
 /// The value of each of `quantities`, for a `problem` that is known to stabilize. `None` is unbounded.
-/// A limit is an error of that kind, after which no more are tried.
+/// A limit is an error of that kind, and leaves out the quantities that it has stopped.
 pub fn measure(
     problem: Problem<'_>,
     quantities: &[Quantity],
@@ -80,15 +80,17 @@ pub fn measure(
     let mut analysis = Analysis::new(problem, Marks::None, &encoding, &mut model, sets)?;
     let process = process(problem, &encoding, &mut analysis)?;
     let mut operator = Operator::new(&process, process.suits_product(), problem.budget)?;
-    let mut steps = None;
+    let (mut steps, mut stopped) = (None, None);
     for quantity in finite {
         let is_steps = matches!(quantity, Quantity::Expected(unit) if unit == TimeUnit::Steps || problem.demon == Demon::Central);
         if let Some(known) = steps.clone().filter(|_| is_steps) {
             report(quantity, known);
             continue;
         }
-        let (bounds, exact, worst) =
-            solve::worst(&process, &mut operator, quantity, accuracy, problem.budget)?;
+        let found = solve::worst(&process, &mut operator, quantity, accuracy, problem.budget);
+        let Ok((bounds, exact, worst)) = found.inspect_err(|limit| stopped = Some(*limit)) else {
+            continue;
+        };
         let start = match worst {
             Some(orbit) => process.digits(orbit),
             None => analysis
@@ -101,7 +103,7 @@ pub fn measure(
         steps = is_steps.then(|| found.clone()).or(steps);
         report(quantity, found);
     }
-    Ok(())
+    stopped.map_or(Ok(()), |limit| Err(limit.into()))
 }
 
 /// How many tuples have these `widths`, if they are few enough for a process.

@@ -65,7 +65,7 @@ impl<'a> Process<'a> {
                 continue;
             }
             let node = process.nodes();
-            if node % 1024 == 0 {
+            if node.is_multiple_of(1024) {
                 budget.progress(
                     "listing the choices",
                     number as u64,

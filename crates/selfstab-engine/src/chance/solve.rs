@@ -16,6 +16,8 @@ use super::{Accuracy, Quantity, exact};
 /// The residual that is aimed at before a fraction is sought, so that few choices are left in doubt.
 const BEFORE_EXACT: f64 = 1e-9;
 
+const TOO_LONG: Limit = Limit::Size("an expected time is too large to bound in floating point");
+
 /// The bounds, any fraction, and the node of the worst start unless every start is legal.
 type Worst = ([f64; 2], Option<Result<BigRational, Limit>>, Option<usize>);
 
@@ -69,7 +71,11 @@ pub(super) fn worst(
                 (least * (1.0 - relative) - absolute).max(0.0),
                 (least * (1.0 + relative) + absolute).min(1.0),
             ];
-            (bounds, start, accuracy.exact.then(|| exact::within(process, steps, budget)))
+            (
+                start.map_or([1.0; 2], |_| bounds),
+                start,
+                accuracy.exact.then(|| exact::within(process, steps, budget)),
+            )
         }
     };
     Ok(match fraction {
@@ -89,7 +95,7 @@ fn expected(
     let nodes = process.nodes();
     let (mut values, mut residual, mut policy) =
         (vec![0.0; nodes], vec![0.0; nodes], vec![0; nodes - 1]);
-    let (mut worth, mut sweeps) = (vec![0.0; process.choices()], 16);
+    let (mut worth, mut sweeps, mut stalled_at) = (vec![0.0; process.choices()], 16, f64::INFINITY);
     loop {
         operator.apply(&values, 0..process.choices(), &mut worth);
         worth
@@ -108,7 +114,7 @@ fn expected(
         if size + rounding <= goal || size <= rounding || !size.is_finite() {
             return match size + rounding {
                 error if error < 0.5 => Ok(Approximation { values, error, worth }),
-                _ => Err(Limit::Size("an expected time is too large to bound in floating point")),
+                _ => Err(TOO_LONG),
             };
         }
         // While the policy may still change, a rough solution will do.
@@ -124,8 +130,12 @@ fn expected(
             16 * sweeps,
         )? {
             Some(correction) => correction,
+            // So many terms have gone down every path, and have hardly helped.
+            None if sweeps > (4 * nodes).max(1 << 14) && size > 0.999 * stalled_at => {
+                return Err(TOO_LONG);
+            }
             None => {
-                sweeps *= 2;
+                (sweeps, stalled_at) = (2 * sweeps, size);
                 iterate(&mut step, &residual, sweeps)?
             }
         };

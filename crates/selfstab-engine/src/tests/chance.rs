@@ -337,7 +337,10 @@ fn verdicts_and_expected_times_agree_with_fractions() {
             };
             assert_eq!(
                 (violation, found.surely),
-                (expected, Some(possible.is_empty())),
+                (
+                    expected,
+                    (notion.stabilization != Stabilization::Weak).then_some(possible.is_empty())
+                ),
                 "{engine}, {context}"
             );
         }

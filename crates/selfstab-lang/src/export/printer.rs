@@ -430,6 +430,6 @@ pub(super) fn fits(range: Interval) -> Result<(), Error> {
         return Ok(());
     }
     Err(Error::unsupported(format!(
-        "a value may reach {magnitude}, and SPIN and NuSMV are exact only within {MAX_MAGNITUDE} of 0"
+        "a value may reach {magnitude}, and an export is exact only within {MAX_MAGNITUDE} of 0"
     )))
 }

@@ -102,18 +102,22 @@ impl Inquiry {
     }
 
     /// Rounds can cost a hundred times more than the rest, which they must not take with them. So
-    /// under a deadline they come last, and past another limit they are left out.
+    /// under a deadline they come last, and past another limit they are left out, as are expected times.
     fn time_many(
         &mut self,
         instance: &Instance,
         graphs: &Selection,
         units: &[TimeUnit],
     ) -> Result<Time, Error> {
-        let (others @ [_, ..], [TimeUnit::Rounds]) = units.split_at(units.len().saturating_sub(1))
-        else {
-            return self.time_all(instance, graphs, units);
+        let others = match units.split_at(units.len().saturating_sub(1)) {
+            (others @ [_, ..], [TimeUnit::Rounds]) => others,
+            (_, [_]) if instance.algorithm.is_random() => &[],
+            _ => return self.time_all(instance, graphs, units),
         };
-        if self.budget.has_deadline() && self.settings.demon != Demon::Synchronous {
+        if !others.is_empty()
+            && self.budget.has_deadline()
+            && self.settings.demon != Demon::Synchronous
+        {
             let found = self.time_all(instance, graphs, others)?;
             if found.verdict() != Verdict::Stabilizes || found.limit().is_some() {
                 return Ok(found);

@@ -4,7 +4,7 @@
 //! differ, when the formula lies outside its interval, but can never agree.
 
 use selfstab_base::{Error, Fail, Named};
-use selfstab_lang::enclosure::{between, whole};
+use selfstab_lang::enclosure::{between, unbounded, whole};
 use selfstab_lang::{Formula, Params};
 use selfstab_query::{QUANTITIES, Verdict, WorstTime, enclosure};
 use selfstab_report::page::counted;
@@ -143,33 +143,36 @@ impl Conjecture {
 
     /// The same for a cell of expected times, which are intervals. A number predicts the first.
     fn compare_estimates(&self, row: &Row, known: &Params) -> Comparison {
-        let given = |name: &str| {
-            known.get(name).map(|&it| between(it, it)).or_else(|| enclosure(&row.estimate(name)?))
-        };
-        let value = self.formula.enclose(given).as_ref().and_then(whole);
-        let is_unbounded = |name: &str| row.estimate(name).is_some_and(|it| it.is_unbounded());
-        if self.is_condition {
-            let lacks = self.formula.names().any(is_unbounded) || lacks_times(row, &self.formula);
-            let holds = value.map(|it| it == 1);
-            return Comparison {
-                expected: holds.map(Expected::Truth),
-                agrees: holds.or(lacks.then_some(false)),
-            };
-        }
-        let value = self.formula.eval(known).ok().or(value);
-        let first = format!("expected_{}", self.units[0]);
-        let agrees = value.zip(given(&first)).and_then(|(value, found)| {
-            let [value, _] = between(value, value);
-            if value < found[0] || found[1] < value {
-                Some(false)
-            } else {
-                (found[0] == found[1]).then_some(true)
+        let given = |name: &str| match (known.get(name), row) {
+            (Some(&value), _) => Some(between(value, value)),
+            (_, Row::Time(result))
+                if TimeUnit::parse(name).is_ok_and(|it| result.worst(it).is_some()) =>
+            {
+                Some(unbounded())
             }
-        });
-        Comparison {
-            expected: value.map(Expected::Number),
-            agrees: agrees.or(is_unbounded(&first).then_some(false)),
+            _ => row.estimate(name).map(|it| enclosure(&it).unwrap_or_else(unbounded)),
+        };
+        if self.formula.names().any(|it| given(it).is_none()) {
+            return Comparison { expected: None, agrees: None };
         }
+        let Some(value) = self
+            .formula
+            .eval(known)
+            .ok()
+            .map(|it| between(it, it))
+            .or_else(|| self.formula.enclose(given))
+        else {
+            return Comparison { expected: None, agrees: Some(false) };
+        };
+        if self.is_condition {
+            let holds = whole(&value).map(|it| it == 1);
+            return Comparison { expected: holds.map(Expected::Truth), agrees: holds };
+        }
+        let agrees = given(&format!("expected_{}", self.units[0])).and_then(|found| {
+            let is_apart = value[1] < found[0] || found[1] < value[0];
+            (is_apart || (value == found && found[0] == found[1])).then_some(!is_apart)
+        });
+        Comparison { expected: whole(&value).map(Expected::Number), agrees }
     }
 
     /// The outcome over `rows`, in a sentence.

@@ -4,7 +4,7 @@
 //! formats for people say once what all rows share, and leave out the columns that are empty.
 
 use itertools::Itertools;
-use selfstab_base::{Error, Fail, unknown};
+use selfstab_base::{Error, Fail, Named, unknown};
 use selfstab_budget::Limit;
 use selfstab_query::{Network, QUANTITIES};
 use selfstab_report::Format;
@@ -158,8 +158,9 @@ impl Table {
     /// What a row has found, such as "13" or "34 steps, 34 moves, 7 rounds".
     pub(super) fn in_words(&self, row: &Row) -> String {
         let answer = row.answer();
-        let figures =
-            row.summary().into_iter().filter(|it| it.1 != Cell::Empty && self.is_measured(it.0));
+        let figures = row.summary().into_iter().filter(|it| {
+            it.1 != Cell::Empty && (self.is_measured(it.0) || TimeUnit::parse(it.0).is_ok())
+        });
         let times = figures
             .map(|(name, cell)| format!("{} {}", cell.text(), name.replace('_', " ")))
             .join(", ");
@@ -317,7 +318,7 @@ impl Table {
                 true => at < MinK::FIXED_COLUMNS || !column.is_empty(),
                 false => {
                     !FOR_PROGRAMS.contains(&&*column.name)
-                        && !["_low", "_high"].iter().any(|it| column.name.ends_with(it))
+                        && !["_low", "_high", "_exact"].iter().any(|it| column.name.ends_with(it))
                 }
             };
             if is_shown {
@@ -380,6 +381,13 @@ impl Table {
         notes.extend(estimates.find_map(|(row, it)| {
             Some(format!("At {}, {}.", row.question().label(), it.reason()?))
         }));
+        let mut estimates =
+            self.rows.iter().flat_map(|row| QUANTITIES.iter().filter_map(|it| row.estimate(it)));
+        if estimates.any(|it| it.exact().is_some_and(|exact| exact != it.to_string())) {
+            notes.push(
+                "A long fraction is shown as an interval. CSV and JSON have it in full.".to_owned(),
+            );
+        }
         let mut warned =
             self.rows.iter().filter_map(|row| Some((row, row.warnings().into_iter().next()?)));
         notes.extend(warned.next().map(|(row, warning)| {
