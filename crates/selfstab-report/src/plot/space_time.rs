@@ -56,12 +56,12 @@ impl Trace {
         if !self.title.is_empty() {
             diagram.canvas.title(&self.title);
         }
+        if let Some(struck) = self.struck() {
+            diagram.canvas.note(&format!("Step 0 is a legal state with {struck} corrupted."));
+        }
         diagram.draw_privileges();
         (0..self.variables().len()).for_each(|variable| diagram.draw_values(variable));
         let closing = self.cycle_in_words().map_or(String::new(), |it| format!(" (a cycle: {it})"));
-        if let Some(struck) = self.struck() {
-            diagram.canvas.legend(&format!("Step 0 is a legal state with {struck} corrupted"), &[]);
-        }
         let Diagram { axes, mut canvas, .. } = diagram;
         axes.draw_x(&mut canvas, |step| step.to_string());
         axes.name_x(&mut canvas, &format!("step{closing}"));
