@@ -11,7 +11,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Instant;
 
 use selfstab_budget::{Budget, Limits};
-use selfstab_engine::{Engine, Portfolio, Problem};
+use selfstab_engine::{Engine, Portfolio, Problem, Shortcuts};
 use selfstab_state::Demon;
 
 fn main() {
@@ -26,7 +26,8 @@ fn main() {
         }
     }));
     let start = Instant::now();
-    let problem = Problem::new(&protocol, Demon::Central, &budget);
+    let problem =
+        Problem { shortcuts: Shortcuts::Never, ..Problem::new(&protocol, Demon::Central, &budget) };
     black_box(Portfolio::new(Engine::Explicit).decide(problem)).expect("a verdict");
     let sweeping = filtered.load(Relaxed) as f64 / start.elapsed().as_secs_f64();
 

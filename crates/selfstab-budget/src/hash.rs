@@ -5,10 +5,13 @@ use std::collections::{HashMap, HashSet};
 use std::hash::{BuildHasherDefault, Hasher};
 
 /// A fast map for keys that a search makes itself. Its order is the same on every run.
-pub type FastMap<K, V> = HashMap<K, V, BuildHasherDefault<MixedHasher>>;
+pub type FastMap<K, V> = HashMap<K, V, BuildFastHasher>;
 
 /// The set that goes with [`FastMap`].
-pub type FastSet<K> = HashSet<K, BuildHasherDefault<MixedHasher>>;
+pub type FastSet<K> = HashSet<K, BuildFastHasher>;
+
+/// Their hasher, for the collections of other crates.
+pub type BuildFastHasher = BuildHasherDefault<MixedHasher>;
 
 /// Spreads every bit of `word` over the low bits, which are the ones that pick a bucket.
 #[inline]

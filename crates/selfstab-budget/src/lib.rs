@@ -11,7 +11,7 @@ mod memo;
 mod system;
 
 pub use budget::{Budget, Reservation};
-pub use hash::{FastMap, FastSet, MixedHasher, mix};
+pub use hash::{BuildFastHasher, FastMap, FastSet, MixedHasher, mix};
 pub use limit::{Bytes, Limit};
 pub use limits::{Cancel, Limits, Progress};
 pub use memo::Memo;

@@ -7,7 +7,7 @@ use std::time::Duration;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use selfstab_budget::{Budget, Limit, Limits};
-use selfstab_diagram::{Forest, Node};
+use selfstab_diagram::{Forest, Function, Functions, Node};
 
 type Operation = fn(&mut Forest, Node, Node) -> Result<Node, Limit>;
 type Meaning = fn(u32, u32) -> u32;
@@ -141,4 +141,46 @@ fn limits_stop_it_and_leave_what_was_built() {
     };
     assert!(matches!(stopped(Limits::new().memory(100_000)), Limit::Memory { .. }));
     assert_eq!(stopped(Limits::new().timeout(Duration::ZERO)), Limit::Timeout);
+}
+
+fn function(all: &mut Functions, level: usize, values: &[Option<i32>]) -> Function {
+    if let [value] = values {
+        return value.map_or(Function::NOWHERE, |it| Function::ZERO.plus(it));
+    }
+    let part = values.len() / all.width(level);
+    all.build(level, |all, it| Ok(function(all, level + 1, &values[it * part..][..part]))).unwrap()
+}
+
+#[test]
+fn operations_on_partial_functions_are_those_on_their_values() {
+    const WIDTHS: [usize; 3] = [3, 2, 2];
+    let (random, sets) = (&mut ChaCha8Rng::seed_from_u64(0), &mut forest(&WIDTHS));
+    let all = &mut Functions::new(&WIDTHS, &Budget::default()).unwrap();
+    for round in 0..3000 {
+        let mut draw = || {
+            let (base, spread, has_value) =
+                (random.random_range(-4..4), random.random_range(1..4), [1.0, 0.8, 0.3][round % 3]);
+            Vec::from_iter((0..12).map(|_| {
+                random.random_bool(has_value).then(|| base + random.random_range(0..spread))
+            }))
+        };
+        let (left, right) = (draw(), draw());
+        let (one, other) = (function(all, 0, &left), function(all, 0, &right));
+        let has_right =
+            diagram(sets, 0, &Vec::from_iter(right.iter().map(|it| it.is_some().into()))).unwrap();
+        let found =
+            [all.max(0, one, other), all.sum(0, one, other), all.restrict(one, sets, has_right)];
+        let meanings: [fn(Option<i32>, Option<i32>) -> _; 3] =
+            [Option::max, |a, b| Some(a? + b?), |a, b| b.and(a)];
+        for (found, meaning) in found.into_iter().zip(meanings) {
+            let expected = Vec::from_iter(left.iter().zip(&right).map(|(&a, &b)| meaning(a, b)));
+            assert_eq!(found, Ok(function(all, 0, &expected)));
+        }
+        let kept = if round % 100 == 0 { all.collect(one).unwrap() } else { one };
+        assert_eq!(Vec::from_iter(tuples(&WIDTHS).iter().map(|it| all.value(kept, it))), left);
+        assert_eq!(
+            all.first_peak(kept).and_then(|it| all.value(kept, &it)),
+            left.into_iter().flatten().max()
+        );
+    }
 }

@@ -28,7 +28,7 @@ pub(crate) struct Level {
     pub machine: usize,
     /// Each variable, and whether it is shifted; the most significant first.
     pub variables: Vec<(usize, bool)>,
-    pivot: Option<usize>,
+    pub pivot: Option<usize>,
     /// How many values the rest has.
     rest_width: u32,
 }
@@ -166,6 +166,30 @@ impl<'a> Encoding<'a> {
             rest * domain(variable).size() as u32 + self.difference(index(variable), base)
         });
         Local { pivot, rest }
+    }
+
+    /// `local` with the least value, or that of the pivot, in each variable of `level` but the pivot and
+    /// those that are `kept`.
+    pub fn only(&self, level: usize, local: Local, kept: &[usize]) -> Local {
+        let (level, mut rest, mut unit) = (&self.levels[level], 0, 1);
+        for &(variable, _) in level.variables.iter().rev().filter(|it| Some(it.0) != level.pivot) {
+            let size = self.protocol.domain(variable).size() as u32;
+            if kept.contains(&variable) {
+                rest += local.rest / unit % size * unit;
+            }
+            unit *= size;
+        }
+        Local { rest, ..local }
+    }
+
+    /// The tuple of the orbit of `state`.
+    pub fn tuple(&self, state: &[i64]) -> Vec<u32> {
+        let mut previous = 0;
+        let digit = |level| {
+            let local = self.pack(level, state);
+            self.digit(level, local, std::mem::replace(&mut previous, local.pivot))
+        };
+        (0..self.levels.len()).map(digit).collect()
     }
 
     /// Each of `levels`, with its values in `state`.

@@ -68,6 +68,7 @@ impl Representation for BitSets {
         let widest = widths.iter().copied().fold(1, usize::max) as u64;
         let bytes = Layout::new(widths).set_bytes();
         let nodes_per_kilobyte = match (query, demon, notion.fairness) {
+            (Query::Worst(TimeUnit::Steps | TimeUnit::Moves), ..) => 512,
             (Query::Worst(_), ..) => 1024,
             (_, Demon::Central, Fairness::None) => 24,
             _ => 192,

@@ -29,4 +29,4 @@ mod words;
 
 pub use model::Census;
 pub use portfolio::{Engine, Estimate, Finding, Portfolio};
-pub use solver::{Cost, Decided, Member, Problem, Query, Solver, Starts, Task};
+pub use solver::{Cost, Decided, Member, Problem, Query, Shortcuts, Solver, Starts, Task};

@@ -1,10 +1,9 @@
 //! The one place that chooses among the solvers.
 //!
 //! It goes by their [`Cost`]s alone. A specialised solver, such as the window method, comes first, and
-//! then one for which the problem is *small*.
-//! The explicit engine *sweeps* all states, at a cost that is known in advance. The symbolic engine
-//! is *unpredictable*, and usually far cheaper. So where both fit in memory, it is tried with a share
-//! of the work that the sweep would take. Work is counted and not timed, so every run chooses alike.
+//! then one for which the problem is *small*. Otherwise the explicit engine *sweeps* all states. The cost
+//! of either is known in advance. The symbolic engine is *unpredictable*, and usually far cheaper. So it is
+//! first tried with a share of their work. Work is counted and not timed, so every run chooses alike.
 
 use std::collections::BTreeSet;
 
@@ -99,7 +98,7 @@ type Attempt<T> = (&'static str, Result<T, Limit>);
 #[derive(Default)]
 struct ByCost {
     specialised: Option<usize>,
-    small: Option<usize>,
+    small: Option<(usize, u64)>,
     sweep: Option<Sweeper>,
     unpredictable: Option<usize>,
 }
@@ -279,7 +278,7 @@ impl Portfolio {
         for &solver in solvers {
             match self.solvers[solver].cost(task, query) {
                 Cost::Specialised => found.specialised = Some(solver),
-                Cost::Small => found.small = Some(solver),
+                Cost::Small { work } => found.small = Some((solver, work)),
                 Cost::Sweep { bytes, work } => found.sweep = Some(Sweeper { solver, bytes, work }),
                 Cost::Unpredictable => found.unpredictable = Some(solver),
             }
@@ -313,7 +312,16 @@ impl Portfolio {
             this.by_cost(solvers, task, query).sweep.filter(|it| it.bytes <= budget.free_memory())
         };
         let ByCost { specialised, small, unpredictable, .. } = self.by_cost(solvers, task, query);
-        if let (None, Some(small)) = (specialised, small) {
+        if let (None, Some((small, work))) = (specialised, small) {
+            if let Some(unpredictable) = unpredictable.filter(|_| work > 0) {
+                match attempt(self, task, unpredictable, work)? {
+                    (_, Err(Limit::Size(_) | Limit::Memory { .. })) => {
+                        (task.model, task.shift) = (None, None)
+                    }
+                    last => return Ok(last),
+                }
+            }
+
             return match attempt(self, task, small, u64::MAX)? {
                 (_, Err(Limit::Size(_) | Limit::Memory { .. })) => {
                     task.words = None;

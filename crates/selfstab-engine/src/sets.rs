@@ -4,6 +4,7 @@
 
 use std::hash::Hash;
 use std::ops::ControlFlow;
+use std::sync::Arc;
 
 use selfstab_budget::{FastSet, Limit};
 use selfstab_diagram::{Forest, Node};
@@ -17,7 +18,7 @@ pub(crate) trait Digitwise: Sets {
     /// The part of a set that begins with some digits.
     type Cursor: Copy + Eq + Hash;
 
-    fn relation_of(&mut self, transducer: Transducer) -> Self::Relation;
+    fn relation_of(&mut self, transducer: Arc<Transducer>) -> Self::Relation;
 
     /// The set of a diagram. The diagram lacks any [marks](crate::transducer::Mark), so they may have any value.
     fn load(&mut self, forest: &Forest, set: Node) -> Result<Self::Set, Limit>;
@@ -62,7 +63,17 @@ impl<S: Digitwise> Space<S> for Model<'_> {
     }
 
     fn steps(&mut self, sets: &mut S, kind: StepKind) -> Result<S::Relation, Limit> {
-        Ok(sets.relation_of(Transducer::new(self, kind)?))
+        Ok(sets.relation_of(self.transducer(kind)?))
+    }
+
+    fn near_legal(
+        &mut self,
+        sets: &mut S,
+        kind: StepKind,
+        nth: usize,
+    ) -> Result<Option<S::Set>, Limit> {
+        let steps = self.transducer(kind)?;
+        self.boxes(&steps)?.get(nth).map(|&it| sets.load(&self.forest, it)).transpose()
     }
 
     fn first_in_both(&mut self, [one, other]: [Region; 2]) -> Result<Option<Vec<u32>>, Limit> {
@@ -82,7 +93,7 @@ impl<S: Digitwise> Space<S> for Model<'_> {
 }
 
 /// A depth-first search through the product of a transducer, fed with `from`, and `target`.
-struct StepWalk<'a, 'v, S: Digitwise + ?Sized> {
+struct StepWalk<'a, 'v, S: Digitwise> {
     sets: &'a S,
     transducer: &'a Transducer,
     from: &'a [u32],
@@ -92,7 +103,7 @@ struct StepWalk<'a, 'v, S: Digitwise + ?Sized> {
     visit: Visitor<'v>,
 }
 
-impl<S: Digitwise + ?Sized> StepWalk<'_, '_, S> {
+impl<S: Digitwise> StepWalk<'_, '_, S> {
     /// Visits every step with the prefix `movers` and `digits`, and tells whether there was one.
     fn extend(
         &mut self,

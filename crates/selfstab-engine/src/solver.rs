@@ -22,6 +22,8 @@ pub struct Problem<'a> {
     pub starts: Starts,
     /// Whether one state may stand for all its shifts, where that is proved sound.
     pub symmetry: bool,
+    /// Where the shortcuts of a search are taken.
+    pub shortcuts: Shortcuts,
     /// Whether a worst time is to come with a run that takes it.
     pub wants_runs: bool,
     /// When to give up.
@@ -32,8 +34,30 @@ impl<'a> Problem<'a> {
     /// Every run of `demon` from every state, with any symmetry allowed.
     pub fn new(protocol: &'a Protocol, demon: Demon, budget: &'a Budget) -> Self {
         let (notion, starts) = (Notion::default(), Starts::All);
-        Self { protocol, demon, notion, starts, symmetry: true, wants_runs: true, budget }
+        let shortcuts = Shortcuts::WhereLarge;
+        Self {
+            protocol,
+            demon,
+            notion,
+            starts,
+            symmetry: true,
+            shortcuts,
+            wants_runs: true,
+            budget,
+        }
     }
+}
+
+/// Whether to take the ways that pay only on a large instance: docs/methods/shortcuts.md has them. They
+/// change no verdict and no time, but may give another run as the evidence.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Shortcuts {
+    /// None, as their plain twin.
+    Never,
+    /// Above about a million tuples.
+    WhereLarge,
+    /// At any size, to test them.
+    Always,
 }
 
 /// The states from which runs start.
@@ -81,8 +105,11 @@ impl Query {
 pub enum Cost {
     /// It knows these very rules, and visits few of their states.
     Specialised,
-    /// It is done before another would have compiled the problem.
-    Small,
+    /// It compiles nothing, and visits every state.
+    Small {
+        /// As for a sweep. With none, it is done before another would have compiled the problem.
+        work: u64,
+    },
     /// It sweeps over every state, again and again.
     Sweep {
         /// The size of one set of states.

@@ -54,8 +54,20 @@ pub(crate) enum Region {
     Reply(usize),
 }
 
+/// Asks for the most steps, or moves, in a run from `starts` whose steps all begin in `within`.
+pub(crate) struct Longest<'a, S: Sets> {
+    /// The demon's steps.
+    pub all: StepKind,
+    /// Some of them, of which each other is a sequence with the same moves.
+    pub fewer: StepKind,
+    /// It has no cycle, and no step enters it.
+    pub within: &'a S::Set,
+    pub starts: &'a S::Set,
+    pub counts_moves: bool,
+}
+
 /// The operations on sets, whatever holds them.
-pub(crate) trait Sets {
+pub(crate) trait Sets: Sized {
     /// A set of tuples, cheap to clone.
     type Set: Clone + PartialEq;
     /// Some steps, with whatever speeds up their preimages.
@@ -97,6 +109,16 @@ pub(crate) trait Sets {
         }
     }
 
+    /// That time and a run which takes it, if these sets have a quicker way than a preimage for each time.
+    /// The run may lack a last step of all the machines that can move.
+    fn longest(
+        &mut self,
+        _: &mut dyn Space<Self>,
+        _: Longest<'_, Self>,
+    ) -> Result<Option<(u64, TupleRun)>, Limit> {
+        Ok(None)
+    }
+
     /// The lexicographically least tuple.
     fn first(&self, set: &Self::Set) -> Option<Vec<u32>>;
 
@@ -135,6 +157,11 @@ pub(crate) trait Space<S: Sets> {
     fn region(&mut self, sets: &mut S, region: Region) -> Result<S::Set, Limit>;
 
     fn steps(&mut self, sets: &mut S, kind: StepKind) -> Result<S::Relation, Limit>;
+
+    /// The `nth` of some growing sets around the legal states, while they are far smaller than the whole.
+    fn near_legal(&mut self, _: &mut S, _: StepKind, _nth: usize) -> Result<Option<S::Set>, Limit> {
+        Ok(None)
+    }
 
     /// The least tuple that is in both.
     fn first_in_both(&mut self, regions: [Region; 2]) -> Result<Option<Vec<u32>>, Limit>;

@@ -118,13 +118,10 @@ impl Settings {
     ) -> Problem<'a> {
         let Self { demon, notion, symmetry, .. } = *self;
         Problem {
-            protocol,
-            demon,
             notion,
             starts: instance.starts(),
             symmetry,
-            wants_runs: true,
-            budget,
+            ..Problem::new(protocol, demon, budget)
         }
     }
 }

@@ -1,6 +1,8 @@
 //! Measures whole runs beside SPIN, NuSMV and Storm, and writes docs/performance.md.
 
+mod auto;
 mod chance;
+mod corpus;
 mod models;
 mod page;
 mod peers;
@@ -19,6 +21,8 @@ use crate::shell::{command, read, root};
 pub enum Part {
     Peers,
     Dijkstra,
+    Corpus,
+    Auto,
     Threads,
     Bandwidth,
     LeastK,
@@ -35,6 +39,8 @@ pub fn run(parts: &[Part]) -> Result<()> {
         let run = match part {
             Part::Peers => peers::report_algorithms,
             Part::Dijkstra => peers::dijkstra,
+            Part::Corpus => corpus::run,
+            Part::Auto => auto::run,
             Part::Threads => peers::threads,
             Part::Bandwidth => reach::bandwidth,
             Part::LeastK => reach::least_k,
@@ -75,8 +81,8 @@ fn method() -> Result<String> {
         ["avx512f", "avx2"].into_iter().find(|it| field("/proc/cpuinfo", "flags").contains(it));
     Ok(format!(
         "- {}, {} cores, {} GiB, {}; {}.\n\
-         - Wall time and peak resident memory of the whole process: the fastest of eleven runs below two\n  \
-           seconds, of three below eight seconds, and otherwise one run. selfstab may use every core; the peers\n  \
+         - Wall time and peak resident memory of the whole process: the median of eleven runs below half\n  \
+           a second, of three below eight seconds, and otherwise one run. selfstab may use every core; the peers\n  \
            use one. The run fails if two verdicts differ.\n\
          - The peers get models with the symmetry removed by hand (`xtask/src/bench/models.rs`), and check only\n  \
            that every run gets legal. selfstab finds the symmetry itself and decides every violation. SPIN's\n  \

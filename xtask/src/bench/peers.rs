@@ -46,7 +46,7 @@ fn check(tools: &mut Tools, instance: Instance, disguised: bool, flags: &str) ->
     tools.selfstab(&arguments, "/verdict", SECONDS)
 }
 
-fn agreed<'a>(runs: impl IntoIterator<Item = Option<&'a Timed>>, what: &str) -> Result<String> {
+pub fn agreed<'a>(runs: impl IntoIterator<Item = Option<&'a Timed>>, what: &str) -> Result<String> {
     let mut verdicts: Vec<_> =
         runs.into_iter().flatten().filter_map(|it| it.answer.clone()).collect();
     verdicts.dedup();
@@ -93,8 +93,8 @@ pub fn report_algorithms(tools: &mut Tools, page: &mut Page) -> Result<()> {
     page.section(
         "Where a peer wins",
         "The explicit engine pays for every state, so diagrams overtake it on a regular algorithm. \
-         And both general engines trim the whole state space before they look for a cycle, while \
-         SPIN stops at the first that it meets, which can be at once. An engine that stopped \
+         And where neither a short walk nor a search near the legal states meets a cycle, both general \
+         engines trim the whole state space, while SPIN stops at the first that it meets. An engine that stopped \
          at a limit in the table above loses to each peer that finished. The other losses:",
     );
     page.table("instance | peer | engine | times slower", &losses);

@@ -115,7 +115,7 @@ pub fn bandwidth(_: &mut Tools, page: &mut Page) -> Result<()> {
             "On Algorithm 3, central (8, 2, 24), the sweeps filter {sweeping} GB of the set a second. \
              A loop that only reads as much memory and writes it back reaches {memory} GB a second, so \
              the sweeps run at {:.0}% of that. For each slab that they filter they also read up to six \
-             others, mostly from cache.",
+             others, and that traffic alone takes over a third of their time.",
             100.0 * rates[0] / rates[1]
         ),
     );

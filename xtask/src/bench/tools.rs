@@ -23,7 +23,7 @@ pub const INSTALL_NUSMV: &str = "`micromamba create -p ./target/nusmv -c conda-f
 pub const INSTALL_STORM: &str =
     "`pip install stormpy`, for `python3` or the Python that `STORM_PYTHON` names";
 
-/// A run shorter than this many seconds is repeated. The fastest counts: noise only adds time.
+/// A run shorter than this many seconds is repeated, and the median counts.
 const REPEAT_BELOW: f64 = 8.0;
 
 /// What one tool made of one instance.
@@ -130,10 +130,20 @@ impl Tools {
     }
 
     pub fn nusmv(&mut self, model: &Model, seconds: u32) -> Result<Option<Timed>> {
+        self.nusmv_on(model.smv(), &model.smv_order(), seconds)
+    }
+
+    /// NuSMV on our own export of the `instance`, whose variables are declared machine by machine.
+    pub fn nusmv_on_export(&mut self, instance: &str, seconds: u32) -> Result<Option<Timed>> {
+        let text =
+            read(command(&self.selfstab).args(format!("export {instance} --to smv").split(' ')))?;
+        self.nusmv_on(text, "", seconds)
+    }
+
+    fn nusmv_on(&mut self, text: String, order: &str, seconds: u32) -> Result<Option<Timed>> {
         let Some(python) = &self.nusmv_python else { return Ok(None) };
-        let text = model.smv();
         fs::write(self.scratch.path().join("model.smv"), &text)?;
-        fs::write(self.scratch.path().join("model.ord"), model.smv_order())?;
+        fs::write(self.scratch.path().join("model.ord"), order)?;
         let mut nusmv = self.in_scratch(&format!("timeout {seconds}"));
         nusmv
             .arg(python)
@@ -196,7 +206,7 @@ impl Tools {
         let path = self.scratch.path().join("output");
         let mut runs: Vec<Timed> = Vec::new();
         let repeats = |first: &Timed| match first.seconds {
-            ..2.0 => 11,
+            ..0.5 => 11,
             ..REPEAT_BELOW => 3,
             _ => 1,
         };
@@ -210,9 +220,9 @@ impl Tools {
             runs.push(Timed { seconds, peak_bytes, ..timed });
         }
         runs.sort_by(|left, right| left.seconds.total_cmp(&right.seconds));
-        let fastest = runs.swap_remove(0);
-        eprintln!("{:>24}  {}", fastest.to_string(), key.lines().next().unwrap_or_default());
-        Ok(self.done.entry(key.to_owned()).or_insert(fastest).clone())
+        let median = runs.swap_remove(runs.len() / 2);
+        eprintln!("{:>24}  {}", median.to_string(), key.lines().next().unwrap_or_default());
+        Ok(self.done.entry(key.to_owned()).or_insert(median).clone())
     }
 }
 

@@ -18,7 +18,7 @@ use super::layers::Layers;
 use super::traps::Strategy;
 use super::{Analysis, Lasso, broken_run};
 use crate::space::{Combine, Region, Sets, TupleRun};
-use crate::transducer::StepKind;
+use crate::transducer::{Needed, StepKind};
 
 /// The most values, over all of its states, that a trace may hold.
 pub(super) const MAX_TRACE_VALUES: usize = 1 << 25;
@@ -42,6 +42,37 @@ pub(super) struct Hull<S: Sets> {
 }
 
 impl<S: Sets> Analysis<'_, S> {
+    /// A fair cycle of illegal states. A large instance is first searched where that is cheap, and then
+    /// without the steps that no cycle has.
+    pub(super) fn illegal_cycle(&mut self, kind: StepKind) -> Result<Option<Lasso>, Error> {
+        let illegal = self.region(Region::Illegal)?;
+        if self.marks > 1 || self.heeds_chance || !self.takes_shortcuts() {
+            return self.cycle(kind, illegal, None);
+        }
+        if let Some(cycle) = self.walk(&illegal)? {
+            let steps = self.steps(StepKind::of(self.problem.demon))?;
+            let run = self.shorter(&steps, &illegal, &cycle)?.unwrap_or(cycle);
+            return Ok(Some(Lasso { run, cycle_from: Some(0) }));
+        }
+        let (fewer, mut nth) = (kind.only(Needed::OnCycles), 0);
+        while let Some(near) = self.space.near_legal(self.sets, fewer, nth)? {
+            let within = self.sets.combine(Combine::And, &illegal, &near)?;
+            if let found @ Some(_) = self.cycle(fewer, within, None)? {
+                return Ok(found);
+            }
+            nth += 1;
+        }
+        self.cycle(fewer, illegal, None)
+    }
+
+    /// Whether a run of the demon, fair or not, can stay illegal for ever.
+    pub(super) fn has_unfair_cycle(&mut self) -> Result<bool, Error> {
+        let steps = self.steps(self.only(StepKind::of(self.problem.demon), Needed::OnCycles))?;
+        let illegal = self.region(Region::Illegal)?;
+        let endless = self.sets.trim(&steps, illegal)?;
+        Ok(self.sets.first(&endless).is_some())
+    }
+
     /// A fair cycle of `kind` steps that stays inside `within`, and passes `through` if that is given.
     pub(super) fn cycle(
         &mut self,
@@ -108,6 +139,7 @@ impl<S: Sets> Analysis<'_, S> {
                 owed: states.clone(),
             });
         }
+        let kind = if kind.needed == Needed::OnCycles { kind.only(Needed::All) } else { kind };
         let is_fair = self.problem.notion.fairness != Fairness::None;
         for level in (0..self.encoding.levels.len()).filter(|_| is_fair) {
             constraints.push(Constraint {

@@ -11,6 +11,7 @@ pub(crate) mod reductions;
 mod scope;
 mod shorten;
 mod traps;
+mod walks;
 mod worst;
 
 use std::cell::Cell;
@@ -21,14 +22,17 @@ use selfstab_state::replay::{Replay, ReplayError};
 use selfstab_state::{Counterexample, Demon, Fairness, Violation};
 
 use self::scope::Scope;
-use crate::Problem;
 use crate::encoding::Encoding;
 use crate::space::{Combine, Region, Sets, Space, TupleRun};
-use crate::transducer::{Mark, Movers, StepKind};
+use crate::transducer::{Mark, Movers, Needed, StepKind};
 use crate::violations::{Symptom, first_violation};
+use crate::{Problem, Shortcuts};
 
 /// How many steps a replay lists for the claims that are about all the runs from a state.
 const REPLAY_EFFORT: u64 = 1 << 13;
+
+/// With more tuples than this, marks included, an instance is large.
+const LARGE: f64 = (1 << 20) as f64;
 
 /// A problem, with its space and the sets to compute on.
 pub(crate) struct Analysis<'a, S: Sets> {
@@ -111,6 +115,12 @@ impl<'a, S: Sets> Analysis<'a, S> {
             reduced,
             scope: Scope::WHOLE,
         };
+        if !heeds_chance
+            && analysis.takes_shortcuts()
+            && reduced == StepKind::of(Demon::Distributed)
+        {
+            analysis.reduced = reductions::connected_steps(problem.protocol, problem.demon);
+        }
         analysis.narrow().map(|()| analysis)
     }
 
@@ -158,24 +168,41 @@ impl<'a, S: Sets> Analysis<'a, S> {
         let kind = if escape.is_none() { anywhere } else { StepKind::of(demon) };
         first_violation(protocol, notion.stabilization, |symptom| match symptom {
             Symptom::IllegalCycle if self.lacks_traps => Ok(None),
-            Symptom::IllegalCycle => self.cycle_in(kind, Illegal),
-            Symptom::LegalCycle(None) => self.cycle_in(kind, Legal),
+            Symptom::IllegalCycle => self.illegal_cycle(kind),
+            Symptom::LegalCycle(None) => self.legal_cycle(kind),
             Symptom::LegalCycle(Some(machine)) => {
                 // With one machine resting there is no step of all of them.
                 let reduces_to_central = kind.movers == Movers::OneOrAll;
                 let kind = if reduces_to_central { StepKind::of(Demon::Central) } else { kind };
                 let resting = Some(self.encoding.level_of[machine]);
-                self.cycle_in(StepKind { resting, ..kind }, Legal)
+                self.legal_cycle(StepKind { resting, ..kind })
             }
             Symptom::IllegalDeadlock => self.state_in_both([Illegal, Stuck]),
             Symptom::LegalDeadlock => self.state_in_both([Legal, Stuck]),
             Symptom::Escape => Ok(escape.clone().map(Lasso::from)),
             Symptom::Unsafe => self.state_in_both([Legal, Unsafe]),
             Symptom::Trap => self.trap(),
-            Symptom::Relapse if escape.is_none() => self.cycle_in(kind, Illegal),
+            Symptom::Relapse if escape.is_none() => self.illegal_cycle(kind),
             Symptom::Relapse => self.relapse(anywhere),
             Symptom::Unanswered(response) => self.unanswered(response),
         })
+    }
+
+    fn takes_shortcuts(&self) -> bool {
+        let tuples = self.encoding.widths.iter().map(|&it| it as f64 * f64::from(self.marks));
+        match self.problem.shortcuts {
+            Shortcuts::WhereLarge => tuples.product::<f64>() > LARGE,
+            shortcuts => shortcuts == Shortcuts::Always,
+        }
+    }
+
+    /// `kind`, cut down to the steps that are `needed` where that is a shortcut to take.
+    fn only(&self, kind: StepKind, needed: Needed) -> StepKind {
+        if self.marks == 1 && !self.heeds_chance && self.takes_shortcuts() {
+            kind.only(needed)
+        } else {
+            kind
+        }
     }
 
     /// A step from a legal state to an illegal one.
@@ -183,7 +210,7 @@ impl<'a, S: Sets> Analysis<'a, S> {
         if self.problem.protocol.goal().always {
             return Ok(None);
         }
-        let anywhere = self.space.escape(self.reduced)?;
+        let anywhere = self.space.escape(self.only(self.reduced, Needed::FromLegal))?;
         if anywhere.is_none() || self.is_whole() {
             return Ok(anywhere);
         }
@@ -195,9 +222,9 @@ impl<'a, S: Sets> Analysis<'a, S> {
         Ok(Some(run))
     }
 
-    fn cycle_in(&mut self, kind: StepKind, within: Region) -> Result<Option<Lasso>, Error> {
-        let within = self.region(within)?;
-        self.cycle(kind, within, None)
+    fn legal_cycle(&mut self, kind: StepKind) -> Result<Option<Lasso>, Error> {
+        let legal = self.region(Region::Legal)?;
+        self.cycle(self.only(kind, Needed::FromLegal), legal, None)
     }
 
     fn state_in_both(&mut self, regions: [Region; 2]) -> Result<Option<Lasso>, Error> {

@@ -4,20 +4,36 @@
 //! interferes with a later one. Whether such an order exists is read off what the machines read
 //! and write. docs/methods/engines.md ("Fewer steps for the same verdict") has the argument.
 
+use itertools::Itertools;
 use selfstab_state::{Demon, Protocol};
 
 use crate::transducer::{Movers, StepKind};
 
 /// Some of the demon's steps, such that each of its others is a sequence of them.
 pub(crate) fn fewer_steps(protocol: &Protocol, demon: Demon) -> StepKind {
-    let (machines, n) = (protocol.machines(), protocol.machines().len());
-    let pairs = (0..n).flat_map(|mover| (0..n).map(move |other| (mover, other)));
-    let interfering = pairs.filter(|&(mover, other)| protocol.interferes(mover, other));
-    let is_one_way = |turn| interfering.clone().all(|(mover, other)| other == (mover + turn) % n);
-    let is_local = || interfering.clone().all(|(a, b)| machines[a].neighbours.contains(&b));
+    let n = protocol.machines().len();
+    let is_one_way = |turn| interfering(protocol).all(|(mover, other)| other == (mover + turn) % n);
     match demon {
         Demon::Distributed if is_one_way(1) || is_one_way(n - 1) => StepKind::by(Movers::OneOrAll),
-        Demon::LocallyCentral if is_local() => StepKind::of(Demon::Central),
+        Demon::LocallyCentral if is_local(protocol) => StepKind::of(Demon::Central),
         _ => StepKind::of(demon),
     }
+}
+
+/// Some of the demon's steps, such that each of its others is a sequence of them with the same moves.
+/// On a ring or a chain, groups of movers that are not neighbours can move one after another.
+pub(super) fn connected_steps(protocol: &Protocol, demon: Demon) -> StepKind {
+    let applies = demon == Demon::Distributed && protocol.is_line() && is_local(protocol);
+    if applies { StepKind::by(Movers::Connected) } else { StepKind::of(demon) }
+}
+
+/// Each machine with each other that it interferes with.
+fn interfering(protocol: &Protocol) -> impl Iterator<Item = (usize, usize)> {
+    let n = protocol.machines().len();
+    (0..n).cartesian_product(0..n).filter(|&(mover, other)| protocol.interferes(mover, other))
+}
+
+fn is_local(protocol: &Protocol) -> bool {
+    interfering(protocol)
+        .all(|(mover, other)| protocol.machines()[mover].neighbours.contains(&other))
 }

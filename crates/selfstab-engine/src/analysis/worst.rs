@@ -8,8 +8,10 @@ use selfstab_base::{Error, Fail};
 use selfstab_state::{Demon, Fairness, TimeUnit, Worst};
 
 use super::layers::Layers;
+use super::reductions::connected_steps;
 use super::{Analysis, broken_run};
-use crate::space::{Combine, Region, Sets, TupleRun};
+use crate::Problem;
+use crate::space::{Combine, Longest, Region, Sets, TupleRun};
 use crate::transducer::{Mark, Movers, StepKind};
 
 impl<S: Sets> Analysis<'_, S> {
@@ -19,12 +21,8 @@ impl<S: Sets> Analysis<'_, S> {
         let found = match unit {
             TimeUnit::Rounds if self.problem.demon != Demon::Synchronous => self.most_rounds()?,
             TimeUnit::Movers => Some(self.most_movers()?),
-            _ if (self.problem.notion.fairness != Fairness::None
-                || self.problem.protocol.goal().is_random)
-                && self.has_unfair_cycle()? =>
-            {
-                None
-            }
+            // The demon can go round a cycle as often as it likes, and be fair afterwards; and so can the coins.
+            _ if self.may_linger()? => None,
             _ => Some(self.most_steps_or_moves(unit)?),
         };
         let Some((count, run)) = found else { return Ok(Worst::Unbounded) };
@@ -46,37 +44,70 @@ impl<S: Sets> Analysis<'_, S> {
         Ok(Worst::Attained { count, run })
     }
 
-    /// The demon can go round such a cycle as often as it likes, and be fair afterwards; and so can the coins.
-    fn has_unfair_cycle(&mut self) -> Result<bool, Error> {
-        let steps = self.steps(StepKind::of(self.problem.demon))?;
-        let illegal = self.region(Region::Illegal)?;
-        let endless = self.sets.trim(&steps, illegal)?;
-        Ok(self.sets.first(&endless).is_some())
+    /// Whether the illegal states have a cycle. Since the instance stabilizes, only fairness or chance can allow one.
+    fn may_linger(&mut self) -> Result<bool, Error> {
+        let Problem { protocol, notion, .. } = self.problem;
+        Ok((notion.fairness != Fairness::None || protocol.goal().is_random)
+            && self.has_unfair_cycle()?)
     }
 
     fn most_steps_or_moves(&mut self, unit: TimeUnit) -> Result<(usize, Option<TupleRun>), Error> {
+        let (Problem { protocol, demon, .. }, counts_moves) =
+            (self.problem, unit == TimeUnit::Moves);
+        if !self.takes_shortcuts() {
+            return self.by_layers(StepKind::of(demon), unit);
+        }
+        let (illegal, starts) = (self.region(Region::Illegal)?, self.start_set()?);
+        let (all, fewer) = (StepKind::of(demon), connected_steps(protocol, demon));
+        let asked = Longest { all, fewer, within: &illegal, starts: &starts, counts_moves };
+        let Some((most, mut run)) = self.sets.longest(self.space, asked)? else {
+            return self.by_layers(fewer, unit);
+        };
+        if self.sets.contains(&illegal, run.last()) {
+            let (steps, legal) =
+                (self.steps(StepKind::of(Demon::Synchronous))?, self.region(Region::Legal)?);
+            self.sets.step_into(&steps, &mut run, &legal).ok_or_else(broken_run)?;
+        }
+        Ok((most as usize, self.problem.wants_runs.then_some(run)))
+    }
+
+    /// The same, from the set of tuples that can still take each time.
+    fn by_layers(
+        &mut self,
+        kind: StepKind,
+        unit: TimeUnit,
+    ) -> Result<(usize, Option<TupleRun>), Error> {
         // A step costs 1, or else as much as it has movers: then each number of them is a relation.
         let counts: Vec<Option<usize>> = match (unit, self.problem.demon) {
             (TimeUnit::Steps | TimeUnit::Rounds, _) | (_, Demon::Central) => vec![None],
             _ => (1..=self.encoding.levels.len()).map(Some).collect(),
         };
         let mut by_cost = Vec::new();
-        for count in counts {
-            let steps = self.steps(StepKind { count, ..StepKind::of(self.problem.demon) })?;
-            by_cost.push((count.unwrap_or(1), steps));
+        for &count in &counts {
+            by_cost.push((count.unwrap_or(1), usize::MAX, self.steps(StepKind { count, ..kind })?));
         }
-        let illegal = self.region(Region::Illegal)?;
-        let mut at_least = vec![self.region(Region::States)?, illegal];
-        let sets = &mut *self.sets;
-        while sets.first(&at_least[at_least.len() - 1]).is_some() {
-            let time = at_least.len();
-            self.problem.budget.progress(unit.name(), time as u64, None)?;
-            let mut next = None;
-            for (cost, steps) in &by_cost {
-                let target = &at_least[time.saturating_sub(*cost)];
-                let part = sets.preimage(steps, &at_least[time - 1], target)?;
+        // Taken apart, a last step could get legal too soon. So it may also be one of all who can move.
+        for count in counts.into_iter().flatten().filter(|_| kind.movers == Movers::Connected) {
+            let last = StepKind { count: Some(count), ..StepKind::of(Demon::Synchronous) };
+            by_cost.push((count, count, self.steps(last)?));
+        }
+        let usable = |left: usize| {
+            let usable = by_cost.iter().filter(move |(_, most_left, _)| left <= *most_left);
+            usable.map(move |(cost, _, steps)| (steps, left.saturating_sub(*cost)))
+        };
+        let mut at_least = vec![self.region(Region::States)?, self.region(Region::Illegal)?];
+        while let Some(longer) = at_least.last().filter(|it| self.sets.first(it).is_some()) {
+            self.problem.budget.progress(unit.name(), at_least.len() as u64, None)?;
+            // Each relation is tried only on the tuples for which those before it have no step.
+            let (mut next, mut doubtful) = (None, longer.clone());
+            let mut relations = usable(at_least.len()).peekable();
+            while let Some((steps, left)) = relations.next() {
+                let part = self.sets.preimage(steps, &doubtful, &at_least[left])?;
+                if relations.peek().is_some() {
+                    doubtful = self.sets.combine(Combine::Minus, &doubtful, &part)?;
+                }
                 next = Some(match next {
-                    Some(others) => sets.combine(Combine::Or, &others, &part)?,
+                    Some(others) => self.sets.combine(Combine::Or, &others, &part)?,
                     None => part,
                 });
             }
@@ -87,14 +118,12 @@ impl<S: Sets> Analysis<'_, S> {
         if !self.problem.wants_runs {
             return Ok((most, None));
         }
-        let mut run = TupleRun::new(self.first_start(&at_least[most])?);
-        let mut left = most;
+        let (mut run, mut left) = (TupleRun::new(self.first_start(&at_least[most])?), most);
         while left > 0 {
-            let step = by_cost.iter().find_map(|(cost, steps)| {
-                let left = left.saturating_sub(*cost);
-                self.sets.step_into(steps, &mut run, &at_least[left]).and(Some(left))
+            let step = usable(left).find(|&(steps, left)| {
+                self.sets.step_into(steps, &mut run, &at_least[left]).is_some()
             });
-            left = step.ok_or_else(broken_run)?;
+            left = step.ok_or_else(broken_run)?.1;
         }
         Ok((most, Some(run)))
     }
@@ -108,17 +137,18 @@ impl<S: Sets> Analysis<'_, S> {
         let illegal = self.region(Region::Illegal)?;
         // Entry t has the tuples in which a round is over, and t or more rounds can follow.
         let mut over = vec![self.region(Region::Legal)?];
-        let (sets, mut under_way) = (&mut *self.sets, illegal.clone());
+        // Entry t has those from which a run gets to that entry of `over`.
+        let (sets, mut under_way) = (&mut *self.sets, vec![illegal.clone()]);
         loop {
             self.problem.budget.progress("rounds", over.len() as u64, None)?;
-            let next = sets.preimage(&new_round, &illegal, &under_way)?;
+            let next = sets.preimage(&new_round, &illegal, &under_way[under_way.len() - 1])?;
             if sets.first(&next).is_none() {
                 break;
             }
             if over.last() == Some(&next) {
                 return Ok(None);
             }
-            under_way = sets.backward_reach(&steps, &illegal, next.clone())?;
+            under_way.push(sets.backward_reach(&steps, &illegal, next.clone())?);
             over.push(next);
         }
 
@@ -127,9 +157,12 @@ impl<S: Sets> Analysis<'_, S> {
             return Ok(Some((most, None)));
         }
         let mut run = TupleRun::new(self.first_start(&over[most])?);
-        for goal in over.into_iter().take(most).rev() {
+        let is_greedy = self.takes_shortcuts() && !self.may_linger()?;
+        for (goal, under_way) in over.into_iter().zip(under_way).take(most).rev() {
             let mut round = TupleRun::new(run.last().iter().map(|digit| digit | 1).collect());
-            if !Layers::new(&steps, &illegal, goal).extend_to_goal(self.sets, &mut round)? {
+            if is_greedy {
+                self.head_for(&steps, &mut round, &goal, &under_way)?;
+            } else if !Layers::new(&steps, &illegal, goal).extend_to_goal(self.sets, &mut round)? {
                 return Err(broken_run());
             }
             for (movers, next) in round.steps().filter(|(movers, _)| !movers.is_empty()) {
@@ -137,6 +170,23 @@ impl<S: Sets> Analysis<'_, S> {
             }
         }
         Ok(Some((most, Some(run))))
+    }
+
+    /// Extends `run` to `goal` by any steps through `can_reach`, which has no cycle. A shortest run would
+    /// take a set for each of its steps.
+    fn head_for(
+        &self,
+        steps: &S::Relation,
+        run: &mut TupleRun,
+        goal: &S::Set,
+        can_reach: &S::Set,
+    ) -> Result<(), Error> {
+        while !self.sets.contains(goal, run.last()) {
+            self.problem.budget.poll()?;
+            let step = self.sets.step_into(steps, run, goal);
+            step.or_else(|| self.sets.step_into(steps, run, can_reach)).ok_or_else(broken_run)?;
+        }
+        Ok(())
     }
 
     /// A set bit says that its machine has yet to move. The most bits that some run clears before it
@@ -171,7 +221,11 @@ impl<S: Sets> Analysis<'_, S> {
             self.sets.step_into(&owe, &mut owing, set).ok_or_else(broken_run)?;
         }
         let mut run = TupleRun::new(owing.last().clone());
-        Layers::new(&steps, &within, done).extend_to_goal(self.sets, &mut run)?;
+        if self.takes_shortcuts() && !self.may_linger()? {
+            self.head_for(&steps, &mut run, &done, &spare[0])?;
+        } else {
+            Layers::new(&steps, &within, done).extend_to_goal(self.sets, &mut run)?;
+        }
 
         Ok((most, Some(run)))
     }

@@ -1,6 +1,6 @@
 //! A transducer with the vector terms of its stages, which are made when a sweep first needs them.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use selfstab_budget::{Budget, Limit, Reservation};
 
@@ -15,14 +15,14 @@ struct StageTerms {
 }
 
 pub(crate) struct Compiled {
-    pub(super) transducer: Transducer,
+    pub(super) transducer: Arc<Transducer>,
     stages: Vec<OnceLock<Option<StageTerms>>>,
     stopped: OnceLock<Limit>,
     budget: Budget,
 }
 
 impl Compiled {
-    pub(super) fn new(transducer: Transducer, budget: &Budget) -> Self {
+    pub(super) fn new(transducer: Arc<Transducer>, budget: &Budget) -> Self {
         let stages = (0..transducer.stage_count()).map(|_| OnceLock::new()).collect();
         Self { transducer, stages, stopped: OnceLock::new(), budget: budget.clone() }
     }

@@ -4,6 +4,8 @@
 //! ones pick a *tile* within it, so that changing one of them moves whole words. The last ones
 //! pick a bit of the tile, whose words are a whole number of vectors.
 
+use super::Bits;
+
 /// The words in one vector.
 pub(super) const LANES: usize = 8;
 const MAX_SLAB_WORDS: usize = 1 << 15;
@@ -107,13 +109,26 @@ impl Layout {
         digits(slab as u64 * self.tuples_per_slab() + within as u64, &self.widths)
     }
 
+    /// Tells `visit`, for each tuple in their order, whether it is in `set`.
+    pub(super) fn for_each_tuple(&self, set: &Bits, mut visit: impl FnMut(bool)) {
+        let none = vec![0; self.slab_words()];
+        for slab in &set.slabs {
+            let words = slab.as_ref().map_or(&none[..], |it| it.as_raw_slice());
+            for tile in words.chunks(self.block_words[self.tile_level]) {
+                self.tile_bits
+                    .iter()
+                    .for_each(|it| visit(tile[*it as usize / 64] >> (it % 64) & 1 == 1));
+            }
+        }
+    }
+
     /// The digits that all tuples of a slab begin with.
     pub(super) fn prefix(&self, slab: usize) -> Vec<u32> {
         digits(slab as u64, &self.widths[..self.slab_level])
     }
 }
 
-fn digits(mut rank: u64, widths: &[usize]) -> Vec<u32> {
+pub(super) fn digits(mut rank: u64, widths: &[usize]) -> Vec<u32> {
     let mut digits = vec![0; widths.len()];
     for (digit, &width) in digits.iter_mut().zip(widths).rev() {
         (rank, *digit) = (rank / width as u64, (rank % width as u64) as u32);

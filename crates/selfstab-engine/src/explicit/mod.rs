@@ -1,8 +1,10 @@
 //! Sets of tuples as arrays with a bit for each. No edge is ever stored.
 
 mod compiled;
+mod heights;
 mod kernel;
 mod layout;
+mod listing;
 mod sweep;
 mod terms;
 
@@ -15,11 +17,12 @@ use selfstab_budget::{Budget, FastMap, Limit, Reservation};
 use selfstab_diagram::{Forest, Node};
 
 use self::compiled::Compiled;
+use self::heights::{Cost, Heights};
 pub(crate) use self::layout::Layout;
 use self::sweep::Sweeper;
 use crate::sets::Digitwise;
-use crate::space::{Combine, Sets, Visitor};
-use crate::transducer::Transducer;
+use crate::space::{Combine, Longest, Sets, Space, TupleRun, Visitor};
+use crate::transducer::{Movers, Transducer};
 
 /// Invariant: `None` exactly when empty, and bits that stand for no tuple are 0.
 type Slab = Option<Arc<BitBox<u64, Lsb0>>>;
@@ -106,7 +109,7 @@ impl Digitwise for Explicit {
     /// The rank of the digits so far.
     type Cursor = u64;
 
-    fn relation_of(&mut self, transducer: Transducer) -> Compiled {
+    fn relation_of(&mut self, transducer: Arc<Transducer>) -> Compiled {
         Compiled::new(transducer, &self.budget)
     }
 
@@ -194,6 +197,23 @@ impl Sets for Explicit {
             while sweeper.sweep()? {}
             Ok(sweeper.into_slabs())
         })
+    }
+
+    fn longest(
+        &mut self,
+        space: &mut dyn Space<Self>,
+        Longest { fewer, within, starts, counts_moves, .. }: Longest<'_, Self>,
+    ) -> Result<Option<(u64, TupleRun)>, Limit> {
+        let steps = space.steps(self, fewer)?;
+        let cost = match (counts_moves, fewer.movers) {
+            (false, _) => Cost::One,
+            (true, Movers::Connected) => Cost::MoversOrAll,
+            (true, _) => Cost::Movers,
+        };
+        match Heights::new(&self.layout, &steps.transducer, cost, within, &self.budget) {
+            Err(Limit::Size(_)) => Ok(None),
+            heights => Ok(Some(heights?.longest(starts))),
+        }
     }
 
     fn first(&self, set: &Rc<Bits>) -> Option<Vec<u32>> {

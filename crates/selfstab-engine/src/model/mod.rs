@@ -2,16 +2,19 @@
 
 mod lift;
 mod moves;
+mod nearby;
 mod predicates;
+mod recurrent;
 pub(crate) mod symmetry;
 pub(crate) mod tables;
 
 use std::collections::BTreeSet;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use num_bigint::BigUint;
 use selfstab_base::{Error, ErrorKind, Fail};
-use selfstab_budget::Budget;
+use selfstab_budget::{Budget, Limit};
 use selfstab_diagram::{Forest, Node};
 use selfstab_state::{Demon, Expr};
 
@@ -19,6 +22,7 @@ use self::predicates::{Evaluator, Truth};
 use self::tables::Tables;
 use crate::encoding::Encoding;
 use crate::space::Region;
+use crate::transducer::{Movers, Needed, StepKind, Transducer};
 
 /// Invariant: in every state, every action and predicate that matters there has a value.
 /// The forest is never collected, so the nodes stay valid.
@@ -40,6 +44,8 @@ pub(crate) struct Model<'a> {
     start: Node,
     /// The trigger and the reply of each response.
     responses: Vec<Node>,
+    /// The transducers that several questions ask for.
+    built: Vec<(StepKind, Arc<Transducer>)>,
     pub budget: &'a Budget,
 }
 
@@ -85,6 +91,7 @@ impl<'a> Model<'a> {
             privileged: privileges.iter().map(|privilege| privilege.holds).collect(),
             start: forest.and(states, start.holds)?,
             responses: responses.iter().map(|it| it.holds).collect(),
+            built: Vec::new(),
             encoding: encoding.into(),
             forest,
             tables,
@@ -134,6 +141,35 @@ impl Model<'_> {
             Region::Trigger(response) => self.responses[2 * response],
             Region::Reply(response) => self.responses[2 * response + 1],
         }
+    }
+
+    /// The steps of this kind.
+    pub fn transducer(&mut self, kind: StepKind) -> Result<Arc<Transducer>, Limit> {
+        if let Some((_, built)) = self.built.iter().find(|it| it.0 == kind) {
+            return Ok(built.clone());
+        }
+        let built = match kind.needed {
+            Needed::OnCycles => self.for_cycles(kind.only(Needed::All))?,
+            _ => Transducer::new(self, self.tables.diagrams.clone(), kind)?.into(),
+        };
+        if kind.only(Needed::All) == StepKind::by(kind.movers) {
+            self.built.push((kind, built.clone()));
+        }
+        Ok(built)
+    }
+
+    /// The steps of this kind, less some that are on no cycle.
+    fn for_cycles(&mut self, kind: StepKind) -> Result<Arc<Transducer>, Limit> {
+        let steps = match self.recurrent_tables()? {
+            Some(tables) => Transducer::new(self, tables, kind)?.into(),
+            _ => self.transducer(kind)?,
+        };
+        let is_simple = matches!(
+            kind.movers,
+            Movers::Of(Demon::Central) | Movers::OneOrAll | Movers::Connected
+        );
+        let fewer = (is_simple && self.encoding.protocol.is_line()).then(|| steps.conserving(self));
+        Ok(fewer.transpose()?.flatten().map_or(steps, Arc::new))
     }
 
     /// How many values a machine's [choice](crate::transducer::Mark::Choice) can have.

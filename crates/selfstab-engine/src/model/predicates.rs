@@ -3,7 +3,7 @@
 use indexmap::IndexSet;
 use selfstab_budget::{Budget, FastMap, Limit, Memo};
 use selfstab_diagram::{Forest, Node};
-use selfstab_state::{Expr, FoldOp};
+use selfstab_state::{BinaryOp, Expr, FoldOp, Interval};
 
 use super::tables::{Entry, Tables};
 use crate::encoding::Encoding;
@@ -121,7 +121,7 @@ impl<'a> Evaluator<'a> {
                 self.combine([operand], |[it]| Value::of(it.int().and_then(|it| op.apply(it).ok())))
             }
             Expr::Binary(op, operands) => {
-                let operands = [self.eval(&operands[0])?, self.eval(&operands[1])?];
+                let operands = [self.left_operand(*op, operands)?, self.eval(&operands[1])?];
                 self.combine(operands, |[left, right]| {
                     Value::of(left.int().zip(right.int()).and_then(|(a, b)| op.apply(a, b).ok()))
                 })
@@ -134,11 +134,28 @@ impl<'a> Evaluator<'a> {
                     _ => Value::Fault,
                 })
             }
-            Expr::Fold(op, terms) => self.fold(*op, terms),
+            Expr::Fold(op, terms) => self.fold(*op, terms, i64::MAX),
         }
     }
 
-    fn fold(&mut self, op: FoldOp, terms: &[(Expr, Expr)]) -> Result<Node, Limit> {
+    /// A sum that only grows, and is only compared with a number, need not be followed past that number.
+    fn left_operand(&mut self, op: BinaryOp, operands: &[Expr; 2]) -> Result<Node, Limit> {
+        use BinaryOp::{Eq, Ge, Gt, Le, Lt, Ne};
+        let protocol = self.encoding.protocol;
+        let values = |it| Interval::of(it, protocol.variables(), protocol.machines());
+        match (op, operands) {
+            (
+                Eq | Ne | Lt | Le | Gt | Ge,
+                [sum @ Expr::Fold(FoldOp::Sum, terms), Expr::Int(bound @ 0..)],
+            ) if terms.iter().all(|it| values(&it.1).low >= 0) && values(sum).high < i64::MAX => {
+                self.fold(FoldOp::Sum, terms, bound.saturating_add(1))
+            }
+            _ => self.eval(&operands[0]),
+        }
+    }
+
+    /// A result above `ceiling` becomes that.
+    fn fold(&mut self, op: FoldOp, terms: &[(Expr, Expr)], ceiling: i64) -> Result<Node, Limit> {
         let mut so_far = self.leaf(op.empty().map_or(Value::Nothing, Value::Int));
         for (condition, term) in terms {
             let operands = [so_far, self.eval(condition)?, self.eval(term)?];
@@ -147,7 +164,7 @@ impl<'a> Evaluator<'a> {
                     _ if so_far == Value::Fault || op.is_settled(so_far.int()) => so_far,
                     (Value::Int(0), _) => so_far,
                     (Value::Int(_), Value::Int(term)) => {
-                        Value::of(op.include(so_far.int(), term).ok())
+                        Value::of(op.include(so_far.int(), term).ok().map(|it| it.min(ceiling)))
                     }
                     _ => Value::Fault,
                 })?;
@@ -220,7 +237,7 @@ fn leaf(values: &mut IndexSet<Value>, value: Value) -> Node {
 }
 
 /// The diagram that has, for each tuple, what `on_leaves` makes of the operands' leaves for it.
-fn pointwise<const N: usize>(
+pub(super) fn pointwise<const N: usize>(
     forest: &mut Forest,
     operands: [Node; N],
     on_leaves: &mut dyn FnMut([u32; N]) -> Node,

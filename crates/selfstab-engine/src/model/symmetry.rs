@@ -10,7 +10,7 @@ use selfstab_diagram::Forest;
 use selfstab_state::{Protocol, Shift};
 
 use super::predicates::Evaluator;
-use super::tables::{Tables, count_views};
+use super::tables::{Tables, count_views, view_of};
 use crate::encoding::Encoding;
 
 /// The first of the candidates that is a symmetry.
@@ -54,8 +54,7 @@ fn commutes(
 ) -> Result<bool, Limit> {
     let protocol = unreduced.protocol;
     let Some(count) = count_views(unreduced, unreduced.level_of[machine]) else { return Ok(false) };
-    let read = protocol.machines_read_by(machine).into_iter();
-    let variables = read.flat_map(|it| &protocol.machines()[it].owns).copied().collect_vec();
+    let variables = view_of(unreduced, unreduced.level_of[machine]);
     let views = variables.iter().map(|&it| protocol.domain(it).values()).multi_cartesian_product();
     // The states after each move, shifted by `amount`; `None` where an action has no value.
     let outcomes = |state: &[i64], amount: u64| {

@@ -73,6 +73,7 @@ impl Tables {
                 encoding,
                 mover: level,
                 reads,
+                seen: view_of(encoding, level),
                 state: encoding.state(&[], 0),
                 written: encoding.levels_written_by(level),
                 tables: &mut tables,
@@ -127,11 +128,20 @@ impl Tables {
     }
 }
 
+/// The variables on which the moves of the machine at `level` depend, rising: those that it reads,
+/// all those of a level that it writes, and the pivots by which a level's others are known.
+pub(super) fn view_of(encoding: &Encoding<'_>, level: usize) -> Vec<usize> {
+    let reads = &encoding.protocol.machines()[encoding.levels[level].machine].reads;
+    let written = encoding.levels_written_by(level).into_iter();
+    let written = written.flat_map(|it| &encoding.levels[it].variables).map(|it| it.0);
+    let pivots =
+        encoding.levels_read_by(level).into_iter().flat_map(|it| encoding.levels[it].pivot);
+    reads.iter().copied().chain(written).chain(pivots).sorted().dedup().collect()
+}
+
 /// How many views of the machine at `level` differ by more than a shift, unless they are too many.
 pub(super) fn count_views(encoding: &Encoding<'_>, level: usize) -> Option<u64> {
-    let read = encoding.levels_read_by(level).into_iter();
-    let variables = read.flat_map(|level| &encoding.levels[level].variables);
-    let sizes = variables.map(|&(variable, _)| encoding.protocol.domain(variable).size());
+    let sizes = view_of(encoding, level).into_iter().map(|it| encoding.protocol.domain(it).size());
     let views = sizes.fold(1, u64::saturating_mul);
     Some(views / u64::from(encoding.modulus)).filter(|&views| views <= MAX_VIEWS)
 }
@@ -142,6 +152,8 @@ struct Views<'a> {
     mover: usize,
     reads: Vec<usize>,
     written: Vec<usize>,
+    /// The variables of its view.
+    seen: Vec<usize>,
     /// Scratch; only the levels in `reads` matter.
     state: State,
     tables: &'a mut Tables,
@@ -167,14 +179,22 @@ impl Views<'_> {
         }
         self.budget.poll()?;
         let encoding = self.encoding;
+        // Digits that differ only in what the machine does not see have the same child.
+        let (is_read, mut children) = (self.reads.contains(&level), FastMap::default());
         let node = forest.build(level, |forest, digit| {
             let local = encoding.local(level, digit as u32, 0);
-            let own = self.reads.contains(&level).then_some(&local);
+            let local = encoding.only(level, local, if is_read { &self.seen } else { &[] });
+            if let Some(&child) = children.get(&local) {
+                return Ok(child);
+            }
             let relative = |it: &Local| Local {
                 pivot: encoding.difference(it.pivot, local.pivot),
                 rest: it.rest,
             };
-            self.tabulate(forest, level + 1, key.1.iter().chain(own).map(relative).collect())
+            let view = key.1.iter().chain(is_read.then_some(&local)).map(relative).collect();
+            let child = self.tabulate(forest, level + 1, view)?;
+            children.insert(local, child);
+            Ok(child)
         })?;
         self.known.insert(key, node);
         Ok(node)

@@ -10,8 +10,9 @@
 use selfstab_budget::{Budget, Limit, Memo};
 use selfstab_diagram::{Forest, Node};
 
+use super::worklist::Worklist;
 use super::{CachedRelation, OUT_OF_WORK};
-use crate::transducer::{Edge, Stage};
+use crate::transducer::Stage;
 
 /// The two ways to a preimage within a set. Either can be ten times faster than the other.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -27,7 +28,7 @@ pub(super) enum Way {
 pub(super) struct Cache {
     preimages: Memo<(u32, Node), Node>,
     stranded: Memo<(u32, Node, Node), Node>,
-    trimmed: Memo<(u32, Node, Node), Node>,
+    trimmed: Memo<(u32, Node), Node>,
     reached: Memo<(u32, Node, Node), Node>,
 }
 
@@ -135,35 +136,38 @@ impl Images<'_> {
         Ok(result)
     }
 
-    /// The greatest subset of `set` in which every tuple has a step of `stage` into the subset, or is
-    /// in `has_exit`: it has a step that changes an earlier digit, and lands in what is still kept.
-    /// At level 0 this is a single iteration, which the caller repeats.
+    /// The tuples from which an endless run of `stage` stays in `within`, given that they are all in
+    /// `kept`. At level 0 this is a single iteration, which the caller repeats.
+    ///
+    /// Such a run either comes to leave this level alone, or changes it again and again. So a child
+    /// keeps what can reach, without a change here, an endless run without one, or a change that
+    /// lands in what is kept. Those searches are all within the one set, and so share their results.
     pub fn trim(
         &mut self,
         level: usize,
         stage: Stage,
-        set: Node,
-        has_exit: Node,
+        within: Node,
+        kept: Node,
     ) -> Result<Node, Limit> {
-        let has_exit = self.forest.and(set, has_exit)?;
-        if stage == Stage::IDENTITY || has_exit == set {
-            return Ok(set);
+        if stage == Stage::IDENTITY || kept == Node::EMPTY {
+            return Ok(kept);
         }
-        let key = (self.steps.key_offset + stage.0, set, has_exit);
+        let key = (self.steps.key_offset + stage.0, within);
         if let Some(&result) = self.cache.trimmed.get(&key) {
             return Ok(result);
         }
-        let result = self.fix_children(level, set, |images, digit, children| {
-            let (part, has_exit) = (children[digit], images.forest.child(has_exit, digit));
-            if part == Node::EMPTY {
-                return Ok(part);
+        let result = self.fix_children(level, stage, kept, |images, digit, children| {
+            if children[digit] == Node::EMPTY {
+                return Ok(Node::EMPTY);
             }
-            match images.add_preimages(level, stage, digit, children, has_exit)? {
-                (has_exit, Some(local_stage)) => {
-                    images.trim(level + 1, local_stage, part, has_exit)
-                }
-                (has_exit, None) => images.forest.and(part, has_exit),
-            }
+            let within = images.forest.child(within, digit);
+            let (exits, local) =
+                images.add_preimages(level, stage, digit, children, Node::EMPTY)?;
+            let exits = images.forest.and(exits, within)?;
+            let Some(local) = local else { return Ok(exits) };
+            let endless = images.trim(level + 1, local, within, within)?;
+            let goal = images.forest.or(exits, endless)?;
+            images.backward_reach(level + 1, local, within, goal)
         })?;
         if level > 0 {
             self.cache.trimmed.insert(key, result)?;
@@ -187,7 +191,7 @@ impl Images<'_> {
         if let Some(&result) = self.cache.reached.get(&key) {
             return Ok(result);
         }
-        let result = self.fix_children(level, target, |images, digit, children| {
+        let result = self.fix_children(level, stage, target, |images, digit, children| {
             let (part, within) = (children[digit], images.forest.child(within, digit));
             if part == within {
                 return Ok(part);
@@ -208,27 +212,25 @@ impl Images<'_> {
     fn fix_children(
         &mut self,
         level: usize,
+        stage: Stage,
         set: Node,
         mut update: impl FnMut(&mut Self, usize, &[Node]) -> Result<Node, Limit>,
     ) -> Result<Node, Limit> {
         let width = self.forest.widths()[level];
         let mut children: Vec<Node> =
             (0..width).map(|digit| self.forest.child(set, digit)).collect();
-        let mut unchanged = 0;
-        for digit in (0..width).cycle() {
+        let mut worklist = Worklist::new(&self.steps.transducer, stage, level, width);
+        while let Some(digit) = worklist.next() {
             let child = update(self, digit, &children)?;
-            unchanged = if child == children[digit] { unchanged + 1 } else { 0 };
-            children[digit] = child;
-            if unchanged == width || (level == 0 && digit + 1 == width) {
-                break;
+            if std::mem::replace(&mut children[digit], child) != child {
+                worklist.note_change(digit);
             }
         }
         self.node(level, &children)
     }
 
-    /// Adds to `union` the preimages of `children` under the edges from `digit`. An edge that keeps
-    /// the digit without a move stays within one child, so the caller saturates it there: its
-    /// stage is returned instead.
+    /// Adds to `union` the preimages of `children` under the edges from `digit`, but for the local one,
+    /// whose stage is returned.
     fn add_preimages(
         &mut self,
         level: usize,
@@ -237,12 +239,10 @@ impl Images<'_> {
         children: &[Node],
         mut union: Node,
     ) -> Result<(Node, Option<Stage>), Limit> {
-        let mut local_stage = None;
-        for &Edge { to, next, moved } in self.steps.transducer.edges(stage, digit) {
-            if to as usize == digit && !moved && local_stage.is_none() {
-                local_stage = Some(next);
-            } else if union != Node::FULL {
-                let part = self.preimage(level + 1, next, children[to as usize])?;
+        let (local_stage, others) = self.steps.transducer.split(stage, digit);
+        for edge in others {
+            if union != Node::FULL {
+                let part = self.preimage(level + 1, edge.next, children[edge.to as usize])?;
                 union = self.forest.or(union, part)?;
             }
         }

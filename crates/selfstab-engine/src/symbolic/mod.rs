@@ -1,16 +1,20 @@
 //! Sets of tuples as decision diagrams.
 
+mod heights;
 mod images;
+mod worklist;
 
 use std::cell::Cell;
+use std::sync::Arc;
 
 use num_bigint::BigUint;
 use selfstab_budget::{Budget, FastMap, Limit};
 use selfstab_diagram::{Forest, Node, Root};
 
+use self::heights::Heights;
 use self::images::{Cache, Images, Way};
 use crate::sets::Digitwise;
-use crate::space::{Combine, Sets, Visitor};
+use crate::space::{Combine, Longest, Sets, Space, TupleRun, Visitor};
 use crate::transducer::{Stage, Transducer};
 
 /// What a search reports when it has done all the work that it was allowed.
@@ -18,6 +22,10 @@ pub(crate) const OUT_OF_WORK: Limit = Limit::Size("the decision diagrams grew to
 
 /// With more results than this remembered, a pass ends with a collection; in tests, very often.
 const MAX_CACHED: usize = if cfg!(test) { 200 } else { 1 << 21 };
+
+/// Where time is nearly a sum of local terms, [heights] take work that is about cubic in the number of
+/// machines. Elsewhere they take far more than a set for each time, so they get only so many edges a cube.
+const HEIGHTS_EFFORT: usize = if cfg!(test) { 1 << 12 } else { 400 };
 
 pub(crate) struct Symbolic {
     forest: Forest,
@@ -29,7 +37,7 @@ pub(crate) struct Symbolic {
 }
 
 pub(crate) struct CachedRelation {
-    transducer: Transducer,
+    transducer: Arc<Transducer>,
     /// Added to its stages, this tells them from those of the other relations.
     key_offset: u32,
     habit: Cell<Habit>,
@@ -133,7 +141,7 @@ fn import(
 impl Digitwise for Symbolic {
     type Cursor = Node;
 
-    fn relation_of(&mut self, transducer: Transducer) -> CachedRelation {
+    fn relation_of(&mut self, transducer: Arc<Transducer>) -> CachedRelation {
         let key_offset = self.stages;
         self.stages += transducer.stage_count() as u32;
         CachedRelation { transducer, key_offset, habit: Cell::default() }
@@ -192,10 +200,11 @@ impl Sets for Symbolic {
         self.pass(steps, "stepping back", pass, Node::EMPTY)
     }
 
-    fn trim(&mut self, steps: &Self::Relation, mut set: Root) -> Result<Root, Limit> {
+    fn trim(&mut self, steps: &Self::Relation, whole: Root) -> Result<Root, Limit> {
+        let mut set = whole.clone();
         loop {
-            let node = set.node();
-            let pass = |images: &mut Images<'_>, root| images.trim(0, root, node, Node::EMPTY);
+            let (within, kept) = (whole.node(), set.node());
+            let pass = |images: &mut Images<'_>, root| images.trim(0, root, within, kept);
             let trimmed = self.pass(steps, "trimming", pass, Node::EMPTY)?;
             if trimmed == set {
                 return Ok(set);
@@ -218,6 +227,23 @@ impl Sets for Symbolic {
                 return Ok(set);
             }
             set = grown;
+        }
+    }
+
+    fn longest(
+        &mut self,
+        space: &mut dyn Space<Self>,
+        Longest { all, within, starts, counts_moves, .. }: Longest<'_, Self>,
+    ) -> Result<Option<(u64, TupleRun)>, Limit> {
+        let (steps, widths) = (space.steps(self, all)?, self.forest.widths());
+        let share =
+            HEIGHTS_EFFORT * widths.len().pow(3) / widths.iter().copied().fold(1, usize::max);
+        let allowance = self.max_work.min(share as u64);
+        let heights =
+            Heights::new(&self.forest, &steps.transducer, counts_moves, allowance, &self.budget)?;
+        match heights.longest(within.node(), starts.node()) {
+            Err(OUT_OF_WORK | Limit::Memory { .. }) => Ok(None),
+            found => found,
         }
     }
 

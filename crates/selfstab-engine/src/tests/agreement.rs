@@ -9,6 +9,7 @@ use selfstab_state::{Demon, Fairness, Protocol, Shift, TimeUnit, Verdict, Violat
 
 use super::oracle::{Oracle, all_states};
 use super::{protocol, random::random_protocol};
+use crate::Shortcuts::{Always, Never};
 use crate::analysis::{Analysis, Marks};
 use crate::encoding::Encoding;
 use crate::model::{Model, symmetry};
@@ -30,12 +31,14 @@ fn compare(text: &str, measures: &[TimeUnit], seen: &mut BTreeMap<String, usize>
         for &fairness in Fairness::ALL {
             let violation = oracle.violations(fairness).first().copied();
             *seen.entry(format!("{violation:?}")).or_default() += 1;
-            for symmetry in [true, false] {
-                let context = format!("{demon}, {fairness}, symmetry {symmetry}\n{text}");
+            for (symmetry, shortcuts) in itertools::iproduct!([true, false], [Never, Always]) {
+                let context =
+                    format!("{demon}, {fairness}, symmetry {symmetry}, {shortcuts:?}\n{text}");
                 let run = |engine, budget| {
                     let problem = Problem {
                         notion: fairness.into(),
                         symmetry,
+                        shortcuts,
                         ..Problem::new(&protocol, demon, budget)
                     };
                     let found = Portfolio::new(engine).time(problem, measures);
@@ -46,16 +49,24 @@ fn compare(text: &str, measures: &[TimeUnit], seen: &mut BTreeMap<String, usize>
                 let timing = run(Engine::Symbolic, &budgets[0]);
                 let threads =
                     if fairness == Fairness::None { &budgets[..] } else { &budgets[1..2] };
-                for budget in threads {
-                    assert_eq!(run(Engine::Explicit, budget), timing, "{context}");
-                }
+                // With shortcuts, each engine has its own way to a worst run.
+                let explicit = Vec::from_iter(threads.iter().map(|it| run(Engine::Explicit, it)));
+                let counts =
+                    |times: &[(_, Worst)]| Vec::from_iter(times.iter().map(|it| count(&it.1)));
+                assert!(explicit.iter().all(|it| *it == explicit[0]), "{context}");
+                assert!(shortcuts == Always || explicit[0] == timing, "{context}");
+                assert_eq!(
+                    (&explicit[0].0, counts(&explicit[0].1)),
+                    (&timing.0, counts(&timing.1)),
+                    "{context}"
+                );
                 match timing.0 {
                     Verdict::Fails(found) => {
                         assert_eq!(Some(found.violation), violation, "{context}")
                     }
                     verdict => {
                         assert_eq!((verdict, violation), (Verdict::Stabilizes, None), "{context}");
-                        let counts: Vec<_> = timing.1.iter().map(|(_, it)| count(it)).collect();
+                        let counts = counts(&timing.1);
                         let expected = || measures.iter().map(|&it| oracle.worst(it)).collect();
                         assert_eq!(
                             &counts,

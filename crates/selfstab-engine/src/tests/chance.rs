@@ -18,8 +18,9 @@ use super::agreement::seeds;
 use super::oracle::Oracle;
 use super::protocol;
 use super::random::random_claims;
+use super::shortcuts::WAYS;
 use crate::chance::{Accuracy, Quantity, measure};
-use crate::{Engine, Portfolio, Problem};
+use crate::{Portfolio, Problem};
 
 /// A ring or a chain whose rules mostly toss coins. If it `may_share`, some write a neighbour.
 pub(crate) fn random_lottery_protocol(seed: u64, may_share: bool) -> String {
@@ -326,9 +327,9 @@ fn verdicts_and_expected_times_agree_with_fractions() {
             symmetry: rng.random_bool(0.8),
             ..Problem::new(&protocol, demon, &budget)
         };
-        for engine in [Engine::Explicit, Engine::Symbolic] {
+        for (engine, shortcuts) in WAYS {
             let found = Portfolio::new(engine)
-                .decide(problem)
+                .decide(Problem { shortcuts, ..problem })
                 .unwrap_or_else(|error| panic!("{error}: {engine}, {context}"));
             let violation = if let Verdict::Fails(found) = found.verdict {
                 Some(found.violation)

@@ -13,6 +13,7 @@ use selfstab_state::{Demon, Fairness, Protocol, TimeUnit, Verdict, Violation};
 use super::agreement::{count, seeds};
 use super::oracle::Oracle;
 use super::random::random_claims;
+use super::shortcuts::WAYS;
 use crate::{Engine, Portfolio, Problem};
 
 /// A declaration, conditions on machine i and its neighbour j, and assignments.
@@ -133,7 +134,7 @@ fn unrolled(program: &Program, graph: &Arc<Graph>) -> Protocol {
         .unwrap_or_else(|error| panic!("{error}\n{}", program.source()))
 }
 
-fn outcome(problem: Problem<'_>, engine: Engine) -> Result<Vec<Option<u64>>, Violation> {
+pub fn outcome(problem: Problem<'_>, engine: Engine) -> Result<Vec<Option<u64>>, Violation> {
     let (finding, times) = Portfolio::new(engine).time(problem, TimeUnit::ALL).unwrap();
     match finding.verdict {
         Verdict::Fails(found) => Err(found.violation),
@@ -154,9 +155,12 @@ fn every_solver_agrees_with_the_oracle_on_graphs() {
             let expected =
                 oracle.violations(fairness).first().map_or_else(|| Ok(times()), |it| Err(*it));
             seen.insert(format!("{:?}", expected.as_ref().err()));
-            for engine in [Engine::Explicit, Engine::Symbolic] {
-                let problem =
-                    Problem { notion: fairness.into(), ..Problem::new(&protocol, demon, &budget) };
+            for (engine, shortcuts) in WAYS {
+                let problem = Problem {
+                    notion: fairness.into(),
+                    shortcuts,
+                    ..Problem::new(&protocol, demon, &budget)
+                };
                 assert_eq!(outcome(problem, engine), expected, "seed {seed}, {demon}, {engine}");
             }
         }

@@ -7,6 +7,7 @@ mod graphs;
 mod notions;
 mod oracle;
 mod random;
+mod shortcuts;
 
 use selfstab_lang::{Params, Program};
 use selfstab_state::Protocol;

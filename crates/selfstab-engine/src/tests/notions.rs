@@ -13,8 +13,9 @@ use selfstab_state::{Demon, Fairness, Notion, Protocol, Stabilization, TimeUnit,
 use super::agreement::{count, seeds};
 use super::oracle::Oracle;
 use super::random::{random_claims, random_protocol, with_shared_writes};
+use super::shortcuts::WAYS;
 use super::{graphs, protocol};
-use crate::{Engine, Portfolio, Problem};
+use crate::{Portfolio, Problem};
 
 /// Compares a few notions under each demon that gives them a meaning, and notes what was `seen`.
 fn compare(protocol: &Protocol, rng: &mut ChaCha8Rng, about: &str, seen: &mut BTreeSet<String>) {
@@ -40,9 +41,10 @@ fn compare(protocol: &Protocol, rng: &mut ChaCha8Rng, about: &str, seen: &mut BT
             oracle.violations(notion).first().map_or_else(|| Ok(times()), |it| Err(*it))
         });
         seen.insert(format!("{stabilization} {:?}", expected.as_ref().map(|it| it.as_ref().err())));
-        for engine in [Engine::Explicit, Engine::Symbolic] {
+        for (engine, shortcuts) in WAYS {
             let problem = Problem {
                 notion,
+                shortcuts,
                 symmetry: rng.random_bool(0.7),
                 ..Problem::new(protocol, demon, &budget)
             };

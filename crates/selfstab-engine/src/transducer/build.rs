@@ -13,10 +13,10 @@ use selfstab_budget::{FastMap, Limit, Memo};
 use selfstab_diagram::Node;
 use selfstab_state::Demon;
 
-use super::{Edge, Mark, Movers, Stage, StepKind, Transducer};
+use super::{Edge, Mark, Movers, Needed, Stage, StepKind, Transducer};
 use crate::encoding::Local;
 use crate::model::Model;
-use crate::model::tables::{Effect, SharedWrites};
+use crate::model::tables::{Effect, Entry, SharedWrites};
 
 /// All that the levels from `level` on need to know of those before. Each context is a stage.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -37,6 +37,9 @@ struct Context {
     is_excused: bool,
     /// The later levels that must rest because a neighbour moved, as an index into `blocked_lists`.
     blocked: usize,
+    /// For each connected group of movers, its neighbours among the later levels; as an index into
+    /// `group_lists`. Only [`Movers::Connected`] records them.
+    groups: usize,
     /// Before the mover, the writes to shared variables that were guessed, and after it those still
     /// to be made; as an index into `write_lists`.
     writes: usize,
@@ -77,20 +80,23 @@ struct Builder<'a, 'p> {
     readings: Memo<(usize, u32), (Options, usize)>,
     options: FastMap<Node, Options>,
     blocked_lists: IndexSet<Vec<usize>>,
+    group_lists: IndexSet<Vec<Vec<usize>>>,
     write_lists: IndexSet<SharedWrites>,
 }
 
 impl Transducer {
-    pub fn new(model: &mut Model<'_>, kind: StepKind) -> Result<Self, Limit> {
+    /// The steps of this `kind` that the moves in `tables` make up.
+    pub fn new(model: &mut Model<'_>, tables: Vec<Node>, kind: StepKind) -> Result<Self, Limit> {
         let mut builder = Builder {
             kind,
             transducer: Self::empty(model.budget)?,
             contexts: Memo::new(model.budget)?,
             stages: FastMap::default(),
-            table_lists: IndexSet::from([model.tables.diagrams.clone()]),
+            table_lists: IndexSet::from([tables]),
             readings: Memo::new(model.budget)?,
             options: FastMap::default(),
             blocked_lists: IndexSet::from([Vec::new()]),
+            group_lists: IndexSet::from([Vec::new()]),
             write_lists: IndexSet::from([Vec::new()]),
             model,
         };
@@ -98,12 +104,17 @@ impl Transducer {
             level: 0,
             tables: (!matches!(kind.movers, Movers::Fault | Movers::Owe | Movers::Choose))
                 .then_some(0),
-            condition: Node::FULL,
+            condition: if kind.needed == Needed::FromLegal {
+                builder.model.legal
+            } else {
+                Node::FULL
+            },
             carry: 0,
             moved: 0,
             rested: false,
             is_excused: false,
             blocked: 0,
+            groups: 0,
             writes: 0,
         })?;
         Ok(builder.transducer)
@@ -135,7 +146,7 @@ impl Builder<'_, '_> {
             {
                 return Ok(Some(Stage::IDENTITY));
             }
-            (context.tables, context.blocked) = (None, 0);
+            (context.tables, context.blocked, context.groups) = (None, 0, 0);
         }
         if let Some(&stage) = self.contexts.get(&context) {
             return Ok(stage);
@@ -169,6 +180,7 @@ impl Builder<'_, '_> {
             && match self.kind.movers {
                 Movers::Of(Demon::Central) | Movers::Fault | Movers::Owe => context.moved == 0,
                 Movers::Of(_) => true,
+                Movers::Connected => context.moved == 0 || context.groups != 0,
                 Movers::OneOrAll => context.moved == 0 || !context.rested,
                 Movers::NewRound | Movers::Choose => false,
             }
@@ -270,7 +282,9 @@ impl Builder<'_, '_> {
         let carry = deed.change.map_or(0, |it| it.pivot);
         let next =
             self.after(Context { level: level + 1, condition, carry, ..context }, deed.is_move);
-        let Some(stage) = self.stage(next)? else { return Ok(()) };
+        let Some(stage) = next.map(|it| self.stage(it)).transpose()?.flatten() else {
+            return Ok(());
+        };
         let encoding = &self.model.encoding;
         let old = encoding.local(level, digit, 0);
         let new = Local {
@@ -327,23 +341,35 @@ impl Builder<'_, '_> {
         next.sorted().dedup().map(guess).collect()
     }
 
-    /// Records in `next` whether the machine before it `has_moved`.
-    fn after(&mut self, mut next: Context, has_moved: bool) -> Context {
+    /// Records in `next` whether the machine before it `has_moved`, unless that rules out the step.
+    fn after(&mut self, mut next: Context, has_moved: bool) -> Option<Context> {
         let is_one_or_all = self.kind.movers == Movers::OneOrAll;
         let most = self.kind.count.unwrap_or(if is_one_or_all { 2 } else { 1 });
         next.moved = most.min(next.moved + usize::from(has_moved));
         next.rested |= is_one_or_all && !has_moved;
+        let (encoding, level) = (&self.model.encoding, next.level - 1);
+        let neighbours =
+            encoding.protocol.machines()[encoding.levels[level].machine].neighbours.iter();
+        let neighbours = neighbours.map(|&it| encoding.level_of[it]).filter(|_| has_moved);
+        let later = |levels: Vec<usize>| {
+            levels.into_iter().filter(|&it| it > level).sorted().dedup().collect_vec()
+        };
         if self.kind.movers == Movers::Of(Demon::LocallyCentral) {
-            let mut blocked = self.blocked_lists[next.blocked].clone();
-            if has_moved {
-                let encoding = &self.model.encoding;
-                let mover = &encoding.protocol.machines()[encoding.levels[next.level - 1].machine];
-                blocked.extend(mover.neighbours.iter().map(|&it| encoding.level_of[it]));
-            }
-            let later = blocked.into_iter().filter(|&level| level >= next.level);
-            next.blocked = self.blocked_lists.insert_full(later.sorted().dedup().collect()).0;
+            let blocked = neighbours.chain(self.blocked_lists[next.blocked].iter().copied());
+            next.blocked = self.blocked_lists.insert_full(later(blocked.collect())).0;
+        } else if self.kind.movers == Movers::Connected {
+            let groups = self.group_lists[next.groups].iter().cloned();
+            let (joined, mut groups): (Vec<_>, Vec<_>) =
+                groups.partition(|it| has_moved && it.contains(&level));
+            groups.extend(has_moved.then(|| neighbours.chain(joined.concat()).collect()));
+            let groups = groups.into_iter().map(later).sorted().collect_vec();
+            next.groups = match &groups[..] {
+                // A group that can grow no more has to be the only one.
+                [first, others @ ..] if first.is_empty() => others.is_empty().then_some(0)?,
+                _ => self.group_lists.insert_full(groups).0,
+            };
         }
-        next
+        Some(next)
     }
 
     fn read(&mut self, tables: usize, digit: u32) -> Result<(Options, usize), Limit> {
@@ -363,9 +389,9 @@ impl Builder<'_, '_> {
             return Ok(Rc::clone(options));
         }
         let options: Options = match table.value() {
-            Some(leaf) => match &self.model.tables.entry(leaf).effects[..] {
-                [] => Rc::new([(None, Node::FULL)]),
-                effects => effects.iter().map(|&effect| (Some(effect), Node::FULL)).collect(),
+            Some(leaf) => match self.model.tables.entry(leaf) {
+                Entry { enabled: 0, .. } => Rc::new([(None, Node::FULL)]),
+                entry => entry.effects.iter().map(|&effect| (Some(effect), Node::FULL)).collect(),
             },
             None => {
                 let level = self.model.forest.level(table);

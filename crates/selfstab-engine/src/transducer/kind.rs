@@ -9,6 +9,8 @@ pub(crate) enum Movers {
     Of(Demon),
     /// One machine, or every machine there is.
     OneOrAll,
+    /// Any machines that are connected through neighbours among them.
+    Connected,
     /// No machine: where no bit is set, the next round sets them all.
     NewRound,
     /// No machine: one bit that was clear is set.
@@ -33,7 +35,17 @@ pub(crate) enum Mark {
     Unread,
 }
 
-#[derive(Clone, Copy, Debug)]
+/// The steps that a question depends on. Others may be left out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Needed {
+    All,
+    /// Those that are on some cycle.
+    OnCycles,
+    /// Those from legal states.
+    FromLegal,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct StepKind {
     pub movers: Movers,
     /// The level of a machine that takes part in no step.
@@ -47,6 +59,7 @@ pub(crate) struct StepKind {
     pub marks: u32,
     /// Whether each step is turned round, so that a preimage is an image. Marks are not turned.
     pub is_reversed: bool,
+    pub needed: Needed,
 }
 
 impl StepKind {
@@ -59,11 +72,16 @@ impl StepKind {
             mark: None,
             marks: 1,
             is_reversed: false,
+            needed: Needed::All,
         }
     }
 
     pub fn reversed(self) -> Self {
         Self { is_reversed: true, ..self }
+    }
+
+    pub fn only(self, needed: Needed) -> Self {
+        Self { needed, ..self }
     }
 
     pub fn of(demon: Demon) -> Self {

@@ -5,11 +5,12 @@
 //! listed. Both engines take preimages under it.
 
 mod build;
+mod conserving;
 mod kind;
 
 use selfstab_budget::{Budget, Limit, Reservation};
 
-pub(crate) use self::kind::{Mark, Movers, StepKind};
+pub(crate) use self::kind::{Mark, Movers, Needed, StepKind};
 
 /// A state of the transducer (*state* itself is kept for a protocol's). It stands for the relation
 /// that remains between the digits from some level on.
@@ -77,6 +78,19 @@ impl Transducer {
     pub fn edges(&self, stage: Stage, digit: usize) -> &[Edge] {
         let place = self.stages[stage.0 as usize] as usize + digit;
         &self.edges[self.bounds[place] as usize..self.bounds[place + 1] as usize]
+    }
+
+    /// The [edges](Self::edges) in two parts. The first that keeps the digit without a move stays within
+    /// one sub-diagram, where a fixpoint saturates it: its stage is given apart from the others.
+    #[inline]
+    pub fn split(
+        &self,
+        stage: Stage,
+        digit: usize,
+    ) -> (Option<Stage>, impl Iterator<Item = Edge> + '_) {
+        let edges = self.edges(stage, digit).iter().copied();
+        let local = edges.clone().find(|it| it.to as usize == digit && !it.moved);
+        (local.map(|it| it.next), edges.filter(move |&it| Some(it) != local))
     }
 
     /// The edges from `digit` at any stage.

@@ -16,7 +16,7 @@ use std::rc::Rc;
 
 use selfstab_base::Error;
 use selfstab_budget::{Budget, Limit, Reservation};
-use selfstab_state::{Basis, Demon, TimeUnit, Worst};
+use selfstab_state::{Basis, Demon, Machine, TimeUnit, Worst};
 
 use self::eval::{Block, Stop};
 use self::moves::Moves;
@@ -63,8 +63,25 @@ impl Solver for WordSets {
         if suits { Ok(()) } else { Err("words serve only small graphs") }
     }
 
-    fn cost(&self, _: &Task<'_>, _: Query) -> Cost {
-        Cost::Small
+    /// Diagrams get a try where the states are many, and no machine sees more than a small part of them.
+    fn cost(&self, task: &Task<'_>, query: Query) -> Cost {
+        let Problem { protocol, demon, .. } = task.problem;
+        let Ok(Encoding { widths, .. }) = Encoding::by_number(protocol, None) else {
+            return Cost::Small { work: 0 };
+        };
+        let size = |machine: &usize| widths[*machine] as u64;
+        let view =
+            |(own, it): (usize, &Machine)| it.neighbours.iter().chain([&own]).map(size).product();
+        let widest = protocol.machines().iter().enumerate().map(view).fold(1, u64::max);
+        let states = widths.iter().product::<usize>() as u64;
+        let (least_states, least_unseen, work) = if is_by_shifts(demon, query) {
+            (1 << 21, 256, states / 16)
+        } else {
+            (1 << 15, 16, 2 * states)
+        };
+        Cost::Small {
+            work: if states >= least_states && states / widest >= least_unseen { work } else { 0 },
+        }
     }
 
     fn decide(&mut self, task: &mut Task<'_>) -> Result<Decided, Error> {

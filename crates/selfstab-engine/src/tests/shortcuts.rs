@@ -1,0 +1,110 @@
+//! The shortcuts on published algorithms, where they have more to drop than on random ones.
+
+use std::collections::BTreeSet;
+use std::ops::ControlFlow;
+
+use itertools::Itertools;
+use selfstab_budget::Budget;
+use selfstab_lang::{Params, Program, catalogue};
+use selfstab_state::{Demon, Protocol};
+
+use super::agreement::seeds;
+use super::graphs::outcome;
+use super::random::random_protocol;
+use crate::encoding::Encoding;
+use crate::model::Model;
+use crate::space::{Region, Sets, Space};
+use crate::symbolic::Symbolic;
+use crate::transducer::{Needed, StepKind};
+use crate::{Engine, Problem, Shortcuts};
+
+/// Each general engine, with every shortcut and with none.
+pub const WAYS: [(Engine, Shortcuts); 4] = [
+    (Engine::Explicit, Shortcuts::Never),
+    (Engine::Explicit, Shortcuts::Always),
+    (Engine::Symbolic, Shortcuts::Never),
+    (Engine::Symbolic, Shortcuts::Always),
+];
+
+fn instance(name: &str, n: i64) -> Protocol {
+    let path = format!("{}/../../benches/corpus/{name}.stab", env!("CARGO_MANIFEST_DIR"));
+    let text = std::fs::read_to_string(path)
+        .unwrap_or_else(|_| catalogue::find(name).unwrap().source().into());
+    let program = Program::parse(&text).unwrap();
+    let given =
+        [("n", n), ("k", 4), ("l", 2), ("m", 4)].map(|(name, value)| (name.to_owned(), value));
+    let is_open = |name: &str| {
+        program.parameters().iter().any(|it| it.name() == name && it.default().is_none())
+    };
+    program.instantiate(&Params::from_iter(given.into_iter().filter(|it| is_open(&it.0)))).unwrap()
+}
+
+#[test]
+fn they_change_no_verdict_and_no_time() {
+    let budget = Budget::default();
+    for (name, n) in [
+        ("bfs-chain", 4),
+        ("five-state", 4),
+        ("least-id", 3),
+        ("match-three", 6),
+        ("one-at-a-time", 4),
+        ("orient-odd", 3),
+        ("pif-chain", 6),
+        ("six-state", 4),
+        ("sync-unison", 4),
+        ("three-state-csz", 6),
+        ("dijkstra-3", 6),
+        ("dijkstra-k", 5),
+        ("ghosh", 5),
+        ("matching", 6),
+    ] {
+        let protocol = instance(name, n);
+        for &demon in Demon::ALL {
+            let problem = Problem::new(&protocol, demon, &budget);
+            let found =
+                WAYS.map(|(engine, shortcuts)| outcome(Problem { shortcuts, ..problem }, engine));
+            assert!(found.iter().all_equal(), "{name}, {demon}: {found:?}");
+        }
+    }
+}
+
+/// How many central steps there are, and how many are kept for cycles. Those include all that are on one.
+fn count_kept_steps(protocol: &Protocol) -> [usize; 2] {
+    let budget = Budget::default();
+    let encoding = Encoding::new(protocol, None).unwrap();
+    let sets = &mut Symbolic::new(encoding.widths.clone(), &budget).unwrap();
+    let tuples =
+        encoding.widths.iter().map(|&it| 0..it as u32).multi_cartesian_product().collect_vec();
+    let mut model = Model::new(encoding, &budget).unwrap();
+    let states = model.region(sets, Region::States).unwrap();
+    let [all, kept] = [Needed::All, Needed::OnCycles].map(|needed| {
+        let steps = model.steps(sets, StepKind::of(Demon::Central).only(needed)).unwrap();
+        let mut pairs = BTreeSet::new();
+        for (from, tuple) in tuples.iter().enumerate() {
+            sets.for_each_step(&steps, tuple, &states, &mut |_, next| {
+                pairs.insert((from as u32, tuples.binary_search(&next.to_vec()).unwrap() as u32));
+                ControlFlow::Continue(())
+            });
+        }
+        pairs
+    });
+    for component in
+        petgraph::algo::kosaraju_scc(&petgraph::graph::DiGraph::<(), ()>::from_edges(&all))
+    {
+        let has = |tuple: u32| component.contains(&tuple.into());
+        assert!(all.difference(&kept).all(|&(from, to)| !has(from) || !has(to)));
+    }
+    assert!(kept.is_subset(&all));
+    [all.len(), kept.len()]
+}
+
+#[test]
+fn no_step_of_a_cycle_is_dropped() {
+    let random =
+        seeds(200).map(|seed| count_kept_steps(&super::protocol(&random_protocol(seed, 100))));
+    assert!(random.filter(|[all, kept]| kept < all).count() > 50);
+    for (name, n) in [("dijkstra-k", 4), ("five-state", 4), ("bfs-chain", 3)] {
+        let [all, kept] = count_kept_steps(&instance(name, n));
+        assert!(kept < all, "{name}");
+    }
+}
