@@ -244,13 +244,6 @@ fn bad_weights_and_questions_are_refused_by_name() {
             selfstab::export(&herman, &five, ExportFormat::Promela, &synchronous()).map(drop),
             "cannot express `random`",
         ),
-        (
-            selfstab::check(&herman, &five, &synchronous())
-                .unwrap()
-                .certificate(&Limits::new())
-                .map(drop),
-            "no ranking covers `random`",
-        ),
     ] {
         assert!(outcome.as_ref().is_err_and(|it| it.to_string().contains(cause)), "{outcome:?}");
     }

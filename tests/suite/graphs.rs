@@ -216,8 +216,6 @@ fn evidence_on_a_graph_is_confirmed_on_that_graph_alone() {
             .unwrap()
             .ends_with("so 3 is the least k among 2..3 that stabilizes")
     );
-    let all = selfstab::check(&builtin("mis"), &on("trees").n(4), &Options::new()).unwrap();
-    assert!(all.certificate(&limits).unwrap_err().to_string().contains("one graph"));
 }
 
 #[test]

@@ -4,7 +4,9 @@
 extern crate selfstab_harness;
 
 mod catalogue;
+mod certificates;
 mod chance;
+mod every_n;
 mod graphs;
 mod notions;
 mod nusmv;

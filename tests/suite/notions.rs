@@ -239,10 +239,6 @@ fn what_has_no_meaning_is_refused_by_name() {
         (export("legal true\nlive true leads to true", &plain), "cannot express `leads to`"),
         (export("legal true", &faulty), "cannot express a bound on the faults"),
         (export("legal true", &weak), "cannot express weak stabilization"),
-        (
-            check(&clock("legal true"), &faulty).unwrap().certificate(&Limits::new()).map(drop),
-            "no ranking covers",
-        ),
     ] {
         let refusal = outcome.expect_err(cause).to_string();
         assert!(refusal.contains(cause), "{refusal}");

@@ -21,7 +21,7 @@ pub struct GapRing {
     /// Who may move together.
     pub demon: Demon,
     /// The most that a machine other than 0 can keep. Its rule r keeps r.
-    pub(crate) keeps: u64,
+    pub keeps: u64,
     /// Machine 0's rules. One applies to the total 0, and each raises it to at most l.
     pub(crate) raises: Vec<Raise>,
     pub(crate) algorithm: Option<Algorithm>,

@@ -20,6 +20,8 @@ use crate::{Algorithm, GapRing, recognise, report_bounds, witness};
 pub struct WindowMethod {
     is_verbatim: bool,
     family: Option<Family>,
+    /// The proof by patterns, if any, of the last instance that was asked about alone.
+    latest: Option<window::Proof>,
 }
 
 /// The work that all k share, where a program is one ring for every k.
@@ -38,7 +40,7 @@ struct Family {
 impl WindowMethod {
     /// For instances of `program` that are asked about one by one.
     pub fn new(program: &Program) -> Self {
-        Self { is_verbatim: recognise::verbatim(program).is_some(), family: None }
+        Self { is_verbatim: recognise::verbatim(program).is_some(), family: None, latest: None }
     }
 
     /// For a search through the values of k, all of which give `ring`.
@@ -126,7 +128,9 @@ impl Solver for WindowMethod {
         {
             return Err(limit.into());
         }
-        let Decided { basis, counterexample } = Window::new(ring, problem.budget)?.decide(k)?;
+        let mut window = Window::new(ring, problem.budget)?;
+        let Decided { basis, counterexample } = window.decide(k)?;
+        self.latest = window.proof().cloned();
         let own = counterexample.map(|cycle| in_own_rules(cycle, problem, self.is_verbatim));
         Ok(Decided { basis, counterexample: own.transpose()? })
     }
@@ -152,7 +156,7 @@ impl Solver for WindowMethod {
     }
 
     fn evidence(&self) -> Option<&dyn Any> {
-        Some(self.family.as_ref()?.window.proof()?)
+        Some(self.family.as_ref().map_or(self.latest.as_ref(), |it| it.window.proof())?)
     }
 
     fn lower_stable_from(&mut self) -> Result<(), Error> {

@@ -21,6 +21,7 @@ use crate::status::{Failure, Status};
 const EXAMPLES: &str = "\
 Examples:
   selfstab check alg3 -n 5 -l 2 -k 12      a verdict, with evidence
+  selfstab prove dijkstra-3                a verdict for every n
   selfstab min-k alg3 -n 7 -l 2            the least k, beside the 1993 report's bounds
   selfstab table alg3 -n 3..10 -l 2,3      the same for many sizes
   selfstab list alg3 > mine.stab           a file to start your own algorithm from

@@ -3,6 +3,7 @@
 //! Invariant: a path that cannot be written is refused with the other flags, before the work
 //! starts, and what the file held stays there until the new contents are whole.
 
+use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -22,6 +23,10 @@ pub struct Certificate {
 }
 
 impl Certificate {
+    pub fn is_wanted(&self) -> bool {
+        self.certificate.is_some()
+    }
+
     /// Writes the certificate if one is wanted. Where there is none, the file stays as it was.
     pub fn write(&self, produce: impl FnOnce() -> Result<String, Error>) -> Result<(), Failure> {
         let Some(file) = &self.certificate else { return Ok(()) };
@@ -29,6 +34,13 @@ impl Certificate {
             let report = format!("error: no certificate was written: {error}");
             Failure { report, ..error.into() }
         })?)
+    }
+}
+
+/// Says which parts of a result its certificate does not show.
+pub fn note_uncertified(parts: BTreeSet<String>, console: &Console) {
+    if !parts.is_empty() {
+        console.note(&format!("not certified: {}", Vec::from_iter(parts).join(", ")));
     }
 }
 

@@ -170,7 +170,8 @@ fn operations_on_partial_functions_are_those_on_their_values() {
             diagram(sets, 0, &Vec::from_iter(right.iter().map(|it| it.is_some().into()))).unwrap();
         let found =
             [all.max(0, one, other), all.sum(0, one, other), all.restrict(one, sets, has_right)];
-        let meanings: [fn(Option<i32>, Option<i32>) -> _; 3] =
+        type Value = Option<i32>;
+        let meanings: [fn(Value, Value) -> Value; 3] =
             [Option::max, |a, b| Some(a? + b?), |a, b| b.and(a)];
         for (found, meaning) in found.into_iter().zip(meanings) {
             let expected = Vec::from_iter(left.iter().zip(&right).map(|(&a, &b)| meaning(a, b)));

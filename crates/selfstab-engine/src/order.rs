@@ -9,7 +9,7 @@ use selfstab_state::{Machine, Protocol};
 const STARTS: usize = 16;
 
 /// The machines by their numbers, unless another order is clearly better. A ring keeps its own.
-pub(crate) fn of(protocol: &Protocol) -> Vec<usize> {
+pub fn of(protocol: &Protocol) -> Vec<usize> {
     let machines = protocol.machines();
     let numbered: Vec<usize> = (0..machines.len()).collect();
     if protocol.is_line() {

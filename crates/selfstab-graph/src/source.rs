@@ -201,6 +201,11 @@ impl Selection {
         }
     }
 
+    /// The class, if it is one.
+    pub fn class(&self) -> Option<Class> {
+        if let Members::Class(class, ..) = self.0 { Some(class) } else { None }
+    }
+
     /// A graph that is among them, but perhaps for its numbering. It takes no listing.
     pub fn sample(&self) -> Arc<Graph> {
         match &self.0 {

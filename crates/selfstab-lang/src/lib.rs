@@ -18,6 +18,7 @@ mod parse;
 mod program;
 mod source;
 mod term;
+pub mod uniform;
 
 pub use error::{Error, SourceError};
 pub use formula::{Formula, Values};

@@ -134,6 +134,11 @@ impl Program {
         grounder.instance(&self.0.algorithm, budget).map_err(|problem| self.locate(problem))
     }
 
+    /// The source and its checked form.
+    pub(crate) fn parts(&self) -> (&Source, &Algorithm) {
+        (&self.0.source, &self.0.algorithm)
+    }
+
     /// The line and the label of each rule. No two rules share a line.
     pub fn rules(&self) -> impl Iterator<Item = (usize, Option<&str>)> {
         let rules = self.0.algorithm.blocks.iter().flat_map(|block| &block.rules);

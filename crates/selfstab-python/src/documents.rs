@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use selfstab::{
-    Check, Format, MinK, Named, Simulation, Table, Time, TimeUnit, Trace, Verification,
+    Check, Format, MinK, Named, Proof, Simulation, Table, Time, TimeUnit, Trace, Verification,
 };
 
 use crate::error::Result;
@@ -18,6 +18,7 @@ pub fn render(py: Python<'_>, kind: &str, document: &str, format: &str) -> Resul
     py.detach(|| {
         Ok(match kind {
             "check" => Check::from_json(document)?.render(format),
+            "proof" => Proof::from_json(document)?.render(format),
             "min-k" => MinK::from_json(document)?.render(format),
             "time" => Time::from_json(document)?.render(format),
             "simulation" => Simulation::from_json(document)?.render(format),
@@ -56,11 +57,12 @@ pub fn draw_table(py: Python<'_>, document: &str) -> Result<String> {
     py.detach(|| Ok(Table::from_json(document)?.to_svg()))
 }
 
-/// The certificate of a check or of times.
+/// The certificate of a check, a proof or times.
 #[pyfunction]
 pub fn certificate(py: Python<'_>, kind: &str, document: &str, limits: &Limits) -> Result<String> {
     limits.watch(py, || match kind {
         "time" => Time::from_json(document)?.certificate(&limits.inner),
+        "proof" => Proof::from_json(document)?.certificate(&limits.inner),
         _ => Check::from_json(document)?.certificate(&limits.inner),
     })
 }

@@ -149,6 +149,10 @@ impl Request {
         Ok(self.ask(py, selfstab::check)?.to_json())
     }
 
+    fn prove(&self, py: Python<'_>) -> Result<String> {
+        Ok(self.ask(py, selfstab::prove)?.to_json())
+    }
+
     fn minimize(&self, py: Python<'_>, parameter: &str) -> Result<String> {
         self.ask(py, |algorithm, params, options| {
             Ok(selfstab::minimize(algorithm, parameter, params, options)?.to_json())

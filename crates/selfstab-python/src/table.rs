@@ -74,6 +74,10 @@ impl Plan {
         self.limits.get().watch(py, || self.plan.run())
     }
 
+    fn certify(&self, py: Python<'_>, directory: PathBuf) -> Result<usize> {
+        self.limits.get().watch(py, || self.plan.certify(directory))
+    }
+
     /// The pending jobs, or only those that have run out of memory.
     fn jobs(&self, py: Python<'_>, only_starved: bool) -> Result<Vec<String>> {
         self.limits.get().watch(py, || {

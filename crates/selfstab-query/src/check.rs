@@ -5,6 +5,7 @@
 
 use num_bigint::BigUint;
 use selfstab_base::{Error, ErrorKind, Fail, named};
+use selfstab_budget::Limit;
 use selfstab_engine::{Engine, Finding, Portfolio, Starts};
 use selfstab_report::json::{self, Json, JsonLimit};
 use selfstab_report::page::{Cell, Grid, Page, counted};
@@ -13,6 +14,7 @@ use selfstab_state::replay::Replay;
 use selfstab_state::{Basis, Expr, Protocol, Shift, Violation};
 use serde::{Deserialize, Serialize};
 
+use crate::certificate::Evidence;
 use crate::explanation::{Unanswered, explain};
 use crate::{
     Algorithm, Family, Inquiry, Instance, Options, Params, Question, Recorded, Settings,
@@ -40,7 +42,8 @@ impl Inquiry {
     /// What [`check`] finds for `instance`.
     pub fn check(&mut self, instance: &Instance) -> Result<Check, Error> {
         if let Some(graphs) = instance.many() {
-            return Ok(self.check_all(instance, graphs, &[])?.0);
+            let evidence = Evidence::default().about(instance);
+            return Ok(Check { evidence, ..self.check_all(instance, graphs, &[])?.0 });
         }
         let protocol = match instance.protocol(&self.budget) {
             Ok(protocol) => protocol,
@@ -48,7 +51,10 @@ impl Inquiry {
         };
         let finding =
             self.portfolio.decide(self.settings.problem(instance, &protocol, &self.budget))?;
-        self.result(instance, finding, Some(&protocol))
+        Ok(Check {
+            evidence: Evidence::of(self),
+            ..self.result(instance, finding, Some(&protocol))?
+        })
     }
 
     /// The undecided result, if `error` is a limit that was met before any search.
@@ -165,6 +171,7 @@ named!(Verdict, "verdict", {
 #[must_use]
 pub struct Check {
     pub(crate) record: CheckRecord,
+    pub(crate) evidence: Evidence,
 }
 
 /// The document of a [`Check`].
@@ -306,7 +313,7 @@ impl Check {
 
     pub(crate) fn from_record(mut record: CheckRecord) -> Result<Self, Error> {
         record.validate()?;
-        Ok(Self { record })
+        Ok(Self { record, evidence: Evidence::default() })
     }
 
     fn page(&self, format: Format) -> Page {
@@ -324,6 +331,33 @@ impl Check {
 }
 
 impl CheckRecord {
+    /// That of a `verdict` which rests on no search of one instance.
+    pub(crate) fn without_search(
+        question: Question,
+        engine: &str,
+        verdict: Result<Basis, Limit>,
+    ) -> Self {
+        Self {
+            question,
+            engine: engine.to_owned(),
+            symmetry: false,
+            states: None,
+            orbits: None,
+            allowed_states: None,
+            legal_states: None,
+            reached_states: None,
+            scope: None,
+            verdict: Json(if verdict.is_ok() { Verdict::Stabilizes } else { Verdict::Undecided }),
+            surely: None,
+            basis: verdict.ok().map(Json),
+            limit: verdict.err().map(JsonLimit),
+            warnings: Vec::new(),
+            violation: None,
+            unanswered: None,
+            trace: None,
+        }
+    }
+
     pub(crate) fn counts(&self) -> [Option<&str>; 3] {
         [&self.allowed_states, &self.legal_states, &self.reached_states].map(Option::as_deref)
     }

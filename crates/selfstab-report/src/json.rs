@@ -128,8 +128,8 @@ impl<'de> Deserialize<'de> for JsonLimit {
     }
 }
 
-/// Keeps one copy of `message` for good. There are as many as there are fixed limits.
-fn intern(message: String) -> &'static str {
+/// Keeps one copy of `message` for good. They are few: fixed limits, some with the line of a file.
+pub fn intern(message: String) -> &'static str {
     static KEPT: Mutex<BTreeSet<&str>> = Mutex::new(BTreeSet::new());
     let mut kept = KEPT.lock().unwrap_or_else(PoisonError::into_inner);
     let message = kept.get(message.as_str()).copied().unwrap_or_else(|| message.leak());

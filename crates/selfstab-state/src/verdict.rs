@@ -26,9 +26,11 @@ pub enum Basis {
     Lemma,
     /// A cycle that was built from a pattern, and replayed on the rules.
     Construction,
+    /// A proof for every number of machines, which the checker has confirmed.
+    Proof,
 }
 
-named!(Basis, "basis", { Search => "search", Lemma => "lemma", Construction => "construction" });
+named!(Basis, "basis", { Search => "search", Lemma => "lemma", Construction => "construction", Proof => "proof" });
 
 /// What time is counted in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

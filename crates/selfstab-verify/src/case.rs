@@ -1,9 +1,11 @@
-//! Checks the evidence for one instance: a trace, or a ranking and any worst times.
+//! Checks the evidence for one instance: a trace, or a ranking and any times.
+
+use std::collections::BTreeMap;
 
 use selfstab_budget::Budget;
 use selfstab_lang::Params;
 use selfstab_state::replay::Replay;
-use selfstab_state::{Counterexample, Notion, Protocol, TimeUnit, Violation};
+use selfstab_state::{Counterexample, Notion, Protocol, Stabilization, Violation};
 
 use crate::document::{self, Case, StoredTrace, Time};
 use crate::error::ensure;
@@ -12,15 +14,71 @@ use crate::window::{Frame, ReportRing, Window};
 use crate::{Patterns, Ranking, Ranks, Rules, Unit, VerifyError, WindowRanks, patterns, ranking};
 
 /// A case that has been confirmed.
+#[derive(Default)]
 pub(crate) struct Confirmed {
     /// Every parameter.
     pub params: Params,
     pub stabilizes: bool,
-    pub findings: Vec<String>,
+    /// In words.
+    pub verdict: String,
+    /// The least and the most that each worst time can be.
+    times: BTreeMap<Unit, [u64; 2]>,
+    expected: BTreeMap<Unit, [f64; 2]>,
 }
 
-/// Confirms `case`.
+impl Confirmed {
+    /// What is known of the worse of two cases with one verdict.
+    pub fn worst_with(mut self, other: Self) -> Self {
+        self.times.retain(|unit, own| {
+            other
+                .times
+                .get(unit)
+                .inspect(|it| *own = [0, 1].map(|end| own[end].max(it[end])))
+                .is_some()
+        });
+        self.expected.retain(|unit, own| {
+            other
+                .expected
+                .get(unit)
+                .inspect(|it| *own = [0, 1].map(|end| own[end].max(it[end])))
+                .is_some()
+        });
+        // Of two verdicts that differ, one is with probability 1 and the other sure.
+        if other.verdict == BY_CHANCE { Self { verdict: other.verdict, ..self } } else { self }
+    }
+
+    /// The verdict and the times, as clauses.
+    pub fn findings(&self) -> Vec<String> {
+        let times = self.times.iter().map(|(unit, [low, high])| {
+            format!(
+                "worst {} to a legal state: {}{high}",
+                unit.name(),
+                if low == high { "" } else { "at most " }
+            )
+        });
+        let expected = self.expected.iter().map(|(unit, [low, high])| {
+            format!("worst expected {}: between {low} and {high}", unit.name())
+        });
+        [self.verdict.clone()].into_iter().chain(times).chain(expected).collect()
+    }
+}
+
+const BY_CHANCE: &str = "stabilizes with probability 1";
+
+/// Confirms `case`, on the one graph or the many that `rules` are about.
 pub(crate) fn check(
+    case: &Case,
+    rules: &Rules,
+    notion: Notion,
+    budget: &Budget,
+) -> Result<Confirmed, VerifyError> {
+    match &rules.over {
+        Some(over) => over.check(case, rules, notion, budget),
+        None => check_one(case, rules, notion, budget),
+    }
+}
+
+pub(crate) fn check_one(
     case: &Case,
     rules: &Rules,
     notion: Notion,
@@ -28,29 +86,16 @@ pub(crate) fn check(
 ) -> Result<Confirmed, VerifyError> {
     let (params, protocol) = rules.instance(&case.params)?;
     notion.suits(&protocol, rules.demon).map_err(|it| VerifyError::unreadable(it.to_string()))?;
-    if case.ranking.is_some() {
-        ensure_rankable(notion.refinement().or(protocol.goal().refinement()))?;
-    }
     let replay = Replay::new(&protocol, rules.demon, budget).under(notion);
-    let over_windows = |windows, patterns| {
-        ensure(case.times.is_empty(), || "a time needs a ranking over all states".to_owned())?;
-        let (ring, frames) = frames(rules, &protocol)?;
-        check_windows(ring, &frames, windows, patterns, budget)?;
-        Ok::<_, VerifyError>(vec!["stabilizes".to_owned()])
-    };
-    let findings = match (case.verdict.as_str(), &case.ranking) {
-        ("fails", _) => vec![failure(case, replay)?],
-        ("stabilizes", Some(Ranking::States { shifted, ranks, waits })) => {
-            let shift = document::shift(&protocol, shifted)?;
-            let states = States::new(&protocol, rules.demon, shift.as_ref(), budget)?;
-            check_states(&states, ranks, waits, budget)?;
-            let times = case.times.iter().map(|time| worst_time(time, &states, replay));
-            [Ok("stabilizes".to_owned())].into_iter().chain(times).collect::<Result<_, _>>()?
+    let ranking = match (case.verdict.as_str(), &case.ranking) {
+        ("fails", _) => {
+            return Ok(Confirmed {
+                params,
+                verdict: failure(case, replay)?,
+                ..Confirmed::default()
+            });
         }
-        ("stabilizes", Some(Ranking::Windows(windows))) => over_windows(windows, None)?,
-        ("stabilizes", Some(Ranking::Patterns { patterns, windows })) => {
-            over_windows(windows, Some(patterns))?
-        }
+        ("stabilizes", Some(ranking)) => ranking,
         ("stabilizes", None) => {
             return Err(VerifyError::unreadable(
                 "this result says `stabilizes` and holds no ranking: \
@@ -58,14 +103,99 @@ pub(crate) fn check(
             ));
         }
         (other, _) => {
-            let cause = format!("the verdict {other:?} claims nothing that can be checked");
-            return Err(VerifyError::unreadable(cause));
+            return Err(VerifyError::unreadable(format!(
+                "the verdict {other:?} claims nothing that can be checked"
+            )));
         }
     };
-    Ok(Confirmed { params, stabilizes: case.verdict == "stabilizes", findings })
+    let times = Vec::from_iter(case.times.iter().chain(&case.rounds));
+    if !times.is_empty() || !case.expected.is_empty() {
+        notion.has_times().map_err(|it| VerifyError::refused(it.to_string()))?;
+    }
+    let (verdict, bounds) = stabilizes(ranking, &times, case, rules, replay)?;
+    ensure(bounds.len() == times.len(), || "a time needs a ranking over all states".to_owned())?;
+    let times = times.into_iter().zip(bounds).map(|(time, bound)| {
+        Ok((time.unit, worst_time(time, bound, replay).map_err(|it| in_time(it, time))?))
+    });
+    let expected = case.expected.iter().map(|it| (it.unit, [it.low, it.high])).collect();
+    Ok(Confirmed {
+        params,
+        stabilizes: true,
+        verdict,
+        times: times.collect::<Result<_, VerifyError>>()?,
+        expected,
+    })
 }
 
-/// Rankings know only the way from every state to a closed set, and no `refinement` of that question.
+/// Confirms the verdict and the expected times. Gives that in words, with a bound for each of `times` if it can.
+fn stabilizes(
+    ranking: &Ranking,
+    times: &[&Time],
+    case: &Case,
+    rules: &Rules,
+    replay: Replay,
+) -> Result<(String, Vec<u64>), VerifyError> {
+    let Replay { protocol, demon, notion, budget, .. } = replay;
+    let over_windows = |windows, patterns| {
+        let (ring, frames) = frames(rules, protocol)?;
+        check_windows(ring, &frames, windows, patterns, budget)
+            .map(|()| ("stabilizes".to_owned(), Vec::new()))
+    };
+    if !matches!(ranking, Ranking::Diagrams(_)) {
+        ensure_rankable(notion.refinement().or(protocol.goal().refinement()))?;
+        ensure(case.expected.is_empty(), || "an expected time needs diagrams".to_owned())?;
+    }
+    match ranking {
+        Ranking::Diagrams(diagrams) => diagrams.with(replay, |proof| {
+            let (is_random, is_weak) =
+                (protocol.goal().is_random, notion.stabilization == Stabilization::Weak);
+            proof.stabilizes(is_random && !diagrams.surely)?;
+            let bounds =
+                times.iter().map(|time| proof.bound(time.unit).map_err(|it| in_time(it, time)));
+            let bounds = bounds.collect::<Result<_, _>>()?;
+            case.expected.iter().try_for_each(|it| it.check(proof, demon))?;
+            let verdict = match (is_random && !is_weak, diagrams.surely) {
+                (false, _) => "stabilizes",
+                (true, false) => BY_CHANCE,
+                (true, true) => "stabilizes, whatever the coins do",
+            };
+            Ok((verdict.to_owned(), bounds))
+        }),
+        Ranking::States { shifted, ranks, waits } => {
+            let shift = document::shift(protocol, shifted)?;
+            let states = States::new(protocol, demon, shift.as_ref(), budget)?;
+            check_states(&states, ranks, waits, budget)?;
+            let bound = |time: &Time| match (&time.ranks, &time.diagrams) {
+                (Some(ranks), _) if time.unit != Unit::Rounds => {
+                    Ok(ranking::check(&states.timed(time.unit), ranks, budget)?.into())
+                }
+                (_, Some(diagrams)) => diagrams.with(replay, |proof| proof.bound(time.unit)),
+                _ => Err(VerifyError::refused("nothing bounds it")),
+            };
+            let bounds = times.iter().map(|time| bound(time).map_err(|it| in_time(it, time)));
+            Ok(("stabilizes".to_owned(), bounds.collect::<Result<_, _>>()?))
+        }
+        Ranking::Windows(windows) => over_windows(windows, None),
+        Ranking::Patterns { patterns, windows } => over_windows(windows, Some(patterns)),
+        Ranking::Lemma { name, keeps } => {
+            let other_rules =
+                || VerifyError::refused(format!("{} is not about these rules", name.title()));
+            let (ring, k) = rules.keeping(protocol, *keeps)?.ok_or_else(other_rules)?;
+            let least = name.least_k(ring).ok_or_else(other_rules)?;
+            ensure(k >= least, || format!("{} applies only from {least} states on", name.title()))?;
+            Ok((
+                format!("stabilizes, by {}, which applies from {least} states on", name.title()),
+                Vec::new(),
+            ))
+        }
+    }
+}
+
+fn in_time(error: VerifyError, time: &Time) -> VerifyError {
+    error.within(&format!("worst {}", time.unit.name()))
+}
+
+/// Listed ranks and lemmas know only the way from every state to a closed set, and no `refinement` of that question.
 pub(crate) fn ensure_rankable(refinement: Option<&str>) -> Result<(), VerifyError> {
     refinement
         .map_or(Ok(()), |it| Err(VerifyError::refused(format!("a ranking does not cover {it}"))))
@@ -106,21 +236,23 @@ fn check_states(
     Ok(())
 }
 
-/// The ranks bound every run, and the stored run meets that bound.
-fn worst_time(time: &Time, states: &States, replay: Replay) -> Result<String, VerifyError> {
-    let measure = match time.unit {
-        Unit::Steps => TimeUnit::Steps,
-        Unit::Moves => TimeUnit::Moves,
-    };
-    let (unit, count) = (measure.name(), time.count);
-    let confirm = || {
-        let taken = replay.time(&time.run.to_trace(replay.protocol)?, measure)?;
-        ensure(taken == count, || format!("the run takes {taken}, not {count}"))?;
-        let bound = ranking::check(&states.timed(time.unit), &time.ranks, replay.budget)?;
-        ensure(u64::from(bound) == count, || format!("the ranks allow {bound}, not {count}"))
-    };
-    confirm().map_err(|error| error.within(&format!("worst {unit}")))?;
-    Ok(format!("worst {unit} to a legal state: {count}"))
+/// The least and the most that `time` is shown to be, where no run exceeds `bound`.
+fn worst_time(time: &Time, bound: u64, replay: Replay) -> Result<[u64; 2], VerifyError> {
+    let count = time.count;
+    let taken = time
+        .run
+        .as_ref()
+        .map(|it| {
+            Ok::<_, VerifyError>(replay.time(&it.to_trace(replay.protocol)?, time.unit.into())?)
+        })
+        .transpose()?;
+    taken.into_iter().try_for_each(|taken| {
+        ensure(taken == count, || format!("the run takes {taken}, not {count}"))
+    })?;
+    ensure(bound <= count && bound >= taken.unwrap_or(0), || {
+        format!("the ranks allow {bound}, not {count}")
+    })?;
+    Ok([taken.unwrap_or(0), count])
 }
 
 fn frames(rules: &Rules, protocol: &Protocol) -> Result<(ReportRing, Vec<Frame>), VerifyError> {
@@ -144,6 +276,7 @@ pub(crate) fn check_windows(
     patterns: Option<&Patterns>,
     budget: &Budget,
 ) -> Result<(), VerifyError> {
+    ring.ensure_small()?;
     let is_left = |frame: &Frame| patterns.is_none_or(|patterns| frame.floor < patterns.floor);
     let frames = &frames[..frames.partition_point(is_left)];
     for (position, frame) in frames.iter().enumerate() {

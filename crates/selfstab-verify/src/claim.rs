@@ -13,6 +13,10 @@ pub struct Claim {
     pub built_in: Option<&'static str>,
     /// The graph, in graph6, if the rules take one.
     pub graph: Option<String>,
+    /// The graphs in words, if they are many.
+    pub over: Option<String>,
+    /// Whether the rules narrow the starts.
+    pub has_start: bool,
     /// The parameters that are fixed throughout, in the order declared.
     pub params: Vec<(String, i64)>,
     /// The demon.
@@ -31,6 +35,7 @@ impl fmt::Display for Claim {
             Some(_) => out.write_str(" on the graph in the certificate")?,
             None => {}
         }
+        self.over.iter().try_for_each(|it| write!(out, " on {it}"))?;
         if !self.params.is_empty() {
             write!(out, " with {}", assignments(&self.params))?;
         }
@@ -38,9 +43,10 @@ impl fmt::Display for Claim {
             if self.notion.fairness == Fairness::None { "no" } else { self.notion.fairness.name() };
         write!(
             out,
-            ", {} demon, {fairness} fairness{}: {}",
+            ", {} demon, {fairness} fairness{}{}: {}",
             self.demon,
             self.notion.qualifiers(),
+            if self.has_start { ", from the states that meet `start`" } else { "" },
             self.findings.join("; ")
         )
     }

@@ -5,12 +5,13 @@ use std::io::Read;
 
 use selfstab_budget::Budget;
 use selfstab_lang::Params;
-use selfstab_state::{Declaration, Move, NONE, Protocol, Shift, Trace};
+use selfstab_state::{Declaration, Move, NONE, Protocol, Shift, TimeUnit, Trace};
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde::{Deserialize, Serialize};
 
+use crate::diagrams::{Diagrams, Expected};
 use crate::error::ensure;
-use crate::{BYTES_PER_CHARACTER, Patterns, Ranks, VerifyError, packing};
+use crate::{BYTES_PER_CHARACTER, Lemma, Over, Patterns, Ranks, VerifyError, packing};
 
 /// The `format` that this checker reads.
 const FORMAT: u64 = 1;
@@ -28,6 +29,7 @@ pub(crate) struct Subject {
     pub stabilization: Option<String>,
     pub faults: Option<usize>,
     pub graph: Option<StoredGraph>,
+    pub over: Option<Over>,
 }
 
 #[derive(Deserialize)]
@@ -48,6 +50,13 @@ pub(crate) struct Case {
     pub ranking: Option<Ranking>,
     #[serde(default)]
     pub times: Vec<Time>,
+    pub rounds: Option<Time>,
+    #[serde(default)]
+    pub expected: Vec<Expected>,
+    /// In a claim about many graphs: the one that this case is on, or else a case for each.
+    pub graph: Option<StoredGraph>,
+    #[serde(default)]
+    pub members: Vec<Case>,
 }
 
 /// The least value of a parameter that stabilizes, with a case for each value up to it.
@@ -65,23 +74,55 @@ pub(crate) struct Least {
     pub patterns: Option<Patterns>,
 }
 
+/// That every size stabilizes.
+#[derive(Deserialize)]
+pub(crate) struct EveryN {
+    pub params: Params,
+    pub verdict: String,
+    pub from_n: i64,
+    pub every_n: Vec<crate::every_n::Proof>,
+    /// The sizes that those do not cover.
+    pub small: Vec<Case>,
+}
+
 /// A worst time: a run that takes it, and ranks that bound every run.
 #[derive(Deserialize)]
 pub(crate) struct Time {
     pub unit: Unit,
     pub count: u64,
-    pub run: StoredTrace,
-    pub ranks: Ranks,
+    /// Without one, the count is only a bound.
+    pub run: Option<StoredTrace>,
+    /// Where the verdict's ranking lists the states, a time has one of these.
+    pub ranks: Option<Ranks>,
+    pub diagrams: Option<Diagrams>,
 }
 
 /// What a certified time counts.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Unit {
     /// Choices of the demon.
     Steps,
     /// Actions of single machines.
     Moves,
+    /// Rounds that are begun.
+    Rounds,
+}
+
+impl From<Unit> for TimeUnit {
+    fn from(unit: Unit) -> Self {
+        match unit {
+            Unit::Steps => Self::Steps,
+            Unit::Moves => Self::Moves,
+            Unit::Rounds => Self::Rounds,
+        }
+    }
+}
+
+impl Unit {
+    pub(crate) fn name(self) -> &'static str {
+        TimeUnit::from(self).name()
+    }
 }
 
 /// The evidence that an instance stabilizes.
@@ -96,6 +137,16 @@ pub enum Ranking {
         ranks: Ranks,
         /// For each of [`States::waits`](crate::states::States::waits).
         waits: Vec<Ranks>,
+    },
+    /// As lists of sets.
+    Diagrams(Diagrams),
+    /// None is needed.
+    Lemma {
+        /// The lemma.
+        name: Lemma,
+        /// If the rules are those of `alg3-keep`, its c.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        keeps: Option<u16>,
     },
     /// Over each window in which a cycle could lie, by rising floor.
     Windows(Vec<WindowRanks>),
@@ -149,10 +200,11 @@ struct StoredMove {
     rule: usize,
 }
 
-/// The two kinds of certificate.
+/// The kinds of certificate.
 pub(crate) enum Body {
-    Case(Case),
+    Case(Box<Case>),
     Least(Least),
+    EveryN(EveryN),
 }
 
 /// Reads a certificate, or says what else `text` is.
@@ -163,18 +215,20 @@ pub(crate) fn read(text: &str) -> Result<(Subject, Body), VerifyError> {
         format: u64,
         verdict: Option<IgnoredAny>,
         cases: Option<IgnoredAny>,
+        every_n: Option<IgnoredAny>,
     }
     let text = text.trim_start_matches('\u{feff}');
     if text.trim().is_empty() {
         return Err(VerifyError::unreadable("the file is empty"));
     }
-    let Outline { format, verdict, cases } = parse(text)?;
+    let Outline { format, verdict, cases, every_n } = parse(text)?;
     if format != FORMAT {
         return Err(VerifyError::unreadable(format!(
             "the certificate has format {format}, and this release reads format {FORMAT}"
         )));
     }
     let body = match (verdict, cases) {
+        (Some(_), None) if every_n.is_some() => Body::EveryN(parse(text)?),
         (Some(_), None) => Body::Case(parse(text)?),
         (None, Some(_)) => Body::Least(parse(text)?),
         _ => {

@@ -50,6 +50,7 @@ pub(crate) fn check(
         findings.extend(listed.map(|values| format!("{verdict} for {name} = {values}")));
     }
     if let Some(first) = least.stable_from {
+        ensure(rules.over.is_none(), || "`stable_from` is not about many graphs".to_owned())?;
         case::ensure_rankable(notion.refinement())?;
         let mut uncovered = first;
         while uncovered < i64::MAX && cases.get(&uncovered).is_some_and(|case| case.stabilizes) {

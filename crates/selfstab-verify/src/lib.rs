@@ -1,18 +1,21 @@
 //! Checks certificates from the rules alone.
 //!
 //! A failing verdict's certificate is a trace, which is replayed. A stabilizing verdict's is a
-//! [`ranking`], which is compared along every step of every state that it covers, or a potential
-//! under which no pattern survives. No engine's code is reachable from here.
+//! [`ranking`] of listed states, lists of sets as [`diagrams`], a potential under which no pattern
+//! survives, or the name of a lemma. No engine's code is reachable from here.
 //!
-//! The checker trusts the parser and the catalogue (`selfstab-lang`), the reader of graph6, the direct evaluation, replay
-//! and proof of symmetry in `selfstab-state`, and, for the report's own rules only, the lemmas of
-//! `docs/methods/window.md` and `patterns.md`. `docs/methods/certificates.md` gives the format.
+//! `docs/methods/certificates.md` gives the format, and lists what the checker trusts.
 
 mod case;
+mod census;
 mod claim;
+pub mod diagrams;
 mod document;
 mod error;
+pub mod every_n;
 mod least;
+mod lemma;
+mod many;
 mod packing;
 mod patterns;
 pub mod ranking;
@@ -29,6 +32,8 @@ use self::document::Body;
 pub use claim::Claim;
 pub use document::{Ranking, Unit, WindowRanks};
 pub use error::{Refusal, VerifyError};
+pub use lemma::Lemma;
+pub use many::Over;
 pub use packing::pack;
 pub use patterns::{Guide, Patterns};
 pub use ranks::Ranks;
@@ -52,14 +57,17 @@ pub fn verify(text: &str, budget: &Budget) -> Result<Claim, VerifyError> {
     let notion = Notion { fairness, stabilization, faults: subject.faults };
     let name = subject.algorithm.as_deref().unwrap_or_default();
     let rules = Rules::new(name, &subject.protocol, demon)?;
-    let rules =
-        subject.graph.iter().try_fold(rules, |rules, it| rules.on(&it.graph6, &it.params))?;
+    let mut graph = subject.graph.iter().filter(|_| subject.over.is_none());
+    let mut rules = graph.try_fold(rules, |rules, it| rules.on(&it.graph6, &it.params))?;
+    let over = subject.over.as_ref().map(Over::in_words).transpose()?;
+    rules.over = subject.over;
     budget.poll()?;
     let (params, findings) = match body {
         Body::Case(case) => {
             let confirmed = case::check(&case, &rules, notion, budget)?;
-            (confirmed.params, confirmed.findings)
+            (confirmed.params.clone(), confirmed.findings())
         }
+        Body::EveryN(claim) => every_n::check(&claim, &rules, notion, budget)?,
         Body::Least(least) => {
             let findings = least::check(&least, &rules, notion, budget)?;
             (least.params, findings)
@@ -68,6 +76,8 @@ pub fn verify(text: &str, budget: &Budget) -> Result<Claim, VerifyError> {
     let params = claim::in_order(&rules.program, &params);
     Ok(Claim {
         built_in: rules.built_in(),
+        over,
+        has_start: rules.program.has_start(),
         graph: rules.graph.map(|it| it.to_graph6()),
         params,
         demon,

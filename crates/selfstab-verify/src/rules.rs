@@ -9,14 +9,15 @@ use selfstab_graph::Graph;
 use selfstab_lang::{Params, Program, catalogue};
 use selfstab_state::{Demon, Expr, Protocol};
 
-use crate::VerifyError;
 use crate::error::ensure;
 use crate::window::ReportRing;
+use crate::{Over, VerifyError};
 
-/// The report's algorithms, each with whether its machines may keep a privilege.
-const REPORT: [(&str, bool); 2] = [("alg2", false), ("alg3", true)];
+/// The report's algorithms, each with how many privileges a machine may keep.
+const REPORT: [(&str, usize); 2] = [("alg2", 0), ("alg3", 1)];
 
 /// An algorithm's text, read, and the demon that runs it.
+#[derive(Clone)]
 pub struct Rules {
     pub(crate) program: Program,
     pub(crate) demon: Demon,
@@ -25,6 +26,7 @@ pub struct Rules {
     pub(crate) graph: Option<Arc<Graph>>,
     /// The parameters that come with the graph.
     of_graph: Params,
+    pub(crate) over: Option<Over>,
 }
 
 impl Rules {
@@ -32,7 +34,7 @@ impl Rules {
     pub fn new(name: &str, text: &str, demon: Demon) -> Result<Self, VerifyError> {
         let program = Program::parse(text).map_err(bad_rules)?;
         let built_in = catalogue::find(name).map(|entry| (entry.name(), entry.program()));
-        Ok(Self { program, demon, built_in, graph: None, of_graph: Params::new() })
+        Ok(Self { program, demon, built_in, graph: None, of_graph: Params::new(), over: None })
     }
 
     /// The same rules on a graph, with the parameters that come with it.
@@ -46,6 +48,18 @@ impl Rules {
     /// The built-in algorithm that every [instance](Self::instance) is confirmed to be one of.
     pub(crate) fn built_in(&self) -> Option<&'static str> {
         self.built_in.as_ref().map(|(name, _)| *name)
+    }
+
+    /// Refuses a claim about many sizes that is not about the very text of the algorithm which it names.
+    pub(crate) fn ensure_verbatim(&self) -> Result<(), VerifyError> {
+        ensure(self.graph.is_none() && self.over.is_none(), || {
+            "a claim about every size takes no graph".to_owned()
+        })?;
+        self.built_in.iter().try_for_each(|(name, program)| {
+            ensure(program.canonical() == self.program.canonical(), || {
+                format!("the certificate names {name}, and its rules are not those of {name}")
+            })
+        })
     }
 
     /// Every parameter's value, and the protocol that they give.
@@ -65,9 +79,20 @@ impl Rules {
 
     /// The ring and its k, if `protocol` is exactly an instance of the report's, names apart.
     pub fn report_instance(&self, protocol: &Protocol) -> Result<Option<(ReportRing, i64)>, Limit> {
+        self.keeping(protocol, None)
+    }
+
+    /// The same; or, if `keeps` is given, for the variant `alg3-keep` with that c.
+    pub fn keeping(
+        &self,
+        protocol: &Protocol,
+        keeps: Option<u16>,
+    ) -> Result<Option<(ReportRing, i64)>, Limit> {
         let k = protocol.domain(0).size() as i64;
-        let ring = self.report_ring(protocol, |report, mut params| {
+        let known = keeps.map_or(REPORT.to_vec(), |it| vec![("alg3-keep", it.into())]);
+        let ring = self.report_ring(protocol, &known, |report, mut params| {
             params.insert("k".to_owned(), k);
+            params.extend(keeps.map(|it| ("c".to_owned(), it.into())));
             report.instantiate(&params).ok()
         });
         Ok(ring?.map(|ring| (ring, k)))
@@ -78,7 +103,7 @@ impl Rules {
         let Ok(Some(protocol)) = self.program.instantiate_for_any(open, fixed) else {
             return Ok(None);
         };
-        self.report_ring(&protocol, |report, params| {
+        self.report_ring(&protocol, &REPORT, |report, params| {
             report.instantiate_for_any("k", &params).ok()?
         })
     }
@@ -87,6 +112,7 @@ impl Rules {
     fn report_ring(
         &self,
         protocol: &Protocol,
+        known: &[(&str, usize)],
         instantiate: impl Fn(&Program, Params) -> Option<Protocol>,
     ) -> Result<Option<ReportRing>, Limit> {
         // In the report, the legal states are those whose gaps add up to at most l.
@@ -102,8 +128,8 @@ impl Rules {
             report.is_some_and(|report| report.anonymous() == own)
         };
         let together = !matches!(self.demon, Demon::Central | Demon::LocallyCentral);
-        let found = REPORT.into_iter().find(|(name, _)| is_same(name));
-        found.map(|(_, may_keep)| ReportRing::new(n, *l, may_keep, together)).transpose()
+        let found = known.iter().find(|(name, _)| is_same(name));
+        found.map(|&(_, keeps)| ReportRing::new(n, *l, keeps, together)).transpose()
     }
 }
 

@@ -18,7 +18,10 @@ use crate::ranking::{Space, Step};
 pub const MAX_STATES: usize = 1 << 27;
 
 /// The greatest n, and the greatest l, for which there are windows.
-const MAX_SIZE: i64 = 256;
+const MAX_SIZE: usize = 256;
+
+/// The same for lemmas.
+const MAX_RING: i64 = 1000;
 
 /// A ring whose rules are exactly the report's. Only [`Rules`](crate::Rules) can tell.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -41,11 +44,19 @@ pub struct Frame {
 }
 
 impl ReportRing {
-    pub(crate) fn new(n: i64, l: i64, may_keep: bool, together: bool) -> Result<Self, Limit> {
-        if !(2..=MAX_SIZE).contains(&n) || !(1..=MAX_SIZE).contains(&l) {
-            return Err(Limit::Size("a ranking over windows needs n and l up to 256"));
+    pub(crate) fn new(n: i64, l: i64, keeps: usize, together: bool) -> Result<Self, Limit> {
+        if !(2..=MAX_RING).contains(&n) || !(1..=MAX_RING).contains(&l) {
+            return Err(Limit::Size(
+                "a certificate for the report's rules needs n and l up to 1000",
+            ));
         }
-        Ok(Self { n: n as usize, l: l as usize, keeps: may_keep.into(), together })
+        Ok(Self { n: n as usize, l: l as usize, keeps, together })
+    }
+
+    /// Refuses a ring that is too large for ranks and patterns.
+    pub fn ensure_small(self) -> Result<(), Limit> {
+        let too_large = Limit::Size("a ranking over windows needs n and l up to 256");
+        if self.n.max(self.l) > MAX_SIZE { Err(too_large) } else { Ok(()) }
     }
 
     /// The windows in which a cycle with k states would lie; `None` unless k > l.
@@ -71,7 +82,7 @@ impl ReportRing {
         (1..self.n).map(move |machine| self.l + self.keeps * (self.n - machine))
     }
 
-    fn box_total(self) -> usize {
+    pub(crate) fn box_total(self) -> usize {
         self.bounds().sum()
     }
 }
@@ -241,7 +252,8 @@ mod tests {
 
     /// Compares a window with the states and steps that the catalogue's rules give.
     fn compare(name: &str, (n, l, k): (i64, i64, i64), demon: Demon) -> usize {
-        let ring = ReportRing::new(n, l, name == "alg3", demon == Demon::Distributed).unwrap();
+        let ring = ReportRing::new(n, l, usize::from(name == "alg3"), demon == Demon::Distributed)
+            .unwrap();
         let protocol = built_in(name, n, l, k);
         let mut compared = 0;
         for frame in ring.frames_of(k).unwrap() {
@@ -299,7 +311,7 @@ mod tests {
 
     #[test]
     fn a_thin_window_of_a_huge_box_is_numbered_exactly() {
-        let (ring, budget) = (ReportRing::new(60, 2, true, false).unwrap(), Budget::default());
+        let (ring, budget) = (ReportRing::new(60, 2, 1, false).unwrap(), Budget::default());
         let frames = ring.frames_from(3).unwrap();
         let window = Window::new(ring, frames[frames.len() - 3], &budget).unwrap();
         assert_eq!(window.size, 1 + 59 + 59 * 60 / 2);

@@ -5,6 +5,7 @@
 //! | function | question | result |
 //! |---|---|---|
 //! | [`check()`] | Does this instance stabilize? | [`Check`] |
+//! | [`prove()`] | Does it for every number of machines? | [`Proof`] |
 //! | [`min_k()`], [`minimize()`] | What is the least k that does? | [`MinK`] |
 //! | [`table()`] | And for a whole range of parameters? | [`Table`] |
 //! | [`time()`] | How long can it take? | [`Time`] |
@@ -42,8 +43,8 @@ pub use selfstab_base::{Error, ErrorKind, Named, parse_duration, parse_memory};
 pub use selfstab_budget::{Cancel, Limit, Limits, Progress};
 pub use selfstab_engine::Engine;
 pub use selfstab_query::{
-    Algorithm, Check, Coverage, Estimate, Graph, Graphs, Options, Params, Time, Values, Verdict,
-    Warning, WarningKind, WorstTime, check, time, witness,
+    Algorithm, Check, Coverage, Estimate, Graph, Graphs, Options, Params, Proof, Time, Values,
+    Verdict, Warning, WarningKind, WorstTime, check, prove, time, witness,
 };
 pub use selfstab_report::{Format, Move, Trace, VERSION};
 pub use selfstab_state::{Basis, Demon, Fairness, Stabilization, TimeUnit, Violation};

@@ -2,11 +2,12 @@
 //!
 //! Invariant: a verification has a claim exactly when it is valid, and a cause when it is not.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use selfstab_base::{Error, Fail, text};
 use selfstab_budget::{Budget, Limit, Limits};
-use selfstab_report::page::{Grid, Page};
+use selfstab_report::page::{Grid, Page, counted};
 use selfstab_report::{Format, json, written};
 use selfstab_verify::VerifyError;
 use serde::{Deserialize, Serialize};
@@ -36,13 +37,47 @@ pub fn verify(certificate: &str, limits: &Limits) -> Result<Verification, Error>
     run(certificate, &Budget::start(limits))
 }
 
-/// [`verify`] for a file, in any common encoding.
+/// [`verify`] for a file, in any common encoding. A directory is valid if all of its `.json` files are, and its
+/// claim has a line for each.
 pub fn verify_file(path: impl AsRef<Path>, limits: &Limits) -> Result<Verification, Error> {
     let (path, budget) = (path.as_ref(), Budget::start(limits));
+    if !path.is_dir() {
+        return run_file(path, &budget);
+    }
+    let entries = std::fs::read_dir(path)
+        .and_then(|all| all.map(|it| Ok(it?.path())).collect::<Result<BTreeSet<_>, _>>());
+    let mut claims = Vec::new();
+    for file in entries
+        .map_err(|it| Error::io(path, &it))?
+        .into_iter()
+        .filter(|it| it.extension() == Some("json".as_ref()))
+    {
+        let name = text::one_line(&file.file_name().unwrap_or_default().to_string_lossy());
+        let Verification { record } = run_file(&file, &budget.about(&name))?;
+        match record.claim {
+            Some(claim) => claims.push(format!("\n{name}: {claim}")),
+            None => {
+                return Ok(Verification {
+                    record: Record {
+                        cause: record.cause.map(|it| format!("{name}: {it}")),
+                        ..record
+                    },
+                });
+            }
+        }
+    }
+    if claims.is_empty() {
+        return Err(Error::input("the directory has no `.json` file").at(path.display()));
+    }
+    let claim = Some(counted(claims.len(), "certificate") + &claims.concat());
+    Ok(Verification { record: Record { valid: true, claim, cause: None, step: None } })
+}
+
+fn run_file(path: &Path, budget: &Budget) -> Result<Verification, Error> {
     // The bytes and their decoded copies are held together for a moment.
     let longest = MAX_FILE_BYTES.min(budget.free_memory() / 4);
     let too_long = Limit::Size("a certificate may take 1 GiB, or a quarter of the memory allowed");
-    run(&text::read(path, longest, too_long.into())?, &budget).map_err(|it| it.at(path.display()))
+    run(&text::read(path, longest, too_long.into())?, budget).map_err(|it| it.at(path.display()))
 }
 
 fn run(certificate: &str, budget: &Budget) -> Result<Verification, Error> {
@@ -98,7 +133,7 @@ impl Verification {
         let word = if self.is_valid() { "valid" } else { "invalid" };
         let detail = self.claim().or(self.cause()).unwrap_or_default();
         if !matches!(format, Format::Csv | Format::Latex) {
-            return Page::default().line(format!("{word}: {detail}"));
+            return Page::default().lines(format!("{word}: {detail}").lines().map(str::to_owned));
         }
         let row = [("certificate", word), ("detail", detail)];
         Page::default()

@@ -3,6 +3,7 @@
 mod auto;
 mod chance;
 mod corpus;
+mod evidence;
 mod models;
 mod page;
 mod peers;
@@ -29,6 +30,8 @@ pub enum Part {
     Graphs,
     Faults,
     Chance,
+    Certificates,
+    Proofs,
     Others,
 }
 
@@ -47,6 +50,8 @@ pub fn run(parts: &[Part]) -> Result<()> {
             Part::Graphs => reach::graphs,
             Part::Faults => chance::faults,
             Part::Chance => chance::beside_storm,
+            Part::Certificates => evidence::certificates,
+            Part::Proofs => evidence::proofs,
             Part::Others => reach::others,
         };
         run(&mut tools, &mut page)?;

@@ -15,6 +15,10 @@ impl Page {
         _ = write!(self.body, "\n## {title}\n\n{text}\n");
     }
 
+    pub fn paragraph(&mut self, text: &str) {
+        _ = write!(self.body, "\n{text}\n");
+    }
+
     pub fn table(&mut self, header: &str, rows: &[Vec<String>]) {
         _ = write!(self.body, "\n{}", crate::markdown::table(header.split(" | "), rows));
     }

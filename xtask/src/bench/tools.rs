@@ -62,6 +62,7 @@ pub struct Tools {
     pub has_spin: bool,
     pub nusmv_python: Option<OsString>,
     scratch: TempDir,
+    repeats: bool,
     /// A run that several tables show is made once.
     done: HashMap<String, Timed>,
 }
@@ -77,6 +78,7 @@ impl Tools {
                 .ok()
                 .map(|_| python),
             scratch: tempfile::tempdir()?,
+            repeats: true,
             done: HashMap::new(),
         };
         if !tools.has_spin {
@@ -104,6 +106,14 @@ impl Tools {
             let answer = found.as_str().map_or_else(|| found.to_string(), str::to_owned);
             Ok(Timed { answer: Some(answer), ..Timed::default() })
         })
+    }
+
+    /// The same for the verdict, in a single run.
+    pub fn once(&mut self, arguments: &str, seconds: u32) -> Result<Timed> {
+        self.repeats = false;
+        let timed = self.selfstab(arguments, "/verdict", seconds);
+        self.repeats = true;
+        timed
     }
 
     /// Times SPIN's verifier. Generating and compiling it are not counted.
@@ -178,6 +188,11 @@ impl Tools {
         timed.map(Some)
     }
 
+    /// A path for a file of this `name`, which goes when the benchmark ends.
+    pub fn scratch(&self, name: &str) -> String {
+        self.scratch.path().join(name).display().to_string()
+    }
+
     /// The path of a copy of a built-in algorithm that only the general engines serve.
     pub fn disguised(&self, name: &str) -> Result<String> {
         let file = format!("{name}.stab");
@@ -210,7 +225,7 @@ impl Tools {
             ..REPEAT_BELOW => 3,
             _ => 1,
         };
-        while runs.first().is_none_or(|first| runs.len() < repeats(first)) {
+        while runs.first().is_none_or(|first| self.repeats && runs.len() < repeats(first)) {
             command.stdout(File::create(&path)?).stderr(Stdio::null());
             let start = Instant::now();
             let ended =

@@ -22,7 +22,7 @@ Exit status: 0 valid, 1 invalid, 2 not a certificate, 3 undecided at a limit.";
 #[derive(clap::Args)]
 #[command(after_help = VERIFY_HELP)]
 pub struct Verify {
-    /// A file written by --certificate, or a failing result in JSON
+    /// A file or a directory written by --certificate, or a failing result in JSON
     file: PathBuf,
 
     #[command(flatten)]

@@ -14,6 +14,7 @@ use crate::status::{Failure, Status};
 #[derive(clap::Subcommand)]
 pub enum Command {
     Check(questions::Check),
+    Prove(questions::Prove),
     MinK(questions::MinK),
     Table(table::Args),
     Time(questions::Time),
@@ -31,6 +32,7 @@ impl Command {
     pub fn run(self, console: &Console) -> Result<Status, Failure> {
         match self {
             Self::Check(args) => questions::check(args, console),
+            Self::Prove(args) => questions::prove(args, console),
             Self::MinK(args) => questions::min_k(args, console),
             Self::Table(args) => table::run(args, console),
             Self::Time(args) => questions::time(args, console),

@@ -1,10 +1,10 @@
-//! `selfstab check`, `min-k`, `time` and `witness`: the questions whose answers have certificates.
+//! `selfstab check`, `prove`, `min-k`, `time` and `witness`: the questions whose answers have certificates.
 
 use selfstab::{MinKStatus, TimeUnit, Verdict};
 
 use crate::arguments::{Common, Model, Odds, Search, Subject, named};
 use crate::console::Console;
-use crate::output_file::{Certificate, Plot};
+use crate::output_file::{Certificate, Plot, note_uncertified};
 use crate::status::{Failure, Status};
 
 const CHECK_HELP: &str = "\
@@ -43,6 +43,43 @@ pub fn check(args: Check, console: &Console) -> Result<Status, Failure> {
         selfstab::check(&algorithm, &params, &args.search.options(console).every(args.every))?;
     console.print_result(&result.render(args.search.common.format()), result.limit());
     console.warn_beside(args.search.common.format(), &result.warnings());
+    args.plot.draw(result.trace(), console)?;
+    args.certificate.write(|| result.certificate(&args.search.common.limits(console)))?;
+    Ok(result.verdict().into())
+}
+
+const PROVE_HELP: &str = "\
+It serves rings and chains whose machines have a fixed number of states. Small sizes are searched
+first, so an algorithm that fails gets the least n that does. Give every parameter but n.
+
+Examples:
+  selfstab prove dijkstra-3 --certificate proof.json
+  selfstab prove dijkstra-4 --demon distributed
+  selfstab prove dijkstra-k -k 5
+
+Exit status: 0 stabilizes for every n, 1 some n fails, 2 bad input, 3 undecided.";
+
+/// Decide whether a ring or a chain stabilizes for every n
+#[derive(clap::Args)]
+#[command(after_help = PROVE_HELP)]
+pub struct Prove {
+    #[command(flatten)]
+    subject: Subject,
+
+    #[command(flatten)]
+    search: Search,
+
+    #[command(flatten)]
+    certificate: Certificate,
+
+    #[command(flatten)]
+    plot: Plot,
+}
+
+pub fn prove(args: Prove, console: &Console) -> Result<Status, Failure> {
+    let (algorithm, params) = args.subject.load()?;
+    let result = selfstab::prove(&algorithm, &params, &args.search.options(console))?;
+    console.print_result(&result.render(args.search.common.format()), result.limit());
     args.plot.draw(result.trace(), console)?;
     args.certificate.write(|| result.certificate(&args.search.common.limits(console)))?;
     Ok(result.verdict().into())
@@ -149,6 +186,9 @@ pub fn time(args: Time, console: &Console) -> Result<Status, Failure> {
     let worst_run = units.iter().find_map(|&unit| result.run(unit).or(result.worst_start(unit)));
     args.plot.draw(result.trace().or(worst_run), console)?;
     args.certificate.write(|| result.certificate(&args.search.common.limits(console)))?;
+    if args.certificate.is_wanted() {
+        note_uncertified(result.uncertified().into_iter().collect(), console);
+    }
     Ok(if result.limit().is_some() { Status::Undecided } else { result.verdict().into() })
 }
 

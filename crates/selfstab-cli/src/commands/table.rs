@@ -3,11 +3,11 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use selfstab::{Demon, Fairness, Format, Plan, Sweep};
+use selfstab::{Demon, Fairness, Format, Plan, Row, Sweep};
 
 use crate::arguments::{Common, Method, Odds, Sense, Subject, named};
 use crate::console::Console;
-use crate::output_file::OutputFile;
+use crate::output_file::{OutputFile, note_uncertified};
 use crate::status::{Failure, Status};
 
 const EXAMPLES: &str = "\
@@ -102,6 +102,10 @@ pub struct Args {
     #[command(flatten)]
     common: Common,
 
+    /// Also write each cell's evidence into this directory, for `selfstab verify`
+    #[arg(long, value_name = "DIR", help_heading = "Output")]
+    certificate: Option<PathBuf>,
+
     /// Draw the table in this SVG file
     #[arg(long, value_name = "FILE.svg", value_parser = OutputFile::svg(), help_heading = "Output")]
     plot: Option<OutputFile>,
@@ -143,6 +147,10 @@ pub fn run(args: Args, console: &Console) -> Result<Status, Failure> {
         return Ok(Status::Done);
     }
 
+    if let Some(directory) = &args.certificate {
+        std::fs::create_dir_all(directory)
+            .map_err(|it| Failure::input(format!("cannot write {}: {it}", directory.display())))?;
+    }
     let outcome = plan.run();
     let table = plan.table();
     let has_work = table.rows().iter().any(|row| row.limit().is_none() && !row.is_skipped());
@@ -156,6 +164,17 @@ pub fn run(args: Args, console: &Console) -> Result<Status, Failure> {
     }
     if let Some(plot) = args.plot {
         plot.write(table.to_svg())?;
+    }
+    if let Some(directory) = args.certificate {
+        plan.certify(directory).map_err(|error| Failure {
+            report: format!("error: a certificate is missing: {error}"),
+            ..error.into()
+        })?;
+        let times = table
+            .rows()
+            .iter()
+            .filter_map(|row| if let Row::Time(times) = row { Some(times) } else { None });
+        note_uncertified(times.flat_map(|it| it.uncertified()).collect(), console);
     }
     Ok(match table.first_difference() {
         Some(_) => Status::Fails,

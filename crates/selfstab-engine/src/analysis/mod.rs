@@ -7,6 +7,7 @@
 mod claims;
 mod cycles;
 mod layers;
+mod moving;
 pub(crate) mod reductions;
 mod scope;
 mod shorten;

@@ -106,6 +106,29 @@ pub fn measure(
     stopped.map_or(Ok(()), |limit| Err(limit.into()))
 }
 
+/// The worst expected time from each tuple, in lexicographic order, as closely as floating point allows; and an
+/// interval that holds the worst of all starts. It is 0 where no illegal state is reached. No time may be unbounded.
+pub fn expected_times(problem: Problem<'_>, unit: TimeUnit) -> Result<(Vec<f64>, [f64; 2]), Error> {
+    let mut model = Model::new(Encoding::new(problem.protocol, None)?, problem.budget)?;
+    let (encoding, budget) = (model.encoding.clone(), problem.budget);
+    let sets = &mut Symbolic::new(encoding.widths.clone(), budget)?;
+    let process = process(
+        problem,
+        &encoding,
+        &mut Analysis::new(problem, Marks::None, &encoding, &mut model, sets)?,
+    )?;
+    let _memory = budget
+        .reserve(8 * (12 * process.nodes() + process.choices() + process.node_of.len()) as u64)?;
+    let operator = &mut Operator::new(&process, process.suits_product(), budget)?;
+    let found = solve::expected(&process, operator, unit, 1e-12, budget)?;
+    let worst = process.starts.iter().map(|&it| found.values[it]).fold(0.0, f64::max);
+    let node = |state: Vec<i64>| process.node_of[process.lotteries.number(&encoding.tuple(&state))];
+    Ok((
+        problem.protocol.tuples().map(|it| found.values[node(it) as usize]).collect(),
+        found.bounds(worst),
+    ))
+}
+
 /// How many tuples have these `widths`, if they are few enough for a process.
 pub(crate) fn count_tuples(widths: &[usize]) -> Option<usize> {
     widths.iter().try_fold(1_usize, |all, &it| all.checked_mul(it)).filter(|&it| it <= MAX_TUPLES)

@@ -85,7 +85,7 @@ pub(super) fn worst(
 }
 
 /// Policy iteration, until the residual is at most `goal` or is lost in rounding.
-fn expected(
+pub(super) fn expected(
     process: &Process<'_>,
     operator: &mut Operator<'_>,
     unit: TimeUnit,

@@ -4,8 +4,8 @@
 //! successors, where a set for each time would visit it as often as it is high. Threads share the
 //! array, and may now and then both work out a height, which is then the same.
 
+use std::sync::atomic::AtomicU16;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicU16, AtomicUsize};
 
 use rayon::prelude::*;
 use selfstab_budget::{Budget, Limit, Reservation};
@@ -19,8 +19,8 @@ use crate::transducer::Transducer;
 const UNKNOWN: u16 = u16::MAX;
 const TOO_LARGE: Limit = Limit::Size("the tuples are too many, or a run too long, for an array");
 
-/// How many tuples a thread takes at a time.
-const BATCH: usize = if cfg!(test) { 5 } else { 1 << 14 };
+/// The fewest tuples that are worth a thread.
+const SHARE: usize = if cfg!(test) { 5 } else { 1 << 14 };
 
 /// What a step costs.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -66,13 +66,12 @@ impl<'a> Heights<'a> {
         layout.for_each_tuple(within, |is_in| {
             heights.push(AtomicU16::new(if is_in { UNKNOWN } else { 0 }))
         });
-        let (all, next) =
-            (Self { layout, steps, cost, heights, budget, _memory }, AtomicUsize::new(0));
-        match budget.threads().min(all.heights.len().div_ceil(BATCH)) {
-            1 => all.work(&next)?,
-            threads => {
-                budget.install(|| (0..threads).into_par_iter().try_for_each(|_| all.work(&next)))?
-            }
+        let all = Self { layout, steps, cost, heights, budget, _memory };
+        match budget.threads().min(all.heights.len().div_ceil(SHARE)) as u32 {
+            1 => all.work(0)?,
+            threads => budget.install(|| {
+                (0..threads).into_par_iter().try_for_each(|it| all.work(tuples / threads * it))
+            })?,
         }
         Ok(all)
     }
@@ -106,30 +105,21 @@ impl<'a> Heights<'a> {
         (most.into(), run)
     }
 
-    fn work(&self, next: &AtomicUsize) -> Result<(), Limit> {
-        let (mut path, mut waiting) = (Vec::<Open>::new(), Vec::new());
-        let mut opened = 0_usize;
-        loop {
-            let first = next.fetch_add(BATCH, Relaxed);
-            if first >= self.heights.len() {
-                return Ok(());
-            }
-            for root in first as u32..self.heights.len().min(first + BATCH) as u32 {
-                let mut unknown = (self.height(root) == UNKNOWN).then_some(root);
-                while let Some(rank) = unknown.take() {
-                    if opened.is_multiple_of(1 << 14) {
-                        self.budget.progress(
-                            "the longest runs",
-                            first as u64,
-                            Some(self.heights.len() as u64),
-                        )?;
-                    }
-                    opened += 1;
-                    path.push(self.open(rank, &mut waiting));
-                    unknown = self.close(&mut path, &mut waiting)?;
+    /// Goes once round all tuples. Threads begin far apart, so that they seldom meet.
+    fn work(&self, first: u32) -> Result<(), Limit> {
+        let (mut path, mut waiting, mut opened) = (Vec::<Open>::new(), Vec::new(), 0_u64);
+        for root in (first..self.heights.len() as u32).chain(0..first) {
+            let mut unknown = (self.height(root) == UNKNOWN).then_some(root);
+            while let Some(rank) = unknown {
+                if opened.is_multiple_of(1 << 14) {
+                    self.budget.progress("the longest runs", opened, None)?;
                 }
+                opened += 1;
+                path.push(self.open(rank, &mut waiting));
+                unknown = self.close(&mut path, &mut waiting)?;
             }
         }
+        Ok(())
     }
 
     /// Takes in the successors of `rank` whose heights are known, and adds the others to `waiting`.

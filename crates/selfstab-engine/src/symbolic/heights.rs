@@ -12,6 +12,9 @@ use super::{MAX_CACHED, OUT_OF_WORK};
 use crate::space::TupleRun;
 use crate::transducer::{Edge, Stage, Transducer};
 
+/// By level, stage and shape: the most time that a step leaves, and its first edge.
+type BestEdges = FastMap<(usize, Stage, Node), Option<(i32, Edge)>>;
+
 pub(super) struct Heights<'a> {
     sets: &'a Forest,
     steps: &'a Transducer,
@@ -84,7 +87,7 @@ impl<'a> Heights<'a> {
         level: usize,
         (stage, heights): (Stage, Function),
         from: &[u32],
-        known: &mut FastMap<(usize, Stage, Node), Option<(i32, Edge)>>,
+        known: &mut BestEdges,
     ) -> Option<(i32, Edge)> {
         let ((heights, base), key) = (heights.levelled(), (level, stage, heights.shape()));
         let best = known.get(&key).copied().unwrap_or_else(|| {

@@ -66,6 +66,10 @@ impl Symbolic {
         Self { max_work, ..self }
     }
 
+    pub fn forest(&self) -> &Forest {
+        &self.forest
+    }
+
     /// Sets the bits `flag` in the entry of `flags` for each tuple of `set`, in their order.
     pub fn paint(&self, set: &Root, flags: &mut [u8], flag: u8) {
         fn fill(forest: &Forest, node: Node, flags: &mut [u8], flag: u8) {

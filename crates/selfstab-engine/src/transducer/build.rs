@@ -216,6 +216,7 @@ impl Builder<'_, '_> {
         let has_room = self.has_room(&context);
         if has_room
             && resting != Some(level)
+            && level >= self.kind.first
             && !self.blocked_lists[context.blocked].contains(&level)
         {
             for &(effect, only) in options {

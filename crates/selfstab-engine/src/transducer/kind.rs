@@ -50,6 +50,8 @@ pub(crate) struct StepKind {
     pub movers: Movers,
     /// The level of a machine that takes part in no step.
     pub resting: Option<usize>,
+    /// The machines at the levels before this one take part in none either.
+    pub first: usize,
     /// The level of a machine that takes part in every step.
     pub moving: Option<usize>,
     /// How many machines move in every step.
@@ -67,6 +69,7 @@ impl StepKind {
         Self {
             movers,
             resting: None,
+            first: 0,
             moving: None,
             count: None,
             mark: None,

@@ -27,8 +27,18 @@ from selfstab import tokens
 from selfstab._algorithm import Algorithm
 from selfstab._instance import Instance, Step
 from selfstab._native import VERSION as __version__
-from selfstab._questions import check, export, min_k, simulate, time, verify, witness
-from selfstab._results import Blank, Check, MinK, Simulation, Table, Time, Trace, Verification
+from selfstab._questions import check, export, min_k, prove, simulate, time, verify, witness
+from selfstab._results import (
+    Blank,
+    Check,
+    MinK,
+    Proof,
+    Simulation,
+    Table,
+    Time,
+    Trace,
+    Verification,
+)
 from selfstab._table import table
 
 __all__ = [
@@ -37,6 +47,7 @@ __all__ = [
     "Check",
     "Instance",
     "MinK",
+    "Proof",
     "Simulation",
     "Step",
     "Table",
@@ -47,6 +58,7 @@ __all__ = [
     "check",
     "export",
     "min_k",
+    "prove",
     "simulate",
     "table",
     "time",
@@ -56,5 +68,6 @@ __all__ = [
 ]
 
 # Pickles name a class by its module, and only this one is promised to stay.
-for _class in (Algorithm, Blank, Check, MinK, Simulation, Step, Table, Time, Trace, Verification):
-    _class.__module__ = __name__
+for _name in __all__:
+    if isinstance(_class := globals()[_name], type) and _class is not Instance:
+        _class.__module__ = __name__

@@ -19,7 +19,7 @@ from selfstab._arguments import (
     requested,
     state_text,
 )
-from selfstab._results import Check, MinK, Simulation, Time, Verification
+from selfstab._results import Check, MinK, Proof, Simulation, Time, Verification
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -53,6 +53,27 @@ def check(
     """
     with requested(algorithm, (n, l, k), params, demon, search) as request:
         return Check(request.check())
+
+
+def prove(
+    algorithm: AlgorithmLike,
+    *,
+    l: Value | None = None,
+    k: Value | None = None,
+    params: Mapping[str, Value] | None = None,
+    demon: str = "central",
+    **search: Unpack[Search],
+) -> Proof:
+    """Decides whether a ring or a chain stabilizes for every n that `require` allows.
+
+    It gives the least n that fails, if one is found. An undecided result has the reason as its
+    `limit`, and `checked_to`. The keywords are those of `check`.
+
+    >>> prove("colouring")
+    <Proof colouring k=3 demon='central' verdict='stabilizes' from_n=2>
+    """
+    with requested(algorithm, (None, l, k), params, demon, search) as request:
+        return Proof(request.prove())
 
 
 def min_k(

@@ -102,7 +102,7 @@ class Check(Answer):
     _headline: ClassVar[tuple[str, ...]] = ("demon", "verdict", "surely", "violation")
 
     verdict: Literal["stabilizes", "fails", "undecided"]
-    basis: Literal["search", "lemma", "construction"] | None
+    basis: Literal["search", "lemma", "construction", "proof"] | None
     violation: str | None
     engine: str
     symmetry: bool
@@ -130,6 +130,18 @@ class Check(Answer):
 
     def _repr_html_(self) -> str:
         return notebook_html(repr(self), self.trace.to_svg() if self.trace else None)
+
+
+class Proof(Check):
+    """Whether every size stabilizes. One that fails is the `Check` of the least size that does."""
+
+    _kind = "proof"
+    _headline = ("demon", "verdict", "from_n", "violation", "checked_to")
+
+    from_n: int | None
+    moves_degree: int | None
+    checked_to: int | None
+    line: int | None
 
 
 class Time(Check):

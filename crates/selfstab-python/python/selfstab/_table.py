@@ -43,6 +43,7 @@ def table(
     pivot: str | None = None,
     columns: str | Iterable[str] | None = None,
     results: Path | None = None,
+    certificate: Path | None = None,
     compute: bool = True,
     shard: tuple[int, int] | None = None,
     cell_timeout: Duration | None = None,
@@ -59,6 +60,7 @@ def table(
     pivot         a parameter, "demon" or "fairness", with a column for each of its values
     columns       the only columns to show, named as in CSV
     results       a file that keeps finished work, which a later call skips
+    certificate   a directory that gets a certificate for each cell, and that `verify` takes
     compute       False to show only what that file holds
     shard         (2, 8) for the second of eight parts of the table
     cell_timeout  leaves a cell undecided after this long
@@ -95,6 +97,8 @@ def table(
                 plan.run()
             else:
                 distribute(plan, executor, search)
+            if certificate is not None:
+                plan.certify(certificate)
         except BaseException as error:
             error.table = Table(plan.table())  # type: ignore[attr-defined]
             raise

@@ -1,21 +1,16 @@
 //! The certificate of a least value: a case for each value, and windows for all after.
 
 use std::collections::BTreeSet;
-use std::sync::Arc;
 
 use selfstab_base::Error;
-use selfstab_bounds::window::Proof;
 use selfstab_budget::Budget;
-use selfstab_report::Trace;
-use selfstab_report::json::{self, Json};
-use selfstab_state::Violation;
-use selfstab_verify::{Patterns, Ranking, WindowRanks, pack};
+use selfstab_report::json;
+use selfstab_verify::{Over, Patterns, WindowRanks, pack};
 use serde::Serialize;
 
-use super::confirmed;
-use super::rankings::{self, Ranker};
-use super::windows;
-use crate::{CheckRecord, Family, Inquiry, Question, Settings, Verdict};
+use super::cases::{self, Case};
+use super::{Evidence, confirmed, rankings, windows};
+use crate::{Family, Inquiry, Question, Settings};
 
 /// What a search for the least value has found.
 pub struct Least<'a> {
@@ -29,29 +24,12 @@ pub struct Least<'a> {
     pub evidence: &'a Evidence,
 }
 
-/// What a search keeps for its certificate. It is no part of the result, so any two are equal.
-#[derive(Clone, Debug, Default)]
-pub struct Evidence(Option<Arc<Proof>>);
-
-impl Evidence {
-    /// What the solvers of `inquiry` have kept.
-    pub fn of(inquiry: &Inquiry) -> Self {
-        Self(inquiry.portfolio.evidence().cloned().map(Arc::new))
-    }
-}
-
-impl PartialEq for Evidence {
-    fn eq(&self, _: &Self) -> bool {
-        true
-    }
-}
-
-impl Eq for Evidence {}
-
 #[derive(Serialize)]
 struct Document<'a> {
     #[serde(flatten)]
     question: Question,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    over: Option<Over>,
     least: &'a str,
     searched: Vec<i64>,
     min_k: Option<i64>,
@@ -63,28 +41,16 @@ struct Document<'a> {
     patterns: Option<Patterns>,
 }
 
-#[derive(Serialize)]
-struct Case {
-    params: selfstab_lang::Params,
-    verdict: Json<Verdict>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    violation: Option<Json<Violation>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    trace: Option<Json<Trace>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    packed_trace: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    ranking: Option<Ranking>,
-}
-
 /// The certificate of what was `found` about `family`. It leaves `stable_from` out where the
 /// checker does not know the rules for the report's.
-pub fn least(family: &Family, settings: &Settings, found: &Least<'_>) -> Result<String, Error> {
+pub fn least(
+    family: &Family,
+    settings: &Settings,
+    found: &Least<'_>,
+    budget: &Budget,
+) -> Result<String, Error> {
     let question = family.question(settings).quoting(&family.algorithm);
-    if question.network.as_ref().is_some_and(|it| it.only().is_none()) {
-        return Err(super::of_many_graphs());
-    }
-    let (budget, open) = (settings.budget(), family.open().unwrap_or_default());
+    let open = family.open().unwrap_or_default();
     let up_to_least = |value: &i64| found.min_k.is_none_or(|least| *value <= least);
     let failing = found.failing.iter().copied();
     let searched = failing.clone().filter(up_to_least).chain(found.min_k).collect();
@@ -95,19 +61,22 @@ pub fn least(family: &Family, settings: &Settings, found: &Least<'_>) -> Result<
         // The windows start above `first` only where the demon is weaker than they allow for.
         let lowest = first.max(ring.least_k());
         let frames = ring.frames_from(lowest).unwrap_or_default();
-        let (gaps, known) = (family.gap_ring(settings)?, found.evidence.0.as_deref());
-        let cleared = windows::clear(ring, gaps, known, &frames, &budget)?;
+        let (gaps, known) = (family.gap_ring(settings)?, found.evidence.patterns.as_deref());
+        let cleared = windows::clear(ring, gaps, known, &frames, budget)?;
         let covered_from = lowest + cleared.left as i64;
         values.retain(|&k| k < covered_from);
         values.extend(first..covered_from);
         (stable_from, windows, patterns) = (Some(first), Some(cleared.windows), cleared.patterns);
     }
+    let some = values.first().map(|&it| family.instance(Some(it))).transpose()?;
+    let over =
+        some.zip(question.network.as_deref()).and_then(|(it, network)| cases::over(&it, network));
     // The largest value comes first: its evidence is the likeliest to be out of reach.
     let cases = values.into_iter().rev().map(|value| -> Result<Case, Error> {
         let mut case = case(family, value, settings, budget.about(&format!("{open} = {value}")))?;
         // A ring that needs patterns has hundreds of long traces.
         if let Some(trace) = case.trace.take_if(|_| patterns.is_some()) {
-            case.packed_trace = Some(pack([json::write(&trace)], &budget)?);
+            case.packed_trace = Some(pack([json::write(&trace)], budget)?);
         }
         Ok(case)
     });
@@ -115,17 +84,30 @@ pub fn least(family: &Family, settings: &Settings, found: &Least<'_>) -> Result<
     cases.reverse();
 
     let min_k = found.min_k;
-    let document =
-        Document { question, least: open, searched, min_k, stable_from, cases, windows, patterns };
-    confirmed(json::write(&document), &budget)
+    let document = Document {
+        question,
+        over,
+        least: open,
+        searched,
+        min_k,
+        stable_from,
+        cases,
+        windows,
+        patterns,
+    };
+    confirmed(json::write(&document), budget)
 }
 
-fn case(family: &Family, value: i64, settings: &Settings, budget: Budget) -> Result<Case, Error> {
+pub(super) fn case(
+    family: &Family,
+    value: i64,
+    settings: &Settings,
+    budget: Budget,
+) -> Result<Case, Error> {
     let instance = family.instance(Some(value))?;
     let check = Inquiry::new(family, settings, budget.clone()).check(&instance)?;
-    check.ensure_certifiable()?;
-    let ranker = Ranker::new(&check, &budget)?;
-    let ranking = (check.verdict() == Verdict::Stabilizes).then(|| ranker.ranking()).transpose()?;
-    let CheckRecord { verdict, violation, trace, .. } = check.record;
-    Ok(Case { params: instance.values, verdict, violation, trace, packed_trace: None, ranking })
+    let graph = instance.many().and(check.graph()).map(|it| it.0);
+    let mut case = Case::of(&check, None, &budget)?.1;
+    (case.params, case.graph) = (Some(instance.values), graph);
+    Ok(case)
 }

@@ -3,109 +3,134 @@
 //! Invariant: a certificate is returned only after the checker has accepted it, and it holds no
 //! figure that the checker does not confirm.
 
+mod cases;
+mod every_n;
+mod layers;
 mod least;
 mod longest;
 mod rankings;
 mod windows;
 
-use selfstab_base::{Error, ErrorKind, Fail};
+use std::sync::Arc;
+
+use selfstab_base::{Error, ErrorKind, Fail, Named};
+use selfstab_bounds::window::Proof;
 use selfstab_budget::{Budget, Limit, Limits};
-use selfstab_report::Trace;
-use selfstab_report::json::{self, Json};
+use selfstab_report::json;
 use selfstab_state::TimeUnit;
-use selfstab_verify::{Ranking, Ranks, Unit};
+use selfstab_verify::Over;
 use serde::Serialize;
 
-pub use self::least::{Evidence, Least, least};
-use self::rankings::{Ranker, failure};
-use crate::{Check, Question, Time, Verdict, WorstTime};
+use self::cases::Case;
+pub(crate) use self::every_n::every_n;
+pub use self::least::{Least, least};
+pub(crate) use self::rankings::failure;
+use crate::{Check, Family, Inquiry, Instance, Question, Time, Verdict, WorstTime};
 
-/// The certificate that one instance stabilizes.
+/// What a search keeps for its certificate. It is no part of the result, so any two are equal.
+#[derive(Clone, Debug, Default)]
+pub struct Evidence {
+    patterns: Option<Arc<Proof>>,
+    /// Where the result is about many graphs, which its document does not list.
+    many: Option<Arc<Instance>>,
+}
+
+impl Evidence {
+    /// What the solvers of `inquiry` have kept.
+    pub fn of(inquiry: &Inquiry) -> Self {
+        Self { patterns: inquiry.portfolio.evidence().cloned().map(Arc::new), many: None }
+    }
+
+    pub(crate) fn about(self, instance: &Instance) -> Self {
+        Self { many: instance.many().map(|_| instance.clone().into()), ..self }
+    }
+}
+
+impl PartialEq for Evidence {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
+impl Eq for Evidence {}
+
 #[derive(Serialize)]
 struct Stabilizing<'a> {
     #[serde(flatten)]
     question: &'a Question,
-    verdict: Json<Verdict>,
-    ranking: Ranking,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    times: Vec<CertifiedTime>,
-}
-
-#[derive(Serialize)]
-struct CertifiedTime {
-    unit: Unit,
-    count: u64,
-    run: Json<Trace>,
-    ranks: Ranks,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    over: Option<Over>,
+    #[serde(flatten)]
+    case: Case,
 }
 
 impl Check {
     /// A JSON document from which `verify` confirms this verdict.
     ///
-    /// A failing result is its own certificate. For one that stabilizes this lists the states one
-    /// by one, so it reaches less far than the engines: 2^26 states or orbits. The rules of `alg2` are
-    /// certified up to 2^27 states of a window, and those of `alg3` as far as patterns decide them.
-    /// There is none where only fairness makes it stabilize, and none that it does so from some
-    /// starts, weakly, in the pseudo sense, or with `legal always` or `leads to`.
+    /// A failing result is its own certificate. One that stabilizes gets a ranking of its states, as a
+    /// list or as decision diagrams, or the name of the lemma that it rests on. A ranking reaches less
+    /// far than the engines do.
     pub fn certificate(&self, limits: &Limits) -> Result<String, Error> {
-        self.certify(Vec::new(), &Budget::start(limits))
-    }
-
-    /// The certificate of the verdict, and of these worst times with the runs that take them.
-    fn certify(&self, worst: Vec<(Unit, u64, &Trace)>, budget: &Budget) -> Result<String, Error> {
-        self.ensure_certifiable()?;
-        let ranker = Ranker::new(self, budget)?;
-        if self.verdict() == Verdict::Fails {
-            return confirmed(self.to_json(), budget);
-        }
-        let units: Vec<Unit> = worst.iter().map(|&(unit, ..)| unit).collect();
-        let (ranking, bounds) = if worst.is_empty() {
-            (ranker.ranking()?, Vec::new())
-        } else {
-            ranker.over_states(&units)?
-        };
-        let times = worst.into_iter().zip(bounds).map(|((unit, count, run), ranks)| {
-            CertifiedTime { unit, count, run: Json(run.clone()), ranks }
-        });
-        let (question, verdict) = (&self.record.question, self.record.verdict);
-        let document = Stabilizing { question, verdict, ranking, times: times.collect() };
-        confirmed(json::write(&document), budget)
-    }
-
-    fn ensure_certifiable(&self) -> Result<(), Error> {
-        match self.verdict() {
-            Verdict::Undecided => Err(undecided(self.limit())),
-            Verdict::Stabilizes
-                if self.record.question.network.is_some() && self.graph().is_none() =>
-            {
-                Err(of_many_graphs())
-            }
-            _ if self.record.question.is_unbounded() => Err(Error::new(
-                ErrorKind::Unsupported,
-                "there is no certificate for an algorithm whose variables are unbounded",
-            )),
-            _ => Ok(()),
-        }
+        of(self, None, &Budget::start(limits))
     }
 }
 
 impl Time {
-    /// As [`Check::certificate`], and also of the worst steps and moves. Rounds and movers are not certified.
+    /// As [`Check::certificate`], and also of the times, but for those that are [left out](Self::uncertified).
     pub fn certificate(&self, limits: &Limits) -> Result<String, Error> {
-        let units = [(TimeUnit::Steps, Unit::Steps), (TimeUnit::Moves, Unit::Moves)];
-        let worst =
-            units.into_iter().filter_map(|(measured, unit)| match self.worst(measured)? {
-                WorstTime::Exactly(count) => Some((unit, count, self.run(measured)?)),
-                WorstTime::Unbounded => None,
+        of(&self.check()?, Some(self), &Budget::start(limits))
+    }
+
+    /// What the result says and no certificate shows, such as `movers`.
+    pub fn uncertified(&self) -> Vec<String> {
+        let of_unit = |unit: TimeUnit| {
+            let worst = self.worst(unit).and_then(|it| match it {
+                WorstTime::Unbounded => Some(format!("unbounded {unit}")),
+                WorstTime::Exactly(_) => (unit == TimeUnit::Movers).then(|| unit.to_string()),
             });
-        let check = Check::from_record(self.record.check.clone())?;
-        check.certify(worst.collect(), &Budget::start(limits))
+            let expected = self.expected(unit).and_then(|it| match it.is_unbounded() {
+                true => Some(format!("unbounded expected {unit}")),
+                false => it.exact().map(|_| format!("the fraction of the expected {unit}")),
+            });
+            worst.into_iter().chain(expected)
+        };
+        let within = self.within().map(|it| format!("the chance within {it} steps"));
+        TimeUnit::CHOICES.iter().copied().flat_map(of_unit).chain(within).collect()
+    }
+
+    fn check(&self) -> Result<Check, Error> {
+        Ok(Check {
+            evidence: self.evidence.clone(),
+            ..Check::from_record(self.record.check.clone())?
+        })
     }
 }
 
-/// The refusal to certify that many graphs stabilize.
-pub fn of_many_graphs() -> Error {
-    Error::unsupported("a certificate is about one graph; ask for each of them")
+/// The certificate of a result about the only member of `family`. It may have been read from a document.
+pub fn of_check(check: &Check, family: &Family, budget: &Budget) -> Result<String, Error> {
+    of(&among(check.clone(), family)?, None, budget)
+}
+
+/// The same for times.
+pub fn of_time(time: &Time, family: &Family, budget: &Budget) -> Result<String, Error> {
+    of(&among(time.check()?, family)?, Some(time), budget)
+}
+
+/// `check`, with the graphs of `family` if those are many.
+fn among(mut check: Check, family: &Family) -> Result<Check, Error> {
+    if family.has_many_graphs() {
+        check.evidence = check.evidence.about(&family.instance(None)?);
+    }
+    Ok(check)
+}
+
+fn of(check: &Check, time: Option<&Time>, budget: &Budget) -> Result<String, Error> {
+    let (over, case) = Case::of(check, time, budget)?;
+    let text = match check.verdict() {
+        Verdict::Fails => check.to_json(),
+        _ => json::write(&Stabilizing { question: &check.record.question, over, case }),
+    };
+    confirmed(text, budget)
 }
 
 fn confirmed(certificate: String, budget: &Budget) -> Result<String, Error> {

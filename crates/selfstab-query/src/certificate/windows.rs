@@ -32,6 +32,7 @@ pub(super) fn clear(
     frames: &[Frame],
     budget: &Budget,
 ) -> Result<Cleared, Error> {
+    ring.ensure_small()?;
     let states = |frames: &[Frame]| -> Result<usize, Limit> {
         frames.iter().map(|&frame| Ok(Window::new(ring, frame, budget)?.size())).sum()
     };

@@ -11,6 +11,7 @@ use selfstab_state::{Demon, TimeUnit, Worst};
 use self::result::PerUnit;
 pub(crate) use self::result::{Figure, Word};
 pub use self::result::{Time, TimeRecord, WorstTime};
+use crate::certificate::Evidence;
 use crate::chances::{Chances, WorstStart};
 use crate::{Algorithm, Check, Family, Inquiry, Instance, Options, Params, Settings, Verdict};
 
@@ -45,7 +46,8 @@ impl Inquiry {
         let units: Vec<_> =
             TimeUnit::CHOICES.iter().copied().filter(|it| units.contains(it)).collect();
         if let Some(graphs) = instance.many() {
-            return self.time_many(instance, graphs, &units);
+            let evidence = Evidence::default().about(instance);
+            return Ok(Time { evidence, ..self.time_many(instance, graphs, &units)? });
         }
         let protocol = match instance.protocol(&self.budget) {
             Ok(protocol) => protocol,

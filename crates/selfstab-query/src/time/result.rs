@@ -10,6 +10,7 @@ use selfstab_report::{Format, Trace, entitle};
 use selfstab_state::TimeUnit;
 use serde::{Deserialize, Serialize};
 
+use crate::certificate::Evidence;
 use crate::chances::{Chances, WITHIN};
 use crate::check::verdict_methods;
 use crate::network::GraphRecord;
@@ -29,6 +30,7 @@ pub enum WorstTime {
 #[must_use]
 pub struct Time {
     pub(crate) record: TimeRecord,
+    pub(crate) evidence: Evidence,
 }
 
 /// The document of a [`Time`].
@@ -233,7 +235,7 @@ impl Time {
         if record.check.verdict.0 != Verdict::Stabilizes && record.figures != PerUnit::EMPTY {
             return Err(json::malformed("only an instance that stabilizes has times"));
         }
-        Ok(Self { record })
+        Ok(Self { record, evidence: Evidence::default() })
     }
 
     /// The runs come before the figures, which a terminal should be left showing.

@@ -11,11 +11,11 @@ use std::collections::BTreeMap;
 
 use selfstab_base::{Error, ErrorKind, Fail, named};
 use selfstab_bounds::{Ring, proved_bound, report_bounds};
-use selfstab_budget::Limit;
+use selfstab_budget::{Budget, Limit};
 use selfstab_query::certificate::Evidence;
 use selfstab_query::{
-    Algorithm, Family, Inquiry, Options, Params, Question, Settings, Warning, WarningRecord,
-    certificate, result_methods,
+    Algorithm, Family, Graphs, Inquiry, Options, Params, Question, Settings, Warning,
+    WarningRecord, certificate, result_methods,
 };
 use selfstab_report::json::{self, Json, JsonLimit};
 use serde::{Deserialize, Deserializer, Serialize};
@@ -327,8 +327,10 @@ impl MinK {
         let family = match (Family::new(algorithm, params, Some(self.minimized())), &asked.network)
         {
             // The result has its own graph, so that need not be given again.
-            (Err(_), Some(network)) => {
-                let graph = network.only().ok_or_else(certificate::of_many_graphs)?;
+            (Err(error), Some(network)) => {
+                let is_class = network.graphs().is_some_and(|it| it.kind() != "given");
+                let class = || Graphs::load(&network.graph_name).ok().filter(|_| is_class);
+                let graph = network.only().or_else(class).ok_or(error)?;
                 Family::new(algorithm, &params.clone().graph(graph), Some(self.minimized()))?
             }
             (family, _) => family?,
@@ -339,9 +341,19 @@ impl MinK {
         if (given, graph) != (asked, asked_graph) {
             return Err(Error::input("a certificate needs the arguments that gave the result"));
         }
+        self.certify(&family, settings, &settings.budget())
+    }
+
+    /// The certificate, given that this is a finished result about `family` with these `settings`.
+    pub(crate) fn certify(
+        &self,
+        family: &Family,
+        settings: &Settings,
+        budget: &Budget,
+    ) -> Result<String, Error> {
         let (min_k, stable_from, failing) = (self.min_k(), self.stable_from(), self.failing_k());
         let found = certificate::Least { min_k, stable_from, failing, evidence: &self.evidence };
-        certificate::least(&family, settings, &found)
+        certificate::least(family, settings, &found, budget)
     }
 
     pub(crate) fn from_record(record: MinKRecord) -> Result<Self, Error> {

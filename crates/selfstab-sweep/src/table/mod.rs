@@ -4,6 +4,7 @@
 //! in any shard, on any worker, and whether it was computed now or read from a results file.
 
 mod cell;
+mod certify;
 mod conjecture;
 mod display;
 mod fit;

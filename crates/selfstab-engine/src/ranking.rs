@@ -1,0 +1,106 @@
+//! The sets that saturation finds for a certificate, in a form that owes nothing to this crate.
+
+use selfstab_base::Error;
+use selfstab_budget::{FastMap, Limit};
+use selfstab_diagram::{Forest, Node};
+use selfstab_state::{Shift, Stabilization};
+
+use crate::Problem;
+use crate::analysis::{Analysis, Marks};
+use crate::encoding::Encoding;
+use crate::model::Model;
+use crate::space::Region;
+use crate::symbolic::Symbolic;
+
+/// Builds sets of states, a machine at a time.
+pub trait Builder {
+    /// A condition on the machines from some one on.
+    type Set: Clone;
+
+    /// True or false.
+    fn constant(&mut self, value: bool) -> Self::Set;
+
+    /// That `machine` has the values of one of `cases`, and the later machines meet its condition.
+    fn choice(
+        &mut self,
+        machine: usize,
+        cases: Vec<(Vec<i64>, Self::Set)>,
+    ) -> Result<Self::Set, Limit>;
+}
+
+/// What has been found of an instance that stabilizes.
+pub struct Ranking<T> {
+    /// The states that runs reach, if not all are starts.
+    pub reached: Option<T>,
+    /// Machines that move only finitely often in an illegal run once those before them rest. Each has the
+    /// layers from which it can move 0, 1, 2, … times.
+    pub moving: Vec<(usize, Vec<T>)>,
+}
+
+/// The machines are in the [usual order](crate::order::of). Under a `shift`, the sets have the states
+/// in which the first machine's first shifted variable has its least value.
+pub fn find<B: Builder>(
+    problem: Problem<'_>,
+    shift: Option<Shift>,
+    builder: &mut B,
+) -> Result<Ranking<B::Set>, Error> {
+    let mut model = Model::new(Encoding::new(problem.protocol, shift)?, problem.budget)?;
+    let encoding = &model.encoding.clone();
+    let sets = &mut Symbolic::new(encoding.widths.clone(), problem.budget)?;
+    let mut analysis = Analysis::new(problem, Marks::None, encoding, &mut model, sets)?;
+    analysis.reach()?;
+    let reached = problem
+        .notion
+        .narrows_starts(problem.protocol)
+        .then(|| analysis.region(Region::States))
+        .transpose()?;
+    let counts = if problem.notion.stabilization == Stabilization::Strong {
+        analysis.move_counts()?
+    } else {
+        Vec::new()
+    };
+    let mut export =
+        Export { forest: analysis.sets().forest(), encoding, builder, built: FastMap::default() };
+    let mut moving = Vec::new();
+    for (level, layers) in encoding.levels.iter().zip(counts) {
+        moving.push((
+            level.machine,
+            layers.iter().map(|it| export.set(it.node(), 0)).collect::<Result<_, _>>()?,
+        ));
+    }
+    Ok(Ranking { reached: reached.map(|it| export.set(it.node(), 0)).transpose()?, moving })
+}
+
+struct Export<'a, B: Builder> {
+    forest: &'a Forest,
+    encoding: &'a Encoding<'a>,
+    builder: &'a mut B,
+    built: FastMap<(Node, u32), B::Set>,
+}
+
+impl<B: Builder> Export<'_, B> {
+    /// Where the pivot of the level before is `previous`.
+    fn set(&mut self, node: Node, previous: u32) -> Result<B::Set, Limit> {
+        if node.value().is_some() {
+            return Ok(self.builder.constant(node == Node::FULL));
+        } else if let Some(set) = self.built.get(&(node, previous)) {
+            return Ok(set.clone());
+        }
+        let (encoding, level, mut cases) = (self.encoding, self.forest.level(node), Vec::new());
+        let (machine, mut state) =
+            (encoding.levels[level].machine, vec![0; encoding.protocol.variables().len()]);
+        for (digit, &child) in
+            self.forest.children(node).iter().enumerate().filter(|it| *it.1 != Node::EMPTY)
+        {
+            let local = encoding.local(level, digit as u32, previous);
+            encoding.unpack(level, local, &mut state);
+            cases.push((
+                encoding.protocol.own_values(machine, &state),
+                self.set(child, local.pivot)?,
+            ));
+        }
+        let set = self.builder.choice(machine, cases)?;
+        self.built.insert((node, previous), set.clone());
+        Ok(set)
+    }
+}

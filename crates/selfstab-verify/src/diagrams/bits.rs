@@ -1,0 +1,221 @@
+//! States as bits, and expressions as the set of states for each of their values.
+//!
+//! Machine by machine, there is a bit for whether it moves, some for which action it takes, one for
+//! whether the round waits for it, and then those of its variables, the highest first. Each of the last
+//! two kinds is followed by its *next* bit, which has its value after a step.
+
+use std::collections::BTreeMap;
+
+use selfstab_budget::{Budget, Limit};
+use selfstab_state::{Expr, Protocol, State};
+
+use super::sets::{Bit, Set, Universe};
+
+/// The most values that a variable or an expression may have.
+const MAX_VALUES: usize = 1 << 12;
+const TOO_MANY_VALUES: Limit =
+    Limit::Size("a certificate by diagrams takes 4096 values of a variable or an expression");
+
+/// Disjoint sets, by the value there. Where an expression has a fault, it has no value.
+pub(super) type Values<T = i64> = BTreeMap<T, Set>;
+
+pub(super) struct Bits<'a> {
+    pub protocol: &'a Protocol,
+    pub all: Universe,
+    /// By machine.
+    pub moved: Vec<Bit>,
+    pub action: Vec<Vec<Bit>>,
+    pub waiting: Vec<Bit>,
+    /// By variable: the position of its value in its domain.
+    pub position: Vec<Vec<Bit>>,
+    /// The bits that have a next one, rising.
+    pub current: Vec<Bit>,
+    budget: &'a Budget,
+}
+
+impl<'a> Bits<'a> {
+    /// With the machines in this `order`, which has each once.
+    pub fn new(protocol: &'a Protocol, order: &[usize], budget: &'a Budget) -> Result<Self, Limit> {
+        if protocol.domains().any(|it| it.size() > MAX_VALUES as u64) {
+            return Err(TOO_MANY_VALUES);
+        }
+        let (mut moved, mut waiting, mut action) =
+            (vec![0; order.len()], vec![0; order.len()], vec![Vec::new(); order.len()]);
+        let (mut position, mut count) = (vec![Vec::new(); protocol.variables().len()], 0);
+        let mut take = |values: usize, stride: Bit| {
+            let first = count;
+            count += stride * values.next_power_of_two().ilog2();
+            Vec::from_iter((first..count).step_by(stride as usize))
+        };
+        for &index in order {
+            let machine = &protocol.machines()[index];
+            moved[index] = take(2, 1)[0];
+            action[index] =
+                take(if protocol.goal().is_random { machine.actions.len() } else { 1 }, 1);
+            waiting[index] = take(2, 2)[0];
+            machine
+                .owns
+                .iter()
+                .for_each(|&it| position[it] = take(protocol.domain(it).size() as usize, 2));
+        }
+        let mut current = [position.concat(), waiting.clone()].concat();
+        current.sort_unstable();
+        let states = protocol.domains().fold(1_u64, |all, it| all.saturating_mul(it.size()));
+        let all = Universe::new(count, states, budget)?;
+        Ok(Self { protocol, all, moved, action, waiting, position, current, budget })
+    }
+
+    /// Where `bits` spell `number`; or, with an `offset` of 1, where their next bits do.
+    pub fn spell(&self, bits: &[Bit], number: u64, offset: Bit) -> Result<Set, Limit> {
+        self.all.cube(digits(bits, number).map(|(bit, value)| (bit + offset, value)))
+    }
+
+    /// The cube of `bits`, for setting them free.
+    pub fn cube(&self, bits: &[Bit], offset: Bit) -> Result<Set, Limit> {
+        self.all.cube(bits.iter().map(|it| (it + offset, true)))
+    }
+
+    /// Whether `set` has `state`, when no round waits.
+    pub fn contains(&self, set: &Set, state: &[i64]) -> bool {
+        let positions = self
+            .protocol
+            .domains()
+            .zip(state)
+            .map(|(domain, &it)| domain.index_of(it).unwrap_or(0));
+        let bits = self.position.iter().zip(positions).flat_map(|(bits, it)| digits(bits, it));
+        set.contains(bits.chain(self.waiting.iter().map(|&it| (it, false))))
+    }
+
+    /// Some state of `set`.
+    pub fn pick(&self, set: &Set) -> Option<State> {
+        let values = set.pick()?;
+        let number = |bits: &Vec<Bit>| {
+            bits.iter().fold(0, |high, &it| 2 * high + u64::from(values[it as usize]))
+        };
+        Some(
+            self.protocol
+                .domains()
+                .zip(&self.position)
+                .map(|(domain, it)| domain.value(number(it) % domain.size()))
+                .collect(),
+        )
+    }
+
+    /// Where `expr` has a value for which `test` holds.
+    pub fn holds(&self, expr: &Expr, test: impl Fn(i64) -> bool) -> Result<Set, Limit> {
+        self.select(&self.eval(expr)?, test)
+    }
+
+    pub fn select(&self, values: &Values, test: impl Fn(i64) -> bool) -> Result<Set, Limit> {
+        values
+            .iter()
+            .filter(|it| test(*it.0))
+            .try_fold(self.all.constant(false), |all, it| all.or(it.1))
+    }
+
+    /// [`Protocol::eval`], in all states at once.
+    pub fn eval(&self, expr: &Expr) -> Result<Values, Limit> {
+        let only = |value| Values::from([(value, self.all.constant(true))]);
+        match expr {
+            Expr::Int(value) => Ok(only(*value)),
+            Expr::Var(variable) => {
+                let values = self.protocol.domain(*variable).values().zip(0..);
+                values
+                    .map(|(value, it)| Ok((value, self.spell(&self.position[*variable], it, 0)?)))
+                    .collect()
+            }
+            Expr::Unary(op, operand) => {
+                self.join(&self.eval(operand)?, &only(0), |it, _| op.apply(it).ok())
+            }
+            Expr::Binary(op, sides) => {
+                self.join(&self.eval(&sides[0])?, &self.eval(&sides[1])?, |left, right| {
+                    op.apply(left, right).ok()
+                })
+            }
+            Expr::If(parts) => {
+                let condition = self.eval(&parts[0])?;
+                let then = self.join(&condition, &self.eval(&parts[1])?, |test, it| {
+                    (test != 0).then_some(it)
+                })?;
+                merge(
+                    then,
+                    self.join(&condition, &self.eval(&parts[2])?, |test, it| {
+                        (test == 0).then_some(it)
+                    })?,
+                )
+            }
+            Expr::Fold(op, terms) => {
+                let mut so_far = Values::from([(op.empty(), self.all.constant(true))]);
+                for (condition, term) in terms {
+                    let (settled, open): (Values<_>, Values<_>) =
+                        so_far.into_iter().partition(|it| op.is_settled(it.0));
+                    let condition = self.eval(condition)?;
+                    let skipped =
+                        self.join(&open, &condition, |it, test| (test == 0).then_some(it))?;
+                    let counted = self.join(&condition, &self.eval(term)?, |test, it| {
+                        (test != 0).then_some(it)
+                    })?;
+                    let included = self.join(&open, &counted, |so_far, it| {
+                        op.include(so_far, it).ok().map(Some)
+                    })?;
+                    so_far = merge(merge(settled, skipped)?, included)?;
+                }
+                Ok(so_far.into_iter().filter_map(|(value, set)| Some((value?, set))).collect())
+            }
+            Expr::Enabled(machine) => self.protocol.machines()[*machine].actions.iter().try_fold(
+                only(0),
+                |count, action| {
+                    self.join(&count, &self.eval(&action.guard)?, |count, guard| {
+                        Some(count + i64::from(guard != 0))
+                    })
+                },
+            ),
+            Expr::Fail(_) => Ok(Values::new()),
+        }
+    }
+
+    /// By how many of `sets` a valuation is in.
+    pub fn count(&self, sets: &[Set]) -> Result<Values, Limit> {
+        sets.iter().try_fold(Values::from([(0, self.all.constant(true))]), |count, set| {
+            self.join(&count, &Values::from([(0, set.not()?), (1, set.clone())]), |count, it| {
+                Some(count + it)
+            })
+        })
+    }
+
+    /// What `op` makes of each pair of values that occur together.
+    fn join<L: Copy, T: Ord>(
+        &self,
+        left: &Values<L>,
+        right: &Values,
+        op: impl Fn(L, i64) -> Option<T>,
+    ) -> Result<Values<T>, Limit> {
+        let mut joined = Values::new();
+        for (&one, here) in left {
+            self.budget.poll()?;
+            for (value, there) in
+                right.iter().filter_map(|(&other, there)| Some((op(one, other)?, there)))
+            {
+                joined = merge(joined, [(value, here.and(there)?)])?;
+            }
+        }
+        self.all.tidy().map(|()| joined)
+    }
+}
+
+fn digits(bits: &[Bit], number: u64) -> impl DoubleEndedIterator<Item = (Bit, bool)> {
+    bits.iter()
+        .enumerate()
+        .map(move |(place, &bit)| (bit, number >> (bits.len() - 1 - place) & 1 == 1))
+}
+
+fn merge<T: Ord>(
+    mut values: Values<T>,
+    more: impl IntoIterator<Item = (T, Set)>,
+) -> Result<Values<T>, Limit> {
+    for (value, set) in more.into_iter().filter(|it| !it.1.is_empty()) {
+        let all = values.get(&value).map_or(Ok(set.clone()), |it| it.or(&set))?;
+        values.insert(value, all);
+    }
+    if values.len() > MAX_VALUES { Err(TOO_MANY_VALUES) } else { Ok(values) }
+}

@@ -1,0 +1,121 @@
+//! Evidence as decision diagrams, for instances whose states are too many to list and for every notion.
+//!
+//! `sets` wraps a library of others, `bits` evaluates expressions on its diagrams, `model` builds the
+//! steps from those, and `proof` says what the certificate's sets have to show.
+
+mod bits;
+mod expected;
+mod model;
+mod proof;
+mod sets;
+
+use std::collections::BTreeMap;
+
+use selfstab_budget::Limit;
+use selfstab_state::replay::Replay;
+use serde::{Deserialize, Serialize};
+
+pub use self::expected::Expected;
+pub use self::model::{Model, Steps};
+pub use self::proof::{Evidence, Need, Proof, Reason};
+pub use self::sets::{Set, Table};
+use crate::error::ensure;
+use crate::{Ranks, Unit, VerifyError, document};
+
+/// Lists of sets, as they are stored.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Diagrams {
+    /// The machines, in the order of their bits.
+    pub order: Vec<usize>,
+    /// The names of the shifted variables; none without a shift.
+    pub shifted: Vec<String>,
+    /// For rules with coins: whether the claim holds whatever they do.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub surely: bool,
+    /// By the part of the proof that uses them.
+    pub parts: BTreeMap<String, Vec<Layer>>,
+    /// How many nodes there are.
+    pub nodes: usize,
+    /// Their [`Table`].
+    pub table: Ranks,
+}
+
+/// The number of a set, perhaps with a reason.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(untagged)]
+pub enum Layer {
+    /// Without one.
+    Plain(u32),
+    /// With one.
+    Because(u32, Reason),
+}
+
+struct Stored<'a> {
+    parts: BTreeMap<&'a str, std::slice::Iter<'a, Layer>>,
+    /// Each with whether it reads a waiting bit.
+    sets: Vec<(Set, bool)>,
+}
+
+impl Evidence for Stored<'_> {
+    fn next(
+        &mut self,
+        part: &str,
+        _: Need<'_>,
+    ) -> Result<Option<(Set, Option<Reason>)>, VerifyError> {
+        let (number, reason) = match self.parts.get_mut(part).and_then(Iterator::next) {
+            None => return Ok(None),
+            Some(&Layer::Plain(number)) => (number, None),
+            Some(&Layer::Because(number, reason)) => (number, Some(reason)),
+        };
+        let set = self.sets.get(number as usize).filter(|it| !it.1 || part == Unit::Rounds.name());
+        let set = set
+            .ok_or_else(|| VerifyError::refused(format!("{part}: {number} is no set of states")))?;
+        Ok(Some((set.0.clone(), reason)))
+    }
+}
+
+impl Table {
+    /// How many nodes it has.
+    pub fn count(&self) -> usize {
+        self.nodes.len() / 3
+    }
+
+    /// Its stored form.
+    pub fn packed(&self, model: &Model<'_>) -> Result<Ranks, Limit> {
+        Ranks::packed(&self.nodes, model.budget)
+    }
+}
+
+impl Diagrams {
+    /// What `conclude` makes of the proof that these sets begin, for the instance of `replay`.
+    pub(crate) fn with<T: Send>(
+        &self,
+        replay: Replay<'_>,
+        conclude: impl FnOnce(&mut Proof<'_>) -> Result<T, VerifyError> + Send,
+    ) -> Result<T, VerifyError> {
+        let Replay { protocol, demon, notion, budget, .. } = replay;
+        ensure(!self.surely || protocol.goal().is_random, || {
+            "`surely` is for rules with `random`".to_owned()
+        })?;
+        let model = &Model::new(
+            protocol,
+            demon,
+            &self.order,
+            document::shift(protocol, &self.shifted)?,
+            budget,
+        )?;
+        model.run(|| {
+            let bits = &model.bits;
+            let is_waiting = Vec::from_iter(
+                (0..=bits.current.last().copied().unwrap_or(0))
+                    .map(|it| bits.waiting.contains(&it)),
+            );
+            let (sets, _memory) =
+                bits.all
+                    .import(&self.table, self.nodes, &bits.current, |it| is_waiting[it as usize])?;
+            let parts =
+                self.parts.iter().map(|(name, layers)| (name.as_str(), layers.iter())).collect();
+            conclude(&mut Proof::new(model, notion, &mut Stored { parts, sets })?)
+        })
+    }
+}

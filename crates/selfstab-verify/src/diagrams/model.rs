@@ -1,0 +1,290 @@
+//! One instance as sets: its states, and the demon's steps as one relation, straight from the rules.
+//!
+//! Under a shift, the states are those whose first shifted variable, the *anchor*, is 0. Each step is
+//! followed by the shift that brings the anchor back there.
+
+use itertools::Itertools;
+use selfstab_budget::{Budget, Limit};
+use selfstab_state::{Action, Demon, Expr, Protocol, Shift};
+
+use super::bits::{Bits, Values};
+use super::sets::{Renaming, Set, Table};
+use crate::VerifyError;
+use crate::error::ensure;
+
+/// An instance under one demon.
+pub struct Model<'a> {
+    pub(super) bits: Bits<'a>,
+    pub(super) shift: Option<Shift>,
+    pub(super) budget: &'a Budget,
+    /// The tuples that `assume` allows.
+    pub(super) states: Set,
+    /// Where each machine can move.
+    pub privileged: Vec<Set>,
+    pub(super) steps: Steps,
+    /// The cubes of the current bits, of the next ones, and of those that tell the demon's choice.
+    cubes: [Set; 3],
+    to_next: Renaming,
+    to_current: Renaming,
+}
+
+/// Some steps.
+#[derive(Clone)]
+pub struct Steps {
+    /// Over a state, the demon's choice, and the next state.
+    choices: Set,
+    /// The same, for any choice.
+    pairs: Set,
+}
+
+/// One outcome of an action: where it can happen, and the values of all that its machine writes.
+type Effect = (usize, Set, Vec<(usize, Values)>);
+
+impl<'a> Model<'a> {
+    /// Refuses an `order` that is not one of the machines, a `shift` that is no evident symmetry, and rules with a fault.
+    pub fn new(
+        protocol: &'a Protocol,
+        demon: Demon,
+        order: &[usize],
+        shift: Option<Shift>,
+        budget: &'a Budget,
+    ) -> Result<Self, VerifyError> {
+        ensure(order.iter().copied().sorted().eq(0..protocol.machines().len()), || {
+            "`order` must have each machine once".to_owned()
+        })?;
+        ensure(shift.as_ref().is_none_or(|it| it.is_evident(protocol)), || {
+            "the rules do not show that shifting those variables is a symmetry".to_owned()
+        })?;
+        let bits = Bits::new(protocol, order, budget)?;
+        let (all, choice) = (&bits.all, [bits.moved.clone(), bits.action.concat()].concat());
+        let (full, next) = (all.constant(true), bits.current.iter().map(|&it| (it, it + 1)));
+        let mut model = Self {
+            cubes: [
+                bits.cube(&bits.current, 0)?,
+                bits.cube(&bits.current, 1)?,
+                bits.cube(&choice, 0)?,
+            ],
+            to_next: all.renaming(next.clone())?,
+            to_current: all.renaming(next.map(|(current, next)| (next, current)))?,
+            steps: Steps { choices: full.clone(), pairs: full.clone() },
+            states: full,
+            privileged: Vec::new(),
+            bits,
+            shift,
+            budget,
+        };
+        let (states, privileged, choices) = model.run(|| model.compile(demon))?;
+        (model.states, model.privileged) = (states, privileged);
+        model.steps = model.run(|| model.only(&model.steps, &choices))?;
+        Ok(model)
+    }
+
+    /// Runs `work`, which is to hold all operations on its sets, where the stack suits them.
+    pub fn run<T: Send>(&self, work: impl FnOnce() -> T + Send) -> T {
+        self.bits.all.run(work)
+    }
+
+    /// The states, where each machine is privileged, and the steps.
+    fn compile(&self, demon: Demon) -> Result<(Set, Vec<Set>, Set), VerifyError> {
+        let (bits, protocol) = (&self.bits, self.bits.protocol);
+        let variables = 0..protocol.variables().len();
+        let anchor = variables.clone().find(|&it| self.is_shifted(it));
+        let in_domain = |it| bits.holds(&Expr::Var(it), |value| anchor != Some(it) || value == 0);
+        let tuples = variables
+            .rev()
+            .try_fold(bits.all.constant(true), |all, it| all.and(&in_domain(it)?))?;
+        let states = self.condition(&protocol.goal().assume, &tuples)?;
+        ensure(!states.is_empty(), || "`assume` allows no state".to_owned())?;
+
+        let (mut privileged, mut effects) = (Vec::new(), Vec::new());
+        for machine in protocol.machines() {
+            let each = machine
+                .actions
+                .iter()
+                .enumerate()
+                .map(|it| self.effects(it, &machine.writes, &states));
+            let own: Vec<Effect> = each.flatten_ok().collect::<Result<_, _>>()?;
+            privileged
+                .push(own.iter().try_fold(bits.all.constant(false), |all, it| all.or(&it.1))?);
+            effects.push(own);
+        }
+        let returns = anchor
+            .map_or(Ok(bits.all.constant(true)), |it| bits.spell(&bits.position[it], 0, 1))?;
+        let allowed = self.movers(demon, &privileged)?.and(&returns)?;
+        let allowed = anchor.map_or(Ok(allowed.clone()), |it| allowed.and(&in_domain(it)?))?;
+        let mut steps = bits.all.constant(false);
+        for back in 0..self.shift.as_ref().map_or(1, Shift::modulus) {
+            let mut part = allowed.clone();
+            for (machine, own) in effects.iter().enumerate() {
+                if !part.is_empty() {
+                    part = part.and(&self.deed(machine, own, back)?)?;
+                    self.tidy("building the steps")?;
+                }
+            }
+            steps = steps.or(&part)?;
+        }
+        Ok((states, privileged, steps))
+    }
+
+    /// The outcomes of an action, unless it has a fault in one of `states`.
+    fn effects(
+        &self,
+        (number, action): (usize, &Action),
+        writes: &[usize],
+        states: &Set,
+    ) -> Result<Vec<Effect>, VerifyError> {
+        let (bits, guard) = (&self.bits, self.bits.eval(&action.guard)?);
+        let enabled = bits.select(&guard, |it| it != 0)?;
+        let (mut effects, mut faulty, mut weightless) =
+            (Vec::new(), bits.select(&guard, |_| true)?.not()?, enabled.clone());
+        for outcome in &action.outcomes {
+            let happens = enabled.and(&bits.holds(&outcome.weight, |it| it > 0)?)?;
+            faulty = faulty.or(&enabled.minus(&bits.holds(&outcome.weight, |it| it >= 0)?)?)?;
+            weightless = weightless.minus(&happens)?;
+            let mut written = Vec::new();
+            for &variable in writes {
+                let assigned = outcome.assignments.iter().find(|it| it.0 == variable);
+                let values = bits.eval(assigned.map_or(&Expr::Var(variable), |it| &it.1))?;
+                let fits =
+                    bits.select(&values, |it| bits.protocol.domain(variable).contains(it))?;
+                faulty = faulty.or(&happens.minus(&fits)?)?;
+                written.push((variable, values));
+            }
+            effects.push((number, happens, written));
+        }
+        self.refuse_any(
+            &faulty.or(&weightless)?.and(states)?,
+            &format!("rule {} has a fault", action.rule),
+        )?;
+        Ok(effects)
+    }
+
+    /// If `machine` moves, it has one of its `effects`; and its variables that no mover writes keep their values.
+    fn deed(&self, machine: usize, effects: &[Effect], back: u64) -> Result<Set, Limit> {
+        let (bits, machines) = (&self.bits, self.bits.protocol.machines());
+        let mut deed = self.moves(machine)?.not()?;
+        for (action, happens, written) in effects {
+            let chosen = happens.and(&bits.spell(&bits.action[machine], *action as u64, 0)?)?;
+            deed = deed.or(&written.iter().try_fold(chosen, |all, (it, values)| {
+                all.and(&self.becomes(*it, values, back)?)
+            })?)?;
+        }
+        for variable in &machines[machine].owns {
+            let kept = self.becomes(*variable, &bits.eval(&Expr::Var(*variable))?, back)?;
+            let mut writers = machines.iter().positions(|it| it.writes.contains(variable));
+            deed = deed.and(&writers.try_fold(kept, |any, it| any.or(&self.moves(it)?))?)?;
+        }
+        Ok(deed)
+    }
+
+    /// Next, `variable` has these `values`, shifted `back`.
+    fn becomes(&self, variable: usize, values: &Values, back: u64) -> Result<Set, Limit> {
+        let (bits, domain) = (&self.bits, self.bits.protocol.domain(variable));
+        let by = if self.is_shifted(variable) { domain.size() - back } else { 0 };
+        let mut positions = values.iter().filter_map(|(&value, set)| {
+            Some(((domain.index_of(value)? + by) % domain.size(), set))
+        });
+        positions.try_fold(bits.all.constant(false), |any, (it, set)| {
+            any.or(&set.and(&bits.spell(&bits.position[variable], it, 1)?)?)
+        })
+    }
+
+    /// The sets of movers that `demon` may choose.
+    fn movers(&self, demon: Demon, privileged: &[Set]) -> Result<Set, Limit> {
+        let mut allowed = self
+            .bits
+            .select(&self.by_movers()?, |it| it == 1 || (it > 1 && demon != Demon::Central))?;
+        for (index, machine) in self.bits.protocol.machines().iter().enumerate() {
+            if demon == Demon::Synchronous {
+                allowed = allowed.and(&self.moves(index)?.iff(&privileged[index])?)?;
+            }
+            for &other in machine.neighbours.iter().filter(|_| demon == Demon::LocallyCentral) {
+                allowed = allowed.minus(&self.moves(index)?.and(&self.moves(other)?)?)?;
+            }
+        }
+        Ok(allowed)
+    }
+
+    fn is_shifted(&self, variable: usize) -> bool {
+        self.shift.as_ref().is_some_and(|it| it.includes(self.bits.protocol, variable))
+    }
+
+    /// The part of `within` where `condition` holds. It must have a value in all of `within`.
+    pub(super) fn condition(&self, condition: &Expr, within: &Set) -> Result<Set, VerifyError> {
+        let values = self.bits.eval(condition)?;
+        self.refuse_any(
+            &within.minus(&self.bits.select(&values, |_| true)?)?,
+            "a condition has a fault",
+        )?;
+        Ok(within.and(&self.bits.select(&values, |it| it != 0)?)?)
+    }
+
+    /// Refuses the certificate if `wrong` has a state.
+    pub(super) fn refuse_any(&self, wrong: &Set, cause: &str) -> Result<(), VerifyError> {
+        let refuse = |state: Vec<i64>| {
+            Err(VerifyError::refused(format!(
+                "{cause}, at {}",
+                self.bits.protocol.describe(&state)
+            )))
+        };
+        self.bits.pick(wrong).map_or(Ok(()), refuse)
+    }
+
+    /// Reports progress, looks at the budget, and frees unused nodes.
+    pub fn tidy(&self, phase: &str) -> Result<(), Limit> {
+        self.budget.progress(phase, 0, None).and_then(|()| self.bits.all.tidy())
+    }
+
+    /// The number of `set` in `table`.
+    pub fn store(&self, table: &mut Table, set: &Set) -> u32 {
+        table.add(set, &self.bits.current)
+    }
+
+    /// The choices in which `machine` moves.
+    pub fn moves(&self, machine: usize) -> Result<Set, Limit> {
+        self.bits.all.bit(self.bits.moved[machine])
+    }
+
+    /// The choices, by their number of movers.
+    pub(super) fn by_movers(&self) -> Result<Values, Limit> {
+        self.bits.count(
+            &(0..self.bits.moved.len()).map(|it| self.moves(it)).collect::<Result<Vec<_>, _>>()?,
+        )
+    }
+
+    /// All valuations, or none.
+    pub fn constant(&self, value: bool) -> Set {
+        self.bits.all.constant(value)
+    }
+
+    /// Where the variables of `machine` have these `values`.
+    pub fn has_values(&self, machine: usize, values: &[i64]) -> Result<Set, Limit> {
+        let variables = self.bits.protocol.machines()[machine].owns.iter().zip(values);
+        variables.rev().try_fold(self.constant(true), |all, (&it, &value)| {
+            all.and(&self.bits.holds(&Expr::Var(it), |own| own == value)?)
+        })
+    }
+
+    /// Those of `steps` that are in `filter`.
+    pub fn only(&self, steps: &Steps, filter: &Set) -> Result<Steps, Limit> {
+        let choices = steps.choices.and(filter)?;
+        Ok(Steps { pairs: choices.exists(&self.cubes[2])?, choices })
+    }
+
+    /// Those of `steps` from `set` whose choice has all of its outcomes there.
+    pub(super) fn confined(&self, steps: &Steps, set: &Set) -> Result<Steps, Limit> {
+        let can_leave =
+            steps.choices.and_exists(&set.renamed(&self.to_next)?.not()?, &self.cubes[1])?;
+        self.only(steps, &set.minus(&can_leave)?)
+    }
+
+    /// Where a step into `target` begins.
+    pub fn preimage(&self, steps: &Steps, target: &Set) -> Result<Set, Limit> {
+        steps.pairs.and_exists(&target.renamed(&self.to_next)?, &self.cubes[1])
+    }
+
+    /// Where a step from `source` ends.
+    pub fn image(&self, steps: &Steps, source: &Set) -> Result<Set, Limit> {
+        steps.pairs.and_exists(source, &self.cubes[0])?.renamed(&self.to_current)
+    }
+}

@@ -1,0 +1,359 @@
+//! What the sets of a certificate have to show. docs/methods/certificates.md says why it is enough.
+//!
+//! The proof never iterates to a fixpoint. It asks the [`Evidence`] for each set, and confirms it by
+//! a step or two. Nothing is assumed of a set before that.
+
+use selfstab_budget::Limit;
+use selfstab_state::{Fairness, Liveness, Notion, Stabilization};
+use serde::{Deserialize, Serialize};
+
+use super::model::{Model, Steps};
+use super::sets::Set;
+use crate::error::ensure;
+use crate::{Unit, VerifyError};
+
+/// A set that the proof needs next. The fields are of use only to whoever makes a certificate.
+pub enum Need<'a> {
+    /// A superset of this.
+    Superset(&'a Set),
+    /// A superset of `from` that has all of `within` that one of `steps` leads to from it; or, `backward`, from which one leads to it.
+    Closed {
+        /// What it must contain.
+        from: &'a Set,
+        /// Where it must be closed.
+        within: &'a Set,
+        /// Under what.
+        steps: &'a Steps,
+        /// In which direction.
+        backward: bool,
+    },
+    /// The first layer of the proof that a further machine moves only finitely often, if there is one.
+    Mover,
+    /// The next layer of that proof.
+    Moving,
+    /// The next layer of those that can reach some goal: a subset of this, if it has anything new.
+    Attracted(Option<&'a Set>),
+    /// A part of `left` in which every endless fair run of `steps` within it ends up.
+    Endless {
+        /// Where such runs are known to end up.
+        left: &'a Set,
+        /// Where coins are tossed, only the choices that stay there.
+        steps: &'a Steps,
+        /// If given, a run that ends up in here does not count.
+        harmless: Option<&'a Set>,
+    },
+}
+
+/// What a layer says beside its set.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Reason {
+    /// It is the first of those that bound the moves of this machine.
+    Bounds(usize),
+    /// A run in the part that it drops would be unfair to this machine, which has no step there.
+    Starves(usize),
+    /// Such a run would be legal for ever, which is all that pseudo-stabilization asks.
+    Legal,
+}
+
+/// The sets of a certificate.
+pub trait Evidence {
+    /// The next of the list called `part`, if there is one.
+    fn next(
+        &mut self,
+        part: &str,
+        need: Need<'_>,
+    ) -> Result<Option<(Set, Option<Reason>)>, VerifyError>;
+}
+
+/// A proof under way, which has confirmed which states are legal and which can be reached.
+pub struct Proof<'a> {
+    pub(super) model: &'a Model<'a>,
+    evidence: &'a mut dyn Evidence,
+    notion: Notion,
+    pub(super) starts: Set,
+    /// Of a set that has the starts, and that no step leaves.
+    legal: Set,
+    pub(super) illegal: Set,
+}
+
+impl<'a> Proof<'a> {
+    /// Confirms the scope.
+    pub fn new(
+        model: &'a Model<'a>,
+        notion: Notion,
+        evidence: &'a mut dyn Evidence,
+    ) -> Result<Self, VerifyError> {
+        let (protocol, states) = (model.bits.protocol, &model.states);
+        let (legal, starts) = (
+            model.condition(&protocol.goal().legal, states)?,
+            model.condition(&protocol.goal().start, states)?,
+        );
+        let mut proof =
+            Self { model, evidence, notion, starts, illegal: states.minus(&legal)?, legal };
+        if protocol.goal().always {
+            proof.illegal = proof.attracted("illegal", proof.illegal.clone(), states)?;
+            proof.legal = states.minus(&proof.illegal)?;
+            proof.closure()?;
+        }
+        if let Some(faults) = notion.faults {
+            ensure(model.shift.is_none(), || {
+                "a shift does not go with a bound on the faults".to_owned()
+            })?;
+            let near = (0..faults.min(protocol.machines().len()))
+                .try_fold(proof.legal.clone(), |it, _| proof.corrupted(&it))?;
+            proof.starts = proof.starts.and(&near)?;
+        }
+        ensure(!proof.starts.is_empty(), || "no state is a start".to_owned())?;
+        if notion.narrows_starts(protocol) {
+            let reached =
+                proof.closed("reached", &proof.starts.clone(), states, &model.steps, false)?;
+            (proof.legal, proof.illegal) =
+                (proof.legal.and(&reached)?, proof.illegal.and(&reached)?);
+        }
+        Ok(proof)
+    }
+
+    /// Rules out every violation. If `by_chance`, a run counts only where it has a positive probability.
+    pub fn stabilizes(&mut self, by_chance: bool) -> Result<(), VerifyError> {
+        let (model, legal, illegal) = (self.model, self.legal.clone(), self.illegal.clone());
+        let (goal, reached, steps) =
+            (model.bits.protocol.goal(), legal.or(&illegal)?, &model.steps);
+        let stuck =
+            model.privileged.iter().try_fold(reached.clone(), |stuck, it| stuck.minus(it))?;
+        model.refuse_any(&illegal.and(&stuck)?, "an illegal state has no move")?;
+        model.refuse_any(
+            &legal.minus(&model.condition(&goal.safe, &legal)?)?,
+            "a legal state is not safe",
+        )?;
+        if self.notion.stabilization == Stabilization::Pseudo {
+            return self.ends("convergence", &reached, steps, Some(&legal), by_chance);
+        }
+        self.closure()?;
+        if self.notion.stabilization == Stabilization::Weak {
+            let recovering = self.attracted("convergence", legal.clone(), &reached)?;
+            model.refuse_any(&reached.minus(&recovering)?, "no run is shown to get legal")?;
+        } else {
+            let lasting = self.lasting(&illegal)?;
+            self.ends("convergence", &illegal, &lasting, None, by_chance)?;
+        }
+        for (index, response) in goal.responses.iter().enumerate() {
+            let (part, unanswered) = (
+                format!("response {index}"),
+                legal.minus(&model.condition(&response.reply, &legal)?)?,
+            );
+            let asked = model.condition(&response.trigger, &legal)?.and(&unanswered)?;
+            let waiting = self.closed(&part, &asked, &unanswered, steps, false)?;
+            model.refuse_any(&waiting.and(&stuck)?, "a run ends without its reply")?;
+            self.ends(&part, &waiting, steps, None, by_chance)?;
+        }
+        match goal.liveness {
+            Liveness::Unspecified => Ok(()),
+            Liveness::Silent => self.ends("silence", &legal, steps, None, by_chance),
+            Liveness::EveryMachine => {
+                model.refuse_any(&stuck, "a legal run ends")?;
+                (0..model.privileged.len()).try_for_each(|it| {
+                    let others = model.only(steps, &legal.minus(&model.moves(it)?)?)?;
+                    self.ends(&format!("machine {it}"), &legal, &others, None, by_chance)
+                })
+            }
+        }
+    }
+
+    /// A time that no run from a start exceeds.
+    pub fn bound(&mut self, unit: Unit) -> Result<u64, VerifyError> {
+        let model = self.model;
+        let costs = match unit {
+            Unit::Rounds => return self.rounds(),
+            Unit::Steps => vec![(1, model.steps.clone())],
+            Unit::Moves => {
+                let by_movers = model.by_movers()?.into_iter().filter(|it| it.0 > 0);
+                by_movers
+                    .map(|(cost, it)| Ok((cost as usize, model.only(&model.steps, &it)?)))
+                    .collect::<Result<_, Limit>>()?
+            }
+        };
+        // Entry t has every reached state from which a run can take t or more.
+        let mut at_least = vec![model.states.clone(), self.illegal.clone()];
+        while !at_least[at_least.len() - 1].and(&self.starts)?.is_empty() {
+            let longer =
+                costs.iter().try_fold(model.bits.all.constant(false), |any, (cost, steps)| {
+                    any.or(&model.preimage(steps, &at_least[at_least.len().saturating_sub(*cost)])?)
+                })?;
+            let longer = longer.and(&self.illegal)?;
+            let (set, _) = self.take(unit.name(), Need::Superset(&longer))?;
+            model.refuse_any(
+                &longer.minus(&set)?,
+                "a layer lacks a state that can take that long",
+            )?;
+            at_least.push(set);
+        }
+        Ok(at_least.len() as u64 - 2)
+    }
+
+    /// A round waits for a machine until that has moved, or has been seen without a privilege.
+    fn rounds(&mut self) -> Result<u64, VerifyError> {
+        let (model, bits, illegal) = (self.model, &self.model.bits, self.illegal.clone());
+        let (mut clearing, mut is_over) = (bits.all.constant(true), illegal.clone());
+        for (machine, &bit) in bits.waiting.iter().enumerate().rev() {
+            let is_awaited = bits.all.bit(bit)?.and(&model.privileged[machine])?;
+            clearing = clearing
+                .and(&bits.all.bit(bit + 1)?.iff(&is_awaited.minus(&model.moves(machine)?)?)?)?;
+            is_over = is_over.minus(&is_awaited)?;
+        }
+        let (steps, all_wait) =
+            (model.only(&model.steps, &clearing)?, bits.cube(&bits.waiting, 0)?);
+        // It has every reached state from which a run can begin more than `count` rounds.
+        let (mut longer, mut count) = (illegal.clone(), 0);
+        while !longer.and(&self.starts)?.is_empty() {
+            let under_way =
+                self.closed(Unit::Rounds.name(), &is_over.and(&longer)?, &illegal, &steps, true)?;
+            (longer, count) = (under_way.and_exists(&all_wait, &all_wait)?, count + 1);
+        }
+        Ok(count)
+    }
+
+    /// The steps that an endless run `within` a set ends up with: those without the machines that are shown,
+    /// one after another, to move only finitely often. Invariant: layer t of a machine has all of
+    /// `within` from which a run of the steps so far, inside that set, can move it t times.
+    fn lasting(&mut self, within: &Set) -> Result<Steps, VerifyError> {
+        const PART: &str = "moving";
+        let (model, mut steps) = (self.model, self.model.steps.clone());
+        let covers = |layer: &Set, set: Set| {
+            model.refuse_any(&set.minus(layer)?.and(within)?, "moving: a layer lacks a state")
+        };
+        while let Some((mut layer, reason)) = self.evidence.next(PART, Need::Mover)? {
+            let machine =
+                (0..model.privileged.len()).find(|&it| reason == Some(Reason::Bounds(it)));
+            let moves =
+                model.moves(machine.ok_or_else(|| {
+                    VerifyError::refused("moving: a first layer names no machine")
+                })?)?;
+            let own = model.only(&steps, &moves)?;
+            covers(&layer, within.clone())?;
+            while !layer.and(within)?.is_empty() {
+                let (next, _) = self.take(PART, Need::Moving)?;
+                covers(&next, model.preimage(&own, &layer)?)?;
+                covers(&next, model.preimage(&steps, &next)?)?;
+                layer = next;
+            }
+            steps = model.only(&steps, &moves.not()?)?;
+        }
+        Ok(steps)
+    }
+
+    /// Confirms that no fair run of `steps` stays `within` for ever, unless it ends up in `harmless`.
+    /// Invariant: the states that such a run visits again and again are all `left`.
+    fn ends(
+        &mut self,
+        part: &str,
+        within: &Set,
+        steps: &Steps,
+        harmless: Option<&Set>,
+        by_chance: bool,
+    ) -> Result<(), VerifyError> {
+        let (model, fairness, mut left) = (self.model, self.notion.fairness, within.clone());
+        let refuse_any = |wrong: Set, cause| model.refuse_any(&wrong, &format!("{part}: {cause}"));
+        while !left.is_empty() {
+            let steps = &if by_chance { model.confined(steps, &left)? } else { steps.clone() };
+            let (kept, reason) = self.take(part, Need::Endless { left: &left, steps, harmless })?;
+            let mut dropped = left.minus(&kept)?;
+            let barred = if reason.is_none() { left.clone() } else { left.and(&kept)? };
+            refuse_any(
+                dropped.and(&model.preimage(steps, &barred)?)?,
+                "a step does not lower the rank",
+            )?;
+            match (reason, harmless) {
+                (None, _) => {}
+                (Some(Reason::Legal), Some(harmless)) => {
+                    refuse_any(dropped.minus(harmless)?, "a state is not legal")?
+                }
+                (Some(Reason::Starves(machine)), _)
+                    if fairness != Fairness::None && machine < model.privileged.len() =>
+                {
+                    let (own, privileged) =
+                        (model.only(steps, &model.moves(machine)?)?, &model.privileged[machine]);
+                    refuse_any(
+                        dropped.and(&model.preimage(&own, &left)?)?,
+                        "a machine that is said to starve can move",
+                    )?;
+                    if fairness != Fairness::Strong {
+                        refuse_any(
+                            dropped.minus(privileged)?,
+                            "a machine that is said to starve has no privilege",
+                        )?;
+                    }
+                    dropped = dropped.and(privileged)?;
+                }
+                _ => {
+                    return Err(VerifyError::refused(format!(
+                        "{part}: a layer has a reason that the claim does not allow"
+                    )));
+                }
+            }
+            left = left.minus(&dropped)?;
+        }
+        Ok(())
+    }
+
+    /// `goal`, with states of `within` from which some run is shown to get there.
+    fn attracted(&mut self, part: &str, mut goal: Set, within: &Set) -> Result<Set, VerifyError> {
+        loop {
+            self.model.tidy(part)?;
+            let nearer = self.model.preimage(&self.model.steps, &goal)?.and(within)?.or(&goal)?;
+            let need = Need::Attracted((nearer != goal).then_some(&nearer));
+            let Some((layer, _)) = self.evidence.next(part, need)? else { return Ok(goal) };
+            self.model.refuse_any(
+                &layer.minus(&nearer)?,
+                &format!("{part}: a state has no step to an earlier layer"),
+            )?;
+            goal = goal.or(&layer)?;
+        }
+    }
+
+    /// A set as in [`Need::Closed`].
+    fn closed(
+        &mut self,
+        part: &str,
+        from: &Set,
+        within: &Set,
+        steps: &Steps,
+        backward: bool,
+    ) -> Result<Set, VerifyError> {
+        let set = self.take(part, Need::Closed { from, within, steps, backward })?.0.and(within)?;
+        let next = if backward {
+            self.model.preimage(steps, &set)?
+        } else {
+            self.model.image(steps, &set)?
+        };
+        self.model.refuse_any(
+            &next.and(within)?.or(from)?.minus(&set)?,
+            &format!("{part}: the set lacks a state"),
+        )?;
+        Ok(set)
+    }
+
+    fn closure(&self) -> Result<(), VerifyError> {
+        let leaving = self.model.preimage(&self.model.steps, &self.illegal)?.and(&self.legal)?;
+        self.model.refuse_any(&leaving, "a step leaves the legal states")
+    }
+
+    /// The states that differ from one of `set` in the variables of at most one machine.
+    fn corrupted(&self, set: &Set) -> Result<Set, Limit> {
+        let bits = &self.model.bits;
+        bits.protocol.machines().iter().try_fold(set.clone(), |any, machine| {
+            self.model.tidy("faults")?;
+            let variables =
+                machine.owns.iter().filter(|&&it| !bits.protocol.declaration(it).constant);
+            let own = Vec::from_iter(variables.flat_map(|&it| bits.position[it].clone()));
+            any.or(&set.exists(&bits.cube(&own, 0)?)?.and(&self.model.states)?)
+        })
+    }
+
+    fn take(&mut self, part: &str, need: Need<'_>) -> Result<(Set, Option<Reason>), VerifyError> {
+        self.model.tidy(part)?;
+        self.evidence.next(part, need)?.ok_or_else(|| {
+            VerifyError::refused(format!("{part}: the sets run out before the proof ends"))
+        })
+    }
+}

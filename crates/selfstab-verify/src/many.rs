@@ -1,0 +1,163 @@
+//! Checks a verdict on many graphs: a failure on one of them, or a case for each.
+
+use std::collections::BTreeMap;
+
+use itertools::Itertools;
+use selfstab_base::Named;
+use selfstab_budget::Budget;
+use selfstab_graph::{Class, Graph};
+use selfstab_lang::{Params, Values};
+use selfstab_state::Notion;
+use serde::{Deserialize, Serialize};
+
+use crate::case::{self, Confirmed};
+use crate::document::Case;
+use crate::error::ensure;
+use crate::{Rules, VerifyError, census};
+
+/// The graphs that a claim is about.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Over {
+    /// `connected` or `trees`; or none, for a list.
+    pub class: Option<String>,
+    /// That list, in graph6.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub given: Vec<String>,
+    /// The parameters that vary with the graph, each with its formula.
+    pub varying: BTreeMap<String, String>,
+}
+
+impl Over {
+    /// Such as "every tree (D = diameter)".
+    pub(crate) fn in_words(&self) -> Result<String, VerifyError> {
+        let graphs = match self.class()? {
+            Some(Class::Connected) => "every connected graph".to_owned(),
+            Some(Class::Trees) => "every tree".to_owned(),
+            None => format!("the {} graphs in the certificate", self.given.len()),
+        };
+        let formulas = self
+            .varying
+            .iter()
+            .map(|(name, text)| format!("{name} = {}", selfstab_base::text::one_line(text)))
+            .join(", ");
+        Ok(if formulas.is_empty() { graphs } else { format!("{graphs} ({formulas})") })
+    }
+
+    pub(crate) fn check(
+        &self,
+        case: &Case,
+        rules: &Rules,
+        notion: Notion,
+        budget: &Budget,
+    ) -> Result<Confirmed, VerifyError> {
+        let (class, stabilizes) = (self.class()?, case.verdict == "stabilizes");
+        let members = if stabilizes { &case.members[..] } else { std::slice::from_ref(case) };
+        let (mut graphs, mut names, mut all) = (Vec::new(), Vec::new(), None::<Confirmed>);
+        for member in members {
+            let stored = member
+                .graph
+                .as_ref()
+                .ok_or_else(|| VerifyError::unreadable("a case lacks its `graph`"))?;
+            let rules = rules.clone().on(&stored.graph6, &stored.params)?;
+            let confirm = || {
+                let own = case::check_one(member, &rules, notion, &budget.about(&stored.graph6))?;
+                ensure(own.stabilizes == stabilizes, || "the verdict is another".to_owned())?;
+                rules
+                    .graph
+                    .iter()
+                    .try_for_each(|it| self.check_params(&case.params, &own.params, it, &rules))?;
+                Ok::<_, VerifyError>(own)
+            };
+            let own =
+                confirm().map_err(|error| error.within(&format!("graph {}", stored.graph6)))?;
+            all = Some(match all {
+                Some(others) => others.worst_with(own),
+                None => own,
+            });
+            graphs.extend(rules.graph.as_deref().cloned());
+            names.push(stored.graph6.clone());
+        }
+        let mut all = all.ok_or_else(|| VerifyError::refused("there is no graph"))?;
+        let nodes = rules
+            .program
+            .node_count()
+            .and_then(|it| case.params.get(it))
+            .map_or(graphs[0].nodes(), |&it| it as usize);
+        all.params = case.params.clone();
+        all.params.extend(
+            rules
+                .program
+                .node_count()
+                .filter(|_| class.is_some())
+                .map(|it| (it.to_owned(), nodes as i64)),
+        );
+        match (class, stabilizes) {
+            (Some(class), true) => {
+                ensure(rules.program.node_count().is_some(), || {
+                    "a class needs a parameter for its size".to_owned()
+                })?;
+                let labelling = rules.program.labelling();
+                let labelled = census::count(&graphs, class, nodes, labelling, budget)?;
+                all.verdict += &format!(
+                    " ({} {labelling} graphs, which stand for all {labelled})",
+                    graphs.len()
+                );
+            }
+            (Some(class), false) => census::ensure_member(&graphs[0], class, nodes)?,
+            (None, true) => ensure(names == self.given, || {
+                "the cases are not those of the graphs given".to_owned()
+            })?,
+            (None, false) => ensure(self.given.contains(&names[0]), || {
+                "the graph that fails is not among those given".to_owned()
+            })?,
+        }
+        if !stabilizes {
+            all.verdict += &format!(" on the graph {}", names[0]);
+        }
+        Ok(all)
+    }
+
+    fn class(&self) -> Result<Option<Class>, VerifyError> {
+        self.class
+            .as_deref()
+            .map(Class::parse)
+            .transpose()
+            .map_err(|it| VerifyError::unreadable(it.to_string()))
+    }
+
+    /// Each of a member's `own` parameters is `fixed`, follows its formula, or counts the nodes.
+    fn check_params(
+        &self,
+        fixed: &Params,
+        own: &Params,
+        graph: &Graph,
+        rules: &Rules,
+    ) -> Result<(), VerifyError> {
+        let shape = [("diameter", graph.diameter()), ("max_degree", graph.max_degree())];
+        let known = shape
+            .into_iter()
+            .map(|(name, value)| (name.to_owned(), value as i64))
+            .chain(own.clone())
+            .collect();
+        for name in own.keys().chain(fixed.keys()).chain(self.varying.keys()) {
+            let by_formula =
+                self.varying.get(name).map(|text| Values::parse(text).ok()?.eval(&known).ok());
+            let size = (rules.program.node_count() == Some(name))
+                .then(|| Some(vec![graph.nodes() as i64]));
+            let stated = fixed
+                .get(name)
+                .map(|&it| Some(vec![it]))
+                .into_iter()
+                .chain(by_formula)
+                .chain(size)
+                .collect_vec();
+            let is_right = |it: &Option<Vec<i64>>| {
+                own.get(name).is_some_and(|&value| *it == Some(vec![value]))
+            };
+            ensure(!stated.is_empty() && stated.iter().all(is_right), || {
+                format!("{name} is not as the claim has it")
+            })?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,519 @@
+//! Every true verdict gets a certificate, and no change to one gets a false claim accepted.
+
+#[allow(dead_code, reason = "the engine's own tests use the rest")]
+#[path = "../../crates/selfstab-engine/src/tests/oracle.rs"]
+mod oracle;
+#[path = "../../crates/selfstab-engine/src/tests/random.rs"]
+mod random;
+
+use std::collections::BTreeSet;
+use std::io::Read;
+
+use base64::prelude::*;
+use rand::prelude::*;
+use rand_chacha::ChaCha8Rng;
+use selfstab::{
+    Algorithm, Demon, ErrorKind, Fairness, Graphs, Limits, Named, Options, Params, Plan,
+    Stabilization, Sweep, TimeUnit, Verdict, check, time, verify, verify_file,
+};
+use selfstab_lang::Program;
+use selfstab_state::Notion;
+use serde_json::{Value, json};
+
+use self::oracle::Oracle;
+use self::random::{random_claims, random_protocol, with_shared_writes};
+
+pub fn claim(document: &Value) -> Option<String> {
+    match verify(&document.to_string(), &Limits::new()) {
+        Ok(found) => found.claim().map(str::to_owned),
+        Err(error) => {
+            assert_ne!(error.kind(), ErrorKind::Internal, "{error}");
+            None
+        }
+    }
+}
+
+pub fn parsed(certificate: Result<String, selfstab::Error>) -> Value {
+    serde_json::from_str(&certificate.unwrap()).unwrap()
+}
+
+/// Whether `document` is accepted with `value` at `pointer`.
+pub fn accepts(document: &Value, pointer: &str, value: Value) -> bool {
+    let mut changed = document.clone();
+    *changed.pointer_mut(pointer).expect(pointer) = value;
+    claim(&changed).is_some()
+}
+
+fn builtin(name: &str) -> Algorithm {
+    Algorithm::builtin(name).unwrap()
+}
+
+fn options(demon: Demon, notion: Notion) -> Options {
+    notion
+        .faults
+        .into_iter()
+        .fold(Options::new(), Options::faults)
+        .demon(demon)
+        .fairness(notion.fairness)
+        .stabilization(notion.stabilization)
+}
+
+/// The text, the demon and the notion that a certificate is about.
+fn subject(document: &Value) -> (&str, Demon, Notion) {
+    let name = |field: &str| document[field].as_str();
+    let notion = Notion {
+        fairness: Fairness::parse(name("fairness").unwrap()).unwrap(),
+        stabilization: Stabilization::parse(name("stabilization").unwrap_or("strong")).unwrap(),
+        faults: document["faults"].as_u64().map(|it| it as usize),
+    };
+    (name("protocol").unwrap(), Demon::parse(name("demon").unwrap()).unwrap(), notion)
+}
+
+/// By the plain search; with coins by the engines, which their own tests compare with one.
+fn is_true(document: &Value) -> bool {
+    let ((text, demon, notion), params) =
+        (subject(document), serde_json::from_value(document["params"].clone()).unwrap());
+    let protocol = Program::parse(text).unwrap().instantiate(&params).unwrap();
+    if protocol.goal().is_random {
+        let params = params.iter().fold(Params::new(), |all, (name, value)| all.set(name, *value));
+        let found =
+            check(&Algorithm::from_source("", text).unwrap(), &params, &options(demon, notion))
+                .unwrap();
+        return found.verdict() == Verdict::Stabilizes
+            && (document["ranking"]["diagrams"]["surely"] != true
+                || found.surely() != Some(false));
+    }
+    let oracle = Oracle::new(&protocol, demon).narrowed(notion.faults).unwrap();
+    let mut times =
+        document["times"].as_array().into_iter().flatten().chain(document.get("rounds"));
+    oracle.violations(notion).is_empty()
+        && times.all(|it| {
+            oracle.worst(TimeUnit::parse(it["unit"].as_str().unwrap()).unwrap())
+                == it["count"].as_u64()
+        })
+}
+
+fn change_claim(document: &mut Value, rng: &mut ChaCha8Rng) {
+    let mut text = subject(document).0.to_owned();
+    match rng.random_range(0..10) {
+        0 => document["demon"] = Demon::ALL.choose(rng).unwrap().name().into(),
+        1 => document["fairness"] = ["none", "weak"][rng.random_range(0..2)].into(),
+        2 => document["stabilization"] = Stabilization::ALL.choose(rng).unwrap().name().into(),
+        3 => document["faults"] = [json!(null), json!(1), json!(2)].choose(rng).unwrap().clone(),
+        4 => document["params"][["n", "k"][rng.random_range(0..2)]] = rng.random_range(2..4).into(),
+        5 => {
+            text += ["\nsilent", "\nlive every machine", "\nlive true leads to S[0] == 0"]
+                [rng.random_range(0..3)]
+        }
+        _ => {
+            let changes = [
+                (" != ", " == "),
+                (" == ", " != "),
+                ("<= ", "> "),
+                (" > ", " >= "),
+                ("+ 1", "+ 0"),
+                ("false ->", "true ->"),
+                ("always ", ""),
+                ("start ", "start true or "),
+                ("legal ", "legal not "),
+                ("0..k-1: S", "0..0: S"),
+            ];
+            let places = changes.iter().flat_map(|&(old, new)| {
+                text.match_indices(old).map(move |(at, _)| (at..at + old.len(), new))
+            });
+            let (range, new) = places.choose(rng).unwrap();
+            text.replace_range(range, new);
+        }
+    }
+    document["protocol"] = text.into();
+}
+
+fn change_evidence(diagrams: &mut Value, rng: &mut ChaCha8Rng) {
+    let nodes = diagrams["nodes"].as_u64().unwrap();
+    let layers = diagrams["parts"]
+        .as_object_mut()
+        .unwrap()
+        .values_mut()
+        .choose(rng)
+        .and_then(Value::as_array_mut)
+        .filter(|it| !it.is_empty());
+    let Some((place, layers)) = layers.map(|it| (rng.random_range(0..it.len()), it)) else {
+        return;
+    };
+    let most = nodes.min(1 << rng.random_range(0..8));
+    let set = rng.random_range(0..most + 2);
+    match rng.random_range(0..7) {
+        0 => layers.shuffle(rng),
+        1 => _ = layers.remove(place),
+        2 => layers[place] = set.into(),
+        3 => layers[place] = json!([set, {"starves": rng.random_range(0..3)}]),
+        4 => layers[place] = json!([set, "legal"]),
+        5 => diagrams["surely"] = true.into(),
+        _ => {
+            let Some(packed) = diagrams["table"].as_str() else { return };
+            let mut bytes = Vec::new();
+            flate2::read::ZlibDecoder::new(&BASE64_STANDARD.decode(packed).unwrap()[..])
+                .read_to_end(&mut bytes)
+                .unwrap();
+            let mut numbers = Vec::from_iter(
+                bytes
+                    .split_inclusive(|it| *it < 128)
+                    .map(|it| it.iter().rfold(0, |high, it| 128 * high + u32::from(it & 127))),
+            );
+            numbers.choose_mut(rng).into_iter().for_each(|it| *it ^= 1);
+            diagrams["table"] = numbers.into();
+        }
+    }
+}
+
+fn lottery(rng: &mut ChaCha8Rng) -> String {
+    let guard = ["S[i] == S[j]", "S[i] != S[j]", "S[i] > S[j]", "S[i] > 0"].choose(rng).unwrap();
+    let draw = ["0..k-1", "0..k-1 weight v + 1", "0..k-1 where v != S[j]", "{0, S[j]}"]
+        .choose(rng)
+        .unwrap();
+    let legal = [
+        "terminal",
+        "count(m in 0..n-1: privileged(m)) <= 2",
+        "true\nsilent",
+        "true\nlive every machine",
+    ]
+    .choose(rng)
+    .unwrap();
+    format!(
+        "param n = 3, k = {}\nchain n\nvar S in 0..k-1\nmachine i in 0..n-1 {{ for j in neighbours(i): {guard} -> random v in {draw}: S[i] := v }}\nlegal {legal}",
+        rng.random_range(2..4)
+    )
+}
+
+#[test]
+fn random_verdicts_are_certified_and_their_forgeries_refused() {
+    let (mut seen, mut refused) = (BTreeSet::new(), 0);
+    for seed in 0..std::env::var("SELFSTAB_SEEDS").map_or(500, |it| it.parse().unwrap()) {
+        let rng = &mut ChaCha8Rng::seed_from_u64(seed);
+        let (demon, stabilization) = (
+            *Demon::ALL.choose(rng).unwrap(),
+            [Stabilization::Strong, *Stabilization::ALL.choose(rng).unwrap()][seed as usize % 2],
+        );
+        let notion = Notion {
+            stabilization,
+            fairness: *Fairness::ALL.choose(rng).unwrap(),
+            faults: rng.random_bool(0.2).then(|| rng.random_range(0..3)),
+        };
+        let text = match seed % 5 {
+            0 => lottery(rng),
+            1 if demon == Demon::Central => with_shared_writes(&random_protocol(seed, 100), rng),
+            _ => random_protocol(seed, 100),
+        };
+        // This line asks nothing, and calls for diagrams.
+        let text = random_claims(&text, "S", rng)
+            + if stabilization == Stabilization::Strong { "live true leads to true" } else { "" };
+        let (algorithm, options) =
+            (Algorithm::from_source("random", &text).unwrap(), options(demon, notion));
+        let certificate = match check(&algorithm, &Params::new(), &options) {
+            Ok(found) if found.verdict() != Verdict::Stabilizes => continue,
+            Ok(_) if stabilization == Stabilization::Strong => {
+                time(&algorithm, &Params::new(), algorithm.usual_units(), &options)
+                    .unwrap()
+                    .certificate(&Limits::new())
+            }
+            Ok(found) => found.certificate(&Limits::new()),
+            Err(_) => continue,
+        };
+        let honest = parsed(
+            certificate.inspect_err(|it| panic!("seed {seed}: {it}\n{demon}, {notion:?}\n{text}")),
+        );
+        assert!(is_true(&honest), "seed {seed}");
+        let shown = format!("{}{}", claim(&honest).unwrap(), honest["ranking"]);
+        seen.extend(
+            [
+                "rounds",
+                "expected",
+                "probability",
+                "coins",
+                "starves",
+                "\"legal\"",
+                "illegal",
+                "reached",
+                "silence",
+                "machine 0",
+                "weak stab",
+            ]
+            .into_iter()
+            .filter(|it| shown.contains(it)),
+        );
+        for _ in 0..8 {
+            let mut forged = honest.clone();
+            if rng.random() {
+                forged
+                    .as_object_mut()
+                    .unwrap()
+                    .retain(|field, _| !["times", "rounds", "expected"].contains(&field.as_str()));
+            }
+            change_claim(&mut forged, rng);
+            (0..rng.random_range(0..2))
+                .for_each(|_| change_evidence(&mut forged["ranking"]["diagrams"], rng));
+            match claim(&forged) {
+                Some(claim) => assert!(is_true(&forged), "seed {seed}: {claim}\n{forged}"),
+                None => refused += 1,
+            }
+        }
+    }
+    assert!(seen.len() == 11 && refused > 200, "{seen:?}, {refused}");
+}
+
+#[test]
+fn a_ring_past_the_reach_of_lists_is_certified() {
+    let honest = parsed(
+        check(&builtin("dijkstra-3"), &Params::new().n(18), &Options::new())
+            .unwrap()
+            .certificate(&Limits::new()),
+    );
+    assert_eq!(
+        claim(&honest).unwrap(),
+        "dijkstra-3 with n = 18, central demon, no fairness: stabilizes"
+    );
+    let text = honest.to_string();
+    assert!((1..20).all(|it| verify(&text[..text.len() * it / 20], &Limits::new()).is_err()));
+    for (field, value) in [
+        ("nodes", json!(u64::MAX)),
+        ("nodes", json!(1)),
+        ("order", json!([0, 0])),
+        ("shifted", json!(["T"])),
+        ("table", json!([0, 9, 9])),
+    ] {
+        assert!(!accepts(&honest, &format!("/ranking/diagrams/{field}"), value));
+    }
+    assert_eq!(verify(&text, &Limits::new().memory(1 << 20)).unwrap_err().kind(), ErrorKind::Limit);
+}
+
+#[test]
+fn what_needs_fairness_is_certified_only_under_it() {
+    let text = "chain 2\nvar x in 0..1\nmachine 0 { true -> x[0] := 1 - x[0] }\nmachine 1 { x[1] == 1 -> x[1] := 0 }\nlegal x[1] == 0";
+    let certify = |text: &str, fairness| {
+        parsed(
+            check(
+                &Algorithm::from_source("spinner", text).unwrap(),
+                &Params::new(),
+                &Options::new().fairness(fairness),
+            )
+            .unwrap()
+            .certificate(&Limits::new()),
+        )
+    };
+    assert!(!accepts(&certify(text, Fairness::Weak), "/fairness", json!("none")));
+    assert!(!accepts(&certify(text, Fairness::None), "/fairness", json!("weak")));
+    assert!(!accepts(
+        &certify(&text.replace("x[1] == 1", "x[1] > x[0]"), Fairness::Strong),
+        "/fairness",
+        json!("weak")
+    ));
+}
+
+#[test]
+fn a_time_is_neither_more_nor_less_than_its_evidence() {
+    let honest = parsed(
+        time(
+            &builtin("dijkstra-k"),
+            &Params::new().n(4).k(4),
+            TimeUnit::ALL,
+            &Options::new().demon(Demon::Distributed),
+        )
+        .unwrap()
+        .certificate(&Limits::new()),
+    );
+    assert!(
+        claim(&honest)
+            .unwrap()
+            .ends_with("worst moves to a legal state: 17; worst rounds to a legal state: 5")
+    );
+    assert!(
+        !accepts(&honest, "/rounds/count", json!(4))
+            && !accepts(&honest, "/rounds/count", json!(6))
+    );
+    let mut bound = honest.clone();
+    bound["rounds"]["run"] = Value::Null;
+    assert!(
+        claim(&bound).unwrap().ends_with("rounds to a legal state: at most 5")
+            && !accepts(&bound, "/rounds/count", json!(4))
+    );
+
+    let options = Options::new().demon(Demon::Synchronous).exact(true);
+    let found =
+        time(&builtin("herman"), &Params::new().n(7), &[TimeUnit::Steps], &options).unwrap();
+    assert_eq!(found.uncertified(), ["unbounded steps", "the fraction of the expected steps"]);
+    let honest = parsed(found.certificate(&Limits::new()));
+    assert!(
+        claim(&honest)
+            .unwrap()
+            .contains("with probability 1; worst expected steps: between 6.85714")
+    );
+    let changes =
+        [("low", 6.8571429), ("high", 6.8571428), ("low", -1.0), ("low", 6.8), ("high", 7.0)];
+    assert_eq!(
+        changes.map(|(end, value)| accepts(&honest, &format!("/expected/0/{end}"), json!(value))),
+        [false, false, false, true, true]
+    );
+    assert!(!accepts(&honest, "/expected/0/unit", json!("moves")));
+}
+
+#[test]
+fn a_class_needs_each_of_its_graphs_once() {
+    for (name, class, n, count) in [
+        ("hsu-huang", "connected", 4, "6 unlabelled graphs, which stand for all 38"),
+        ("bfs-tree", "trees", 4, "4 rooted graphs, which stand for all 16"),
+        ("turau", "connected", 3, "4 labelled graphs, which stand for all 4"),
+    ] {
+        let params = Params::new().n(n).graph(Graphs::load(class).unwrap());
+        let found = time(&builtin(name), &params, TimeUnit::ALL, &Options::new()).unwrap();
+        let honest = parsed(
+            selfstab::Time::from_json(&found.to_json()).unwrap().certificate(&Limits::new()),
+        );
+        assert!(
+            claim(&honest).is_some_and(|it| it.contains(count)
+                && it.contains("rounds")
+                && !it.contains("at most")),
+            "{:?}",
+            claim(&honest)
+        );
+        let members = honest["members"].as_array().unwrap();
+        for dropped in 0..members.len() {
+            let mut others = members.clone();
+            others[dropped] = others[(dropped + 1) % members.len()].clone();
+            assert!(!accepts(&honest, "/members", json!(others)));
+            others.remove(dropped);
+            assert!(!accepts(&honest, "/members", json!(others)));
+        }
+        assert!(!accepts(&honest, "/params/n", json!(n + 1)));
+        assert!(!accepts(
+            &honest,
+            "/over/class",
+            json!(if class == "trees" { "connected" } else { "trees" })
+        ));
+        assert!(name != "bfs-tree" || !accepts(&honest, "/over/varying/D", json!("diameter - 1")));
+    }
+    let stars = check(
+        &builtin("mis"),
+        &Params::new().n(9).graph(Graphs::load("trees").unwrap()),
+        &Options::new(),
+    )
+    .unwrap();
+    assert!(
+        claim(&parsed(stars.certificate(&Limits::new())))
+            .unwrap()
+            .contains("47 unlabelled graphs, which stand for all 4782969")
+    );
+
+    let (params, options) = (
+        Params::new().n(4).k(2..=9).graph(Graphs::load("trees").unwrap()),
+        Options::new().demon(Demon::Synchronous),
+    );
+    let least = selfstab::min_k(&builtin("min-unison"), &params, &options).unwrap();
+    assert!(
+        claim(&parsed(least.certificate(&builtin("min-unison"), &params, &options)))
+            .unwrap()
+            .starts_with("min-unison on every tree with n = 4")
+    );
+}
+
+#[test]
+fn a_lemma_is_named_and_applies_only_where_it_does() {
+    for (name, k, lemma) in [
+        ("alg3", 100_000, "the window lemma"),
+        ("alg3", 40_000, "the ceiling theorem"),
+        ("alg2", 599, "the window lemma"),
+        ("alg3-keep", 100_000, "the window lemma"),
+    ] {
+        let honest = parsed(
+            check(&builtin(name), &Params::new().n(300).l(2).k(k), &Options::new())
+                .unwrap()
+                .certificate(&Limits::new()),
+        );
+        assert!(claim(&honest).unwrap().contains(lemma));
+        assert!(!accepts(&honest, "/params/k", json!(if name == "alg2" { 596 } else { 30_000 })));
+        let mut other = honest.clone();
+        other["algorithm"] = "mine".into();
+        assert!(!accepts(&other, "/protocol", subject(&honest).0.replace("<= l", "< l").into()));
+    }
+    // The checker's thresholds are those of the solver.
+    for (n, l, demon) in (7..9).flat_map(|n| {
+        (1..3).flat_map(move |l| [Demon::Central, Demon::Distributed].map(|it| (n, l, it)))
+    }) {
+        let decide = |k: i32| {
+            check(&builtin("alg3"), &Params::new().n(n).l(l).k(k), &Options::new().demon(demon))
+                .unwrap()
+        };
+        let (k, found) = (l + 1..50)
+            .rev()
+            .map(|k| (k, decide(k)))
+            .take_while(|it| it.1.basis() == Some(selfstab::Basis::Lemma))
+            .last()
+            .unwrap();
+        let honest = parsed(found.certificate(&Limits::new()));
+        assert!(
+            honest["ranking"]["lemma"].is_object() && !accepts(&honest, "/params/k", json!(k - 1))
+        );
+    }
+}
+
+#[test]
+fn a_table_gets_a_directory_of_certificates() {
+    let directory = tempfile::tempdir().unwrap();
+    assert!(verify_file(&directory, &Limits::new()).is_err());
+    let list = Graphs::list("two", ["0-1,1-2", "0-1,1-2,2-0"].map(|it| Graphs::load(it).unwrap()))
+        .unwrap();
+    for (name, params, measure, cells) in [
+        ("alg3", Params::new().n(1..=5).l(2), "min-k", 4),
+        ("dijkstra-k", Params::new().n(4).k(2..=3), "verdict", 2),
+        ("mis", Params::new().graph(list), "time", 1),
+    ] {
+        let mut plan = Plan::new(
+            &builtin(name),
+            &params,
+            &Sweep::new().measures_named(&[measure]).unwrap(),
+            &Options::new(),
+        )
+        .unwrap();
+        plan.run().unwrap();
+        assert_eq!(plan.certify(&directory).unwrap(), cells);
+    }
+    let found = verify_file(&directory, &Limits::new()).unwrap();
+    assert!(
+        found.claim().is_some_and(|it| it.starts_with("7 certificates")
+            && it.lines().count() == 8
+            && it.contains("the 2 graphs")),
+        "{found}"
+    );
+    let file = std::fs::read_dir(&directory)
+        .unwrap()
+        .map(|it| it.unwrap().path())
+        .find(|it| it.to_string_lossy().contains("n4-k3"))
+        .unwrap();
+    std::fs::write(
+        &file,
+        std::fs::read_to_string(&file).unwrap().replace("central", "distributed"),
+    )
+    .unwrap();
+    assert!(
+        verify_file(&directory, &Limits::new())
+            .unwrap()
+            .cause()
+            .is_some_and(|it| it.starts_with("n4-k3"))
+    );
+}
+
+#[test]
+fn the_samples_keep_their_claims() {
+    let samples = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("samples/certificates");
+    for (name, finding) in [
+        ("diagrams", "weak fairness: stabilizes; worst rounds to a legal state: "),
+        ("rounds", "worst rounds to a legal state: 3"),
+        ("notions", "at most 1 fault, pseudo-stabilization: stabilizes"),
+        ("expected", "stabilizes with probability 1; worst expected steps: between 3.19"),
+        ("class", "6 unlabelled graphs, which stand for all 38"),
+        ("lemma", "stabilizes, by the ceiling theorem"),
+        ("every-n", "stabilizes for every n >= 3"),
+    ] {
+        let found = verify_file(samples.join(format!("{name}-1.json")), &Limits::new()).unwrap();
+        assert!(found.claim().is_some_and(|it| it.contains(finding)), "{found}");
+    }
+}
