@@ -324,7 +324,7 @@ fn a_time_is_neither_more_nor_less_than_its_evidence() {
     assert!(
         claim(&honest)
             .unwrap()
-            .ends_with("worst moves to a legal state: 17; worst rounds to a legal state: 5")
+            .ends_with("worst rounds to a legal state: 5; worst steps to a legal state: 13; worst moves to a legal state: 17")
     );
     assert!(
         !accepts(&honest, "/rounds/count", json!(4))
@@ -333,7 +333,7 @@ fn a_time_is_neither_more_nor_less_than_its_evidence() {
     let mut bound = honest.clone();
     bound["rounds"]["run"] = Value::Null;
     assert!(
-        claim(&bound).unwrap().ends_with("rounds to a legal state: at most 5")
+        claim(&bound).unwrap().contains("rounds to a legal state: at most 5;")
             && !accepts(&bound, "/rounds/count", json!(4))
     );
 
@@ -390,6 +390,13 @@ fn a_class_needs_each_of_its_graphs_once() {
             json!(if class == "trees" { "connected" } else { "trees" })
         ));
         assert!(name != "bfs-tree" || !accepts(&honest, "/over/varying/D", json!("diameter - 1")));
+        if name == "bfs-tree" {
+            assert!(!accepts(&honest, "/over/varying/D", json!("D")));
+            let mut commented = honest.clone();
+            commented["over"]["varying"]["D"] =
+                format!("{} # ): fails", honest["over"]["varying"]["D"].as_str().unwrap()).into();
+            assert_eq!(claim(&commented), claim(&honest));
+        }
     }
     let stars = check(
         &builtin("mis"),
@@ -408,10 +415,12 @@ fn a_class_needs_each_of_its_graphs_once() {
         Options::new().demon(Demon::Synchronous),
     );
     let least = selfstab::min_k(&builtin("min-unison"), &params, &options).unwrap();
+    let shown =
+        claim(&parsed(least.certificate(&builtin("min-unison"), &params, &options))).unwrap();
     assert!(
-        claim(&parsed(least.certificate(&builtin("min-unison"), &params, &options)))
-            .unwrap()
-            .starts_with("min-unison on every tree with n = 4")
+        shown.starts_with("min-unison on every tree with n = 4")
+            && shown.contains(": fails on some graph for k = 2"),
+        "{shown}"
     );
 }
 
@@ -506,7 +515,7 @@ fn the_samples_keep_their_claims() {
     let samples = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("samples/certificates");
     for (name, finding) in [
         ("diagrams", "weak fairness: stabilizes; worst rounds to a legal state: "),
-        ("rounds", "worst rounds to a legal state: 3"),
+        ("rounds", "worst rounds to a legal state: 5;"),
         ("notions", "at most 1 fault, pseudo-stabilization: stabilizes"),
         ("expected", "stabilizes with probability 1; worst expected steps: between 3.19"),
         ("class", "6 unlabelled graphs, which stand for all 38"),
@@ -516,4 +525,28 @@ fn the_samples_keep_their_claims() {
         let found = verify_file(samples.join(format!("{name}-1.json")), &Limits::new()).unwrap();
         assert!(found.claim().is_some_and(|it| it.contains(finding)), "{found}");
     }
+}
+
+#[test]
+fn every_k_is_about_the_ring_that_the_claim_names() {
+    let text = selfstab_lang::catalogue::find("alg2").unwrap().program().canonical().to_owned();
+    let tail = |text: String, open: &str, params: Value, first: i64| {
+        claim(&json!({
+            "format": 1, "algorithm": "alg2", "protocol": text, "demon": "central", "least": open, "params": params,
+            "searched": [], "min_k": null, "stable_from": first, "cases": [], "windows": [],
+        }))
+    };
+    assert!(tail(text.clone(), "k", json!({"n": 5, "l": 1}), 5).is_some());
+    let swap = |word| match word {
+        "n" => "k",
+        "k" => "n",
+        other => other,
+    };
+    let lines = text.lines().filter(|it| !it.starts_with("require"));
+    let swapped = lines
+        .map(|it| Vec::from_iter(it.split(' ').map(swap)).join(" ") + "\n")
+        .collect::<String>();
+    assert!(Program::parse(&swapped).unwrap().size().unwrap() == "k");
+    assert_eq!(tail(swapped, "n", json!({"l": 1, "k": 5}), 5), None);
+    assert_eq!(tail(text.replacen("param n", "param n = 2", 1), "k", json!({"l": 1}), 2), None);
 }

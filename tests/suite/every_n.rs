@@ -112,3 +112,36 @@ fn require_is_honoured() {
         ));
     }
 }
+
+#[test]
+fn a_fault_that_a_sum_would_hide_stops_the_proof() {
+    let text = |domain: &str, legal: &str| {
+        format!(
+            "param n\nrequire n >= 100\nring n\nvar x in {domain}\nmachine i in 0..n-1 {{ x[i] != 1 -> x[i] := 1 }}\nlegal {legal}"
+        )
+    };
+    for text in [
+        text(
+            "{0, 1, none}",
+            "any(i in 0..n-1: x[i] == 1) and max(i in 0..n-1: x[i]) == 1 and all(i in 0..n-1: x[i] == 1)",
+        ),
+        text("0..1", "sum(i in 0..n-1: (1 - x[i]) * 10^17) == 0"),
+    ] {
+        assert_eq!(proof(&text).verdict(), Verdict::Undecided, "{text}");
+    }
+}
+
+#[test]
+fn sizes_below_the_threshold_do_not_stand_in_the_way() {
+    let text = "param k = 1, n, d = max_degree\nring n\nvar x in 0..k\nmachine i in 0..n-1 { false -> x[i] := 0 }\nlegal n < 4 or count(i in 0..n-1: true) >= 4";
+    assert_eq!(proof(text).from_n(), Some(2));
+}
+
+#[test]
+fn a_parameter_that_follows_n_is_stated() {
+    let text = clearing("true", "k > 0").replace("param n", "param n, k");
+    let (ring, params) = (Algorithm::from_source("mine", &text).unwrap(), Params::new().k("n"));
+    let found = prove(&ring, &params, &Options::new()).unwrap();
+    assert!(found.to_string().contains("(k = n): undecided"), "{found}");
+    assert_eq!(Proof::from_json(&found.to_json()).unwrap(), found);
+}

@@ -12,6 +12,9 @@ use crate::model::Model;
 use crate::space::Region;
 use crate::symbolic::Symbolic;
 
+/// The values of a machine's variables, and in a set for rounds whether the round waits for it.
+pub type Own = (Vec<i64>, Option<bool>);
+
 /// Builds sets of states, a machine at a time.
 pub trait Builder {
     /// A condition on the machines from some one on.
@@ -21,11 +24,7 @@ pub trait Builder {
     fn constant(&mut self, value: bool) -> Self::Set;
 
     /// That `machine` has the values of one of `cases`, and the later machines meet its condition.
-    fn choice(
-        &mut self,
-        machine: usize,
-        cases: Vec<(Vec<i64>, Self::Set)>,
-    ) -> Result<Self::Set, Limit>;
+    fn choice(&mut self, machine: usize, cases: Vec<(Own, Self::Set)>) -> Result<Self::Set, Limit>;
 }
 
 /// What has been found of an instance that stabilizes.
@@ -59,8 +58,7 @@ pub fn find<B: Builder>(
     } else {
         Vec::new()
     };
-    let mut export =
-        Export { forest: analysis.sets().forest(), encoding, builder, built: FastMap::default() };
+    let mut export = Export::new(analysis.sets().forest(), encoding, false, builder);
     let mut moving = Vec::new();
     for (level, layers) in encoding.levels.iter().zip(counts) {
         moving.push((
@@ -71,14 +69,41 @@ pub fn find<B: Builder>(
     Ok(Ranking { reached: reached.map(|it| export.set(it.node(), 0)).transpose()?, moving })
 }
 
+/// As [`find`], for rounds. Entry t has the illegal tuples from which a run can end the round under way, and
+/// begin over t more. There are none where rounds are unbounded.
+pub fn rounds<B: Builder>(
+    problem: Problem<'_>,
+    shift: Option<Shift>,
+    builder: &mut B,
+) -> Result<Vec<B::Set>, Error> {
+    let mut model = Model::new(Encoding::new(problem.protocol, shift)?, problem.budget)?;
+    let encoding = &model.encoding.clone();
+    let sets = &mut Symbolic::new(Marks::Bit.widen(&encoding.widths), problem.budget)?;
+    let mut analysis = Analysis::new(problem, Marks::Bit, encoding, &mut model, sets)?;
+    analysis.reach()?;
+    let layers = analysis.rounds()?.map_or(Vec::new(), |it| it.under_way);
+    let mut export = Export::new(analysis.sets().forest(), encoding, true, builder);
+    Ok(layers.iter().skip(1).map(|it| export.set(it.node(), 0)).collect::<Result<_, _>>()?)
+}
+
 struct Export<'a, B: Builder> {
     forest: &'a Forest,
     encoding: &'a Encoding<'a>,
+    is_marked: bool,
     builder: &'a mut B,
     built: FastMap<(Node, u32), B::Set>,
 }
 
-impl<B: Builder> Export<'_, B> {
+impl<'a, B: Builder> Export<'a, B> {
+    fn new(
+        forest: &'a Forest,
+        encoding: &'a Encoding<'a>,
+        is_marked: bool,
+        builder: &'a mut B,
+    ) -> Self {
+        Self { forest, encoding, is_marked, builder, built: FastMap::default() }
+    }
+
     /// Where the pivot of the level before is `previous`.
     fn set(&mut self, node: Node, previous: u32) -> Result<B::Set, Limit> {
         if node.value().is_some() {
@@ -92,10 +117,13 @@ impl<B: Builder> Export<'_, B> {
         for (digit, &child) in
             self.forest.children(node).iter().enumerate().filter(|it| *it.1 != Node::EMPTY)
         {
-            let local = encoding.local(level, digit as u32, previous);
+            let local = encoding.local(level, digit as u32 >> u32::from(self.is_marked), previous);
             encoding.unpack(level, local, &mut state);
             cases.push((
-                encoding.protocol.own_values(machine, &state),
+                (
+                    encoding.protocol.own_values(machine, &state),
+                    self.is_marked.then_some(digit % 2 == 1),
+                ),
                 self.set(child, local.pivot)?,
             ));
         }

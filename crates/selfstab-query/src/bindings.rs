@@ -62,7 +62,7 @@ impl Bindings {
             tied,
             varying,
         };
-        let size = count.or(algorithm.parameters().next());
+        let size = count.or(algorithm.program.size().ok()).or(algorithm.parameters().next());
         while !waiting.is_empty() {
             let waits = |name: &str| waiting.iter().any(|other| other.name == name);
             // The shape follows from the size, which is then sure to have come.

@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 
+use itertools::Itertools;
 use selfstab_budget::Budget;
 use selfstab_lang::Params;
 use selfstab_state::replay::Replay;
-use selfstab_state::{Counterexample, Notion, Protocol, Stabilization, Violation};
+use selfstab_state::{Counterexample, Liveness, Notion, Protocol, Stabilization, Violation};
 
 use crate::document::{self, Case, StoredTrace, Time};
 use crate::error::ensure;
@@ -21,6 +22,8 @@ pub(crate) struct Confirmed {
     pub stabilizes: bool,
     /// In words.
     pub verdict: String,
+    /// The title of the lemma that it rests on, if any.
+    pub lemma: Option<&'static str>,
     /// The least and the most that each worst time can be.
     times: BTreeMap<Unit, [u64; 2]>,
     expected: BTreeMap<Unit, [f64; 2]>,
@@ -44,12 +47,17 @@ impl Confirmed {
                 .is_some()
         });
         // Of two verdicts that differ, one is with probability 1 and the other sure.
-        if other.verdict == BY_CHANCE { Self { verdict: other.verdict, ..self } } else { self }
+        if other.is_by_chance() { Self { verdict: other.verdict, ..self } } else { self }
+    }
+
+    pub fn is_by_chance(&self) -> bool {
+        self.verdict.contains("with probability 1")
     }
 
     /// The verdict and the times, as clauses.
     pub fn findings(&self) -> Vec<String> {
-        let times = self.times.iter().map(|(unit, [low, high])| {
+        let times = self.times.iter().sorted_by_key(|it| *it.0 != Unit::Rounds);
+        let times = times.map(|(unit, [low, high])| {
             format!(
                 "worst {} to a legal state: {}{high}",
                 unit.name(),
@@ -63,7 +71,7 @@ impl Confirmed {
     }
 }
 
-const BY_CHANCE: &str = "stabilizes with probability 1";
+pub(crate) const BY_CHANCE: &str = "stabilizes with probability 1";
 
 /// Confirms `case`, on the one graph or the many that `rules` are about.
 pub(crate) fn check(
@@ -122,6 +130,7 @@ pub(crate) fn check_one(
         params,
         stabilizes: true,
         verdict,
+        lemma: if let Ranking::Lemma { name, .. } = ranking { Some(name.title()) } else { None },
         times: times.collect::<Result<_, VerifyError>>()?,
         expected,
     })
@@ -154,10 +163,16 @@ fn stabilizes(
                 times.iter().map(|time| proof.bound(time.unit).map_err(|it| in_time(it, time)));
             let bounds = bounds.collect::<Result<_, _>>()?;
             case.expected.iter().try_for_each(|it| it.check(proof, demon))?;
-            let verdict = match (is_random && !is_weak, diagrams.surely) {
-                (false, _) => "stabilizes",
-                (true, false) => BY_CHANCE,
-                (true, true) => "stabilizes, whatever the coins do",
+            let goal = protocol.goal();
+            let has_live_lines =
+                goal.liveness != Liveness::Unspecified || !goal.responses.is_empty();
+            let verdict = match (is_random, is_weak, diagrams.surely) {
+                (true, false, false) => BY_CHANCE,
+                (true, false, true) => "stabilizes, whatever the coins do",
+                (true, true, false) if has_live_lines => {
+                    "stabilizes, and its legal runs do as it claims with probability 1"
+                }
+                _ => "stabilizes",
             };
             Ok((verdict.to_owned(), bounds))
         }),

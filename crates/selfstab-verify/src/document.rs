@@ -120,7 +120,8 @@ impl From<Unit> for TimeUnit {
 }
 
 impl Unit {
-    pub(crate) fn name(self) -> &'static str {
+    /// Its name, which is also that of its part in diagrams.
+    pub fn name(self) -> &'static str {
         TimeUnit::from(self).name()
     }
 }

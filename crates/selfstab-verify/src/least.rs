@@ -1,12 +1,12 @@
 //! Checks a least value: a verdict for each value searched up to it, and windows for all after.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use selfstab_budget::Budget;
 use selfstab_lang::Params;
 use selfstab_state::Notion;
 
-use crate::case::{self, Confirmed, k_too_small, not_the_reports};
+use crate::case::{self, BY_CHANCE, Confirmed, k_too_small, not_the_reports};
 use crate::claim::{assignments, in_order, ranges};
 use crate::document::Least;
 use crate::error::ensure;
@@ -44,11 +44,15 @@ pub(crate) fn check(
     })?;
 
     let mut findings = Vec::new();
-    for (verdict, stabilizes) in [("fails", false), ("stabilizes", true)] {
+    let fails = if rules.over.is_some() { "fails on some graph" } else { "fails" };
+    let holds = if cases.values().any(Confirmed::is_by_chance) { BY_CHANCE } else { "stabilizes" };
+    for (verdict, stabilizes) in [(fails, false), (holds, true)] {
         let with_verdict = cases.iter().filter(|(_, case)| case.stabilizes == stabilizes);
         let listed = list(with_verdict.map(|(&value, case)| (value, &case.params)), least, rules);
         findings.extend(listed.map(|values| format!("{verdict} for {name} = {values}")));
     }
+    let lemmas: BTreeSet<_> = cases.values().filter_map(|it| it.lemma).collect();
+    findings.extend(lemmas.into_iter().map(|it| format!("that rests on {it}")));
     if let Some(first) = least.stable_from {
         ensure(rules.over.is_none(), || "`stable_from` is not about many graphs".to_owned())?;
         case::ensure_rankable(notion.refinement())?;
@@ -102,6 +106,12 @@ fn check_every_k_from(
 ) -> Result<(), VerifyError> {
     let k = &least.least;
     ensure(!least.params.contains_key(k), || format!("`stable_from` needs {k} to be open"))?;
+    ensure(rules.built_in().is_none() || k == "k", || "`stable_from` is about k".to_owned())?;
+    // A default could otherwise give the windows another ring than the cases have.
+    let is_stated = |name: &str| name == k || least.params.contains_key(name);
+    ensure(rules.program.parameters().iter().all(|it| is_stated(it.name())), || {
+        format!("`stable_from` needs every parameter but {k} in `params`")
+    })?;
     let ring = rules.report_family(&least.params, k)?.ok_or_else(not_the_reports)?;
     let frames = ring.frames_from(first).ok_or_else(k_too_small)?;
     // An instance shows that the rules are those that are named, and that `require`, which can

@@ -1,6 +1,6 @@
 //! Checks a verdict on many graphs: a failure on one of them, or a case for each.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use itertools::Itertools;
 use selfstab_base::Named;
@@ -14,6 +14,9 @@ use crate::case::{self, Confirmed};
 use crate::document::Case;
 use crate::error::ensure;
 use crate::{Rules, VerifyError, census};
+
+/// How long a chain of formulas may be, each resting on the next.
+const MAX_FORMULA_DEPTH: usize = 64;
 
 /// The graphs that a claim is about.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -35,11 +38,24 @@ impl Over {
             Some(Class::Trees) => "every tree".to_owned(),
             None => format!("the {} graphs in the certificate", self.given.len()),
         };
-        let formulas = self
-            .varying
-            .iter()
-            .map(|(name, text)| format!("{name} = {}", selfstab_base::text::one_line(text)))
-            .join(", ");
+        let mut formulas = Vec::new();
+        let mut unsettled = BTreeMap::new();
+        for (name, text) in &self.varying {
+            let values =
+                Values::parse(text).map_err(|it| VerifyError::unreadable(it.to_string()))?;
+            // A comment could say anything.
+            let text = values.to_string();
+            let code = text.lines().filter_map(|it| it.split('#').next());
+            formulas.push(format!("{name} = {}", code.flat_map(str::split_whitespace).join(" ")));
+            unsettled.insert(name.as_str(), values);
+        }
+        // Formulas that rest on each other would let each graph choose its values.
+        for _ in 0..unsettled.len().min(MAX_FORMULA_DEPTH) {
+            let names = BTreeSet::from_iter(unsettled.keys().copied());
+            unsettled.retain(|_, values| values.names().any(|it| names.contains(it)));
+        }
+        ensure(unsettled.is_empty(), || "`varying` has a circular definition".to_owned())?;
+        let formulas = formulas.join(", ");
         Ok(if formulas.is_empty() { graphs } else { format!("{graphs} ({formulas})") })
     }
 
@@ -96,6 +112,8 @@ impl Over {
                 ensure(rules.program.node_count().is_some(), || {
                     "a class needs a parameter for its size".to_owned()
                 })?;
+                // Other rules may agree on these graphs, and tell fewer labellings apart.
+                rules.ensure_verbatim()?;
                 let labelling = rules.program.labelling();
                 let labelled = census::count(&graphs, class, nodes, labelling, budget)?;
                 all.verdict += &format!(
@@ -112,7 +130,7 @@ impl Over {
             })?,
         }
         if !stabilizes {
-            all.verdict += &format!(" on the graph {}", names[0]);
+            all.verdict += &format!(" on the graph {}", graphs[0].to_graph6());
         }
         Ok(all)
     }

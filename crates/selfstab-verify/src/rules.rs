@@ -50,11 +50,8 @@ impl Rules {
         self.built_in.as_ref().map(|(name, _)| *name)
     }
 
-    /// Refuses a claim about many sizes that is not about the very text of the algorithm which it names.
+    /// Refuses a claim about a whole class that is not about the very text of the algorithm which it names.
     pub(crate) fn ensure_verbatim(&self) -> Result<(), VerifyError> {
-        ensure(self.graph.is_none() && self.over.is_none(), || {
-            "a claim about every size takes no graph".to_owned()
-        })?;
         self.built_in.iter().try_for_each(|(name, program)| {
             ensure(program.canonical() == self.program.canonical(), || {
                 format!("the certificate names {name}, and its rules are not those of {name}")

@@ -5,6 +5,7 @@
 //! No end of a run takes longer than the whole, so a start is among the worst of the reached states.
 
 use selfstab_base::{Error, Fail};
+use selfstab_budget::Limit;
 use selfstab_state::{Demon, Fairness, TimeUnit, Worst};
 
 use super::layers::Layers;
@@ -13,6 +14,15 @@ use super::{Analysis, broken_run};
 use crate::Problem;
 use crate::space::{Combine, Longest, Region, Sets, TupleRun};
 use crate::transducer::{Mark, Movers, StepKind};
+
+/// The tuples, by how many rounds can follow. A mark is a machine that the round still waits for.
+pub(crate) struct Rounds<S: Sets> {
+    steps: S::Relation,
+    /// Entry t has the tuples in which a round is over, and t or more rounds can follow.
+    over: Vec<S::Set>,
+    /// Entry t has those from which a run gets to that entry of `over`.
+    pub under_way: Vec<S::Set>,
+}
 
 impl<S: Sets> Analysis<'_, S> {
     /// The worst time in `unit`.
@@ -129,30 +139,32 @@ impl<S: Sets> Analysis<'_, S> {
     }
 
     /// `None` if rounds are unbounded. A round is allowed to end late, which can only give fewer.
-    fn most_rounds(&mut self) -> Result<Option<(usize, Option<TupleRun>)>, Error> {
+    pub fn rounds(&mut self) -> Result<Option<Rounds<S>>, Limit> {
         let steps =
             self.steps(StepKind { mark: Some(Mark::Waiting), ..StepKind::of(self.problem.demon) })?;
         let new_round =
             self.steps(StepKind { mark: Some(Mark::Waiting), ..StepKind::by(Movers::NewRound) })?;
         let illegal = self.region(Region::Illegal)?;
-        // Entry t has the tuples in which a round is over, and t or more rounds can follow.
+
         let mut over = vec![self.region(Region::Legal)?];
-        // Entry t has those from which a run gets to that entry of `over`.
+
         let (sets, mut under_way) = (&mut *self.sets, vec![illegal.clone()]);
         loop {
             self.problem.budget.progress("rounds", over.len() as u64, None)?;
             let next = sets.preimage(&new_round, &illegal, &under_way[under_way.len() - 1])?;
             if sets.first(&next).is_none() {
-                break;
-            }
-            if over.last() == Some(&next) {
+                return Ok(Some(Rounds { steps, over, under_way }));
+            } else if over.last() == Some(&next) {
                 return Ok(None);
             }
             under_way.push(sets.backward_reach(&steps, &illegal, next.clone())?);
             over.push(next);
         }
+    }
 
-        let most = over.len() - 1;
+    fn most_rounds(&mut self) -> Result<Option<(usize, Option<TupleRun>)>, Error> {
+        let Some(Rounds { steps, over, under_way }) = self.rounds()? else { return Ok(None) };
+        let (most, illegal) = (over.len() - 1, self.region(Region::Illegal)?);
         if !self.problem.wants_runs {
             return Ok(Some((most, None)));
         }

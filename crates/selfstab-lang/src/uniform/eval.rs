@@ -16,6 +16,7 @@ use crate::term::{Algorithm, Binder, Members, Property, Scalar, Set, Term};
 /// How many terms may be evaluated, and how many members a set may have.
 const MAX_WORK: u64 = 1 << 26;
 const MAX_MEMBERS: i64 = 256;
+const TOO_MANY: Stop = Stop::Outside("this set has over 256 members");
 
 type Evaluated = Result<Form, Stopped>;
 
@@ -219,8 +220,8 @@ impl Evaluator<'_> {
                 high.plus(-1, low).map_err(|it| it.at(set.span))?.value()
             };
             let Some(span) = span else { return Ok(None) };
-            if span >= MAX_MEMBERS {
-                return Err(Stop::Outside("this set has over 256 members").at(set.span));
+            if span >= MAX_MEMBERS - members.len() as i64 {
+                return Err(TOO_MANY.at(set.span));
             }
             for step in 0..=span {
                 let member = if step == 0 { low } else { low.shifted(step)? };
@@ -288,7 +289,10 @@ impl Evaluator<'_> {
                     .map(|it| [it.1; 2])
                     .collect()
             }
-            Members::Union([left, right]) => [self.ranges(left)?, self.ranges(right)?].concat(),
+            Members::Union([left, right]) => {
+                let both = [self.ranges(left)?, self.ranges(right)?].concat();
+                (both.len() as i64 <= MAX_MEMBERS).then_some(both).ok_or(TOO_MANY.at(set.span))?
+            }
             Members::Use(index, arguments) => {
                 self.calling(arguments, |this| this.ranges(&definitions.sets[*index]))?
             }

@@ -46,7 +46,7 @@ impl Form {
             per_i: part(self.per_i, other.per_i)?,
             per_n: part(self.per_n, other.per_n)?,
             constant: part(self.constant, other.constant)?,
-            excess: part(self.excess, other.excess)?.signum(),
+            excess: part(self.excess, other.excess)?,
         })
     }
 

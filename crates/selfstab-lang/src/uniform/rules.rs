@@ -9,6 +9,7 @@ use crate::term::{Binder, Block, Rule};
 
 const MAX_STATES: usize = 64;
 const MAX_VIEWS: usize = 1 << 15;
+const MAX_MOVES: usize = 1 << 12;
 
 /// A rule whose guard holds, with the names that it binds.
 type Move<'a> = (&'a Rule, Vec<Result<Form, Stopped>>);
@@ -156,7 +157,9 @@ impl<'a> Evaluator<'a> {
     ) -> Result<(), Stopped> {
         let Some((binder, inner)) = binders.split_first() else {
             moves.extend(self.holds(&rule.guard)?.then(|| (rule, self.names.clone())));
-            return Ok(());
+            let too_many =
+                Stop::Outside("a machine has over 4096 moves at once").at(rule.guard.span);
+            return if moves.len() > MAX_MOVES { Err(too_many) } else { Ok(()) };
         };
         let members = self.members(&binder.set)?.ok_or(Stop::DEPENDS.at(binder.set.span))?;
         members.into_iter().try_for_each(|it| {

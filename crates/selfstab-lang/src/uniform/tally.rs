@@ -117,7 +117,11 @@ impl Evaluator<'_> {
             .sorted()
             .dedup()
             .collect_vec();
-        if op == FoldOp::Sum {
+        if values.contains(&selfstab_state::NONE) {
+            return Err(Stop::FAULT.into());
+        } else if op == FoldOp::Sum {
+            // Refuses a term so large that a sum of a few would overflow.
+            values.last().map(|&it| Form::of(it).shifted(1)).transpose()?;
             if values.first().is_some_and(|&it| it < 0) {
                 return Err(Stop::Outside("a sum over the machines has a negative term").into());
             }
@@ -135,9 +139,7 @@ impl Evaluator<'_> {
             values.reverse();
         }
         for &value in &values {
-            if value == selfstab_state::NONE {
-                return Err(Stop::FAULT.into());
-            } else if self.tally(terms.map(|_, _, it| it.contains(&value).into()), 1)? == 1 {
+            if self.tally(terms.map(|_, _, it| it.contains(&value).into()), 1)? == 1 {
                 return Ok(Form::of(value));
             }
         }

@@ -1,7 +1,7 @@
 //! Finds the sets that a proof by diagrams asks for, on the checker's own model.
 //!
-//! The symbolic engine gives the reached states, and a ranking by the moves of each machine. The rest is
-//! found a step at a time, which is also what checking it costs.
+//! The symbolic engine gives the reached states, the rounds, and a ranking by the moves of each machine.
+//! The rest is found a step at a time, which is also what checking it costs.
 
 use std::collections::hash_map::Entry;
 use std::collections::{BTreeMap, VecDeque};
@@ -39,6 +39,7 @@ struct Finder<'a> {
     /// What the engine has found, and the proof has yet to ask for.
     reached: Option<Set>,
     moving: VecDeque<(Set, Option<Reason>)>,
+    rounds: VecDeque<Set>,
     table: Table,
     parts: BTreeMap<String, Vec<Layer>>,
 }
@@ -58,13 +59,17 @@ pub(super) fn find(goal: Goal<'_>, budget: &Budget) -> Result<Diagrams, Error> {
             turn: 0,
             reached,
             moving,
+            rounds: VecDeque::new(),
             table: Table::default(),
             parts: BTreeMap::new(),
         };
+        let problem = Problem { notion, ..Problem::new(protocol, demon, budget) };
+        let importer = &mut Importer { model, cubes: FastMap::default() };
+        if goal.units.contains(&Unit::Rounds) && demon != Demon::Synchronous {
+            finder.rounds = ranking::rounds(problem, shift.clone(), importer)?.into();
+        }
         if goal.has_verdict {
-            let problem = Problem { notion, ..Problem::new(protocol, demon, budget) };
-            let ranking::Ranking { reached, moving } =
-                ranking::find(problem, shift, &mut Importer { model, cubes: FastMap::default() })?;
+            let ranking::Ranking { reached, moving } = ranking::find(problem, shift, importer)?;
             let layers = |(machine, layers): (usize, Vec<Set>)| {
                 (0..)
                     .zip(layers)
@@ -93,7 +98,7 @@ pub(super) fn find(goal: Goal<'_>, budget: &Budget) -> Result<Diagrams, Error> {
 /// Turns the engine's sets into the checker's.
 struct Importer<'a> {
     model: &'a Model<'a>,
-    cubes: FastMap<(usize, Vec<i64>), Set>,
+    cubes: FastMap<(usize, ranking::Own), Set>,
 }
 
 impl ranking::Builder for Importer<'_> {
@@ -103,13 +108,14 @@ impl ranking::Builder for Importer<'_> {
         self.model.constant(value)
     }
 
-    fn choice(&mut self, machine: usize, cases: Vec<(Vec<i64>, Set)>) -> Result<Set, Limit> {
+    fn choice(&mut self, machine: usize, cases: Vec<(ranking::Own, Set)>) -> Result<Set, Limit> {
         self.model.tidy("converting the ranking")?;
         cases.into_iter().try_fold(self.model.constant(false), |any, (values, rest)| {
             let cube = match self.cubes.entry((machine, values)) {
                 Entry::Occupied(known) => known.into_mut(),
                 Entry::Vacant(new) => {
-                    let cube = self.model.has_values(machine, &new.key().1)?;
+                    let (values, waits) = &new.key().1;
+                    let cube = self.model.has_values(machine, values, *waits)?;
                     new.insert(cube)
                 }
             };
@@ -128,6 +134,9 @@ impl Evidence for Finder<'_> {
             // The proof may not have needed the last layers of the machine before.
             Need::Mover => std::iter::from_fn(|| self.moving.pop_front()).find(|it| it.1.is_some()),
             Need::Moving => self.moving.pop_front(),
+            Need::Closed { .. } if part == Unit::Rounds.name() && !self.rounds.is_empty() => {
+                self.rounds.pop_front().map(|it| (it, None))
+            }
             // The first closed set that a proof asks for is that of the reached states.
             Need::Closed { .. } if self.reached.is_some() => {
                 self.reached.take().map(|it| (it, None))
@@ -157,20 +166,29 @@ impl Evidence for Finder<'_> {
 }
 
 impl Finder<'_> {
+    /// Between two steps of any kind, each machine in turn moves alone. That keeps the diagrams far smaller
+    /// than a search by distance does.
     fn close(&self, from: &Set, within: &Set, steps: &Steps, backward: bool) -> Result<Set, Limit> {
-        let mut set = from.clone();
+        let (model, machines) = (self.model, 0..self.model.privileged.len());
+        let alone = |mover: usize| {
+            let mut others = machines.clone().filter(|&it| it != mover).map(|it| model.moves(it));
+            model.only(steps, &others.try_fold(model.moves(mover)?, |all, it| all.minus(&it?))?)
+        };
+        let grow = |set: Set, steps: &Steps| {
+            model.tidy("closing a set")?;
+            let next =
+                if backward { model.preimage(steps, &set)? } else { model.image(steps, &set)? };
+            next.and(within)?.or(&set)
+        };
+        let (mut set, mut turns) = (from.clone(), Vec::new());
         loop {
-            self.model.tidy("closing a set")?;
-            let next = if backward {
-                self.model.preimage(steps, &set)?
-            } else {
-                self.model.image(steps, &set)?
-            };
-            let grown = next.and(within)?.or(&set)?;
+            let grown = grow(set.clone(), steps)?;
             if grown == set {
                 return Ok(set);
+            } else if turns.is_empty() {
+                turns = machines.clone().map(alone).collect::<Result<_, Limit>>()?;
             }
-            set = grown;
+            set = turns.iter().chain(turns.iter().rev()).try_fold(grown, grow)?;
         }
     }
 

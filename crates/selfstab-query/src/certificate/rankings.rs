@@ -226,7 +226,8 @@ impl<'a> Ranker<'a> {
 /// The ring, if the checker knows `family` for the report's Algorithm 2 or 3 with every k.
 pub(super) fn report_family(family: &Family, demon: Demon) -> Result<Option<ReportRing>, Error> {
     let rules = Rules::new("", family.algorithm.source(), demon).map_err(bad_subject)?;
-    Ok(rules.report_family(&family.fixed, family.open().unwrap_or_default())?)
+    let ring = rules.report_family(&family.fixed, family.open().unwrap_or_default())?;
+    Ok(ring.filter(|_| family.tied().is_empty()))
 }
 
 /// The checker's objection to the rules or their name, which are the caller's.

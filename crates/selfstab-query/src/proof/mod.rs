@@ -49,7 +49,7 @@ pub fn prove(algorithm: &Algorithm, params: &Params, options: &Options) -> Resul
         Err(irregular) => {
             let question =
                 Question::new(algorithm, &Default::default(), settings, None).quoting(algorithm);
-            return Proof::undecided(question, None, &irregular);
+            return Proof::undecided(question, Vec::new(), None, &irregular);
         }
     };
     let (family, budget) = (&Family::new(algorithm, params, Some(size))?, &settings.budget());
@@ -57,6 +57,7 @@ pub fn prove(algorithm: &Algorithm, params: &Params, options: &Options) -> Resul
         family.question(settings).quoting(algorithm),
         Sizes { family, settings, last: None, next: 2 },
     );
+    let tied = family.tied().iter().map(|(name, formula)| format!("{name} = {formula}")).collect();
     if let Some(failing) = sizes.search(BEFORE.0, &budget.within(BEFORE.1))?.failure() {
         return Ok(Proof::fails(failing));
     }
@@ -64,7 +65,7 @@ pub fn prove(algorithm: &Algorithm, params: &Params, options: &Options) -> Resul
         Ok(found) => match sizes.search(found.from as i64 - 1, budget)? {
             Searched::Fails(failing) => return Ok(Proof::fails(*failing)),
             Searched::Stopped(limit) => {
-                return Proof::undecided(question, sizes.last, &Irregular::Limit(limit));
+                return Proof::undecided(question, tied, sizes.last, &Irregular::Limit(limit));
             }
             Searched::Stabilize => {
                 let first = (2..=MAX_FIRST).find(|&it| family.instance(Some(it)).is_ok());
@@ -78,7 +79,7 @@ pub fn prove(algorithm: &Algorithm, params: &Params, options: &Options) -> Resul
     };
     match sizes.search(last, &budget)?.failure() {
         Some(failing) => Ok(Proof::fails(failing)),
-        None => Proof::undecided(question, sizes.last, &reason),
+        None => Proof::undecided(question, tied, sizes.last, &reason),
     }
 }
 
@@ -113,13 +114,19 @@ pub(crate) fn find(
     }
     let mut stages = Vec::new();
     for line in &uniform.lines {
-        // The tables also describe sizes that `require` rules out, and those may fail.
-        let [residue, period] = line.class;
+        // The tables also describe sizes below their threshold, which may fail though no instance does.
+        let ([residue, period], least) = (line.class, 2 * line.ends + 1);
+        let trusted = uniform.threshold.min(MAX_SHORTEST.into());
         let is_excluded =
             |&n: &usize| n % period == residue && family.instance(Some(n as i64)).is_err();
-        let shortest = (2 * line.ends + 1..uniform.threshold.min(MAX_SHORTEST.into()))
-            .rfind(is_excluded)
-            .map_or(0, |it| it as u8 + 1);
+        let mut shortest = (least..trusted).rfind(is_excluded).map_or(0, |it| it as u8 + 1);
+        let is_violated = |shortest| {
+            every_n::local_violation(line, shortest, settings.demon, budget)
+                .is_ok_and(|it| it.is_some())
+        };
+        if trusted > least.max(shortest.into()) && is_violated(shortest) {
+            shortest = trusted as u8;
+        }
         match selfstab_prove::prove(line, shortest, settings.demon, budget) {
             Ok(proof) => stages.push(proof),
             Err(limit) => return Ok(Err(Irregular::Limit(limit))),

@@ -33,6 +33,9 @@ struct Record {
     moves_degree: Option<usize>,
     checked_to: Option<i64>,
     line: Option<usize>,
+    /// The parameters that follow n, such as `k = n`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    tied: Vec<String>,
 }
 
 impl PartialEq for Proof {
@@ -102,7 +105,14 @@ impl Proof {
     }
 
     fn of(check: CheckRecord) -> Record {
-        Record { check, from_n: None, moves_degree: None, checked_to: None, line: None }
+        Record {
+            check,
+            from_n: None,
+            moves_degree: None,
+            checked_to: None,
+            line: None,
+            tied: Vec::new(),
+        }
     }
 
     pub(super) fn fails(check: Check) -> Self {
@@ -119,6 +129,7 @@ impl Proof {
 
     pub(super) fn undecided(
         question: Question,
+        tied: Vec<String>,
         checked_to: Option<i64>,
         reason: &Irregular,
     ) -> Result<Self, Error> {
@@ -131,6 +142,7 @@ impl Proof {
         Self::from_record(Record {
             checked_to,
             line,
+            tied,
             ..Self::of(CheckRecord::without_search(question, ENGINE, Err(limit)))
         })
     }
@@ -150,18 +162,19 @@ impl Proof {
     }
 
     fn page(&self, format: Format) -> Page {
-        let (Record { check, from_n, moves_degree, checked_to, .. }, question) =
+        let (Record { check, from_n, moves_degree, checked_to, tied, .. }, question) =
             (&self.record, self.question());
         if self.verdict() == Verdict::Fails {
             return check.page().line("No smaller size that `require` allows fails.");
         }
+        let tied = if tied.is_empty() { String::new() } else { format!(" ({})", tied.join(", ")) };
         let page = match from_n.zip(*moves_degree) {
             Some((from_n, degree)) => Page::default()
                 .line(format!("{}: stabilizes for every n >= {from_n} that `require` allows", question.describe()))
                 .line("Basis: a proof by ranking stages, confirmed in whole numbers, and a search of the smallest sizes.")
                 .line(format!("The proof gives O(n^{degree}) moves to a legal state. That is an upper bound, and may be far from tight.")),
             None => Page::default()
-                .line(format!("{}: undecided", question.describe()))
+                .line(format!("{}{tied}: undecided", question.describe()))
                 .lines(self.limit().map(|it| format!("There is no proof: {it}.")))
                 .lines(checked_to.map(|it| format!("It stabilizes for every n up to {it} that `require` allows."))),
         };

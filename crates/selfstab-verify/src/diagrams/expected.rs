@@ -83,12 +83,16 @@ impl Expected {
                 return Ok(());
             }
             let (state, mut is_attained) = (numbering.state(number), false);
-            if protocol.most_steps(demon, &state)? > MAX_OUTCOMES {
+            let most_steps = protocol.most_steps(demon, &state)?;
+            if most_steps > MAX_OUTCOMES {
                 return Err(Limit::Size("a state has over 2²² outcomes").into());
             }
             let outcomes = (0..protocol.machines().len())
                 .map(|it| protocol.choices(it, &state))
                 .collect::<Result<Vec<_>, _>>()?;
+            let most_movers = if demon == Demon::Central { 1 } else { outcomes.len() };
+            let choice_bytes = (most_movers + 1) * size_of::<Movers>();
+            let _memory = budget.reserve(2 * most_steps * choice_bytes as u64)?;
             for movers in choices(protocol, demon, &outcomes) {
                 budget.poll()?;
                 let total: BigInt = movers

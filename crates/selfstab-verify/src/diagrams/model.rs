@@ -257,10 +257,17 @@ impl<'a> Model<'a> {
         self.bits.all.constant(value)
     }
 
-    /// Where the variables of `machine` have these `values`.
-    pub fn has_values(&self, machine: usize, values: &[i64]) -> Result<Set, Limit> {
+    /// Where the variables of `machine` have these `values`, and a round `waits` for it or not.
+    pub fn has_values(
+        &self,
+        machine: usize,
+        values: &[i64],
+        waits: Option<bool>,
+    ) -> Result<Set, Limit> {
+        let waiting =
+            self.bits.all.cube(waits.map(|it| (self.bits.waiting[machine], it)).into_iter())?;
         let variables = self.bits.protocol.machines()[machine].owns.iter().zip(values);
-        variables.rev().try_fold(self.constant(true), |all, (&it, &value)| {
+        variables.rev().try_fold(waiting, |all, (&it, &value)| {
             all.and(&self.bits.holds(&Expr::Var(it), |own| own == value)?)
         })
     }

@@ -82,8 +82,11 @@ pub fn local_violation(
     let stuck = Words { demon: None, aside: Aside::Privileges, wanted: &|it| it == 0, ..steps };
     let is_unsafe = |sum: u16| !line.safe.holds[usize::from(sum)];
     let violations = [
-        (stuck, "for some n, an illegal state has no move"),
-        (Words { legal: [true, false], ..steps }, "for some n, a step leaves the legal states"),
+        (stuck, "the tables do not rule out an illegal state without a move"),
+        (
+            Words { legal: [true, false], ..steps },
+            "the tables do not rule out a step out of the legal states",
+        ),
         (
             Words {
                 legal: [true; 2],
@@ -91,9 +94,9 @@ pub fn local_violation(
                 wanted: &is_unsafe,
                 ..stuck
             },
-            "for some n, a legal state is not safe",
+            "the tables do not rule out a legal state that is not safe",
         ),
-        (Words { legal: [true; 2], ..stuck }, "for some n, a legal run ends"),
+        (Words { legal: [true; 2], ..stuck }, "the tables do not rule out a legal run that ends"),
     ];
     for (words, violation) in
         &violations[..3 + usize::from(line.liveness == Liveness::EveryMachine)]
@@ -155,6 +158,9 @@ pub(crate) fn check(
     budget: &Budget,
 ) -> Result<(Params, Vec<String>), VerifyError> {
     case::ensure_rankable(notion.refinement())?;
+    ensure(rules.graph.is_none() && rules.over.is_none(), || {
+        "a claim about every size takes no graph".to_owned()
+    })?;
     rules.ensure_verbatim()?;
     let irregular = |error| match error {
         Irregular::Limit(limit) => VerifyError::Limit(limit),
