@@ -550,3 +550,49 @@ fn every_k_is_about_the_ring_that_the_claim_names() {
     assert_eq!(tail(swapped, "n", json!({"l": 1, "k": 5}), 5), None);
     assert_eq!(tail(text.replacen("param n", "param n = 2", 1), "k", json!({"l": 1}), 2), None);
 }
+
+#[test]
+fn a_lemma_covers_a_variant_however_it_is_written() {
+    let text = |first: &str, second: &str| {
+        format!(
+            "param n, l, k\nring n\nvar S in 0..k-1\nmachine 0 {{ {first} }}\nmachine i in 1..n-1 {{\n(S[i-1] - S[i]) mod k >= 2 -> S[i] := (S[i-1] - 1) mod k\n{second}\n}}\n\
+             legal sum(i in 1..n-1: (S[i-1] - S[i]) mod k) <= l\nsafe count(i in 0..n-1: privileged(i)) <= l\nlive every machine"
+        )
+    };
+    let (counts, copies) = (
+        "(S[0] - S[n-1]) mod k < l -> S[0] := (S[0] + 1) mod k",
+        "S[i] != S[i-1] -> S[i] := S[i-1]",
+    );
+    let jumps = "for j in 0..1: (S[0] - S[n-1]) mod k < l - j -> S[0] := (S[n-1] + l - j) mod k";
+    let certify = |first, k: i32| {
+        let rules = Algorithm::from_source("mine", &text(first, copies)).unwrap();
+        parsed(
+            check(&rules, &Params::new().n(12).l(3).k(k), &Options::new())
+                .unwrap()
+                .certificate(&Limits::new()),
+        )
+    };
+    let honest = certify(counts, 100);
+    assert!(
+        claim(&honest).unwrap().ends_with("by the window lemma, which applies from 100 states on")
+    );
+    assert!(
+        !accepts(&honest, "/params/k", json!(99))
+            && !accepts(&honest, "/ranking/lemma/keeps", json!(0))
+    );
+    for (first, second) in [
+        (counts.replace("< l", "<= l"), copies.to_owned()),
+        (counts.replace("< l", "== 1"), copies.to_owned()),
+        (counts.replace("+ 1", "+ 0"), copies.to_owned()),
+        (counts.replace("< l", "< l and S[0] != 7"), copies.to_owned()),
+        (counts.to_owned(), format!("i != 5 and {copies}")),
+        (counts.to_owned(), format!("(S[i-1] - S[i]) mod k != 77 and {copies}")),
+        (counts.to_owned(), format!("S[i+1] != S[i] and {copies}")),
+    ] {
+        assert!(!accepts(&honest, "/protocol", text(&first, &second).into()), "{first}; {second}");
+    }
+    // The sharper lemmas are about Algorithm 3 alone.
+    let sharper = certify(jumps, 99);
+    assert!(claim(&sharper).is_some() && sharper["ranking"]["lemma"]["name"] != "window");
+    assert!(!accepts(&sharper, "/protocol", text(counts, copies).into()));
+}

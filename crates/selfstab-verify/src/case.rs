@@ -195,7 +195,7 @@ fn stabilizes(
         Ranking::Lemma { name, keeps } => {
             let other_rules =
                 || VerifyError::refused(format!("{} is not about these rules", name.title()));
-            let (ring, k) = rules.keeping(protocol, *keeps)?.ok_or_else(other_rules)?;
+            let (ring, k) = rules.keeping(protocol, *keeps, budget)?.ok_or_else(other_rules)?;
             let least = name.least_k(ring).ok_or_else(other_rules)?;
             ensure(k >= least, || format!("{} applies only from {least} states on", name.title()))?;
             Ok((

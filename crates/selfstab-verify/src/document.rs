@@ -145,7 +145,7 @@ pub enum Ranking {
     Lemma {
         /// The lemma.
         name: Lemma,
-        /// If the rules are those of `alg3-keep`, its c.
+        /// If the rules are a variant, how many privileges a machine may keep.
         #[serde(skip_serializing_if = "Option::is_none")]
         keeps: Option<u16>,
     },

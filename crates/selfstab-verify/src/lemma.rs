@@ -31,7 +31,7 @@ impl Lemma {
         let empty_hops = (l - 1).min(widest / 3);
         match self {
             Self::Window => Some(ring.box_total() as i64 + 1),
-            _ if ring.keeps != 1 || n < 3 => None,
+            _ if ring.keeps != 1 || ring.is_variant || n < 3 => None,
             Self::Probe => Some((0..=n - 3).map(|height| l + height).sum::<i64>() + last_hop + n),
             Self::Ceiling => Some(
                 49 * widest * widest / 120 + n + 3 - empty_hops * (empty_hops + 1) / 2 + last_hop,

@@ -22,6 +22,7 @@ pub mod ranking;
 mod ranks;
 mod rules;
 pub mod states;
+mod variant;
 pub mod window;
 
 use selfstab_budget::Budget;

@@ -4,14 +4,14 @@
 
 use std::sync::Arc;
 
-use selfstab_budget::Limit;
+use selfstab_budget::{Budget, Limit};
 use selfstab_graph::Graph;
 use selfstab_lang::{Params, Program, catalogue};
 use selfstab_state::{Demon, Expr, Protocol};
 
 use crate::error::ensure;
 use crate::window::ReportRing;
-use crate::{Over, VerifyError};
+use crate::{Over, VerifyError, variant};
 
 /// The report's algorithms, each with how many privileges a machine may keep.
 const REPORT: [(&str, usize); 2] = [("alg2", 0), ("alg3", 1)];
@@ -76,23 +76,26 @@ impl Rules {
 
     /// The ring and its k, if `protocol` is exactly an instance of the report's, names apart.
     pub fn report_instance(&self, protocol: &Protocol) -> Result<Option<(ReportRing, i64)>, Limit> {
-        self.keeping(protocol, None)
+        let k = protocol.domain(0).size() as i64;
+        let ring = self.report_ring(protocol, |report, mut params| {
+            params.insert("k".to_owned(), k);
+            report.instantiate(&params).ok()
+        });
+        Ok(ring?.map(|ring| (ring, k)))
     }
 
-    /// The same; or, if `keeps` is given, for the variant `alg3-keep` with that c.
+    /// The same; or, if `keeps` is given, if it is a variant in which a machine may keep so many privileges.
     pub fn keeping(
         &self,
         protocol: &Protocol,
         keeps: Option<u16>,
-    ) -> Result<Option<(ReportRing, i64)>, Limit> {
-        let k = protocol.domain(0).size() as i64;
-        let known = keeps.map_or(REPORT.to_vec(), |it| vec![("alg3-keep", it.into())]);
-        let ring = self.report_ring(protocol, &known, |report, mut params| {
-            params.insert("k".to_owned(), k);
-            params.extend(keeps.map(|it| ("c".to_owned(), it.into())));
-            report.instantiate(&params).ok()
-        });
-        Ok(ring?.map(|ring| (ring, k)))
+        budget: &Budget,
+    ) -> Result<Option<(ReportRing, i64)>, VerifyError> {
+        let (Some(keeps), Some(l)) = (keeps, most_privileges(protocol)) else {
+            return Ok(self.report_instance(protocol)?);
+        };
+        let (ring, k) = (self.ring(protocol, l, keeps.into())?, protocol.domain(0).size() as i64);
+        Ok(variant::confirm(protocol, ring, k, budget)?.map(|ring| (ring, k)))
     }
 
     /// The ring, if the rules are the report's, names apart, for every value of `open`.
@@ -100,7 +103,7 @@ impl Rules {
         let Ok(Some(protocol)) = self.program.instantiate_for_any(open, fixed) else {
             return Ok(None);
         };
-        self.report_ring(&protocol, &REPORT, |report, params| {
+        self.report_ring(&protocol, |report, params| {
             report.instantiate_for_any("k", &params).ok()?
         })
     }
@@ -109,25 +112,33 @@ impl Rules {
     fn report_ring(
         &self,
         protocol: &Protocol,
-        known: &[(&str, usize)],
+
         instantiate: impl Fn(&Program, Params) -> Option<Protocol>,
     ) -> Result<Option<ReportRing>, Limit> {
-        // In the report, the legal states are those whose gaps add up to at most l.
-        let Expr::Binary(_, sides) = &protocol.goal().legal else { return Ok(None) };
-        let (n, Expr::Int(l)) = (protocol.machines().len() as i64, &sides[1]) else {
+        let (n, Some(l)) = (protocol.machines().len() as i64, most_privileges(protocol)) else {
             return Ok(None);
         };
         let (params, own) =
-            (Params::from([("n".into(), n), ("l".into(), *l)]), protocol.clone().anonymous());
+            (Params::from([("n".into(), n), ("l".into(), l)]), protocol.clone().anonymous());
         let is_same = |name| {
             let report =
                 catalogue::find(name).and_then(|it| instantiate(&it.program(), params.clone()));
             report.is_some_and(|report| report.anonymous() == own)
         };
-        let together = !matches!(self.demon, Demon::Central | Demon::LocallyCentral);
-        let found = known.iter().find(|(name, _)| is_same(name));
-        found.map(|&(_, keeps)| ReportRing::new(n, *l, keeps, together)).transpose()
+        let found = REPORT.iter().find(|(name, _)| is_same(name));
+        found.map(|&(_, keeps)| self.ring(protocol, l, keeps)).transpose()
     }
+
+    fn ring(&self, protocol: &Protocol, l: i64, keeps: usize) -> Result<ReportRing, Limit> {
+        let together = !matches!(self.demon, Demon::Central | Demon::LocallyCentral);
+        ReportRing::new(protocol.machines().len() as i64, l, keeps, together)
+    }
+}
+
+/// What l has to be: in the report, the legal states are those whose gaps add up to at most l.
+fn most_privileges(protocol: &Protocol) -> Option<i64> {
+    let Expr::Binary(_, sides) = &protocol.goal().legal else { return None };
+    if let Expr::Int(l) = sides[1] { Some(l) } else { None }
 }
 
 fn bad_rules(error: impl std::fmt::Display) -> VerifyError {

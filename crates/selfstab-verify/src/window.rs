@@ -32,6 +32,8 @@ pub struct ReportRing {
     pub(crate) keeps: usize,
     /// Whether all machines may move at once.
     pub(crate) together: bool,
+    /// Whether machine 0 has other moves than the report's. Then only the window lemma may be used.
+    pub(crate) is_variant: bool,
 }
 
 /// Which window is meant.
@@ -50,7 +52,7 @@ impl ReportRing {
                 "a certificate for the report's rules needs n and l up to 1000",
             ));
         }
-        Ok(Self { n: n as usize, l: l as usize, keeps, together })
+        Ok(Self { n: n as usize, l: l as usize, keeps, together, is_variant: false })
     }
 
     /// Refuses a ring that is too large for ranks and patterns.

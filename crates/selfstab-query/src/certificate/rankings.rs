@@ -113,7 +113,9 @@ impl<'a> Ranker<'a> {
             .into_iter()
             .filter(|_| times.is_empty() && self.check.basis() == Some(Basis::Lemma))
         {
-            if let Some((ring, k)) = self.rules.keeping(&self.protocol, keeps)? {
+            if let Some((ring, k)) =
+                self.rules.keeping(&self.protocol, keeps, self.budget).map_err(failure)?
+            {
                 return Ok(Lemma::applying(ring, k).map(|name| Ranking::Lemma { name, keeps }));
             }
         }
