@@ -7,6 +7,7 @@ mod catalogue;
 mod certificates;
 mod chance;
 mod every_n;
+mod forgeries;
 mod graphs;
 mod notions;
 mod nusmv;
