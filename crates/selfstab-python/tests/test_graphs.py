@@ -23,12 +23,12 @@ def test_a_networkx_graph_keeps_its_names_and_takes_a_root():
 
 def test_a_list_is_one_question_and_a_class_is_counted():
     atlas = [it for it in nx.graph_atlas_g() if len(it) == 5 and nx.is_connected(it)]
-    given = selfstab.time("hsu-huang", graph=atlas, units="moves")
-    whole = selfstab.time("hsu-huang", graph="connected", n=5, units="moves")
+    given = selfstab.time("hsu-huang", graph=atlas, measure="moves")
+    whole = selfstab.time("hsu-huang", graph="connected", n=5, measure="moves")
     assert (given.moves, given.graphs) == (15, {"kind": "given", "count": 21, "failing": 0})
     assert (whole.moves, whole.graphs["kind"], whole.graphs["count"]) == (15, "unlabelled", 21)
     worst = nx.from_graph6_bytes(whole.worst_graphs["moves"]["graph6"].encode())
-    assert selfstab.time("hsu-huang", graph=worst, units="moves").moves == 15
+    assert selfstab.time("hsu-huang", graph=worst, measure="moves").moves == 15
 
 
 def test_a_state_of_a_trace_starts_a_simulation():

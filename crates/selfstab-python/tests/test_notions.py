@@ -17,7 +17,7 @@ def test_faults_give_an_origin_and_are_swept():
     assert list(result.to_pandas().privileged) == [[], *trace.privileged]
     table = selfstab.table("dijkstra-3", n=5, faults=range(2), measure="movers")
     assert [(row.faults, row.movers) for row in table] == [(0, 0), (1, 5)]
-    assert selfstab.time("dijkstra-3", n=5, faults=1, units="movers").runs["movers"].steps >= 5
+    assert selfstab.time("dijkstra-3", n=5, faults=1, measure="movers").runs["movers"].steps >= 5
 
 
 def test_other_senses_of_stabilization():

@@ -12,17 +12,6 @@ import selfstab
 from selfstab import _executor, tokens
 
 
-def test_a_truth_value_stays_and_is_warned_of() -> None:
-    for result, meant in [
-        (selfstab.check("alg3", n=5, l=2, k=12), "verdict"),
-        (selfstab.time("alg3", n=5, l=2, k=12), "verdict"),
-        (selfstab.min_k("alg3", n=5, l=2, k="3..5"), "status"),
-        (tokens.threshold(tokens.philosophers_problem(5)), "threshold"),
-    ]:
-        with pytest.warns(RuntimeWarning, match=meant):
-            assert result
-
-
 def test_a_data_frame_has_booleans_and_lists() -> None:
     result = selfstab.check("alg3", n=5, l=2, k=12)
     for frame in [result.to_pandas(), result.trace.to_pandas()]:

@@ -19,6 +19,9 @@ memory    bytes, or text such as "4G"; by default what is free
 timeout   seconds, a timedelta, or text such as "6h"; by default none
 progress  whether to show a progress bar; by default on a terminal and in a notebook
 
+A result with a yes or no, such as a verdict, is true for yes and false for no. Asked for its truth,
+an undecided result raises ValueError, and one without a yes or no raises TypeError.
+
 A search that meets a limit returns an undecided result, whose `limit` says which. Bad input raises
 ValueError, TypeError or OSError. Other threads run during a search, and Ctrl-C stops it.
 """

@@ -10,7 +10,6 @@ import html
 import io
 import json
 import reprlib
-import warnings
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar
 
@@ -25,6 +24,8 @@ class Document:
 
     _kind: ClassVar[str] = ""
     _headline: ClassVar[tuple[str, ...]] = ()
+    # What to test instead of a result that has no yes or no.
+    _instead: ClassVar[str] = "one of its attributes"
 
     def __init__(self, document: str) -> None:
         self._document = document
@@ -59,11 +60,16 @@ class Document:
         """The columns that hold lists, which CSV has only as text."""
         return lists_of_trace(trace) if (trace := self._fields.get("trace")) else {}
 
-    def _truth(self, meant: str) -> bool:
-        """True, as it has always been, with a warning that names the attribute which is `meant`."""
-        cause = f"this result is true whatever it says; test {meant} instead"
-        warnings.warn(cause, RuntimeWarning, stacklevel=3)
-        return True
+    def _answer(self) -> bool | None:
+        """The result's yes or no, or None if it is undecided."""
+        raise TypeError(f"this result is neither a yes nor a no; test {self._instead} instead")
+
+    def __bool__(self) -> bool:
+        """True for a yes and False for a no. Any other result raises, and so passes for neither."""
+        if (answer := self._answer()) is None:
+            cause = f": {limit['message']}" if (limit := self._fields.get("limit")) else ""
+            raise ValueError(f"this result is undecided, so it is neither true nor false{cause}")
+        return answer
 
     @cached_property
     def _fields(self) -> dict[str, Any]:

@@ -16,6 +16,7 @@ from selfstab._arguments import (
     Values,
     count,
     limited,
+    names,
     requested,
     state_text,
 )
@@ -107,11 +108,11 @@ def time(
     l: Value | None = None,
     k: Value | None = None,
     params: Mapping[str, Value] | None = None,
-    units: str | Iterable[str] | None = None,
+    measure: str | Iterable[str] | None = None,
     demon: str = "central",
     **search: Unpack[Timing],
 ) -> Time:
-    """Finds the worst time to a legal state in each of `units`, with a run that takes it.
+    """Finds the worst time to a legal state by each `measure`, with a run that takes it.
 
     They are "steps", "moves" and "rounds" by default, and may also be "movers". An instance that
     fails has its violation instead. One that tosses coins has no rounds, and has expected times:
@@ -129,8 +130,7 @@ def time(
     34
     """
     with requested(algorithm, (n, l, k), params, demon, search) as request:
-        listed = None if units is None else [units] if isinstance(units, str) else list(units)
-        return Time(request.time(listed))
+        return Time(request.time(None if measure is None else names("measure", measure)))
 
 
 def witness(

@@ -72,6 +72,10 @@ class Trace(Document):
     def _lists(self) -> dict[str, list[Any]]:
         return lists_of_trace(self._fields)
 
+    def __bool__(self) -> bool:
+        """A trace is part of a result, and `if result.trace` asks whether there is one."""
+        return True
+
     def __reduce__(self) -> tuple[Any, ...]:
         return Trace, (self._result, self._unit)
 
@@ -96,7 +100,10 @@ class Answer(Document):
 
 
 class Check(Answer):
-    """Whether an instance stabilizes. One that fails has a `violation`, and a `trace` of it."""
+    """Whether an instance stabilizes. One that fails has a `violation`, and a `trace` of it.
+
+    It is true if it stabilizes and false if it fails. An undecided one raises ValueError if asked.
+    """
 
     _kind = "check"
     _headline: ClassVar[tuple[str, ...]] = ("demon", "verdict", "surely", "violation")
@@ -115,8 +122,8 @@ class Check(Answer):
     unanswered: dict[str, Any] | None
     warnings: list[dict[str, str]]
 
-    def __bool__(self) -> bool:
-        return self._truth('`.verdict == "stabilizes"`')
+    def _answer(self) -> bool | None:
+        return {"stabilizes": True, "fails": False}.get(self.verdict)
 
     @property
     def trace(self) -> Trace | None:
@@ -181,6 +188,7 @@ class MinK(Answer):
 
     _kind = "min-k"
     _headline = ("demon", "status", "min_k", "stable_from")
+    _instead = "`.status` or `.min_k`"
 
     least: str
     status: Literal["exact", "none-in-range", "undecided", "skipped"]
@@ -196,9 +204,6 @@ class MinK(Answer):
     at_lower_end: bool | None
     holds_from: int | None
     warnings: list[dict[str, str]] | None
-
-    def __bool__(self) -> bool:
-        return self._truth("`.status` or `.min_k`")
 
     def _lists(self) -> dict[str, list[Any]]:
         return {"failing": [self.failing_k]}
@@ -228,6 +233,7 @@ class Blank(Answer):
     """A row of a table that has no result: it was skipped, or a limit left it untouched."""
 
     _headline = ("demon", "status")
+    _instead = "`.status`"
 
     status: Literal["skipped", "undecided"]
     verdict: Literal["undecided"] | None
@@ -265,7 +271,7 @@ class Verification(Document):
     cause: str | None
     step: int | None
 
-    def __bool__(self) -> bool:
+    def _answer(self) -> bool:
         return self.valid
 
 
@@ -276,6 +282,7 @@ class Table(Document):
     """
 
     _kind = "table"
+    _instead = "`.complete`, `.conjecture` or its rows"
 
     algorithm: str
     measure: Literal["min-k", "verdict", "time", "witness"]

@@ -53,7 +53,7 @@ def table(
     """Measures every combination of the parameters, demons and fairnesses that `require` allows.
 
     faults        bounds on the faults, which are swept like a parameter
-    measure       "min-k", "verdict", "witness", "time", or some of the units of `time`
+    measure       "min-k", "verdict", "witness", "time", or some of the measures of `time`
     least         the parameter to minimize instead of k
     conjecture    a formula or a condition to compare each cell with, such as "(n-2)*l + 1"
     guess         True to look for a formula in n, which the table's `guesses` then have

@@ -40,7 +40,10 @@ __all__ = [
 
 
 class Result(Document):
-    """An answer about token systems. docs/case-studies/tokens.md lists its attributes."""
+    """An answer about token systems. docs/case-studies/tokens.md lists its attributes.
+
+    Those of `check`, `threshold` and `shared_memory` are true for a yes and false for a no.
+    """
 
     _headline = (
         *("enforces", "wrongly_admitted", "wrongly_blocked"),
@@ -59,10 +62,10 @@ class Result(Document):
             raise ValueError(f"unknown format {format!r}; there are {', '.join(self._written)}")
         return self._written[format]
 
-    def __bool__(self) -> bool:
-        answers = ("enforces", "threshold", "optimal", "correct", "confirmed")
-        meant = next((name for name in answers if name in self._fields), "limit")
-        return self._truth(f"`.{meant}`")
+    def _answer(self) -> bool | None:
+        names = ("enforces", "threshold", "correct")
+        answers: list[bool | None] = [self._fields[name] for name in names if name in self._fields]
+        return answers[0] if answers else super()._answer()
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Result, (self._written,)
