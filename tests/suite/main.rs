@@ -1,8 +1,6 @@
 //! Tests across crates, in one binary so that they link once.
 
-#[macro_use]
-extern crate selfstab_harness;
-
+mod api;
 mod catalogue;
 mod certificates;
 mod chance;
@@ -12,8 +10,11 @@ mod graphs;
 mod notions;
 mod nusmv;
 mod patterns;
-mod released;
+mod rankings;
+mod samples;
 mod small_rings;
 mod spin;
+mod table;
+mod tokens;
 mod variants;
 mod window;

@@ -27,3 +27,16 @@ fn a_wait_for_a_results_file_is_told_and_ends_with_the_timeout() {
         run(&format!("table alg3 -n 3 -l 2 --timeout 10ms --results {}", holder.path().display()));
     assert!(outcome.status == 3 && outcome.stderr.starts_with("note: waiting for"), "{outcome:?}");
 }
+
+#[test]
+fn at_a_limit_claims_are_undecided() {
+    let outcome = run("paper --memory 1K --format json");
+    let document = outcome.json();
+    assert_eq!((outcome.status, &document["limit"]["kind"]), (3, &"memory".into()));
+    let claims = document["claims"].as_array().unwrap();
+    let outcome_of = |name| &claims.iter().find(|claim| claim["name"] == name).unwrap()["outcome"];
+    assert_eq!([outcome_of("Theorem 3.5"), outcome_of("Figure 1")], ["undecided", "confirmed"]);
+    assert!(
+        claims.iter().all(|it| it["outcome"] == "undecided" || it["outcome"] == it["recorded"])
+    );
+}

@@ -1,20 +1,21 @@
 //! The command line, run as a user runs it.
 
-#[macro_use]
-extern crate selfstab_harness;
-
 mod copies;
 mod coverage;
+mod evidence;
 mod graphs;
 mod latex;
 mod limits;
 mod manual;
+mod output;
 mod pins;
+mod plots;
+mod process;
+mod refusals;
 mod sentences;
+mod sweeps;
 mod tables;
-
-// These stand at the root, because their snapshots are named after their module paths.
-released_modules!("crates/selfstab-cli/tests/cli");
+mod tokens;
 
 use std::process::Command;
 

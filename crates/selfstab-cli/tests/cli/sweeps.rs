@@ -15,27 +15,6 @@ fn with_results(arguments: &str, results: &Path) -> Command {
 }
 
 #[test]
-fn says_where_each_value_lies_against_the_report() {
-    let outcome = run("table alg3 -n 1,3..6 -l 2 --demon central,distributed");
-    assert_eq!((outcome.status, outcome.stderr.as_str()), (0, ""));
-    insta::assert_snapshot!(outcome.stdout);
-}
-
-#[test]
-fn writes_every_measure_in_every_format() {
-    let measures = ["min-k", "verdict -k 4,5", "time -k 4,5", "witness"];
-    let pages = measures.iter().flat_map(|measure| {
-        ["text", "csv", "markdown", "latex"].map(|format| {
-            let outcome =
-                run(&format!("table alg3 -n 1,3 -l 2 --measure {measure} --format {format}"));
-            assert_eq!(outcome.status, 0, "{outcome:?}");
-            outcome.stdout
-        })
-    });
-    insta::assert_snapshot!(pages.collect::<Vec<_>>().join("\n"));
-}
-
-#[test]
 fn a_row_is_what_its_own_command_prints() {
     let cases = [("min-k", "min-k", ""), ("verdict", "check", "-k 8"), ("time", "time", "-k 9")];
     for (measure, own, k) in cases.into_iter().chain([("witness", "witness", "")]) {

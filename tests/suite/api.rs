@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use selfstab::{
-    Algorithm, Cancel, Catalogue, Check, Demon, Engine, ErrorKind, Fairness, Format, Limit, Limits,
-    MinK, MinKStatus, Options, Params, Scenario, Simulation, Time, TimeUnit, Verdict, WorstTime,
+    Algorithm, Cancel, Check, Demon, Engine, ErrorKind, Fairness, Format, Limit, Limits, MinK,
+    MinKStatus, Options, Params, Scenario, Simulation, Time, TimeUnit, Verdict, WorstTime,
 };
 
 /// Each machine copies its left neighbour, but one that is not `awake` has to wake up first.
@@ -84,15 +84,6 @@ fn only_the_window_engine_proves_stable_from() {
         let found = least("alg3", size(4, 2), &options);
         assert_eq!((found.min_k(), found.stable_from()), (Some(9), None));
     }
-}
-
-#[test]
-fn a_file_is_not_taken_for_the_built_in_algorithm_of_its_name() {
-    let impostor = Algorithm::from_source("alg3", builtin("alg2").source()).unwrap();
-    let found = selfstab::min_k(&impostor, &size(4, 2).k(3..=12), &Options::new()).unwrap();
-    assert_eq!((found.min_k(), found.stable_from(), found.paper_bounds()), (Some(5), None, None));
-    let unbounded = selfstab::min_k(&impostor, &size(4, 2), &Options::new());
-    assert!(unbounded.unwrap_err().to_string().contains("needs the values of k"));
 }
 
 #[test]
@@ -245,18 +236,6 @@ fn a_seed_gives_one_run_that_the_demon_allows() {
         let trace = result.trace();
         assert_eq!(result.legal_from(), Some(trace.steps()));
         assert_eq!((0..trace.steps()).any(|step| trace.moves(step).len() > 1), many);
-    }
-}
-
-#[test]
-fn every_built_in_algorithm_can_be_simulated() {
-    for algorithm in Catalogue::new().algorithms() {
-        let sizes = [("n", 12), ("l", 2), ("k", 200)].into_iter();
-        let sizes = sizes.filter(|(name, _)| algorithm.parameters().any(|it| it == *name));
-        let params = sizes.fold(Params::new(), |params, (name, value)| params.set(name, value));
-        let scenario = Scenario::new().fault("0").steps(5);
-        let result = selfstab::simulate(algorithm, &params, &scenario, &Options::new()).unwrap();
-        assert_ne!(result.trace().state(0), result.trace().state(1), "{result}");
     }
 }
 

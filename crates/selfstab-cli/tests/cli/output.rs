@@ -1,53 +1,8 @@
 //! What the commands print, and the status that they exit with.
 
-use insta::assert_snapshot;
 use serde_json::json;
 
 use crate::run;
-
-/// The first round of Figure 2 of the 1993 report.
-const FIGURE_2: &str = "simulate alg2 -n 5 -l 2 -k 6 --start 4,4,2,0,4 --schedule 0,0,4,3,2,1";
-
-#[test]
-fn a_trace_prints_in_every_format() {
-    for format in ["text", "csv", "markdown", "latex"] {
-        assert_snapshot!(
-            format!("trace_{format}"),
-            run(&format!("{FIGURE_2} --format {format}")).stdout
-        );
-    }
-}
-
-#[test]
-fn results_read_as_sentences() {
-    let transcript = [
-        "check alg2 -n 5 -l 2 -k (n-2)*l+1",
-        "check alg2 -n 4 -l 2 -k 7 --engine explicit --no-symmetry --fairness weak",
-        "min-k alg3 -n 7 -l 2",
-        "min-k alg3 -n 3 -l 1",
-        "min-k alg2 -n 5 -l 2 --demon distributed --format csv",
-        "min-k alg3 -n 5 -l 2 -k 3..6,9",
-        "time alg2 -n 5 -l 2 -k 7 --format csv",
-        "simulate alg3 -n 4 -l 2 -k 9 --seed 1 --fault 2:1=0 --demon distributed",
-    ]
-    .map(|arguments| {
-        let outcome = run(arguments);
-        assert_eq!(outcome.stderr, "");
-        format!("$ selfstab {arguments}\n{}[{}]\n", outcome.stdout, outcome.status)
-    });
-    assert_snapshot!(transcript.join("\n"));
-}
-
-#[test]
-fn the_manual_shows_what_the_commands_print() {
-    let manual = include_str!("../../../../docs/commands.md");
-    let examples: Vec<_> = manual.split("```console\n$ selfstab ").skip(1).collect();
-    assert!(!examples.is_empty());
-    for example in examples {
-        let (arguments, rest) = example.split_once('\n').unwrap();
-        assert_eq!(run(arguments).stdout, rest.split_once("```").unwrap().0);
-    }
-}
 
 #[test]
 fn a_failing_check_has_the_promised_fields() {

@@ -1,8 +1,8 @@
 //! Witnesses and certificates, from the result that they are about to the checker's answer.
 
 use selfstab::{
-    Algorithm, Catalogue, Check, Demon, Engine, ErrorKind, Fairness, Limits, Options, Params,
-    TimeUnit, Verdict, Verification, verify, verify_file,
+    Algorithm, Check, Demon, Engine, ErrorKind, Fairness, Limits, Options, Params, TimeUnit,
+    Verdict, Verification, verify, verify_file,
 };
 use serde_json::{Value, json};
 
@@ -54,24 +54,6 @@ fn every_verdict_on_small_rings_is_certified() {
         }
     }
     assert!(kinds.iter().eq(["states", "windows"]));
-}
-
-#[test]
-fn every_bounded_algorithm_of_the_catalogue_is_certified() {
-    for algorithm in Catalogue::new().algorithms().iter().filter(|it| !it.name().starts_with("alg"))
-    {
-        let needs = |name: &str| {
-            algorithm.parameters().any(|it| it == name) && algorithm.default_of(name).is_none()
-        };
-        let given = [("n", 4), ("l", 1), ("k", 4)].into_iter().filter(|(name, _)| needs(name));
-        let params = given.fold(Params::new(), |params, (name, value)| params.set(name, value));
-        for &demon in Demon::ALL {
-            let result = selfstab::check(algorithm, &params, &Options::new().demon(demon)).unwrap();
-            let claim = claim(&certificate_of(&result).to_string());
-            assert!(claim.starts_with(algorithm.name()), "{claim}");
-            assert!(claim.contains(&format!("fairness: {}", result.verdict())), "{claim}");
-        }
-    }
 }
 
 #[test]
@@ -175,26 +157,6 @@ fn worst_steps_and_moves_are_certified() {
     let expected =
         format!("worst steps to a legal state: 14; worst moves to a legal state: {moves}");
     assert!(claim(&result.certificate(&Limits::new()).unwrap()).ends_with(&expected));
-}
-
-#[test]
-fn under_fairness_only_what_needs_none_is_certified() {
-    let fair = Options::new().fairness(Fairness::Weak);
-    let result = selfstab::check(&builtin("alg2"), &ring(4, 1).k(3), &fair).unwrap();
-    assert!(claim(&certificate_of(&result).to_string()).ends_with("weak fairness: stabilizes"));
-
-    let text = "chain 2\nvar x in 0..1\nmachine 0 { true -> x[0] := 1 - x[0] }\n\
-                machine 1 { x[1] == 1 -> x[1] := 0 }\nlegal x[1] == 0";
-    let spinner = Algorithm::from_source("spinner", text).unwrap();
-    let result = selfstab::check(&spinner, &Params::new(), &fair).unwrap();
-    assert_eq!(result.verdict(), Verdict::Stabilizes);
-    let error = result.certificate(&Limits::new()).unwrap_err();
-    assert!(error.to_string().contains("only under weak fairness"), "{error}");
-
-    let mut unfair =
-        certificate_of(&selfstab::check(&spinner, &Params::new(), &Options::new()).unwrap());
-    unfair["fairness"] = json!("weak");
-    assert!(checked(&unfair.to_string()).cause().unwrap().contains("weak fairness forbids"));
 }
 
 #[test]

@@ -115,6 +115,12 @@ def test_the_stored_pickles_open() -> None:
     assert all(str(it) for it in stored)
 
 
+def test_stored_algorithms_and_blank_rows_open() -> None:
+    built_in, text, row = pickle.loads((ROOT / "tests/samples/algorithms-1.pickle").read_bytes())
+    assert (built_in.name, text.name, row.status) == ("dijkstra-k", "mine", "skipped")
+    assert [selfstab.check(it, n=3, k=3).verdict for it in [built_in, text]] == ["stabilizes"] * 2
+
+
 def test_a_data_frame_has_whole_numbers_beside_missing_ones() -> None:
     frame = selfstab.table("alg3", n=[1, 4, 5], l=2).to_pandas()
     assert list(frame["status"]) == ["skipped", "exact", "exact"]

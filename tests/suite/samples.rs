@@ -1,0 +1,37 @@
+//! The stored documents in `tests/samples` keep opening.
+
+use std::fs;
+use std::path::Path;
+
+use selfstab::{Check, Limits, Table, Verification, verify};
+
+fn tests() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+}
+
+fn sample(name: &str) -> String {
+    fs::read_to_string(tests().join("samples").join(name)).expect(name)
+}
+
+#[test]
+fn tables_witnesses_and_verifications_of_format_1_keep_opening() {
+    let table = Table::from_json(&sample("table-1.json")).unwrap();
+    let least = table.rows().iter().map(|row| row.as_min_k().and_then(|it| it.min_k()));
+    assert_eq!(least.collect::<Vec<_>>(), [None, Some(5), Some(9)]);
+    assert!(table.conjecture().is_some() && table.first_difference().is_none());
+
+    let witness = sample("witness-1.json");
+    assert_eq!(Check::from_json(&witness).unwrap().trace().unwrap().steps(), 6);
+    assert!(verify(&witness, &Limits::new()).unwrap().is_valid());
+    assert!(Verification::from_json(&sample("verification-1.json")).unwrap().is_valid());
+}
+
+/// A certificate holds its algorithm's text, whose comments in the catalogue may change.
+#[test]
+fn a_certificate_with_an_earlier_text_of_a_built_in_algorithm_keeps_verifying() {
+    for name in ["alg3-keep", "colouring", "ghosh"] {
+        let result = verify(&sample(&format!("certificates/{name}-1.json")), &Limits::new());
+        let claim = result.unwrap().claim().expect(name).to_owned();
+        assert!(claim.starts_with(name) && claim.ends_with("stabilizes"), "{claim}");
+    }
+}
