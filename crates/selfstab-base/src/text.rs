@@ -1,15 +1,15 @@
 //! The one place where bytes become text.
 //!
 //! encoding_rs decodes, and follows a byte order mark; chardetng names the encoding of a file that
-//! has none. Neither knows UTF-32, or UTF-16 without a mark, which released versions read.
+//! has none. What they do not read is refused.
 
-use std::borrow::Cow;
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
-use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
+use encoding_rs::{Encoding, UTF_8};
+use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use crate::{Error, Fail};
 
@@ -25,64 +25,69 @@ pub fn read_from(
     max_bytes: u64,
     too_long: Error,
 ) -> Result<String, Error> {
+    read_with(decode, reader, path, max_bytes, too_long)
+}
+
+/// As [`read`], for a long JSON document. JSON is Unicode, so it is spared the detector, which is slow.
+pub fn read_json(path: &Path, max_bytes: u64, too_long: Error) -> Result<String, Error> {
+    let file = File::open(path).map_err(|cause| Error::io(path, &cause))?;
+    read_with(|bytes| decode_as(UTF_8, bytes), file, path, max_bytes, too_long)
+}
+
+fn read_with(
+    decode: fn(&[u8]) -> Result<String, Error>,
+    reader: impl Read,
+    path: &Path,
+    max_bytes: u64,
+    too_long: Error,
+) -> Result<String, Error> {
     let mut bytes = Vec::new();
     reader.take(max_bytes + 1).read_to_end(&mut bytes).map_err(|cause| Error::io(path, &cause))?;
     let text = if bytes.len() as u64 > max_bytes { Err(too_long) } else { decode(&bytes) };
     text.map_err(|error| error.at(path.display()))
 }
 
-/// The text in `bytes`, without a byte order mark, and with every line break as `\n`.
+/// The text in `bytes`, [normalized].
 pub fn decode(bytes: &[u8]) -> Result<String, Error> {
-    let (text, is_damaged) = match bytes {
-        [0xff, 0xfe, 0, 0, ..] => utf32(bytes, u32::from_le_bytes),
-        [0, 0, 0xfe, 0xff, ..] => utf32(bytes, u32::from_be_bytes),
-        _ => {
-            let (text, _, is_damaged) = encoding_of(bytes).decode(bytes);
-            (text, is_damaged)
-        }
-    };
-    if text.contains('\0') {
-        return Err(Error::input("the file is binary, not text"));
-    }
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    detector.feed(bytes, true);
+    // The hint of a Western country settles a short text as Windows-1252.
+    decode_as(detector.guess(Some(b"fr"), Utf8Detection::Allow), bytes)
+}
+
+/// The same for `bytes` in this `encoding`, unless a byte order mark names another.
+fn decode_as(encoding: &'static Encoding, bytes: &[u8]) -> Result<String, Error> {
+    let (text, _, is_damaged) = encoding.decode(bytes);
+    let text = normalized(&text)?;
     if is_damaged {
-        return Err(Error::input("the file's text is damaged or cut short; save it as UTF-8"));
+        return Err(Error::input(
+            "the file's text is damaged, cut short or in another encoding; save it as UTF-8",
+        ));
+    }
+    Ok(text)
+}
+
+/// `text` without a byte order mark, and with every line break as `\n`. A zero is refused.
+pub fn normalized(text: &str) -> Result<String, Error> {
+    if text.contains('\0') {
+        return Err(Error::input(ZERO_BYTES));
     }
     Ok(text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n"))
 }
 
-/// The encoding of a file that starts with `bytes`.
-pub fn encoding_of(bytes: &[u8]) -> &'static Encoding {
-    match (Encoding::for_bom(bytes), bytes) {
-        (Some((marked, _)), _) => marked,
-        (_, [1..0x80, 0, ..]) => UTF_16LE,
-        (_, [0, 1..0x80, ..]) => UTF_16BE,
-        _ => {
-            // The detector is slow, and ASCII lines tell it nothing. The hint of a Western
-            // country settles a short text as Windows-1252.
-            let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-            let lines = bytes.split_inclusive(|&byte| byte == b'\n');
-            lines.filter(|line| !line.is_ascii()).for_each(|line| _ = detector.feed(line, false));
-            detector.feed(b"", true);
-            detector.guess(Some(b"fr"), Utf8Detection::Allow)
-        }
-    }
+/// Why a file with zeros in its text is refused.
+pub const ZERO_BYTES: &str = "the file has zero bytes, so it is binary, UTF-32, or UTF-16 without \
+    a byte order mark; save it as UTF-8";
+
+/// What `reader` holds, as UTF-8, for a file that is too long to read at once. A byte order mark
+/// is followed and dropped.
+pub fn stream(reader: impl Read) -> impl Read {
+    DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(reader)
 }
 
-/// ASCII `text`, for appending to a file in `encoding`. encoding_rs does not write UTF-16.
-pub fn encode(text: &str, encoding: &'static Encoding) -> Vec<u8> {
-    match encoding {
-        _ if encoding == UTF_16LE => text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
-        _ if encoding == UTF_16BE => text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
-        _ => text.into(),
-    }
-}
-
-/// The text, and whether any of it is damaged.
-fn utf32(bytes: &[u8], unit: fn([u8; 4]) -> u32) -> (Cow<'_, str>, bool) {
-    let (units, rest) = bytes.as_chunks();
-    let text: Option<String> = units.iter().copied().map(unit).map(char::from_u32).collect();
-    let is_damaged = text.is_none() || !rest.is_empty();
-    (text.unwrap_or_default().into(), is_damaged)
+/// Whether a file that starts with `bytes` is marked as UTF-16.
+pub fn is_utf16(bytes: &[u8]) -> bool {
+    Encoding::for_bom(bytes).is_some_and(|(encoding, _)| encoding != UTF_8)
 }
 
 /// `text` with a space for each control character.

@@ -16,10 +16,6 @@ fn every_saved_form_decodes_to_the_same_text() {
         marked.clone().into_bytes(),
         utf16(&marked, u16::to_le_bytes),
         utf16(&marked, u16::to_be_bytes),
-        utf16(&text, u16::to_le_bytes),
-        utf16(&text, u16::to_be_bytes),
-        marked.chars().flat_map(|it| u32::from(it).to_le_bytes()).collect(),
-        marked.chars().flat_map(|it| u32::from(it).to_be_bytes()).collect(),
     ] {
         assert_eq!(decode(&bytes).unwrap(), text);
     }
@@ -43,9 +39,14 @@ fn western_names_in_a_legacy_file_keep_their_letters() {
 fn what_is_not_text_is_refused() {
     let refusal = |bytes: &[u8]| decode(bytes).unwrap_err().to_string();
     assert!(refusal(b"\x7fELF\x02\x01\x01\0\0").contains("binary"));
-    for bytes in
-        [&b"\xff\xfea\0b"[..], b"\xff\xfe\0\xd8a\0", b"\xef\xbb\xbfa\xe9", b"\xff\xfe\0\0a"]
-    {
+    for unmarked in [u16::to_le_bytes, u16::to_be_bytes] {
+        assert!(refusal(&utf16("ring é", unmarked)).contains("UTF-16 without a byte order mark"));
+    }
+    for unit in [u32::to_le_bytes, u32::to_be_bytes] {
+        let bytes = Vec::from_iter("\u{feff}ring é".chars().map(u32::from).flat_map(unit));
+        assert!(refusal(&bytes).contains("UTF-32"));
+    }
+    for bytes in [&b"\xff\xfea\0b"[..], b"\xff\xfe\0\xd8a\0", b"\xef\xbb\xbfa\xe9"] {
         assert!(refusal(bytes).contains("damaged"));
     }
 }

@@ -100,7 +100,7 @@ fn open<T>(path: &Path, parse: fn(&str) -> Result<T, Error>) -> Result<T, Error>
 
 /// The text as it would be read from a file, and composed.
 fn normalized(text: &str) -> Result<String, Error> {
-    let text = text::decode(text.as_bytes())?;
+    let text = text::normalized(text)?;
     Ok(if text.is_ascii() { text } else { text.nfc().collect() })
 }
 

@@ -77,7 +77,8 @@ fn run_file(path: &Path, budget: &Budget) -> Result<Verification, Error> {
     // The bytes and their decoded copies are held together for a moment.
     let longest = MAX_FILE_BYTES.min(budget.free_memory() / 4);
     let too_long = Limit::Size("a certificate may take 1 GiB, or a quarter of the memory allowed");
-    run(&text::read(path, longest, too_long.into())?, budget).map_err(|it| it.at(path.display()))
+    run(&text::read_json(path, longest, too_long.into())?, budget)
+        .map_err(|it| it.at(path.display()))
 }
 
 fn run(certificate: &str, budget: &Budget) -> Result<Verification, Error> {

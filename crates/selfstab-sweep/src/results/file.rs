@@ -1,16 +1,15 @@
 //! Reading a results file and appending to it.
 //!
-//! Nothing in the file is ever rewritten, so no failure can take back a line that is there. Each
-//! append opens the file afresh (an editor may have replaced it), holds its lock, and starts on a
-//! new line in the file's own encoding.
+//! Lines are only ever added, so no failure can take back one that is there. Each append opens the
+//! file afresh (an editor may have replaced it), holds its lock, and starts on a new line. It writes
+//! UTF-8, so a file that was saved as UTF-16 is first replaced, in one step, by a copy in UTF-8.
 
-use std::fs::{File, OpenOptions};
+use std::fs::{File, OpenOptions, TryLockError};
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
 use std::path::Path;
-
-use std::fs::TryLockError;
 use std::time::{Duration, Instant};
 
+use same_file::Handle;
 use selfstab_base::text;
 use selfstab_budget::{Budget, Limit};
 
@@ -27,6 +26,8 @@ const HEAD_BYTES: u64 = 64 << 10;
 pub(super) enum FileError {
     #[error("it is not a results file of selfstab, so it was left alone; name another file")]
     Foreign,
+    #[error("{}", text::ZERO_BYTES)]
+    Unreadable,
     #[error(transparent)]
     Io(#[from] io::Error),
     #[error("another process holds its lock, and {0}")]
@@ -39,58 +40,93 @@ pub(super) fn read(
     budget: &Budget,
     mut take: impl FnMut(usize, &[u8]),
 ) -> Result<(), FileError> {
-    let mut file = File::open(path)?;
-    lock(path, budget, || file.try_lock_shared())?;
-    let head = checked_head(&mut file)?;
-    for (index, text) in BufReader::new(head.chain(file)).split(b'\n').enumerate() {
+    let file = File::open(path)?;
+    let _lock = Lock::take(&file, File::try_lock_shared, path, budget)?;
+    for (index, text) in BufReader::new(checked(&file)?).split(b'\n').enumerate() {
         take(index + 1, &text?);
     }
     Ok(())
 }
 
-/// Waits until `attempt` gets the lock. A pipe has none and needs none. Some cluster file systems
-/// have none either, and there one write in append mode is the next best thing.
-fn lock(
-    path: &Path,
-    budget: &Budget,
-    attempt: impl Fn() -> Result<(), TryLockError>,
-) -> Result<(), FileError> {
-    let started = Instant::now();
-    while matches!(attempt(), Err(TryLockError::WouldBlock)) {
-        if started.elapsed() > PATIENCE {
-            let phase = format!("waiting for another process to unlock {}", path.display());
-            budget.waiting(&phase).map_err(FileError::Locked)?;
+/// A file's lock, which is given up when this is dropped. To close the file is not enough: a process
+/// that was forked meanwhile shares the open file, and would keep the lock for as long as it lives.
+struct Lock<'a>(&'a File);
+
+impl<'a> Lock<'a> {
+    /// Waits until `attempt` gets the lock. A pipe has none and needs none. Some cluster file systems
+    /// have none either, and there one write in append mode is the next best thing.
+    fn take(
+        file: &'a File,
+        attempt: fn(&File) -> Result<(), TryLockError>,
+        path: &Path,
+        budget: &Budget,
+    ) -> Result<Self, FileError> {
+        let started = Instant::now();
+        while matches!(attempt(file), Err(TryLockError::WouldBlock)) {
+            if started.elapsed() > PATIENCE {
+                let phase = format!("waiting for another process to unlock {}", path.display());
+                budget.waiting(&phase).map_err(FileError::Locked)?;
+            }
+            std::thread::sleep((started.elapsed() / 8).clamp(PATIENCE / 1000, PATIENCE / 10));
         }
-        std::thread::sleep((started.elapsed() / 8).clamp(PATIENCE / 1000, PATIENCE / 10));
+        Ok(Self(file))
     }
-    Ok(())
+}
+
+impl Drop for Lock<'_> {
+    fn drop(&mut self) {
+        self.0.unlock().ok();
+    }
 }
 
 /// Makes sure that there is a file that can be appended to.
 pub(super) fn create(path: &Path) -> Result<(), FileError> {
     open_to_append(path)?;
-    // The new name is durable only once its directory is. Not every system can open one.
-    let directory = path.parent().filter(|parent| !parent.as_os_str().is_empty());
-    File::open(directory.unwrap_or(Path::new("."))).and_then(|file| file.sync_all()).ok();
+    sync_name(path);
     Ok(())
 }
 
-/// Appends whole ASCII lines, and returns once they are on the disk.
+/// A new name is durable only once its directory is. Not every system can open one.
+fn sync_name(path: &Path) {
+    File::open(directory_of(path)).and_then(|file| file.sync_all()).ok();
+}
+
+fn directory_of(path: &Path) -> &Path {
+    path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+/// Appends whole lines, and returns once they are on the disk.
 pub(super) fn append(path: &Path, lines: &str, budget: &Budget) -> Result<(), FileError> {
-    let mut file = open_to_append(path)?;
-    lock(path, budget, || file.try_lock())?;
-    let mut mark = Vec::new();
-    (&file).take(2).read_to_end(&mut mark)?;
-    let encoding = text::encoding_of(&mark);
-    let mut bytes = fresh_line(&mut file, &text::encode("\n", encoding))?;
-    bytes.extend(text::encode(lines, encoding));
-    file.write_all(&bytes)?;
-    Ok(file.sync_data()?)
+    loop {
+        let mut file = &open_to_append(path)?;
+        let _lock = Lock::take(file, File::try_lock, path, budget)?;
+        if !text::is_utf16(&bytes_at(file, 0, 2)?) {
+            let last = bytes_at(file, file.metadata()?.len().saturating_sub(1), 1)?;
+            let is_torn = !matches!(last[..], [] | [b'\n']);
+            file.write_all([if is_torn { "\n" } else { "" }, lines].concat().as_bytes())?;
+            return Ok(file.sync_data()?);
+        }
+        // Another writer may have replaced it during the wait for the lock.
+        if Handle::from_file(file.try_clone()?)? == Handle::from_path(path)? {
+            replace_by_utf8(file, &path.canonicalize()?)?;
+        }
+    }
+}
+
+fn replace_by_utf8(mut file: &File, path: &Path) -> Result<(), FileError> {
+    file.rewind()?;
+    let mut copy = tempfile::NamedTempFile::new_in(directory_of(path))?;
+    io::copy(&mut checked(file)?, &mut copy)?;
+    copy.as_file().set_permissions(file.metadata()?.permissions())?;
+    copy.as_file().sync_all()?;
+    copy.persist(path).map_err(io::Error::from)?;
+    sync_name(path);
+    Ok(())
 }
 
 /// Whether there is a results file at `path`.
 pub(super) fn exists(path: &Path) -> bool {
-    path.is_file() && File::open(path).is_ok_and(|mut file| checked_head(&mut file).is_ok())
+    path.is_file() && File::open(path).is_ok_and(|file| checked(&file).is_ok())
 }
 
 fn open_to_append(path: &Path) -> Result<File, FileError> {
@@ -98,22 +134,23 @@ fn open_to_append(path: &Path) -> Result<File, FileError> {
     if file.metadata()?.is_file() { Ok(file) } else { Err(FileError::Foreign) }
 }
 
-fn checked_head(file: &mut File) -> Result<io::Cursor<Vec<u8>>, FileError> {
-    let mut head = Vec::new();
-    file.take(HEAD_BYTES).read_to_end(&mut head)?;
-    if line::is_results(&head) { Ok(io::Cursor::new(head)) } else { Err(FileError::Foreign) }
+/// The text of `file` as UTF-8, if it begins as a results file does.
+fn checked(file: &File) -> Result<impl Read, FileError> {
+    let (mut text, mut head) = (text::stream(file), Vec::new());
+    text.by_ref().take(HEAD_BYTES).read_to_end(&mut head)?;
+    if line::is_results(&head) {
+        Ok(io::Cursor::new(head).chain(text))
+    } else {
+        Err(if head.contains(&0) { FileError::Unreadable } else { FileError::Foreign })
+    }
 }
 
-/// The bytes that finish a torn last line; none if the file ends with a whole one.
-fn fresh_line(file: &mut File, line_end: &[u8]) -> io::Result<Vec<u8>> {
-    let (length, unit) = (file.metadata()?.len(), line_end.len() as u64);
-    if length % unit != 0 {
-        return Ok([&[0], line_end].concat());
-    }
-    let mut last = Vec::new();
-    file.seek(SeekFrom::Start(length.saturating_sub(unit)))?;
-    file.take(unit).read_to_end(&mut last)?;
-    Ok(if last.is_empty() || last == line_end { Vec::new() } else { line_end.to_vec() })
+/// Up to `count` bytes of `file`, from `start` on.
+fn bytes_at(mut file: &File, start: u64, count: u64) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    file.seek(SeekFrom::Start(start))?;
+    file.take(count).read_to_end(&mut bytes)?;
+    Ok(bytes)
 }
 
 #[cfg(test)]
@@ -139,23 +176,48 @@ mod tests {
         values
     }
 
+    fn utf16(text: &str) -> Vec<u8> {
+        text.encode_utf16().flat_map(u16::to_le_bytes).collect()
+    }
+
     #[test]
-    fn appending_after_any_tear_keeps_the_file_in_its_encoding() {
+    fn appending_after_any_tear_keeps_every_whole_line_and_leaves_utf8() {
         let directory = tempfile::tempdir().unwrap();
         let path = directory.path().join("results");
-        for mark in [&b"\xef\xbb\xbf"[..], b"\xff\xfe", b"\xfe\xff"] {
-            let encode = |lines: &str| text::encode(lines, text::encoding_of(mark));
-            let whole = encode(&format!("\u{feff}{}", line(1)));
-            let (torn, added) = (encode(&line(2)), encode(&line(3)));
+        let big_endian = |text: &str| text.encode_utf16().flat_map(u16::to_be_bytes).collect();
+        for encode in [|text: &str| text.into(), utf16, big_endian] {
+            let (whole, torn) = (encode(&format!("\u{feff}{}", line(1))), encode(&line(2)));
             for length in (0..torn.len() - 4).step_by(7) {
                 std::fs::write(&path, [&whole, &torn[..length]].concat()).unwrap();
+                assert_eq!(values(&path), [1]);
                 append(&path, &line(3), &Budget::default()).unwrap();
                 assert_eq!(values(&path), [1, 3]);
-                let bytes = std::fs::read(&path).unwrap();
-                assert!(bytes.ends_with(&[encode("\n"), added.clone()].concat()));
-                assert_eq!(bytes.len() % encode("\n").len(), 0);
+                let text = std::fs::read_to_string(&path).unwrap();
+                assert!(text.ends_with(&format!("\n{}", line(3))));
             }
         }
+    }
+
+    #[test]
+    fn utf16_without_a_mark_is_refused_by_name() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, utf16(&line(1))).unwrap();
+        let refusal = read(file.path(), &Budget::default(), |_, _| ()).unwrap_err().to_string();
+        assert!(refusal.contains("UTF-16 without a byte order mark"), "{refusal}");
+    }
+
+    #[test]
+    fn a_fork_does_not_keep_the_lock() {
+        let holder = tempfile::NamedTempFile::new().unwrap();
+        let (path, budget) = (holder.path(), Budget::default());
+        let file = File::open(path).unwrap();
+        let lock = Lock::take(&file, File::try_lock, path, &budget).unwrap();
+        // A clone shares the open file, just as a forked process does.
+        let _inherited = file.try_clone().unwrap();
+        assert!(holder.as_file().try_lock().is_err());
+        drop(lock);
+        drop(file);
+        holder.as_file().try_lock().unwrap();
     }
 
     #[test]
@@ -177,6 +239,8 @@ mod tests {
     fn writers_at_once_lose_nothing() {
         let directory = tempfile::tempdir().unwrap();
         let path = &directory.path().join("results");
+        // They also meet over replacing it.
+        std::fs::write(path, utf16(&format!("\u{feff}{}", line(100)))).unwrap();
         std::thread::scope(|scope| {
             for writer in 0..4 {
                 let own = 25 * writer..25 * (writer + 1);
@@ -187,6 +251,6 @@ mod tests {
         });
         let mut found = values(path);
         found.sort_unstable();
-        assert_eq!(found, Vec::from_iter(0..100));
+        assert_eq!(found, Vec::from_iter(0..=100));
     }
 }

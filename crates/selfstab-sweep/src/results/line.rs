@@ -6,9 +6,8 @@
 //!
 //! A line stands alone, so files merge by concatenation. Its opening cannot occur inside an entry
 //! (a JSON string escapes its quotes), so entries are found by that opening and not by line ends,
-//! and a torn line never takes the next one with it. A line is pure ASCII, so dropping zero bytes
-//! reads UTF-8, UTF-16 and any mixture of them alike. A script may have changed its spaces or the
-//! order of its keys. Whatever else changes fails the checksum.
+//! and a torn line never takes the next one with it. A line is pure ASCII. A script may have changed
+//! its spaces or the order of its keys. Whatever else changes fails the checksum.
 
 use std::fmt::Write;
 
@@ -137,19 +136,19 @@ fn escape_to_ascii(json: &str) -> String {
     ascii
 }
 
-/// The text of some bytes of a file, without zero bytes and the bytes of byte order marks.
-fn plain(bytes: &[u8]) -> String {
-    let kept = bytes.iter().filter(|byte| ![0, 0xEF, 0xBB, 0xBF, 0xFE, 0xFF].contains(byte));
-    kept.map(|&byte| char::from(byte)).collect()
+/// `text` without the blanks around it. Among those are the byte order mark of a file that was joined
+/// to another, and the zeros that a crash can leave.
+fn trimmed(text: &str) -> &str {
+    text.trim_matches(|letter: char| letter.is_whitespace() || matches!(letter, '\0' | '\u{feff}'))
 }
 
 /// Everything on one line of a file: more than one thing where a torn line ran into the next.
 pub(super) fn read(line: &[u8], rewrite: Rewrite<'_>) -> Vec<Found> {
-    let text = plain(line);
+    let text = String::from_utf8_lossy(line);
     let mut cuts: Vec<usize> = text.match_indices(OPENING).map(|(start, _)| start).collect();
     cuts.insert(0, 0);
     cuts.push(text.len());
-    let pieces = cuts.windows(2).map(|cut| text[cut[0]..cut[1]].trim());
+    let pieces = cuts.windows(2).map(|cut| trimmed(&text[cut[0]..cut[1]]));
     pieces.filter(|piece| !piece.is_empty()).filter_map(|piece| unseal(piece, rewrite)).collect()
 }
 
@@ -163,14 +162,14 @@ fn unseal(piece: &str, rewrite: Rewrite<'_>) -> Option<Found> {
 
 /// Whether `line` may hold an entry with this key.
 pub(super) fn mentions(line: &[u8], key: &str) -> bool {
-    plain(line).contains(key)
+    String::from_utf8_lossy(line).contains(key)
 }
 
 /// Whether a file that starts with `head` is a results file: at least half of its lines have the
 /// version's key. Blank lines, and lines torn within the opening, count for neither side.
 pub(super) fn is_results(head: &[u8]) -> bool {
-    let text = plain(head);
-    let lines = text.split(['\n', '\r']).map(str::trim).filter(|line| !OPENING.starts_with(line));
+    let text = String::from_utf8_lossy(head);
+    let lines = text.split(['\n', '\r']).map(trimmed).filter(|line| !OPENING.starts_with(line));
     let (ours, others): (Vec<_>, Vec<_>) =
         lines.partition(|line| line.contains(&OPENING[1..OPENING.len() - 1]));
     let only_zeros = !head.is_empty() && head.iter().all(|&byte| byte == 0);
@@ -227,11 +226,9 @@ mod tests {
     }
 
     #[test]
-    fn encodings_mix() {
+    fn files_with_byte_order_marks_join() {
         let marked = |value| format!("\u{feff}{}", line(value).replace('\n', "\r\n"));
-        let mut file = marked(1).into_bytes();
-        file.extend(marked(2).encode_utf16().flat_map(u16::to_le_bytes));
-        file.extend(marked(3).encode_utf16().flat_map(u16::to_be_bytes));
+        let file = [marked(1), marked(2), marked(3)].concat().into_bytes();
         assert!(is_results(&file));
         assert_eq!(values(&file), [(1, false), (2, false), (3, false)]);
     }

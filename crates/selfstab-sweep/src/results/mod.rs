@@ -148,7 +148,9 @@ impl ResultsFile {
             FileError::Io(cause) => Error::io(&self.path, &cause),
             FileError::Locked(limit) => Error::from(limit)
                 .at(format!("waiting for another process to unlock {}", self.path.display())),
-            FileError::Foreign => Error::input(format!("{}: {cause}", self.path.display())),
+            FileError::Foreign | FileError::Unreadable => {
+                Error::input(format!("{}: {cause}", self.path.display()))
+            }
         }
     }
 }
