@@ -330,6 +330,22 @@ fn a_class_has_the_worst_figures_of_its_graphs() {
 }
 
 #[test]
+fn a_time_past_floating_point_is_found_as_a_fraction() {
+    // The demon prefers the coin that takes k tosses to the one that takes k - 1.
+    let rare = file(
+        "param k\nchain 2\nvar s in 0..1\nlegal terminal\nmachine i in 0..1 {
+        for less in 0..1: s[i] == 1 -> random v in 0..1 weight (if v == 0 then 1 else k - 2 + less): s[i] := v }",
+    );
+    for k in [1000, 10_i64.pow(13), 10_i64.pow(15), 10_i64.pow(18) + 1] {
+        let options = Options::new().exact(true);
+        let result = selfstab::time(&rare, &Params::new().k(k), &[TimeUnit::Steps], &options);
+        let steps = result.unwrap().expected(TimeUnit::Steps).unwrap();
+        assert_eq!((steps.exact(), steps.reason()), (Some(&*(2 * k).to_string()), None));
+        assert!((steps.low() as i64..=steps.high() as i64).contains(&(2 * k)), "{steps:?}");
+    }
+}
+
+#[test]
 fn a_time_past_floating_point_spares_the_verdict_and_the_chance() {
     let rare = file(
         "param n\ngraph n\nvar x in 0..1\nlegal terminal

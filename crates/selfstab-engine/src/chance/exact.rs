@@ -1,7 +1,7 @@
 //! The same values as fractions, in exact arithmetic.
 //!
 //! The intervals rule out most starts, and most choices, as not the worst. Only what the others reach
-//! is solved, by policy iteration.
+//! is solved, by policy iteration. Where floating point gives no intervals, nothing is ruled out.
 
 use indexmap::IndexSet;
 use num_bigint::BigInt;
@@ -52,16 +52,18 @@ impl Row {
     }
 }
 
+/// The worst expected time. What is `known` of the values only saves work.
 pub(super) fn expected(
     process: &Process<'_>,
     unit: TimeUnit,
-    known: &Approximation,
+    known: Option<&Approximation>,
     budget: &Budget,
 ) -> Found {
-    let may_reach =
-        |value: f64, rival: f64| known.bounds(value)[1] + known.error >= known.bounds(rival)[0];
-    let most = process.starts.iter().map(|&it| known.values[it]).fold(0.0, f64::max);
-    let starts = process.starts.iter().copied().filter(|&it| may_reach(known.values[it], most));
+    let mut starts = process.starts.clone();
+    if let Some(known) = known {
+        let most = starts.iter().map(|&start| known.values[start]).fold(0.0, f64::max);
+        starts.retain(|&start| known.may_reach(known.values[start], most));
+    }
     // From here on a node goes by its place in this set.
     let mut nodes = IndexSet::<usize>::from_iter([0].into_iter().chain(starts));
     let (starts, mut allowance, mut memory) = (1..nodes.len(), MAX_OUTCOMES, budget.reserve(0)?);
@@ -71,10 +73,11 @@ pub(super) fn expected(
             return Err(Limit::Size("a fraction would take over 4,096 unknowns"));
         }
         budget.poll()?;
-        let mut open = Vec::from_iter(
-            process.choices_of(node).filter(|&it| may_reach(known.worth[it], known.values[node])),
-        );
-        open.sort_by(|&one, &other| known.worth[other].total_cmp(&known.worth[one]));
+        let mut open = Vec::from_iter(process.choices_of(node));
+        if let Some(known) = known {
+            open.retain(|&choice| known.may_reach(known.worth[choice], known.values[node]));
+            open.sort_by(|&one, &other| known.worth[other].total_cmp(&known.worth[one]));
+        }
         let mut rows = Vec::new();
         for choice in open {
             let mut row = Row::new(process, node, choice, &mut allowance)?;

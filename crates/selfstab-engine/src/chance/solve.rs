@@ -6,6 +6,7 @@
 
 use itertools::izip;
 use num_rational::BigRational;
+use num_traits::ToPrimitive;
 use selfstab_budget::{Budget, Limit, mix};
 use selfstab_state::TimeUnit;
 
@@ -17,6 +18,9 @@ use super::{Accuracy, Quantity, exact};
 const BEFORE_EXACT: f64 = 1e-9;
 
 const TOO_LONG: Limit = Limit::Size("an expected time is too large to bound in floating point");
+
+/// A result gives the ends of its interval as floats, also where it has the fraction.
+const MAX_TIME: f64 = 1e300;
 
 /// The bounds, any fraction, and the node of the worst start unless every start is legal.
 type Worst = ([f64; 2], Option<Result<BigRational, Limit>>, Option<usize>);
@@ -36,6 +40,11 @@ impl Approximation {
             value / (1.0 + self.error) * (1.0 - 4.0 * f64::EPSILON),
             value / (1.0 - self.error) * (1.0 + 4.0 * f64::EPSILON),
         ]
+    }
+
+    /// Whether the true counterpart of `value` may be as great as that of `rival`.
+    pub fn may_reach(&self, value: f64, rival: f64) -> bool {
+        self.bounds(value)[1] + self.error >= self.bounds(rival)[0]
     }
 }
 
@@ -58,9 +67,13 @@ pub(super) fn worst(
         Quantity::Expected(unit) => {
             let goal =
                 (accuracy.precision / 4.0).min(if accuracy.exact { BEFORE_EXACT } else { 0.25 });
-            let found = expected(process, operator, unit, goal, budget)?;
+            let found = match expected(process, operator, unit, goal, budget) {
+                Err(TOO_LONG) if accuracy.exact => return in_fractions(process, unit, budget),
+                found => found?,
+            };
             let start = greatest(&found.values, 1.0);
-            let fraction = accuracy.exact.then(|| exact::expected(process, unit, &found, budget));
+            let fraction =
+                accuracy.exact.then(|| exact::expected(process, unit, Some(&found), budget));
             (found.bounds(found.values[start.unwrap_or(0)]), start, fraction)
         }
         Quantity::Within(steps) => {
@@ -82,6 +95,14 @@ pub(super) fn worst(
         Some(Ok((fraction, start))) => (bounds, Some(Ok(fraction)), start),
         other => (bounds, other.map(|it| it.map(|it| it.0)), start),
     })
+}
+
+/// The worst expected time where floating point cannot bound it. The bounds then come from the fraction.
+fn in_fractions(process: &Process<'_>, unit: TimeUnit, budget: &Budget) -> Result<Worst, Limit> {
+    let (fraction, start) = exact::expected(process, unit, None, budget)?;
+    let nearest = fraction.to_f64().filter(|&value| value < MAX_TIME);
+    let nearest = nearest.ok_or(Limit::Size("an expected time is over 10³⁰⁰"))?;
+    Ok(([nearest.next_down(), nearest.next_up()], Some(Ok(fraction)), start))
 }
 
 /// Policy iteration, until the residual is at most `goal` or is lost in rounding.
