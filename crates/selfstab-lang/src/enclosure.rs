@@ -11,13 +11,23 @@ use crate::term::{Scalar, Term};
 /// The least and the greatest value that something may have.
 pub type Enclosure = [BigRational; 2];
 
-/// The enclosure of `term`, given those of its `names`. `mod`, exponents and negative divisors
-/// take only whole numbers that are known, and sets are not served.
-pub(crate) fn enclose(term: &Term, names: &[Enclosure]) -> Option<Enclosure> {
-    let of = |term| enclose(term, names);
+/// The enclosure of `term`, given those of its `names`. `mod`, exponents, negative divisors and
+/// definitions take only whole numbers that are known, and sets are not served. `evaluate` gives the
+/// value of a definition, by its index, for some arguments.
+pub(crate) fn enclose(
+    term: &Term,
+    names: &[Option<Enclosure>],
+    evaluate: &dyn Fn(usize, &[i64]) -> Option<i64>,
+) -> Option<Enclosure> {
+    let of = |term| enclose(term, names, evaluate);
     Some(match &*term.form {
         Scalar::Int(value) => between(*value, *value),
-        Scalar::Parameter(index) => names[*index].clone(),
+        Scalar::Parameter(index) => names[*index].clone()?,
+        Scalar::Use(index, arguments) => {
+            let values = arguments.iter().map(|argument| whole(&of(argument)?));
+            evaluate(*index, &values.collect::<Option<Vec<_>>>()?)
+                .map(|value| between(value, value))?
+        }
         Scalar::Unary(op, operand) => match (op, of(operand)?) {
             (UnaryOp::Neg, [low, high]) => [-high, -low],
             (UnaryOp::Not, truth) => binary(BinaryOp::Sub, between(1, 1), truth)?,

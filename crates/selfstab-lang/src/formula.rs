@@ -1,42 +1,54 @@
-//! Expressions over parameters alone, as a command line gives them: `2*n+1`, or `3..10,12`.
+//! Expressions over parameters, as a command line gives them: `2*n+1`, or `3..10,12`.
 //!
-//! They are read and evaluated by the same passes as a file, so they mean the same.
+//! They are read and evaluated by the same passes as a file, and with the names of the file that
+//! they are about, so they mean what they would mean there.
 
 use std::collections::BTreeSet;
 use std::fmt;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
+use itertools::Itertools;
 use selfstab_base::did_you_mean;
 
-use crate::check::{self, FreeNames};
-use crate::enclosure::{Enclosure, enclose};
+use crate::check::{self, Needs};
+use crate::enclosure::{Enclosure, enclose, whole};
 use crate::error::Problem;
 use crate::ground::Grounder;
 use crate::source::{Source, Span};
-use crate::term::{Definitions, Set, Term};
-use crate::{Params, SourceError, limits, parse};
+use crate::term::{Definitions, Scalar, Set, Term};
+use crate::{Params, Program, SourceError, limits, parse};
 
 /// Something checked, whose free names are parameters.
 #[derive(Debug)]
 struct Open<T> {
     source: Source,
-    names: FreeNames,
+    /// The file whose definitions it may use.
+    program: Option<Program>,
+    needs: Needs,
     body: T,
 }
 
 impl<T> Open<T> {
     fn parse(
         text: &str,
-        read: impl FnOnce(&str) -> Result<(T, FreeNames), Problem>,
+        program: Option<&Program>,
+        read: impl FnOnce(&str) -> Result<(T, Needs), Problem>,
     ) -> Result<Arc<Self>, SourceError> {
         let source = Source::new(text.trim())?;
-        let (body, names) = read(source.text()).map_err(|problem| source.locate(problem))?;
-        Ok(Arc::new(Self { source, names, body }))
+        let (body, needs) = read(source.text()).map_err(|problem| source.locate(problem))?;
+        Ok(Arc::new(Self { source, program: program.cloned(), needs, body }))
+    }
+
+    /// Each name that needs a value, with a place for a complaint about it.
+    fn needed(&self) -> impl Iterator<Item = (&str, Span)> {
+        let parameters = self.needs.parameters.iter().flatten();
+        let shape = self.needs.shape.iter().map(|&name| (name, Span::default()));
+        parameters.map(|(name, span)| (name.as_str(), *span)).chain(shape)
     }
 
     fn names(&self) -> impl Iterator<Item = &str> {
-        self.names.iter().map(|(name, _)| name.as_str())
+        self.needed().map(|(name, _)| name).unique()
     }
 
     fn eval<U>(
@@ -44,14 +56,20 @@ impl<T> Open<T> {
         params: &Params,
         run: impl FnOnce(&mut Grounder<'_>, &T) -> Result<U, Problem>,
     ) -> Result<U, SourceError> {
-        let values = self.names.iter().map(|(name, span)| match params.get(name) {
-            Some(&value) => Ok(Some(value)),
-            None => Err(self.source.locate(no_value(name, *span, params))),
-        });
-        let definitions = Definitions::default();
-        let mut grounder =
-            Grounder::new(&self.source, &definitions, values.collect::<Result<_, _>>()?);
-        run(&mut grounder, &self.body).map_err(|problem| self.source.locate(problem))
+        if let Some((name, span)) = self.needed().find(|(name, _)| !params.contains_key(*name)) {
+            return Err(self.source.locate(no_value(name, span, params)));
+        }
+        let value = |needed: &Option<(String, _)>| params.get(&needed.as_ref()?.0).copied();
+        let none = Definitions::default();
+        let definitions = self.program.as_ref().map_or(&none, |file| &file.parts().1.definitions);
+        let values = self.needs.parameters.iter().map(value).collect();
+        let mut grounder = Grounder::new(&self.source, definitions, values);
+        grounder.shape = ["diameter", "max_degree"].map(|name| params.get(name).copied());
+        run(&mut grounder, &self.body).map_err(|problem| match self.needs.has_definitions {
+            // Its place may be in the file, which is another text.
+            true => self.source.locate(Problem::new(Span::default(), problem.message())),
+            false => self.source.locate(problem),
+        })
     }
 }
 
@@ -71,12 +89,13 @@ fn no_value(name: &str, span: Span, params: &Params) -> Problem {
 pub struct Formula(Arc<Open<Term>>);
 
 impl Formula {
-    /// Reads `text`. Every free name in it is taken for a parameter.
-    pub fn parse(text: &str) -> Result<Self, SourceError> {
-        let open = Open::parse(text, |text| {
+    /// Reads `text`, with the names of `program` if it is about one. Every other name in it is taken
+    /// for a parameter.
+    pub fn parse(text: &str, program: Option<&Program>) -> Result<Self, SourceError> {
+        let open = Open::parse(text, program, |text| {
             let nodes = parse::expressions(text)?;
             match nodes.get(1) {
-                None => check::formula(&nodes[0]),
+                None => check::formula(&nodes[0], program.map(Program::scope)),
                 Some(second) => Err(Problem::new(second.span, "expected one value, found a list")),
             }
         });
@@ -88,6 +107,11 @@ impl Formula {
         self.0.names()
     }
 
+    /// The file whose definitions it uses, if it uses any.
+    pub fn program(&self) -> Option<&Program> {
+        self.0.program.as_ref().filter(|_| self.0.needs.has_definitions)
+    }
+
     /// Its value. `params` must have all of its [names](Self::names), and may have others.
     pub fn eval(&self, params: &Params) -> Result<i64, SourceError> {
         self.0.eval(params, |grounder, term| grounder.constant(term))
@@ -95,7 +119,19 @@ impl Formula {
 
     /// What is known of its value where each name is known as `given` says, if anything is.
     pub fn enclose(&self, given: impl Fn(&str) -> Option<Enclosure>) -> Option<Enclosure> {
-        enclose(&self.0.body, &self.names().map(given).collect::<Option<Vec<_>>>()?)
+        let known = self.names().map(|name| Some((name.to_owned(), given(name)?)));
+        let known: Vec<_> = known.collect::<Option<_>>()?;
+        // A definition is given only whole numbers that are known, so it never reads such a 0.
+        let rounded = known.iter().map(|(name, value)| (name.clone(), whole(value).unwrap_or(0)));
+        let rounded = rounded.collect();
+        let evaluate = |index, arguments: &[i64]| {
+            let term = |form| Term { form: Box::new(form), span: Span::default() };
+            let arguments = arguments.iter().map(|&value| term(Scalar::Int(value))).collect();
+            let used = term(Scalar::Use(index, arguments));
+            self.0.eval(&rounded, |grounder, _| grounder.constant(&used)).ok()
+        };
+        let names = self.0.needs.parameters.iter().map(|needed| given(&needed.as_ref()?.0));
+        enclose(&self.0.body, &Vec::from_iter(names), &evaluate)
     }
 }
 
@@ -105,9 +141,20 @@ impl Formula {
 pub struct Values(Arc<Open<Vec<Set>>>);
 
 impl Values {
-    /// Reads `text`. Every free name in it is taken for a parameter.
-    pub fn parse(text: &str) -> Result<Self, SourceError> {
-        Open::parse(text, |text| check::values(&parse::expressions(text)?)).map(Self)
+    /// Reads `text`, with the names of `program`. Every other name in it is taken for a parameter.
+    pub fn parse(text: &str, program: &Program) -> Result<Self, SourceError> {
+        let read = |text: &str| check::values(&parse::expressions(text)?, program.scope());
+        Open::parse(text, Some(program), read).map(Self)
+    }
+
+    /// Whether it names a `let` of the file.
+    pub fn has_definitions(&self) -> bool {
+        self.0.needs.has_definitions
+    }
+
+    /// Whether it names a `let` that hides a built-in name.
+    pub fn hides_built_in(&self) -> bool {
+        self.0.needs.hides_built_in
     }
 
     /// The parameters that it uses, each once.

@@ -7,6 +7,7 @@ use selfstab_budget::Budget;
 use selfstab_graph::{Graph, Labelling};
 use selfstab_state::{BinaryOp, Protocol};
 
+use crate::check::Scope;
 use crate::error::Problem;
 use crate::ground::Grounder;
 use crate::parse::syntax::Topology;
@@ -27,6 +28,7 @@ struct Parts {
     canonical: String,
     parameters: Vec<Parameter>,
     algorithm: Algorithm,
+    scope: Scope,
     labelling: Labelling,
 }
 
@@ -54,7 +56,7 @@ impl Program {
     pub fn parse(text: &str) -> Result<Self, SourceError> {
         let source = Source::new(text)?;
         let (file, canonical) = parse::file(source.text()).map_err(|it| source.locate(it))?;
-        let mut algorithm = check::file(&file).map_err(|it| source.locate(it))?;
+        let (mut algorithm, scope) = check::file(&file).map_err(|it| source.locate(it))?;
         let (labelling, pointers) = crate::labelling::analyse(&algorithm);
         algorithm.declarations.iter_mut().zip(pointers).for_each(|(it, is)| it.is_pointer = is);
         let parameters = algorithm.parameters.iter().map(|(name, default)| Parameter {
@@ -62,7 +64,7 @@ impl Program {
             default: default.as_ref().map(|term| source.excerpt(term.span)),
         });
         let parameters = parameters.collect();
-        Ok(Self(Arc::new(Parts { source, canonical, parameters, algorithm, labelling })))
+        Ok(Self(Arc::new(Parts { source, canonical, parameters, algorithm, scope, labelling })))
     }
 
     /// The text, with `\n` for its line breaks and no byte order mark.
@@ -87,6 +89,16 @@ impl Program {
             (Topology::Graph, Scalar::Parameter(index)) => Some(self.parameters()[*index].name()),
             _ => None,
         }
+    }
+
+    /// The parameters that the number of machines depends on.
+    pub fn size_parameters(&self) -> impl Iterator<Item = &str> {
+        self.0.algorithm.size_parameters.iter().map(|&index| self.parameters()[index].name())
+    }
+
+    /// Whether it has a `let` of this name.
+    pub fn defines(&self, name: &str) -> bool {
+        self.0.scope.defines(name)
     }
 
     /// Whether some rule has `random`.
@@ -137,6 +149,10 @@ impl Program {
     /// The source and its checked form.
     pub(crate) fn parts(&self) -> (&Source, &Algorithm) {
         (&self.0.source, &self.0.algorithm)
+    }
+
+    pub(crate) fn scope(&self) -> &Scope {
+        &self.0.scope
     }
 
     /// The line and the label of each rule. No two rules share a line.

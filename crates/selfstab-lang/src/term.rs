@@ -121,7 +121,7 @@ pub(crate) struct Response {
 #[derive(Debug)]
 pub(crate) struct Requirement {
     pub condition: Term,
-    /// The parameters that it names.
+    /// The parameters that it needs.
     pub parameters: Vec<usize>,
 }
 
@@ -134,6 +134,8 @@ pub(crate) struct Algorithm {
     pub definitions: Definitions,
     pub topology: Topology,
     pub size: Term,
+    /// The parameters that the size needs.
+    pub size_parameters: Vec<usize>,
     pub declarations: Vec<Declaration>,
     /// A domain for each declaration. Its first local name is the machine, and its second the link.
     pub domains: Vec<Set>,

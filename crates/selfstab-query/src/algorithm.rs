@@ -10,8 +10,8 @@ use selfstab_bounds::unbounded::Variant;
 use selfstab_lang::{Program, catalogue};
 use selfstab_state::TimeUnit;
 
-/// No file that the language accepts is nearly this long, in any encoding.
-const MAX_FILE_BYTES: u64 = 16 << 20;
+/// No file that the language accepts is longer, in any encoding and with any line endings.
+const MAX_FILE_BYTES: u64 = 4 << 20;
 
 /// An algorithm in the `.stab` language. Cloning it is cheap.
 ///
@@ -67,7 +67,8 @@ impl Algorithm {
         Ok(Self { name: name.into(), is_builtin: false, program })
     }
 
-    /// The built-in algorithm with this name, or else the file at this path.
+    /// The built-in algorithm with this name, or else the file at this path. It is an error if
+    /// there are both.
     pub fn load(name_or_path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = name_or_path.as_ref();
         let name = path.to_string_lossy();
@@ -76,6 +77,10 @@ impl Algorithm {
             Err(_) if is_path => Self::from_file(path),
             Err(_) if path.with_extension("stab").is_file() => Err(Error::input(format!(
                 "unknown algorithm `{name}`; did you mean `{name}.stab`?"
+            ))),
+            Ok(_) if path.exists() && !path.is_dir() => Err(Error::input(format!(
+                "`{name}` is both a built-in algorithm and a file here; write `./{name}` for the \
+                 file, or rename the file to use the built-in one"
             ))),
             found => found,
         }
@@ -136,6 +141,11 @@ impl Algorithm {
         };
         refusal.at(&self.name)
     }
+}
+
+/// The rules of `algorithm`, whose names a formula about it may use.
+pub fn program_of(algorithm: &Algorithm) -> &Program {
+    &algorithm.program
 }
 
 /// The names in the catalogue, those of the 1993 report first.

@@ -7,7 +7,7 @@ use std::ops::RangeInclusive;
 
 use selfstab_base::{Error, Fail};
 use selfstab_graph::{Graph, Selection, Source};
-use selfstab_lang::{Params as Fixed, SourceError};
+use selfstab_lang::{Params as Fixed, Program, SourceError};
 
 use crate::{Algorithm, Params};
 
@@ -62,7 +62,6 @@ impl Bindings {
             tied,
             varying,
         };
-        let size = count.or(algorithm.program.size().ok()).or(algorithm.parameters().next());
         while !waiting.is_empty() {
             let waits = |name: &str| waiting.iter().any(|other| other.name == name);
             // The shape follows from the size, which is then sure to have come.
@@ -91,7 +90,8 @@ impl Bindings {
                 all.varying.push(binding);
             } else if open == Some(&binding.name) {
                 all.searched = Some(binding);
-            } else if binding.values.names().any(is_tied) || uses_shape && size.is_some_and(is_tied)
+            } else if binding.values.names().any(is_tied)
+                || uses_shape && algorithm.program.size_parameters().any(is_tied)
             {
                 all.tied.push(binding);
             } else {
@@ -99,6 +99,11 @@ impl Bindings {
             }
         }
         Ok(all)
+    }
+
+    /// Whether the value of the parameter `name` is [implied](Binding::is_implied) by the others.
+    pub fn implies(&self, name: &str) -> bool {
+        self.independent.iter().any(|binding| binding.name == name && binding.is_implied)
     }
 
     fn uses_shape(&self, binding: &Binding) -> bool {
@@ -187,27 +192,26 @@ fn read(
         let unknown = selfstab_base::unknown("parameter", name, algorithm.parameters());
         return Err(unknown.at(algorithm.name()));
     }
+    let program = &algorithm.program;
     let (mut bindings, mut missing) = (Vec::<Binding>::new(), Vec::new());
     for name in algorithm.parameters() {
         let nodes =
             source.and_then(Source::nodes).filter(|_| algorithm.program.node_count() == Some(name));
         match (params.text(name), nodes, algorithm.default_of(name)) {
-            (Some(text), ..) => {
-                bindings.push(Binding { given: Some(text.into()), ..Binding::new(name, text)? })
-            }
+            (Some(text), ..) => bindings
+                .push(Binding { given: Some(text.into()), ..Binding::new(name, text, program)? }),
             _ if [open, unequal].contains(&Some(name)) => {}
-            (_, Some(nodes), _) => bindings.push(Binding::new(name, &nodes.to_string())?),
-            // A default that needs more than the parameters bound so far is the program's to
-            // evaluate, and no other value can depend on it.
+            (_, Some(nodes), _) => bindings.push(Binding::new(name, &nodes.to_string(), program)?),
             (.., Some(default)) => {
-                let is_bound = |it: &str| {
-                    [open, unequal].contains(&Some(it))
-                        || is_shape(algorithm, it)
-                        || bindings.iter().any(|b| b.name == it)
+                let binding = Binding::new(name, default, program)?;
+                let is_stated = |name: &str| {
+                    [open, unequal].contains(&Some(name))
+                        || is_shape(algorithm, name)
+                        || bindings.iter().any(|other| other.name == name && !other.is_implied)
                 };
-                let binding = Binding::new(name, default).ok();
-                let binding = binding.filter(|it| it.values.names().all(is_bound));
-                bindings.extend(binding);
+                let is_implied =
+                    binding.values.has_definitions() || !binding.values.names().all(is_stated);
+                bindings.push(Binding { is_implied, ..binding });
             }
             _ => missing.push(name),
         }
@@ -229,12 +233,16 @@ pub(crate) struct Binding {
     pub values: selfstab_lang::Values,
     /// Its text, unless it is a default.
     given: Option<String>,
+    /// Whether it is a default that needs a `let`, a later parameter or another such default. The
+    /// keys of stored results leave those out.
+    is_implied: bool,
 }
 
 impl Binding {
-    pub fn new(name: &str, text: &str) -> Result<Self, Error> {
-        let values = selfstab_lang::Values::parse(text).map_err(|it| refusal(name, text, &it))?;
-        Ok(Self { name: name.to_owned(), values, given: None })
+    pub fn new(name: &str, text: &str, program: &Program) -> Result<Self, Error> {
+        let values = selfstab_lang::Values::parse(text, program);
+        let values = values.map_err(|error| refusal(name, text, &error))?;
+        Ok(Self { name: name.to_owned(), values, given: None, is_implied: false })
     }
 
     pub fn given(&self) -> Option<(&str, &str)> {

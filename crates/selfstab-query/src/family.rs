@@ -172,7 +172,7 @@ impl Family {
 
     /// The bounds on the faults that `values` stand for, which may use the fixed parameters.
     pub fn faults(&self, values: &Values) -> Result<Vec<usize>, Error> {
-        let binding = Binding::new("faults", &values.0)?;
+        let binding = Binding::new("faults", &values.0, &self.algorithm.program)?;
         let bounds = self.bindings.ranges(&binding, &self.fixed, None)?.into_iter().flatten();
         let bounds: Result<Vec<usize>, _> =
             bounds.take(MAX_FAMILIES + 1).unique().map(usize::try_from).collect();
@@ -194,11 +194,19 @@ impl Family {
         let given =
             self.bindings.searched.iter().chain(&self.bindings.tied).chain(&self.bindings.varying);
         let given = given.filter_map(Binding::given).map(|(name, text)| (name.into(), text.into()));
-        self.fixed
-            .iter()
-            .map(|(name, value)| (name.clone(), value.to_string()))
-            .chain(given)
-            .collect()
+        self.stated().map(|(name, value)| (name.clone(), value.to_string())).chain(given).collect()
+    }
+
+    /// The fixed parameters by which its results are stored. The others follow from these.
+    pub fn stated(&self) -> impl Iterator<Item = (&String, &i64)> {
+        self.fixed.iter().filter(|(name, _)| !self.bindings.implies(name))
+    }
+
+    /// Whether a parameter that is not [stated](Self::stated) rests on a `let` that hides a built-in name.
+    pub fn hides_built_in(&self) -> bool {
+        let Bindings { independent, tied, varying, .. } = &*self.bindings;
+        let implied = independent.iter().filter(|binding| self.bindings.implies(&binding.name));
+        implied.chain(tied).chain(varying).any(|binding| binding.values.hides_built_in())
     }
 
     /// The algorithm's text without comments or layout.

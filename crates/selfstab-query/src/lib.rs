@@ -25,7 +25,7 @@ mod time;
 mod warning;
 mod witness;
 
-pub use algorithm::{Algorithm, builtin_names};
+pub use algorithm::{Algorithm, builtin_names, program_of};
 pub use chances::{Odds, QUANTITIES};
 pub use check::{Check, CheckRecord, Verdict, check};
 pub use estimate::{Estimate, enclosure};

@@ -60,7 +60,7 @@ pub fn verify(text: &str, budget: &Budget) -> Result<Claim, VerifyError> {
     let rules = Rules::new(name, &subject.protocol, demon)?;
     let mut graph = subject.graph.iter().filter(|_| subject.over.is_none());
     let mut rules = graph.try_fold(rules, |rules, it| rules.on(&it.graph6, &it.params))?;
-    let over = subject.over.as_ref().map(Over::in_words).transpose()?;
+    let over = subject.over.as_ref().map(|over| over.in_words(&rules.program)).transpose()?;
     rules.over = subject.over;
     budget.poll()?;
     let (params, findings) = match body {

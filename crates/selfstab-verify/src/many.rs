@@ -6,7 +6,7 @@ use itertools::Itertools;
 use selfstab_base::Named;
 use selfstab_budget::Budget;
 use selfstab_graph::{Class, Graph};
-use selfstab_lang::{Params, Values};
+use selfstab_lang::{Params, Program, Values};
 use selfstab_state::Notion;
 use serde::{Deserialize, Serialize};
 
@@ -32,7 +32,7 @@ pub struct Over {
 
 impl Over {
     /// Such as "every tree (D = diameter)".
-    pub(crate) fn in_words(&self) -> Result<String, VerifyError> {
+    pub(crate) fn in_words(&self, program: &Program) -> Result<String, VerifyError> {
         let graphs = match self.class()? {
             Some(Class::Connected) => "every connected graph".to_owned(),
             Some(Class::Trees) => "every tree".to_owned(),
@@ -41,8 +41,8 @@ impl Over {
         let mut formulas = Vec::new();
         let mut unsettled = BTreeMap::new();
         for (name, text) in &self.varying {
-            let values =
-                Values::parse(text).map_err(|it| VerifyError::unreadable(it.to_string()))?;
+            let values = Values::parse(text, program)
+                .map_err(|it| VerifyError::unreadable(it.to_string()))?;
             // A comment could say anything.
             let text = values.to_string();
             let code = text.lines().filter_map(|it| it.split('#').next());
@@ -158,8 +158,10 @@ impl Over {
             .chain(own.clone())
             .collect();
         for name in own.keys().chain(fixed.keys()).chain(self.varying.keys()) {
-            let by_formula =
-                self.varying.get(name).map(|text| Values::parse(text).ok()?.eval(&known).ok());
+            let by_formula = self
+                .varying
+                .get(name)
+                .map(|text| Values::parse(text, &rules.program).ok()?.eval(&known).ok());
             let size = (rules.program.node_count() == Some(name))
                 .then(|| Some(vec![graph.nodes() as i64]));
             let stated = fixed

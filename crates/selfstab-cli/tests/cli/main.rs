@@ -7,6 +7,7 @@ mod graphs;
 mod latex;
 mod limits;
 mod manual;
+mod names;
 mod output;
 mod pins;
 mod plots;

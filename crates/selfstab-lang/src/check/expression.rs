@@ -95,7 +95,7 @@ impl<'a> Checker<'a> {
             }
             (Some(Meaning::Local(index, of)), _) => value(Scalar::Local(index), of),
             (Some(Meaning::Parameter(index)), _) => {
-                self.parameters_named.insert(index);
+                self.usage.parameters.insert(index);
                 value(Scalar::Parameter(index), Type::INTEGER)
             }
             (Some(Meaning::Definition(position)), _) => self.definition(position, name, &[]),
@@ -104,20 +104,22 @@ impl<'a> Checker<'a> {
                 set(Members::Range([end(0), end(1)]), Type::BOOLEAN)
             }
             (Some(Meaning::Symbol(index)), _) => value(Scalar::Atom(index as i64), Type::SYMBOL),
-            // In a formula, each of these is a name whose value is given.
-            _ if self.free_names.is_some() => self.free_name(name),
             (None, "none") => {
                 let of = self.types.unknown();
                 self.nones.push((of, name.span));
                 value(Scalar::Atom(NONE), of)
             }
+            // In a formula, each of these is a name whose value is given.
+            (None, _) if self.free_names.is_some() => self.free_name(name),
             (None, "terminal") => {
                 self.read(Reads::Privileges, name).and(value(Scalar::Terminal, Type::BOOLEAN))
             }
             (None, "diameter") => {
+                self.usage.shape.insert("diameter");
                 self.read(Reads::Shape, name).and(value(Scalar::Diameter, Type::INTEGER))
             }
             (None, "max_degree") => {
+                self.usage.shape.insert("max_degree");
                 self.read(Reads::Shape, name).and(value(Scalar::MaxDegree, Type::INTEGER))
             }
             _ => Err(self.misused(name)),
@@ -125,11 +127,12 @@ impl<'a> Checker<'a> {
     }
 
     fn free_name(&mut self, name: Name<'a>) -> Typed {
-        let names = self.free_names.as_mut().filter(|it| it.len() < limits::PARAMETERS);
+        let names = self.free_names.as_mut().filter(|names| names.len() < 2 * limits::PARAMETERS);
         let Some(names) = names else { return Err(self.misused(name)) };
         let index = names.len();
         names.push((name.text.to_owned(), name.span));
         self.declare(name, Meaning::Parameter(index))?;
+        self.usage.parameters.insert(index);
         value(Scalar::Parameter(index), Type::INTEGER)
     }
 
@@ -227,6 +230,9 @@ impl<'a> Checker<'a> {
         }
         self.read(signature.usage.reads, name)?;
         self.reach(signature.usage.height, name.span)?;
+        self.usage.parameters.extend(&signature.usage.parameters);
+        self.usage.shape.extend(&signature.usage.shape);
+        self.definitions_named.insert(name.text);
         let mut terms = Vec::new();
         for (argument, &wanted) in arguments.iter().zip(&signature.arguments) {
             terms.push(self.term(argument, wanted)?);

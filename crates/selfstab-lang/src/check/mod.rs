@@ -5,12 +5,15 @@
 //! that a `let` uses only the ones above it.
 
 mod expression;
+mod formula;
 mod scope;
 mod types;
 
 use std::collections::BTreeSet;
 
 use expression::Checked;
+pub(crate) use formula::{Needs, formula, values};
+pub(crate) use scope::Scope;
 use scope::{Checker, Meaning, Place, Reads, Signature};
 use selfstab_base::did_you_mean;
 use selfstab_state::{Declaration, Kind, Liveness};
@@ -25,7 +28,7 @@ use crate::term::{
 };
 
 /// Checks a whole file.
-pub(crate) fn file(file: &File<'_>) -> Result<Algorithm, Problem> {
+pub(crate) fn file(file: &File<'_>) -> Result<(Algorithm, Scope), Problem> {
     let mut checker = Checker::new();
     let variable_types = checker.declare_all(file)?;
     // Types flow from a variable's domain to its uses, so that a mismatch is blamed on the use.
@@ -59,6 +62,7 @@ pub(crate) fn file(file: &File<'_>) -> Result<Algorithm, Problem> {
         .ok_or_else(|| missing("`ring`, `chain` or `graph` line", "ring n"))?;
     checker.enter(Place("the number of machines", Reads::Parameters));
     let size = checker.term(size, Type::INTEGER)?;
+    let size_parameters = checker.usage.parameters.iter().copied().collect();
     if *topology == Topology::Graph && !matches!(*size.form, Scalar::Parameter(_)) {
         return Err(Problem::new(size.span, "`graph` takes the parameter that counts its nodes")
             .hint("write `param n` and `graph n`"));
@@ -90,6 +94,7 @@ pub(crate) fn file(file: &File<'_>) -> Result<Algorithm, Problem> {
         parameters,
         requirements,
         size,
+        size_parameters,
         declarations,
         domains,
         blocks,
@@ -97,7 +102,16 @@ pub(crate) fn file(file: &File<'_>) -> Result<Algorithm, Problem> {
     match checker.nones.iter().find(|it| checker.types.kind(it.0) == Kind::Boolean) {
         Some(&(_, span)) => Err(Problem::new(span, "`none` is not a boolean")
             .hint("it stands beside machines, numbers or symbols")),
-        None => Ok(algorithm),
+        None => {
+            let declared = checker.declared.iter().map(|(&name, &meaning)| (name.into(), meaning));
+            let scope = Scope {
+                declared: declared.collect(),
+                signatures: checker.signatures,
+                types: checker.types,
+                parameters: algorithm.parameters.iter().map(|(name, _)| name.clone()).collect(),
+            };
+            Ok((algorithm, scope))
+        }
     }
 }
 
@@ -115,29 +129,6 @@ fn priorities(file: &File<'_>) -> Result<Vec<Vec<String>>, Problem> {
         )),
     };
     each(&file.priorities, |line| each(line, &mut label))
-}
-
-/// The names in a formula, by the index that its terms use, each with its first place.
-pub(crate) type FreeNames = Vec<(String, Span)>;
-
-/// Checks an integer whose names are all parameters.
-pub(crate) fn formula(node: &Node<'_>) -> Result<(Term, FreeNames), Problem> {
-    let mut checker = Checker { free_names: Some(Vec::new()), ..Checker::new() };
-    Ok((checker.term(node, Type::INTEGER)?, checker.free_names.unwrap_or_default()))
-}
-
-/// Checks integers and sets of them whose names are all parameters.
-pub(crate) fn values(nodes: &[Node<'_>]) -> Result<(Vec<Set>, FreeNames), Problem> {
-    let mut checker = Checker { free_names: Some(Vec::new()), ..Checker::new() };
-    let sets = each(nodes, |node| {
-        let (checked, found) = checker.infer(node)?;
-        checker.types.unify(Type::INTEGER, found, node.span)?;
-        Ok(match checked {
-            Checked::Value(form) => singleton(Term { form, span: node.span }),
-            Checked::Set(form) => Set { form, span: node.span },
-        })
-    })?;
-    Ok((sets, checker.free_names.unwrap_or_default()))
 }
 
 fn singleton(term: Term) -> Set {
@@ -227,7 +218,7 @@ impl<'a> Checker<'a> {
 
     fn requirement(&mut self, node: &Node<'a>) -> Result<Requirement, Problem> {
         let condition = self.predicate(node, Place("`require`", Reads::Shape))?;
-        Ok(Requirement { condition, parameters: self.parameters_named.iter().copied().collect() })
+        Ok(Requirement { condition, parameters: self.usage.parameters.iter().copied().collect() })
     }
 
     fn predicate(&mut self, node: &Node<'a>, place: Place) -> Result<Term, Problem> {

@@ -14,7 +14,7 @@ use crate::parse::syntax::Name;
 use crate::source::Span;
 use crate::term::Definitions;
 
-const BUILT_IN: [&str; 20] = [
+pub(super) const BUILT_IN: [&str; 20] = [
     "true",
     "false",
     "bool",
@@ -38,8 +38,9 @@ const BUILT_IN: [&str; 20] = [
 ];
 
 /// What an expression reads. Each level includes those before it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Default)]
 pub(super) enum Reads {
+    #[default]
     Parameters,
     /// The diameter and the greatest degree.
     Shape,
@@ -53,7 +54,7 @@ pub(super) enum Reads {
 #[derive(Clone, Copy)]
 pub(super) struct Place(pub &'static str, pub Reads);
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub(super) enum Meaning {
     Local(usize, Type),
     Parameter(usize),
@@ -69,7 +70,7 @@ pub(super) enum Meaning {
 }
 
 /// What a user of a `let` has to know about it.
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub(super) struct Signature {
     pub arguments: Vec<Type>,
     pub result: Type,
@@ -80,11 +81,31 @@ pub(super) struct Signature {
 }
 
 /// What has been seen of the expression being checked.
-#[derive(Clone)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Usage {
     pub reads: Reads,
     /// The deepest level reached, through definitions too.
     pub height: usize,
+    /// The parameters that it needs, through definitions too.
+    pub parameters: BTreeSet<usize>,
+    /// Which of `diameter` and `max_degree` it needs, likewise.
+    pub shape: BTreeSet<&'static str>,
+}
+
+/// The names of a checked file, kept for the formulas that are read beside it.
+#[derive(Debug)]
+pub(crate) struct Scope {
+    pub(super) declared: BTreeMap<String, Meaning>,
+    pub(super) signatures: Vec<Signature>,
+    pub(super) types: Types,
+    pub(super) parameters: Vec<String>,
+}
+
+impl Scope {
+    /// Whether the file has a `let` of this name.
+    pub fn defines(&self, name: &str) -> bool {
+        matches!(self.declared.get(name), Some(Meaning::Definition(_)))
+    }
 }
 
 pub(super) struct Checker<'a> {
@@ -94,12 +115,13 @@ pub(super) struct Checker<'a> {
     /// The definitions checked so far, which are those that may be used.
     pub signatures: Vec<Signature>,
     pub definitions: Definitions,
-    /// In a formula, the names met so far: each is a parameter. `None` in a file.
+    /// In a formula: the file's parameters, and then each undeclared name met so far, which is taken
+    /// for one more. `None` in a file.
     pub free_names: Option<Vec<(String, Span)>>,
     pub place: Place,
     pub usage: Usage,
-    /// The parameters named since the place was entered.
-    pub parameters_named: BTreeSet<usize>,
+    /// The definitions named since the place was entered.
+    pub definitions_named: BTreeSet<&'a str>,
     pub depth: usize,
     /// Each `none`, with the type that it stands in for.
     pub nones: Vec<(Type, Span)>,
@@ -114,9 +136,9 @@ impl<'a> Checker<'a> {
             signatures: Vec::new(),
             definitions: Definitions::default(),
             free_names: None,
-            place: Place("a formula", Reads::Parameters),
-            usage: Usage { reads: Reads::Parameters, height: 0 },
-            parameters_named: BTreeSet::new(),
+            place: Place("a formula", Reads::Shape),
+            usage: Usage::default(),
+            definitions_named: BTreeSet::new(),
             depth: 0,
             nones: Vec::new(),
         }
@@ -125,8 +147,8 @@ impl<'a> Checker<'a> {
     /// Starts on a statement.
     pub fn enter(&mut self, place: Place) {
         self.place = place;
-        self.usage = Usage { reads: Reads::Parameters, height: 0 };
-        self.parameters_named.clear();
+        self.usage = Usage::default();
+        self.definitions_named.clear();
         self.locals.clear();
         self.depth = 0;
     }
@@ -225,7 +247,9 @@ impl<'a> Checker<'a> {
         let known = locals.chain(self.declared.keys().copied()).chain(BUILT_IN);
         let hint = match did_you_mean(name.text, known) {
             Some(question) => question,
-            None if self.free_names.is_some() => "a formula may use only parameters".to_owned(),
+            None if self.free_names.is_some() => {
+                "a formula may use only parameters and the file's `let`s".to_owned()
+            }
             None => "declare it with `param`, `var` or `let`, or bind it with `in`".to_owned(),
         };
         Problem::new(name.span, format!("unknown name `{}`", name.text)).hint(hint)

@@ -16,6 +16,7 @@ impl Type {
 }
 
 /// A union-find forest. Invariant: a type points at an earlier one, so the known three stay roots.
+#[derive(Clone, Debug)]
 pub(super) struct Types {
     parents: Vec<Type>,
 }

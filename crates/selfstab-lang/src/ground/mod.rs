@@ -33,6 +33,8 @@ pub(crate) struct Grounder<'a> {
     definitions: &'a Definitions,
     /// The values of the parameters known so far.
     pub parameters: Vec<Option<i64>>,
+    /// For a formula, which has no network: the diameter and the greatest degree that are given.
+    pub shape: [Option<i64>; 2],
     /// The bound names. An argument that faults does so only where it is used.
     locals: Vec<Grounded>,
     /// Where the locals of the innermost definition start.
@@ -67,6 +69,7 @@ impl<'a> Grounder<'a> {
             source,
             definitions,
             parameters,
+            shape: [None; 2],
             locals: Vec::new(),
             frame: 0,
             topology: Topology::Ring,
@@ -112,8 +115,8 @@ impl<'a> Grounder<'a> {
         self.spend(1, span)?;
         let value = match &*term.form {
             Scalar::Int(value) | Scalar::Atom(value) => Ok(Value::int(*value)),
-            Scalar::Diameter => self.measure(Graph::diameter),
-            Scalar::MaxDegree => self.measure(Graph::max_degree),
+            Scalar::Diameter => self.measure(self.shape[0], Graph::diameter),
+            Scalar::MaxDegree => self.measure(self.shape[1], Graph::max_degree),
             Scalar::Link(declaration, ends) => self.link(*declaration, ends, span),
             Scalar::Distance(ends) => self.distance(ends, span),
             Scalar::Terminal => self.terminal(span),
@@ -180,8 +183,11 @@ impl<'a> Grounder<'a> {
         Ok(value.clone())
     }
 
-    fn measure(&mut self, of: fn(&Graph) -> usize) -> Grounded {
-        Ok(Value::int(of(&*self.graph().map_err(Stop::Refused)?) as i64))
+    fn measure(&mut self, given: Option<i64>, of: fn(&Graph) -> usize) -> Grounded {
+        Ok(Value::int(match given {
+            Some(value) => value,
+            None => of(&*self.graph().map_err(Stop::Refused)?) as i64,
+        }))
     }
 
     fn parameter(&self, index: usize, span: Span) -> Grounded {

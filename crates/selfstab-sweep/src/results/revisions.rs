@@ -10,6 +10,11 @@ use serde::{Deserialize, Serialize};
 /// The revision of each method that has been corrected. Any other is at its first.
 pub(crate) const CURRENT: Corrections = &[];
 
+/// The revision of how names are read in a parameter's value. The first took a built-in name where
+/// the file has a `let` of that name. It is in the keys of the cells that have such a value, so that
+/// all other results stay.
+pub(crate) const NAMES: u32 = 2;
+
 /// Methods, each with the least revision whose results are still trusted.
 pub(crate) type Corrections = &'static [(&'static str, u32)];
 

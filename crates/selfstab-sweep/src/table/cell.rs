@@ -16,7 +16,7 @@ use serde_json::value::RawValue;
 
 use super::{Measure, Row};
 use crate::min_k::{Bounds, Candidates, Decided, Members, is_at_lower_end};
-use crate::results::revisions::CURRENT;
+use crate::results::revisions::{CURRENT, NAMES};
 use crate::results::{Entry, Revisions, digest};
 
 const KEY_BYTES: usize = 16;
@@ -82,9 +82,10 @@ impl Cell {
             if settings.symmetry { "symmetry" } else { "" },
             family.canonical(),
         ];
-        let fixed = family.fixed.iter().map(|(name, value)| format!("{name}={value};"));
+        let fixed = family.stated().map(|(name, value)| format!("{name}={value};"));
         let tied = family.tied().into_iter().map(|(name, text)| format!("{name}:{text};"));
-        let params: String = fixed.chain(tied).chain([family.graphs_key()]).collect();
+        let names = family.hides_built_in().then(|| format!("names#{NAMES};"));
+        let params: String = fixed.chain(tied).chain([family.graphs_key()]).chain(names).collect();
         let values_key =
             digest(&[&digest(&table, KEY_BYTES), settings.demon.name(), &params], KEY_BYTES);
         let mut searched = String::new();

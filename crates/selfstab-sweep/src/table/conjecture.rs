@@ -5,8 +5,8 @@
 
 use selfstab_base::{Error, Fail, Named};
 use selfstab_lang::enclosure::{between, unbounded, whole};
-use selfstab_lang::{Formula, Params};
-use selfstab_query::{QUANTITIES, Verdict, WorstTime, enclosure};
+use selfstab_lang::{Formula, Params, Program};
+use selfstab_query::{QUANTITIES, Verdict, WorstTime, enclosure, program_of};
 use selfstab_report::page::counted;
 use selfstab_state::TimeUnit;
 
@@ -49,10 +49,15 @@ pub(super) enum Expected {
 }
 
 impl Conjecture {
-    pub(super) fn new(text: &str, measure: Measure, units: &[TimeUnit]) -> Result<Self, Error> {
-        let (formula, is_condition) = match Formula::parse(text) {
+    pub(super) fn new(
+        text: &str,
+        program: Option<&Program>,
+        measure: Measure,
+        units: &[TimeUnit],
+    ) -> Result<Self, Error> {
+        let (formula, is_condition) = match Formula::parse(text, program) {
             Ok(formula) => (formula, false),
-            Err(error) => match Formula::parse(&format!("if {text} then 1 else 0")) {
+            Err(error) => match Formula::parse(&format!("if {text} then 1 else 0"), program) {
                 Ok(formula) => (formula, true),
                 Err(_) => {
                     let hint = error.hint().map_or(String::new(), |hint| format!("; {hint}"));
@@ -68,6 +73,11 @@ impl Conjecture {
             measure,
             units: units.into(),
         })
+    }
+
+    /// The text of the file whose definitions it uses, if it uses any.
+    pub(super) fn protocol(&self) -> Option<&str> {
+        self.formula.program().map(Program::source)
     }
 
     /// Refuses, before any search, a formula that cells like this one could not evaluate.
@@ -89,8 +99,16 @@ impl Conjecture {
             Measure::Time => &units,
             Measure::Witness => &["k"],
         };
+        let is_defined = |word: &&str| program_of(&family.algorithm).defines(word);
+        let words = self.text.split(|letter: char| !letter.is_alphanumeric() && letter != '_');
+        if let Some(name) = words.filter(is_defined).find(|word| figures.contains(word)) {
+            return Err(Error::input(format!(
+                "the conjecture's `{name}` is both a figure of the table and a `let` of the file; rename the `let`"
+            )));
+        }
         let params = cell.numbers().map(|(name, _)| name);
         let shape = cell.network.iter().filter_map(|it| it.shape()).flatten().map(|it| it.0);
+        let shape = shape.filter(|&name| family.algorithm.parameters().all(|own| own != name));
         let known: Vec<&str> = params.chain(shape).chain(figures.iter().copied()).collect();
         if self.measure == Measure::Verdict && !self.is_condition && !known.contains(&"k") {
             let cause = "without a parameter k, a conjecture about verdicts must be a condition";

@@ -53,7 +53,7 @@ pub(super) fn formula(points: &[(i64, i64)], name: &str) -> Option<Fit> {
             let needed = LEAST_CONFIRMED.max(form.period).max(skipped + 2);
             let confirmed = points.len().checked_sub(fitted).filter(|&it| it >= needed)?;
             let text = written(&form.solve(&points[..fitted])?, name);
-            let formula = Formula::parse(&text).ok()?;
+            let formula = Formula::parse(&text, None).ok()?;
             let gives = |&(n, value): &(i64, i64)| {
                 formula.eval(&[(name.to_owned(), n)].into()) == Ok(value)
             };

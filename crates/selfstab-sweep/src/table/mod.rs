@@ -96,6 +96,9 @@ struct Written<'a> {
 #[derive(Serialize)]
 struct Outcome<'a> {
     formula: &'a str,
+    /// The algorithm's text, if the formula uses its definitions.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    protocol: Option<&'a str>,
     agreeing: usize,
     differing: usize,
     first_difference: Option<Difference>,
@@ -127,6 +130,20 @@ struct Read {
 #[derive(Deserialize)]
 struct Formula {
     formula: String,
+    protocol: Option<String>,
+}
+
+impl Formula {
+    fn open(self, measure: Measure, units: &[TimeUnit]) -> Result<Conjecture, Error> {
+        let algorithm = self.protocol.map(|text| Algorithm::from_source("`protocol`", &text));
+        let algorithm = algorithm.transpose()?;
+        Conjecture::new(
+            &self.formula,
+            algorithm.as_ref().map(selfstab_query::program_of),
+            measure,
+            units,
+        )
+    }
 }
 
 impl Table {
@@ -201,9 +218,7 @@ impl Table {
             algorithm,
             measure,
             rows: rows.iter().map(|row| Row::from_raw(measure, row)).collect::<Result<_, _>>()?,
-            conjecture: conjecture
-                .map(|it| Conjecture::new(&it.formula, measure, &units))
-                .transpose()?,
+            conjecture: conjecture.map(|written| written.open(measure, &units)).transpose()?,
             units,
             has_guesses: guesses.is_some(),
             layout: Layout { pivot, columns },
@@ -216,6 +231,7 @@ impl Table {
         let first = comparisons.iter().position(|it| it.agrees == Some(false));
         Outcome {
             formula: &conjecture.text,
+            protocol: conjecture.protocol(),
             agreeing: count(true),
             differing: count(false),
             first_difference: first.map(|row| Difference {

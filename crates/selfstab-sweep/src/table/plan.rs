@@ -102,9 +102,15 @@ impl Plan {
                 "`precision`, `exact` and `within` go with a time as the measure",
             ));
         }
-        let conjecture =
-            sweep.conjecture.as_deref().map(|it| Conjecture::new(it, sweep.measure, &units));
-        let conjecture = conjecture.transpose()?;
+        let read = |text| {
+            Conjecture::new(
+                text,
+                Some(selfstab_query::program_of(algorithm)),
+                sweep.measure,
+                &units,
+            )
+        };
+        let conjecture = sweep.conjecture.as_deref().map(read).transpose()?;
         let demons = if sweep.demons.is_empty() { &[settings.demon][..] } else { &sweep.demons };
         let fairnesses = if sweep.fairnesses.is_empty() {
             &[settings.notion.fairness][..]

@@ -1,0 +1,74 @@
+//! A formula that is given beside a file, such as the `2*n` of `-k 2*n`.
+//!
+//! Invariant: each name that the file declares means in the formula what it means in the file.
+//! Any other name is one more parameter, whose value the caller gives.
+
+use super::expression::Checked;
+use super::scope::{BUILT_IN, Checker, Scope};
+use super::types::Type;
+use super::{each, singleton};
+use crate::error::Problem;
+use crate::parse::syntax::Node;
+use crate::source::Span;
+use crate::term::{Set, Term};
+
+/// What a formula needs to be evaluated.
+#[derive(Debug)]
+pub(crate) struct Needs {
+    /// By the index that terms use: the name of each parameter that it needs, with its first place.
+    pub parameters: Vec<Option<(String, Span)>>,
+    /// Which of `diameter` and `max_degree` its definitions need.
+    pub shape: Vec<&'static str>,
+    /// Whether it names a `let` of the file.
+    pub has_definitions: bool,
+    /// Whether it names one that hides a built-in name.
+    pub hides_built_in: bool,
+}
+
+/// Checks an integer.
+pub(crate) fn formula(node: &Node<'_>, scope: Option<&Scope>) -> Result<(Term, Needs), Problem> {
+    let mut checker = Checker::beside(scope);
+    Ok((checker.term(node, Type::INTEGER)?, checker.needs()))
+}
+
+/// Checks integers and sets of them.
+pub(crate) fn values(nodes: &[Node<'_>], scope: &Scope) -> Result<(Vec<Set>, Needs), Problem> {
+    let mut checker = Checker::beside(Some(scope));
+    let sets = each(nodes, |node| {
+        let (checked, found) = checker.infer(node)?;
+        checker.types.unify(Type::INTEGER, found, node.span)?;
+        Ok(match checked {
+            Checked::Value(form) => singleton(Term { form, span: node.span }),
+            Checked::Set(form) => Set { form, span: node.span },
+        })
+    })?;
+    Ok((sets, checker.needs()))
+}
+
+impl<'a> Checker<'a> {
+    /// A checker of formulas that knows the names of a file, if there is one.
+    fn beside(scope: Option<&'a Scope>) -> Self {
+        let Some(Scope { declared, signatures, types, parameters }) = scope else {
+            return Self { free_names: Some(Vec::new()), ..Self::new() };
+        };
+        let parameters = parameters.iter().map(|name| (name.clone(), Span::default()));
+        Self {
+            declared: declared.iter().map(|(name, &meaning)| (name.as_str(), meaning)).collect(),
+            signatures: signatures.clone(),
+            types: types.clone(),
+            free_names: Some(parameters.collect()),
+            ..Self::new()
+        }
+    }
+
+    fn needs(self) -> Needs {
+        let Self { free_names, usage, definitions_named, .. } = self;
+        let needed = |(index, name)| usage.parameters.contains(&index).then_some(name);
+        Needs {
+            parameters: free_names.into_iter().flatten().enumerate().map(needed).collect(),
+            shape: usage.shape.into_iter().collect(),
+            has_definitions: !definitions_named.is_empty(),
+            hides_built_in: definitions_named.iter().any(|name| BUILT_IN.contains(name)),
+        }
+    }
+}
