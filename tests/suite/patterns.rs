@@ -1,6 +1,7 @@
 //! Certificates by patterns: what the checker accepts, and what it must refuse.
 
 use selfstab::{Algorithm, Demon, Limits, Options, Params, check, min_k};
+use selfstab_bounds::{Ring, Walks};
 use serde_json::{Value, json};
 
 fn alg3() -> Algorithm {
@@ -112,4 +113,49 @@ fn the_stored_samples_are_valid() {
         let outcome = verified(&serde_json::from_str(text).unwrap(), &[]);
         assert!(outcome.starts_with("valid") && outcome.contains(claim), "{outcome}");
     }
+}
+
+#[test]
+fn walks_prove_the_k_that_the_solver_says_and_no_lower() {
+    for (n, l, demon) in [(50, 2, Demon::Central), (64, 3, Demon::Distributed)] {
+        let ring = Ring { algorithm: selfstab_bounds::Algorithm::Three, n, l, demon };
+        let mut walks = Walks::new(ring).unwrap();
+        walks.lower_to(0, &Default::default()).unwrap();
+        let k = walks.best().unwrap().0 as i64;
+        let params = Params::new().n(n as i64).l(l as i64).k(k);
+        let found = check(&alg3(), &params, &Options::new().demon(demon)).unwrap();
+        let honest = serde_json::from_str(&found.certificate(&Limits::new()).unwrap()).unwrap();
+        let claim = format!("by the walks theorem, which applies from {k} states on");
+        assert!(verified(&honest, &[]).contains(&claim));
+        assert_refused(&honest, &[("/params/k", json!(k - 1))], "applies only from");
+    }
+}
+
+#[test]
+fn forged_tiers_are_refused() {
+    let (honest, tiers) = (single(50, 1040), "/ranking/lemma/tiers");
+    for (place, value, cause) in [
+        ("", json!([]), "1 to 64 tiers"),
+        ("/0/threshold", json!(2), "threshold from 3 to 49"),
+        ("/0/threshold", json!(50), "threshold from 3 to 49"),
+        ("/1/weight", json!(0), "positive weight"),
+        ("/2/budgets", json!([1, 2]), "2 budgets for 49 strides"),
+        ("/2/budgets", json!(vec![0; 49]), "applies only from"),
+        ("/2/budgets", json!(vec![u16::MAX; 49]), "applies only from"),
+    ] {
+        assert_refused(&honest, &[(&format!("{tiers}{place}"), value)], cause);
+    }
+    let alg2 = Algorithm::builtin("alg2").unwrap();
+    let other_rules = [("/algorithm", json!("alg2")), ("/protocol", json!(alg2.source()))];
+    assert_refused(&honest, &other_rules, "not about these rules");
+}
+
+#[test]
+fn a_least_k_on_a_long_ring_is_certified_by_walks() {
+    let (params, options) = (Params::new().n(60).l(2).k(1480..=1490), Options::new());
+    let found = min_k(&alg3(), &params, &options).unwrap();
+    let honest = found.certificate(&alg3(), &params, &options).unwrap();
+    let honest: Value = serde_json::from_str(&honest).unwrap();
+    assert!(verified(&honest, &[]).contains("every k >= 1480, by the walks theorem"));
+    assert_refused(&honest, &[("/stable_from", json!(1400))], "applies only from");
 }

@@ -1,6 +1,7 @@
 //! The algorithms of the 1993 report: solvers that know their rules, and the report's claims.
 
 pub mod claims;
+mod descent;
 mod gap_ring;
 mod orbits;
 pub mod recognise;
@@ -15,4 +16,4 @@ pub mod witness;
 pub use gap_ring::GapRing;
 pub use report_bounds::{ReportBounds, report_bounds};
 pub use ring::{Algorithm, Ring};
-pub use theorems::proved_bound;
+pub use theorems::{Tier, Walks, proved_bound};

@@ -130,7 +130,7 @@ pub(crate) fn check_one(
         params,
         stabilizes: true,
         verdict,
-        lemma: if let Ranking::Lemma { name, .. } = ranking { Some(name.title()) } else { None },
+        lemma: if let Ranking::Lemma { lemma, .. } = ranking { Some(lemma.title()) } else { None },
         times: times.collect::<Result<_, VerifyError>>()?,
         expected,
     })
@@ -192,14 +192,12 @@ fn stabilizes(
         }
         Ranking::Windows(windows) => over_windows(windows, None),
         Ranking::Patterns { patterns, windows } => over_windows(windows, Some(patterns)),
-        Ranking::Lemma { name, keeps } => {
-            let other_rules =
-                || VerifyError::refused(format!("{} is not about these rules", name.title()));
-            let (ring, k) = rules.keeping(protocol, *keeps, budget)?.ok_or_else(other_rules)?;
-            let least = name.least_k(ring).ok_or_else(other_rules)?;
-            ensure(k >= least, || format!("{} applies only from {least} states on", name.title()))?;
+        Ranking::Lemma { lemma, keeps } => {
+            let found = rules.keeping(protocol, *keeps, budget)?;
+            let (ring, k) = found.ok_or_else(|| lemma.other_rules())?;
+            let (title, least) = (lemma.title(), lemma.confirm(ring, k, budget)?);
             Ok((
-                format!("stabilizes, by {}, which applies from {least} states on", name.title()),
+                format!("stabilizes, by {title}, which applies from {least} states on"),
                 Vec::new(),
             ))
         }

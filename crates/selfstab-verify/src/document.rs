@@ -72,6 +72,8 @@ pub(crate) struct Least {
     pub windows: Option<Vec<WindowRanks>>,
     /// In place of the windows from its floor up.
     pub patterns: Option<Patterns>,
+    /// In place of all the windows.
+    pub lemma: Option<Lemma>,
 }
 
 /// That every size stabilizes.
@@ -144,7 +146,8 @@ pub enum Ranking {
     /// None is needed.
     Lemma {
         /// The lemma.
-        name: Lemma,
+        #[serde(flatten)]
+        lemma: Lemma,
         /// If the rules are a variant, how many privileges a machine may keep.
         #[serde(skip_serializing_if = "Option::is_none")]
         keeps: Option<u16>,

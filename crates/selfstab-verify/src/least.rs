@@ -61,7 +61,8 @@ pub(crate) fn check(
             uncovered += 1;
         }
         check_every_k_from(uncovered, least, rules, budget)?;
-        findings.push(format!("stabilizes for every {name} >= {first}"));
+        let by = least.lemma.as_ref().map(|lemma| format!(", by {}", lemma.title()));
+        findings.push(format!("stabilizes for every {name} >= {first}{}", by.unwrap_or_default()));
     }
     ensure(!findings.is_empty(), || "the certificate has no case".to_owned())?;
     let searched = ranges(&least.searched);
@@ -117,6 +118,9 @@ fn check_every_k_from(
     // An instance shows that the rules are those that are named, and that `require`, which can
     // only bound k from below, allows every k from here on.
     rules.instance(&least.params.clone().into_iter().chain([(k.clone(), first)]).collect())?;
+    if let Some(lemma) = &least.lemma {
+        return lemma.confirm(ring, first, budget).map(drop);
+    }
     let lacks_windows = || VerifyError::refused("`stable_from` comes without `windows`");
     let windows = least.windows.as_ref().ok_or_else(lacks_windows)?;
     case::check_windows(ring, &frames, windows, least.patterns.as_ref(), budget)

@@ -1,12 +1,15 @@
 //! The lemmas by which the report's rings stabilize for every large k, with nothing searched.
 
+use selfstab_budget::Budget;
 use serde::{Deserialize, Serialize};
 
+use crate::error::ensure;
 use crate::window::ReportRing;
+use crate::{Tier, VerifyError, walks};
 
 /// One of them.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "name", rename_all = "lowercase")]
 pub enum Lemma {
     /// No window has a state: docs/methods/window.md.
     Window,
@@ -14,37 +17,56 @@ pub enum Lemma {
     Probe,
     /// Not all probes do: the same page.
     Ceiling,
+    /// Nor do all walks: the same page.
+    Walks {
+        /// Any will do, and good ones give a lower k.
+        tiers: Vec<Tier>,
+    },
 }
 
 impl Lemma {
-    /// The first that shows `ring` to stabilize with `k` states. The later ones take longer to prove.
-    pub fn applying(ring: ReportRing, k: i64) -> Option<Self> {
+    /// The first formula that shows `ring` to stabilize with `k` states. The later ones take longer
+    /// to prove.
+    pub fn applying(ring: ReportRing, k: i64, budget: &Budget) -> Option<Self> {
         [Self::Window, Self::Probe, Self::Ceiling]
             .into_iter()
-            .find(|it| it.least_k(ring).is_some_and(|least| k >= least))
+            .find(|lemma| lemma.confirm(ring, k, budget).is_ok())
     }
 
-    /// The k from which it applies to `ring`, if it does at all.
-    pub(crate) fn least_k(self, ring: ReportRing) -> Option<i64> {
+    /// Confirms that it applies to `ring` with `k` states, and gives the k from which it does.
+    pub(crate) fn confirm(
+        &self,
+        ring: ReportRing,
+        k: i64,
+        budget: &Budget,
+    ) -> Result<i64, VerifyError> {
         let (n, l) = (ring.n as i64, ring.l as i64);
         let (widest, last_hop) = (n + l - 2, if ring.together { l } else { 0 });
         let empty_hops = (l - 1).min(widest / 3);
-        match self {
-            Self::Window => Some(ring.box_total() as i64 + 1),
-            _ if ring.keeps != 1 || ring.is_variant || n < 3 => None,
-            Self::Probe => Some((0..=n - 3).map(|height| l + height).sum::<i64>() + last_hop + n),
-            Self::Ceiling => Some(
-                49 * widest * widest / 120 + n + 3 - empty_hops * (empty_hops + 1) / 2 + last_hop,
-            ),
-        }
-        .map(|least| least.max(ring.least_k()))
+        let from_range = |range: i64| range + last_hop + n;
+        let least = ring.least_k().max(match self {
+            Self::Window => ring.box_total() as i64 + 1,
+            _ if ring.keeps != 1 || ring.is_variant || n < 3 => return Err(self.other_rules()),
+            Self::Probe => from_range((0..=n - 3).map(|height| l + height).sum()),
+            Self::Ceiling => {
+                from_range(49 * widest * widest / 120 + 3 - empty_hops * (empty_hops + 1) / 2)
+            }
+            Self::Walks { tiers } => from_range(walks::range(widest as usize, tiers, budget)?),
+        });
+        ensure(k >= least, || format!("{} applies only from {least} states on", self.title()))?;
+        Ok(least)
     }
 
-    pub(crate) fn title(self) -> &'static str {
+    pub(crate) fn other_rules(&self) -> VerifyError {
+        VerifyError::refused(format!("{} is not about these rules", self.title()))
+    }
+
+    pub(crate) fn title(&self) -> &'static str {
         match self {
             Self::Window => "the window lemma",
             Self::Probe => "the bound on a single probe",
             Self::Ceiling => "the ceiling theorem",
+            Self::Walks { .. } => "the walks theorem",
         }
     }
 }

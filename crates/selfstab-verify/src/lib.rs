@@ -23,6 +23,7 @@ mod ranks;
 mod rules;
 pub mod states;
 mod variant;
+mod walks;
 pub mod window;
 
 use selfstab_budget::Budget;
@@ -39,6 +40,7 @@ pub use packing::pack;
 pub use patterns::{Guide, Patterns};
 pub use ranks::Ranks;
 pub use rules::Rules;
+pub use walks::Tier;
 
 /// A trace takes this many times more memory once it is read than it does as text.
 const BYTES_PER_CHARACTER: u64 = 12;

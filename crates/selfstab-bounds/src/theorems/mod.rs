@@ -1,22 +1,39 @@
 //! The upper bounds of `docs/methods/bounds.md`, which hold for every ring of Algorithm 3.
 
+mod fit;
+mod standard;
 #[cfg(test)]
 mod tests;
+mod walks;
 
 use selfstab_state::Demon;
 
+pub use self::fit::Walks;
+pub use self::walks::Tier;
 use crate::{Algorithm, Ring};
 
-/// A k from which the ring is proved to stabilize, without any search: the lesser of the ceiling
-/// theorem's, and that which the longest hops of a single probe give.
+/// A k from which the ring is proved to stabilize, with no search and no fitting: the least that
+/// the formulas give, and the walks with their standard budgets. It takes at most milliseconds.
 pub fn proved_bound(ring: Ring) -> Option<u64> {
+    let by_walks = Walks::new(ring).map(Walks::unfitted);
+    by_formula(ring).into_iter().chain(by_walks).min()
+}
+
+/// The lesser of the ceiling theorem's k, and that which the longest hops of a single probe give.
+pub(crate) fn by_formula(ring: Ring) -> Option<u64> {
     if ring.algorithm != Algorithm::Three || ring.n < 3 || ring.n.max(ring.l as usize) > 1 << 24 {
         return None;
     }
     let (n, l) = (ring.n as u64, ring.l);
-    let last_hop = if matches!(ring.demon, Demon::Central | Demon::LocallyCentral) { 0 } else { l };
     let single_probe = (n - 2) * l + (n - 2) * (n - 3) / 2;
-    Some(single_probe.min(mean_range(n, l)) + last_hop + n)
+    Some(stable_from(ring, single_probe.min(mean_range(n, l))))
+}
+
+/// The k from which `ring` stabilizes if every pattern has a probe that covers at most `range`,
+/// without the distributed demon's last hop.
+fn stable_from(ring: Ring, range: u64) -> u64 {
+    let is_central = matches!(ring.demon, Demon::Central | Demon::LocallyCentral);
+    range + ring.n as u64 + if is_central { 0 } else { ring.l }
 }
 
 /// The ceiling theorem's bound on the mean range of the probes, rounded down.

@@ -22,7 +22,8 @@ use selfstab_state::{Basis, Counterexample, Demon};
 use self::gaps::GapCycle;
 use self::patterns::Patterns;
 pub use self::patterns::{MAX_SEARCHED, Proof, UNIT};
-use crate::{GapRing, proved_bound, witness};
+use crate::theorems::by_formula;
+use crate::{GapRing, Walks, witness};
 
 /// The greatest n, l and c that the engine takes.
 const MAX_SIZE: u64 = 1000;
@@ -39,8 +40,9 @@ pub struct Window {
     patterns: Option<Patterns>,
     /// What the search found for each k that has had one.
     searched: FastMap<u64, Option<GapCycle>>,
-    /// No window with a higher floor has a cycle, by a lemma.
-    ceiling_by_lemma: u64,
+    /// No window with a higher floor has a cycle, by a formula.
+    ceiling_by_formula: u64,
+    walks: Option<Walks>,
     /// The largest k that has failed so far, or l.
     failed: u64,
 }
@@ -56,9 +58,10 @@ impl Window {
             return Err(Limit::Size("the window engine takes n from 2 and l from 1, up to 1000"));
         }
         let patterns = Patterns::new(&ring, budget);
-        let bound = ring.report().and_then(proved_bound);
+        let bound = ring.report().and_then(by_formula);
         Ok(Self {
-            ceiling_by_lemma: bound.map_or_else(|| ring.box_bounds().sum(), |least| least - 1),
+            ceiling_by_formula: bound.map_or_else(|| ring.box_bounds().sum(), |least| least - 1),
+            walks: ring.report().and_then(Walks::new),
             failed: ring.l,
             ring,
             budget: budget.clone(),
@@ -71,7 +74,7 @@ impl Window {
     /// state is searched.
     #[must_use]
     pub fn without_bounds(self) -> Self {
-        Self { ceiling_by_lemma: self.ring.box_bounds().sum(), ..self }
+        Self { ceiling_by_formula: self.ring.box_bounds().sum(), walks: None, ..self }
     }
 
     /// Whether the ring stabilizes with k states, which must be more than l.
@@ -79,9 +82,12 @@ impl Window {
         if !covers(&self.ring, k) {
             return Err(Error::unsupported("the window engine needs k > l"));
         }
+        if self.walks.as_ref().is_some_and(|walks| walks.may_reach(k)) {
+            self.by_walks(k)?;
+        }
         let is_open = k <= self.ceiling() && !self.searched.contains_key(&k);
         let ring = self.ring.report().filter(|_| is_open);
-        let (basis, counterexample) = if k > self.ceiling_by_lemma {
+        let (basis, counterexample) = if k > self.ceiling_by_lemma() {
             (Basis::Lemma, None)
         } else if let Some(cycle) =
             ring.and_then(|it| witness::constructed_cycle(it, k, &self.budget))
@@ -103,6 +109,7 @@ impl Window {
 
     /// The least k above l from which every larger k stabilizes.
     pub fn stable_from(&mut self) -> Result<u64, Error> {
+        self.by_walks(self.failed + 1)?;
         if let Some(ring) = self.ring.report().filter(|_| self.failed < self.highest_open()) {
             let largest = witness::largest(ring, &self.budget)?;
             self.failed = self.failed.max(largest.map_or(0, |it| it.k));
@@ -147,7 +154,19 @@ impl Window {
 
     /// No window with a higher floor has a cycle.
     fn ceiling(&self) -> u64 {
-        self.ceiling_by_lemma.min(self.proof().map_or(u64::MAX, |proof| proof.floor - 1))
+        self.ceiling_by_lemma().min(self.proof().map_or(u64::MAX, |proof| proof.floor - 1))
+    }
+
+    fn ceiling_by_lemma(&self) -> u64 {
+        let by_walks = self.walks.as_ref().and_then(Walks::best);
+        self.ceiling_by_formula.min(by_walks.map_or(u64::MAX, |(least, _)| least - 1))
+    }
+
+    /// Fits the walks, to bring the ceiling below `k`, or as near as they can.
+    fn by_walks(&mut self, k: u64) -> Result<(), Limit> {
+        let is_open = k <= self.ceiling();
+        let walks = self.walks.as_mut().filter(|_| is_open);
+        walks.map_or(Ok(()), |walks| walks.lower_to(k, &self.budget))
     }
 
     fn searched_cycle(&mut self, k: u64) -> Result<Option<Counterexample>, Error> {

@@ -3,9 +3,10 @@
 use std::collections::BTreeSet;
 
 use selfstab_base::Error;
+use selfstab_bounds::window::MAX_SEARCHED;
 use selfstab_budget::Budget;
 use selfstab_report::json;
-use selfstab_verify::{Over, Patterns, WindowRanks, pack};
+use selfstab_verify::{Lemma, Over, Patterns, WindowRanks, pack};
 use serde::Serialize;
 
 use super::cases::{self, Case};
@@ -39,6 +40,8 @@ struct Document<'a> {
     windows: Option<Vec<WindowRanks>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     patterns: Option<Patterns>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    lemma: Option<Lemma>,
 }
 
 /// The certificate of what was `found` about `family`. It leaves `stable_from` out where the
@@ -56,17 +59,25 @@ pub fn least(
     let searched = failing.clone().filter(up_to_least).chain(found.min_k).collect();
     let mut values: BTreeSet<i64> = failing.chain(found.min_k).collect();
     let ring = rankings::report_family(family, settings.demon)?;
-    let (mut stable_from, mut windows, mut patterns) = (None, None, None);
+    let (mut stable_from, mut windows, mut patterns, mut lemma) = (None, None, None, None);
     if let Some((first, ring)) = found.stable_from.zip(ring) {
         // The windows start above `first` only where the demon is weaker than they allow for.
         let lowest = first.max(ring.least_k());
-        let frames = ring.frames_from(lowest).unwrap_or_default();
         let (gaps, known) = (family.gap_ring(settings)?, found.evidence.patterns.as_deref());
-        let cleared = windows::clear(ring, gaps, known, &frames, budget)?;
-        let covered_from = lowest + cleared.left as i64;
+        // Ranks and patterns trust less, but on a long ring they do not reach as low.
+        if gaps.as_ref().is_some_and(|gaps| gaps.n > MAX_SEARCHED) {
+            lemma = windows::lemma(ring, gaps.as_ref(), lowest, budget)?;
+        }
+        let mut covered_from = lowest;
+        if lemma.is_none() {
+            let frames = ring.frames_from(lowest).unwrap_or_default();
+            let cleared = windows::clear(ring, gaps, known, &frames, budget)?;
+            covered_from += cleared.left as i64;
+            (windows, patterns) = (Some(cleared.windows), cleared.patterns);
+        }
         values.retain(|&k| k < covered_from);
         values.extend(first..covered_from);
-        (stable_from, windows, patterns) = (Some(first), Some(cleared.windows), cleared.patterns);
+        stable_from = Some(first);
     }
     let some = values.first().map(|&it| family.instance(Some(it))).transpose()?;
     let over =
@@ -94,6 +105,7 @@ pub fn least(
         cases,
         windows,
         patterns,
+        lemma,
     };
     confirmed(json::write(&document), budget)
 }

@@ -12,7 +12,7 @@ use selfstab_verify::diagrams::{Diagrams, Expected};
 use selfstab_verify::ranking::Space;
 use selfstab_verify::states::States;
 use selfstab_verify::window::ReportRing;
-use selfstab_verify::{Lemma, Ranking, Rules, Unit, VerifyError, pack};
+use selfstab_verify::{Ranking, Rules, Unit, VerifyError, pack};
 
 use super::cases::Worst;
 use super::layers::{self, Goal};
@@ -108,7 +108,8 @@ impl<'a> Ranker<'a> {
 
     fn by_lemma(&self, times: &mut [Worst]) -> Result<Option<Ranking>, Error> {
         let gaps = recognise::instance(&self.protocol, self.check.demon());
-        let variant = gaps.and_then(|it| u16::try_from(it.0.keeps).ok());
+        let gaps = gaps.map(|(gaps, _)| gaps);
+        let variant = gaps.as_ref().and_then(|gaps| u16::try_from(gaps.keeps).ok());
         for keeps in [None, variant]
             .into_iter()
             .filter(|_| times.is_empty() && self.check.basis() == Some(Basis::Lemma))
@@ -116,7 +117,8 @@ impl<'a> Ranker<'a> {
             if let Some((ring, k)) =
                 self.rules.keeping(&self.protocol, keeps, self.budget).map_err(failure)?
             {
-                return Ok(Lemma::applying(ring, k).map(|name| Ranking::Lemma { name, keeps }));
+                let lemma = windows::lemma(ring, gaps.as_ref(), k, self.budget)?;
+                return Ok(lemma.map(|lemma| Ranking::Lemma { lemma, keeps }));
             }
         }
         Ok(None)

@@ -1,12 +1,12 @@
-//! Produces the evidence that windows have no cycle: ranks for small ones, and patterns for the rest.
+//! Produces the evidence that windows have no cycle: a lemma, ranks for small ones, or patterns.
 
 use selfstab_base::Error;
-use selfstab_bounds::GapRing;
 use selfstab_bounds::window::{self, Proof};
+use selfstab_bounds::{GapRing, Walks};
 use selfstab_budget::{Budget, Limit};
 use selfstab_verify::ranking::Space;
 use selfstab_verify::window::{Frame, ReportRing, Window};
-use selfstab_verify::{Guide, Patterns, Ranks, WindowRanks};
+use selfstab_verify::{Guide, Lemma, Patterns, Ranks, Tier, WindowRanks};
 
 use super::longest;
 use super::rankings::failure;
@@ -21,6 +21,27 @@ pub(super) struct Cleared {
     /// The ranks of those below the floor of `patterns`, by rising floor.
     pub windows: Vec<WindowRanks>,
     pub patterns: Option<Patterns>,
+}
+
+/// A lemma by which every k from `k` on stabilizes, if there is one. The tiers of the walks are
+/// fitted again, which gives the same ones as the first time.
+pub(super) fn lemma(
+    ring: ReportRing,
+    gaps: Option<&GapRing>,
+    k: i64,
+    budget: &Budget,
+) -> Result<Option<Lemma>, Limit> {
+    let by_formula = Lemma::applying(ring, k, budget);
+    let walks = gaps.and_then(GapRing::report).and_then(Walks::new);
+    let Some(mut walks) = walks.filter(|walks| by_formula.is_none() && walks.may_reach(k as u64))
+    else {
+        return Ok(by_formula);
+    };
+    walks.lower_to(k as u64, budget)?;
+    let stored =
+        |selfstab_bounds::Tier { threshold, weight, budgets }| Tier { threshold, weight, budgets };
+    let tiers = walks.best().filter(|&(least, _)| least <= k as u64).map(|(_, tiers)| tiers);
+    Ok(tiers.map(|tiers| Lemma::Walks { tiers: tiers.iter().cloned().map(stored).collect() }))
 }
 
 /// Clears `frames` from the top. The checker knows the rules as `ring`, and the solvers as `gaps`.

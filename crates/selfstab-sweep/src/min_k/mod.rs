@@ -109,11 +109,11 @@ impl Members<'_> {
             Least::NoneInRange => (MinKStatus::NoneInRange, None, None),
             Least::AllExcluded => (MinKStatus::Skipped, None, None),
             Least::Between { at_least, at_most } => {
-                // The theorem needs no solver, so it also bounds a cell that none has reached.
+                // The theorems need no solver, so they also bound a cell that none has reached.
                 let bound = ring.and_then(proved_bound).map(|it| at_least.max(it as i64));
                 let bound = bound.and_then(|it| candidates.at_or_after(it));
                 let bound = bound.filter(|&it| family.instance(Some(it)).is_ok());
-                (MinKStatus::Undecided, Some(at_least), at_most.or(bound))
+                (MinKStatus::Undecided, Some(at_least), at_most.into_iter().chain(bound).min())
             }
         };
         let min_k = at_least.filter(|_| status == MinKStatus::Exact);

@@ -106,5 +106,5 @@ fn a_search_that_knows_no_bound_stays_within_it() {
         assert!(exact.unwrap() <= proved_bound(ring).unwrap(), "{ring:?}");
     }
     let central = |n| Ring { algorithm: Algorithm::Three, n, l: 2, demon: Demon::Central };
-    assert_eq!([10, 100].map(|n| proved_bound(central(n))), [Some(52), Some(4185)]);
+    assert_eq!([10, 100].map(|n| by_formula(central(n))), [Some(52), Some(4185)]);
 }

@@ -1,9 +1,8 @@
 //! The lemmas of `docs/methods/bounds.md`, on patterns that are built from its definitions alone.
 
 mod ceiling;
-mod finer;
 mod run;
-mod three_eighths;
+mod walks;
 
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;

@@ -10,6 +10,7 @@
 use selfstab_budget::{Budget, Limit};
 
 use super::stretch::{Line, Part};
+use crate::descent::{Adam, decay};
 
 /// Weights, and every other term of a potential, count travel in parts this fine.
 pub const UNIT: i32 = 256;
@@ -45,8 +46,7 @@ pub(super) fn fit(
 ) -> Result<Vec<i32>, Limit> {
     let slots = line.first_slot();
     let rise = |slot| if slot == 0 { 0.0 } else { 0.7 * line.longest_hop(slot) as f64 };
-    let mut rises: Vec<f64> = (0..=slots).map(rise).collect();
-    let (mut mean, mut square) = (vec![0.0; slots + 1], vec![0.0; slots + 1]);
+    let mut rises: Vec<Adam> = (0..=slots).map(rise).map(Adam::new).collect();
     let mut smooth = Smooth { weights: Vec::new(), softness: (slots as f64 / 100.0).max(1.0) };
     let mut watched: Vec<(f64, &Part)> = Vec::new();
     for round in 0..rounds {
@@ -65,17 +65,15 @@ pub(super) fn fit(
         let mut slope = 1.0;
         for slot in (1..=slots).rev() {
             slope += gradient[slot];
-            mean[slot] += 0.2 * (slope - mean[slot]);
-            square[slot] += 0.02 * (slope * slope - square[slot]);
-            rises[slot] -= pace * mean[slot] / f64::sqrt(square[slot] + 1e-4);
+            rises[slot].descend(slope, pace);
         }
     }
     Ok(running_sums(&rises).iter().map(|weight| (weight * f64::from(UNIT)) as i32).collect())
 }
 
-fn running_sums(terms: &[f64]) -> Vec<f64> {
-    let add = |sum: &mut f64, term| {
-        *sum += term;
+fn running_sums(terms: &[Adam]) -> Vec<f64> {
+    let add = |sum: &mut f64, term: &Adam| {
+        *sum += term.value;
         Some(*sum)
     };
     terms.iter().scan(0.0, add).collect()
@@ -127,9 +125,4 @@ impl Smooth {
         }
         gradient.iter().map(|slope| slope / shares).collect()
     }
-}
-
-/// About e⁻ˣ. The library's `exp` may round differently from one platform to the next.
-fn decay(x: f64) -> f64 {
-    (0..6).fold((1.0 - x / 64.0).max(0.0), |power, _| power * power)
 }
