@@ -1,4 +1,4 @@
-//! Certificates by patterns: what the checker accepts, and what it must refuse.
+//! Certificates by patterns and by walks: what the checker accepts, and what it must refuse.
 
 use selfstab::{Algorithm, Demon, Limits, Options, Params, check, min_k};
 use selfstab_bounds::{Ring, Walks};
@@ -109,6 +109,8 @@ fn the_stored_samples_are_valid() {
     for (text, claim) in [
         (include_str!("../samples/certificates/patterns-1.json"), "n = 13, l = 6"),
         (include_str!("../samples/certificates/least-patterns-1.json"), "for every k >= 47"),
+        (include_str!("../samples/certificates/walks-1.json"), "by the walks theorem"),
+        (include_str!("../samples/certificates/least-walks-1.json"), "by the walks theorem"),
     ] {
         let outcome = verified(&serde_json::from_str(text).unwrap(), &[]);
         assert!(outcome.starts_with("valid") && outcome.contains(claim), "{outcome}");

@@ -19,13 +19,51 @@ pub struct Statement {
     pub recorded: bool,
     /// Whether it is a remark or repair of ours, which the paper does not make.
     pub is_ours: bool,
+    /// What stands behind it beyond the range of its test.
+    pub standing: Standing,
     /// How it could be refuted.
     pub test: Test,
 }
 
+/// How far a statement is known to hold.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Standing {
+    /// This theorem of `docs/proofs/Main.v` proves it for all sizes.
+    InCoq(&'static str),
+    /// Its paper proves it, and no machine has checked that proof.
+    OnPaper,
+    /// There is only its test.
+    Tested,
+}
+
+impl Standing {
+    /// In words.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::InCoq(_) => "proved in Coq for all sizes",
+            Self::OnPaper => "proved on paper",
+            Self::Tested => "tested on a range",
+        }
+    }
+}
+
+impl Statement {
+    /// The same statement, which `theorem` of `docs/proofs/Main.v` proves.
+    #[must_use]
+    pub fn in_coq(self, theorem: &'static str) -> Self {
+        Self { standing: Standing::InCoq(theorem), ..self }
+    }
+
+    /// The same statement, which its paper proves.
+    #[must_use]
+    pub fn on_paper(self) -> Self {
+        Self { standing: Standing::OnPaper, ..self }
+    }
+}
+
 /// A statement that is recorded as confirmed.
 pub fn holds(name: &'static str, text: &'static str, test: Test) -> Statement {
-    Statement { name, text, recorded: true, is_ours: false, test }
+    Statement { name, text, recorded: true, is_ours: false, standing: Standing::Tested, test }
 }
 
 /// A statement that is recorded as refuted.

@@ -5,7 +5,7 @@
 use selfstab_base::{Error, Fail};
 use selfstab_bounds::claims::{Comparison, Measured, comparison};
 use selfstab_budget::{Budget, Limit, Limits};
-use selfstab_claims::{Finding, Statement};
+use selfstab_claims::{Finding, Standing, Statement};
 use selfstab_report::json::JsonLimit;
 use selfstab_report::page::{Cell, Grid, Page};
 use selfstab_report::{Format, written};
@@ -72,6 +72,7 @@ pub struct Claim {
     recorded: bool,
     holds: Option<bool>,
     evidence: String,
+    standing: Standing,
 }
 
 fn word(holds: Option<bool>) -> &'static str {
@@ -114,6 +115,17 @@ impl Claim {
         &self.evidence
     }
 
+    /// How far it is known to hold: `"proved in Coq for all sizes"`, `"proved on paper"` or
+    /// `"tested on a range"`. That is on record, and this run has not checked any proof.
+    pub fn standing(&self) -> &str {
+        self.standing.name()
+    }
+
+    /// The theorem of `docs/proofs/Main.v` that proves it, if there is one.
+    pub fn coq_theorem(&self) -> Option<&str> {
+        if let Standing::InCoq(theorem) = self.standing { Some(theorem) } else { None }
+    }
+
     /// Whether it was decided, and otherwise than selfstab's documentation records.
     pub fn is_unexpected(&self) -> bool {
         self.holds == Some(!self.recorded)
@@ -123,8 +135,9 @@ impl Claim {
         format!("{}{}", word(self.holds), if self.is_unexpected() { ", UNEXPECTED" } else { "" })
     }
 
-    fn cells(&self) -> [Cell; 5] {
-        [self.name(), self.statement(), self.range(), &self.outcome(), self.evidence()]
+    fn cells(&self) -> [Cell; 6] {
+        let (outcome, standing) = (self.outcome(), self.standing());
+        [self.name(), self.statement(), self.range(), &outcome, self.evidence(), standing]
             .map(Cell::from)
     }
 }
@@ -143,7 +156,7 @@ impl Paper {
     }
 
     fn test(&mut self, (about, _): Source, said: Statement, budget: &Budget) -> Result<(), Error> {
-        let Statement { name, text: statement, recorded, is_ours, test } = said;
+        let Statement { name, text: statement, recorded, is_ours, standing, test } = said;
         let (holds, evidence) = match test.run(&budget.about(name)) {
             Ok(Finding::Confirmed(evidence)) => (Some(true), evidence),
             Ok(Finding::Refuted(evidence)) => (Some(false), evidence),
@@ -159,6 +172,7 @@ impl Paper {
             recorded,
             holds,
             evidence,
+            standing,
         });
         Ok(())
     }
@@ -182,6 +196,8 @@ impl Paper {
                 "outcome": word(it.holds),
                 "recorded": word(Some(it.recorded)),
                 "evidence": it.evidence,
+                "standing": it.standing(),
+                "coq_theorem": it.coq_theorem(),
             })
         };
         let side = |it: Measured| json!({"stable_from": it.states, "moves": it.moves, "served": it.served});
@@ -195,7 +211,8 @@ impl Paper {
 
     /// CSV has the claims alone; the other formats also have the comparison of Algorithms 2 and 3.
     fn page(&self, format: Format) -> Page {
-        const HEADER: [&str; 5] = ["claim", "statement", "range", "outcome", "evidence"];
+        const HEADER: [&str; 6] =
+            ["claim", "statement", "range", "outcome", "evidence", "standing"];
         if format == Format::Csv {
             let mut grid = Grid::new(["paper"].into_iter().chain(HEADER));
             for claim in self.claims() {
@@ -267,12 +284,14 @@ impl Paper {
     }
 }
 
-/// Five columns are too wide for a terminal, so there a claim takes three lines.
-fn text_lines(claim: &Claim) -> [String; 3] {
+/// Six columns are too wide for a terminal, so there a claim takes four lines.
+fn text_lines(claim: &Claim) -> [String; 4] {
+    let theorem = claim.coq_theorem().map_or(String::new(), |name| format!(", as {name}"));
     [
         format!("{:<9}  {}: {}", claim.outcome(), claim.name(), claim.statement()),
         format!("{:<9}    range     {}", "", claim.range()),
         format!("{:<9}    evidence  {}", "", claim.evidence()),
+        format!("{:<9}    standing  {}{theorem}", "", claim.standing()),
     ]
 }
 

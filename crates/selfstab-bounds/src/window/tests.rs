@@ -197,7 +197,9 @@ fn what_is_out_of_reach_is_refused() {
     let mut large = window(central(41, 2));
     assert_eq!(large.decide(600).unwrap().basis, Basis::Construction);
     assert!(matches!(large.decide(690).unwrap_err().limit(), Some(Limit::Size(_))));
-    assert_eq!(large.decide(720).unwrap(), Decided { basis: Basis::Search, counterexample: None });
+    assert_eq!(large.decide(705).unwrap(), Decided { basis: Basis::Lemma, counterexample: None });
+    let by_weights = window(central(41, 8)).decide(895).unwrap();
+    assert_eq!(by_weights, Decided { basis: Basis::Search, counterexample: None });
     assert_eq!(large.decide(u64::MAX).unwrap().basis, Basis::Lemma);
     assert!(large.stable_from().is_err() && (601..large.proved_from()).contains(&large.failed));
 }

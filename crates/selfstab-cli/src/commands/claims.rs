@@ -39,6 +39,7 @@ const PAPER_HELP: &str = "\
 The papers are \"Self-Stabilizing l-Exclusion Algorithms\" by Flatebo, Datta and Schoone, and
 \"A Mutual Exclusion Problem Needing Exponentially Many Tokens\" by Ordman. Each claim is tested on
 the range shown beside it. A few are known not to hold as written, and are expected to be refuted.
+A claim's standing says whether it is also proved: in Coq for all sizes, or on paper.
 
 Examples:
   selfstab paper

@@ -133,7 +133,10 @@ impl Patterns {
     /// Bounds a ring that is too long to search, by weights alone on a coarsened list. A short fit
     /// comes first, so that a limit still leaves a bound.
     fn fit_weights(&mut self, floor: u64) -> Result<(), Limit> {
-        if self.is_fitted || self.ring.n > MAX_FITTED {
+        // Unlike the walks, weights know that the last l − 1 hops are empty. Unless that counts for
+        // much, or the ring is short, they take far longer to give less.
+        let may_beat_walks = self.ring.n as u64 <= 10 * self.ring.l + 30;
+        if self.is_fitted || self.ring.n > MAX_FITTED || !may_beat_walks {
             return Ok(());
         }
         let (line, splits) =
