@@ -1,7 +1,4 @@
-//! Randomized algorithms through the public API, against an independent program's values and against Storm.
-
-use std::io::Write;
-use std::process::Command;
+//! Randomized algorithms through the public API, against an independent program's values.
 
 use selfstab::{
     Algorithm, Check, Demon, Engine, ExportFormat, Fairness, Format, Graphs, Limits, Named,
@@ -18,7 +15,7 @@ fn file(text: &str) -> Algorithm {
 }
 
 /// Colouring that draws only among the colours of no neighbour.
-fn free_colouring() -> Algorithm {
+pub fn free_colouring() -> Algorithm {
     let drawn = "clash(i) and any(v in 0..k-1: free(v, i)) -> random v in 0..k-1 where free(v, i):";
     let text =
         builtin("random-colouring").source().replace("clash(i)  ->  random v in 0..k-1:", drawn);
@@ -371,60 +368,4 @@ fn a_time_past_floating_point_spares_the_verdict_and_the_chance() {
         .unwrap();
         assert_eq!((weak.verdict(), weak.surely()), (Verdict::Stabilizes, None));
     }
-}
-
-/// The worst expected steps and moves over the initial states of each model that is named.
-const THROUGH_STORM: &str = "import sys, stormpy as sp
-for path in sys.argv[1:]:
-    program = sp.parse_prism_program(path)
-    for reward in ('steps', 'moves'):
-        asked = sp.parse_property('R{\"%s\"}max=? [F \"legal\"]' % reward, program)
-        model = sp.build_model[sp.Rational](program, asked)
-        found = sp.model_checking(model, asked, environment=sp.environments.exact())
-        print('value', max(found.get_value(it) for it in model.initial_states))";
-
-/// It needs stormpy, in `python3` or in the Python that `STORM_PYTHON` names.
-#[test]
-fn storm_finds_the_same_fractions_in_the_export() {
-    let (directory, mut expected, mut paths) =
-        (tempfile::tempdir().unwrap(), Vec::new(), Vec::new());
-    let on = |graph| Params::new().n(4).graph(Graphs::load(graph).unwrap());
-    let mut cases = vec![
-        (builtin("herman"), Params::new().n(5).set("tails", 2), Demon::Synchronous),
-        (builtin("israeli-jalfon"), Params::new().n(5).set("left", 3), Demon::Central),
-        (free_colouring(), on("cycle").k(3), Demon::LocallyCentral),
-        (builtin("dijkstra-3"), Params::new().n(4), Demon::Distributed),
-        (builtin("hsu-huang"), on("star"), Demon::Central),
-    ];
-    cases.extend(Demon::ALL.iter().map(|&it| (builtin("random-colouring"), on("star").k(4), it)));
-    for (algorithm, params, demon) in cases {
-        let (options, units) = (
-            Options::new().demon(demon).exact(algorithm.is_random()),
-            [TimeUnit::Steps, TimeUnit::Moves],
-        );
-        let result = selfstab::time(&algorithm, &params, &units, &options).unwrap();
-        expected.extend(units.map(|unit| match (result.expected(unit), result.worst(unit)) {
-            (Some(estimate), _) => estimate.exact().unwrap().to_owned(),
-            (_, Some(WorstTime::Exactly(count))) => count.to_string(),
-            _ => panic!("{result}"),
-        }));
-        paths.push(directory.path().join(format!("{}.prism", paths.len())));
-        std::fs::write(
-            &paths[paths.len() - 1],
-            selfstab::export(&algorithm, &params, ExportFormat::Prism, &options).unwrap(),
-        )
-        .unwrap();
-    }
-    let python = || Command::new(std::env::var_os("STORM_PYTHON").unwrap_or("python3".into()));
-    if !python().args(["-c", "import stormpy"]).output().is_ok_and(|it| it.status.success()) {
-        // Written directly, since the test harness would hide an `eprintln!`.
-        return std::io::stderr().write_all(b"skipped: this test needs stormpy\n").unwrap();
-    }
-    let output = python().args(["-c", THROUGH_STORM]).args(&paths).output().unwrap();
-    let printed = String::from_utf8_lossy(&output.stdout);
-    assert_eq!(
-        Vec::from_iter(printed.lines().filter_map(|it| it.strip_prefix("value "))),
-        expected,
-        "{output:?}"
-    );
 }

@@ -14,6 +14,7 @@ mod rankings;
 mod samples;
 mod small_rings;
 mod spin;
+mod storm;
 mod table;
 mod tokens;
 mod variants;

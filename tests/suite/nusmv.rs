@@ -13,18 +13,19 @@ pynusmv.init.init_nusmv()
 for it in ['set input_file ' + sys.argv[1], 'unset counter_examples', 'go', 'check_property']:
     cmd.Cmd_CommandExecute(it)";
 
-/// What NuSMV prints, if it is installed.
-fn nusmv(model: &str) -> Option<String> {
+/// What NuSMV prints.
+fn nusmv(model: &str) -> String {
     let mut file = tempfile::NamedTempFile::new().unwrap();
     file.write_all(model.as_bytes()).unwrap();
     let output = match std::env::var_os("NUSMV_PYTHON") {
         Some(python) => Command::new(python).args(["-c", THROUGH_PYTHON]).arg(file.path()).output(),
-        None => Command::new("NuSMV").arg("-dcx").arg(file.path()).output(),
+        None => Command::new("NuSMV").arg(file.path()).output(),
     };
-    Some(String::from_utf8_lossy(&output.ok()?.stdout).into_owned())
+    String::from_utf8_lossy(&output.unwrap().stdout).into_owned()
 }
 
 #[test]
+#[ignore = "needs NuSMV"]
 fn nusmv_agrees_under_every_demon_and_fairness() {
     let instances = [
         ("alg2", Params::new().n(4).l(2).k(5)),
@@ -41,12 +42,8 @@ fn nusmv_agrees_under_every_demon_and_fairness() {
         {
             let (algorithm, options) =
                 (Algorithm::builtin(name).unwrap(), Options::new().demon(demon).fairness(fairness));
-            let Some(output) =
-                nusmv(&selfstab::export(&algorithm, &params, ExportFormat::Smv, &options).unwrap())
-            else {
-                // Written directly, since the test harness would hide an `eprintln!`.
-                return std::io::stderr().write_all(b"skipped: this test needs NuSMV\n").unwrap();
-            };
+            let output =
+                nusmv(&selfstab::export(&algorithm, &params, ExportFormat::Smv, &options).unwrap());
             let verdict = selfstab::check(&algorithm, &params, &options).unwrap().verdict();
             let [holding, broken] = ["is true", "is false"].map(|it| output.matches(it).count());
             assert!(holding + broken >= 5, "{output}");
@@ -60,6 +57,7 @@ fn nusmv_agrees_under_every_demon_and_fairness() {
 }
 
 #[test]
+#[ignore = "needs NuSMV"]
 fn nusmv_lets_neighbours_write_a_shared_variable() {
     for (value, broken) in [("x[i]", 0), ("0", 1)] {
         let text = format!(
@@ -70,13 +68,11 @@ fn nusmv_lets_neighbours_write_a_shared_variable() {
         let model =
             selfstab::export(&algorithm, &Params::new(), ExportFormat::Smv, &Options::new())
                 .unwrap();
-        assert!(model.contains("next(moved_0) | (next(v_x_1) = v_x_1)"), "{model}");
-        if let Some(output) = nusmv(&model) {
-            assert_eq!(
-                ["is true", "is false"].map(|it| output.matches(it).count()),
-                [5 - broken, broken],
-                "{output}"
-            );
-        }
+        let output = nusmv(&model);
+        assert_eq!(
+            ["is true", "is false"].map(|it| output.matches(it).count()),
+            [5 - broken, broken],
+            "{output}"
+        );
     }
 }

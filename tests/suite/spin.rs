@@ -1,10 +1,8 @@
 //! The Promela export, run through SPIN: it must reach the verdict that the engines reach.
 //!
-//! Each case has one kind of violation at most, so the kind is compared too. Without `spin` and a
-//! C compiler, the tests say that they were skipped.
+//! Each case has one kind of violation at most, so the kind is compared too. They need `spin` and a
+//! C compiler.
 
-use std::io::Write;
-use std::path::Path;
 use std::process::Command;
 
 use selfstab_budget::{Budget, Limits};
@@ -13,34 +11,19 @@ use selfstab_lang::export::{Subject, promela};
 use selfstab_lang::{Params, Program, catalogue};
 use selfstab_state::{Demon, Fairness, Protocol, Verdict, Violation};
 
-fn run(directory: &Path, program: impl AsRef<std::ffi::OsStr>, arguments: &[&str]) -> String {
-    let output = Command::new(program).args(arguments).current_dir(directory).output().unwrap();
-    let text = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
-    assert!(output.status.success(), "{arguments:?}: {text}");
-    text
-}
-
-/// What SPIN's verifier prints, if SPIN is installed.
-fn spin(protocol: &Protocol, demon: Demon, fairness: Fairness) -> Option<String> {
-    if [("spin", "-V"), ("cc", "--version")]
-        .iter()
-        .any(|(tool, flag)| Command::new(tool).arg(flag).output().is_err())
-    {
-        // Written directly, since the test harness would hide an `eprintln!`.
-        std::io::stderr().write_all(b"skipped: this test needs `spin` and `cc`\n").unwrap();
-        return None;
-    }
+/// What the command in the model's opening comment prints. It is only spared the compiler's optimizing.
+fn spin(protocol: &Protocol, demon: Demon, fairness: Fairness) -> String {
     let directory = tempfile::tempdir().unwrap();
-    let directory = directory.path();
     let subject = Subject { title: "a test */ of é".to_owned(), demon, notion: fairness.into() };
-    std::fs::write(directory.join("model.pml"), promela(protocol, &subject).unwrap()).unwrap();
-    run(directory, "spin", &["-a", "model.pml"]);
-    let model = std::fs::read_to_string(directory.join("model.pml")).unwrap();
-    let advised = model.lines().find(|line| line.contains("Run:")).unwrap().split(' ');
-    let flags =
-        advised.filter(|it| it.starts_with("-D")).chain(["-O0", "-w", "-o", "pan", "pan.c"]);
-    run(directory, "cc", &flags.collect::<Vec<_>>());
-    Some(run(directory, directory.join("pan"), &["-a", "-b", "-n", "-w18", "-m100000"]))
+    let model = promela(protocol, &subject).unwrap();
+    std::fs::write(directory.path().join("model.pml"), &model).unwrap();
+    let (_, advised) = model.lines().find_map(|line| line.split_once("Run:")).unwrap();
+    let advised = advised.replace("FILE", "model.pml").replace("-O2", "-O0");
+    let output =
+        Command::new("sh").args(["-c", &advised]).current_dir(&directory).output().unwrap();
+    let text = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
+    assert!(output.status.success(), "{advised}: {text}");
+    text
 }
 
 /// Checks that both the engines and SPIN find `expected`.
@@ -59,10 +42,9 @@ fn compare(protocol: &Protocol, demon: Demon, fairness: Fairness, expected: Opti
         Some(_) if is_endless => "acceptance cycle (at depth".to_owned(),
         Some(violation) => format!("assertion violated  !({violation})"),
     };
-    if let Some(output) = spin(protocol, demon, fairness) {
-        assert!(output.contains(&wanted), "expected `{wanted}` in:\n{output}");
-        assert!(expected.is_some() || !output.contains("Search not completed"), "{output}");
-    }
+    let output = spin(protocol, demon, fairness);
+    assert!(output.contains(&wanted), "expected `{wanted}` in:\n{output}");
+    assert!(expected.is_some() || !output.contains("Search not completed"), "{output}");
 }
 
 fn built_in(name: &str, values: &[(&str, i64)]) -> Protocol {
@@ -75,6 +57,7 @@ fn written(text: &str) -> Protocol {
 }
 
 #[test]
+#[ignore = "needs SPIN"]
 fn algorithm_2_needs_one_more_state_under_the_distributed_demon() {
     let ring = built_in("alg2", &[("n", 4), ("l", 2), ("k", 5)]);
     compare(&ring, Demon::Central, Fairness::None, None);
@@ -82,16 +65,19 @@ fn algorithm_2_needs_one_more_state_under_the_distributed_demon() {
 }
 
 #[test]
+#[ignore = "needs SPIN"]
 fn neighbours_rest_under_the_locally_central_demon() {
     compare(&built_in("matching", &[("n", 4)]), Demon::LocallyCentral, Fairness::None, None);
 }
 
 #[test]
+#[ignore = "needs SPIN"]
 fn nobody_rests_under_the_synchronous_demon() {
     compare(&built_in("unison", &[("n", 4), ("k", 3)]), Demon::Synchronous, Fairness::None, None);
 }
 
 #[test]
+#[ignore = "needs SPIN"]
 fn fairness_rules_out_just_the_unfair_cycles() {
     // Machine 0 blinks for ever, and machine 1 can finish only if `when` holds.
     let blinker = |when: &str| {
@@ -107,6 +93,7 @@ fn fairness_rules_out_just_the_unfair_cycles() {
 }
 
 #[test]
+#[ignore = "needs SPIN"]
 fn a_shared_variable_is_written_by_a_neighbour() {
     for (written_back, violation) in [("x[i]", None), ("2", None), ("0", Some(Violation::Cycle))] {
         let text = format!(
@@ -118,6 +105,7 @@ fn a_shared_variable_is_written_by_a_neighbour() {
 }
 
 #[test]
+#[ignore = "needs SPIN"]
 fn every_other_violation_is_found() {
     for (rule, goal, violation) in [
         ("false", "legal S[0] == 0", Violation::Deadlock),
@@ -134,6 +122,7 @@ fn every_other_violation_is_found() {
 }
 
 #[test]
+#[ignore = "needs SPIN"]
 fn arithmetic_and_awkward_names_mean_the_same_there() {
     // Each function of variables is compared with the same function of constants, folded here.
     let text = "chain 2\nconst timeout[i] in if i == 0 then -4..4 else -3..3\nvar état in {-7, 300}\n\
@@ -146,13 +135,15 @@ fn arithmetic_and_awkward_names_mean_the_same_there() {
 }
 
 #[test]
-fn a_large_state_fits_the_advised_vector() {
-    let text = "chain 140\nvar x[i] in if i == 0 then 300..301 else {300}\n\
-        machine i in 0..139 { i == 0 and x[i] > 300 -> x[i] := 300 }\nlegal x[0] == 300";
+#[ignore = "needs SPIN"]
+fn the_advised_command_takes_many_machines() {
+    let text = "chain 260\nvar x[i] in if i == 0 then 300..301 else {300}\n\
+        machine i in 0..259 { i == 0 and x[i] > 300 -> x[i] := 300 }\nlegal x[0] == 300";
     compare(&written(text), Demon::Central, Fairness::None, None);
 }
 
 #[test]
+#[ignore = "needs SPIN"]
 fn nested_shared_terms_are_not_expanded() {
     let nested = (0..30).fold("x[0]".to_owned(), |inner, _| format!("abs({inner} - 1)"));
     let text = format!(
@@ -162,17 +153,18 @@ fn nested_shared_terms_are_not_expanded() {
 }
 
 #[test]
+#[ignore = "needs SPIN"]
 fn a_value_outside_its_domain_is_a_fault() {
     let chain = written(
         "chain 2\nvar S in 0..255\nmachine 0 { true -> S[0] := S[0] + 1 }\nmachine 1 {}\nlegal true",
     );
     assert!(chain.choices(0, &[255, 0]).is_err());
-    if let Some(output) = spin(&chain, Demon::Central, Fairness::None) {
-        assert!(output.contains("assertion violated  !(fault)"), "{output}");
-    }
+    let output = spin(&chain, Demon::Central, Fairness::None);
+    assert!(output.contains("assertion violated  !(fault)"), "{output}");
 }
 
 #[test]
+#[ignore = "needs SPIN"]
 fn symbols_pointers_and_links_on_a_graph() {
     let graph =
         std::sync::Arc::new(selfstab_graph::Graph::new(3, [(0, 1), (0, 2), (1, 2)]).unwrap());

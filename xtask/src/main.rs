@@ -4,6 +4,7 @@
 
 mod bench;
 mod markdown;
+mod others;
 mod python;
 mod results;
 mod shell;
@@ -34,7 +35,11 @@ fn main() -> Result<()> {
     match Task::parse() {
         Task::Bench { parts } => bench::run(&parts),
         Task::Results => results::run(),
-        Task::Test => run(&mut cargo("test --workspace --locked")).and_then(|()| python::test()),
+        Task::Test => {
+            run(&mut cargo("test --workspace --locked"))?;
+            others::test()?;
+            python::test()
+        }
         Task::Lint => {
             run(&mut cargo("fmt --all --check"))?;
             run(&mut cargo("clippy --workspace --all-targets --locked -- -D warnings"))?;

@@ -1,7 +1,7 @@
 //! `--graph`: its forms, its refusals, what a result says of it, and its pictures.
 
 use std::io::Write;
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 
 use serde_json::json;
 
@@ -28,21 +28,6 @@ fn a_file_keeps_its_names_and_takes_a_root() {
     here("-n 5").assert_refused("the graph has 4 nodes, and n is 5");
 
     assert_eq!(here("--plot run.tex").status, 0);
-    let has_tikz =
-        Command::new("kpsewhich").arg("tikz.sty").output().is_ok_and(|it| it.status.success());
-    if !has_tikz {
-        // Written directly, since the test harness would hide an `eprintln!`.
-        return std::io::stderr().write_all(b"skipped: this test needs TikZ\n").unwrap();
-    }
-    let document =
-        "\\documentclass{article}\\usepackage{tikz}\\begin{document}\\input{run}\\end{document}";
-    std::fs::write(directory.path().join("paper.tex"), document).unwrap();
-    let log = finish(
-        Command::new("pdflatex")
-            .args(["-interaction=nonstopmode", "paper"])
-            .current_dir(&directory),
-    );
-    assert!(log.status == 0 && !log.stdout.contains("Overfull"), "{}", log.stdout);
 }
 
 #[test]

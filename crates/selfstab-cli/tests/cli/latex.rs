@@ -1,6 +1,5 @@
-//! Every kind of result, compiled as a page of `article`. Without `pdflatex` this is skipped.
+//! Every kind of result, compiled as a page of `article`.
 
-use std::io::Write;
 use std::process::Command;
 
 use crate::{command, finish};
@@ -10,11 +9,8 @@ const GREEK: &str = "param n, ж = 1\nring n\nvar σ in 0..2\nvar état_1 in boo
 
 /// `SELFSTAB_LATEX=DIRECTORY` keeps the document, to look at.
 #[test]
+#[ignore = "needs pdflatex"]
 fn every_result_compiles_and_fits_the_page() {
-    if Command::new("pdflatex").arg("-version").output().is_err() {
-        // Written directly, since the test harness would hide an `eprintln!`.
-        return std::io::stderr().write_all(b"skipped: this test needs `pdflatex`\n").unwrap();
-    }
     let scratch = tempfile::tempdir().unwrap();
     let directory =
         std::env::var_os("SELFSTAB_LATEX").map_or(scratch.path().to_owned(), Into::into);
@@ -57,4 +53,20 @@ fn every_result_compiles_and_fits_the_page() {
         .unwrap();
     let log = String::from_utf8_lossy(&output.stdout);
     assert!(output.status.success() && !log.contains("Overfull"), "{log}");
+}
+
+#[test]
+#[ignore = "needs pdflatex with TikZ"]
+fn a_picture_of_a_graph_compiles_and_fits_the_page() {
+    let directory = tempfile::tempdir().unwrap();
+    let document =
+        "\\documentclass{article}\\usepackage{tikz}\\begin{document}\\input{run}\\end{document}";
+    std::fs::write(directory.path().join("paper.tex"), document).unwrap();
+    std::fs::write(directory.path().join("net.dot"), r#"graph { d -- a -- r -- "<b>_$" }"#)
+        .unwrap();
+    let mut plot = command("time bfs-tree --graph net.dot --root r --plot run.tex");
+    assert_eq!(finish(plot.current_dir(&directory)).status, 0);
+    let mut compile = Command::new("pdflatex");
+    let log = finish(compile.args(["-interaction=nonstopmode", "paper"]).current_dir(&directory));
+    assert!(log.status == 0 && !log.stdout.contains("Overfull"), "{}", log.stdout);
 }

@@ -17,7 +17,8 @@ use super::{Accuracy, Quantity, exact};
 /// The residual that is aimed at before a fraction is sought, so that few choices are left in doubt.
 const BEFORE_EXACT: f64 = 1e-9;
 
-const TOO_LONG: Limit = Limit::Size("an expected time is too large to bound in floating point");
+const TOO_LONG: Limit =
+    Limit::Size("an expected time is too large to bound in floating point, and needs `--exact`");
 
 /// A result gives the ends of its interval as floats, also where it has the fraction.
 const MAX_TIME: f64 = 1e300;

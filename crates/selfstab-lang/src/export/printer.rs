@@ -56,7 +56,7 @@ impl Dialect {
         format!("({left} {} {right})", self.pick("==", "="))
     }
 
-    fn choose(self, condition: &str, yes: &str, no: &str) -> String {
+    pub fn choose(self, condition: &str, yes: &str, no: &str) -> String {
         format!("({condition} {} {yes} : {no})", self.pick("->", "?"))
     }
 

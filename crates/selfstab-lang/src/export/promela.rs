@@ -19,14 +19,17 @@ const DEFAULT_VECTOR_BYTES: usize = 1024;
 /// SPIN refuses a `d_step` of over about 2,000 statements.
 const STATEMENTS_A_STEP: usize = 500;
 
+/// SPIN merges a run of plain statements into one step, and gives up at about 250 of them. A run has
+/// one for each machine or each variable at most, so past this many it is told not to merge.
+const MAX_MERGED: usize = 200;
+
 const INSTRUCTIONS: &str = "\
 Read: \"errors: 0\", from a search that was completed, means that the instance stabilizes.
   \"assertion violated\" names a deadlock, closure, safety or starvation violation, or a fault
     (a value outside its domain, a bad index, a division by zero).
   \"acceptance cycle\" is an endless run: a cycle if it is illegal, and otherwise starvation or
     nontermination. Fairness is part of the model, so do not pass -f.
-  \"depth limit reached\" is no verdict: raise -m.
-  SPIN stops at the first violation that it meets. \"spin -t FILE\" prints the run.";
+  \"depth limit reached\" is no verdict: raise -m.";
 
 /// A Promela model in which SPIN finds an error exactly if the instance does not stabilize.
 pub fn promela(protocol: &Protocol, subject: &Subject) -> Result<String, Error> {
@@ -39,11 +42,15 @@ pub fn promela(protocol: &Protocol, subject: &Subject) -> Result<String, Error> 
         4 * (2 * protocol.variables().len() + model.printer.parts().count()) + 2 * count + 128;
     let room = (vector > DEFAULT_VECTOR_BYTES)
         .then(|| format!(" -DVECTORSZ={}", vector.next_power_of_two()));
+    let spin = if count.max(protocol.variables().len()) > MAX_MERGED { "spin -o3" } else { "spin" };
+    let replay = format!(
+        "  SPIN stops at the first violation that it meets. \"{spin} -t FILE\" prints the run."
+    );
     let run = format!(
-        "Run:  spin -a FILE && cc -O2 -DNOREDUCE{} -o pan pan.c && ./pan -a -b -m1000000",
+        "Run:  {spin} -a FILE && cc -O2 -DNOREDUCE{} -o pan pan.c && ./pan -a -b -m1000000",
         room.unwrap_or_default()
     );
-    let notes = INSTRUCTIONS.lines().map(str::to_owned).chain(model.glossary());
+    let notes = INSTRUCTIONS.lines().map(str::to_owned).chain([replay]).chain(model.glossary());
     let (notes, evaluate) = ([run].into_iter().chain(notes).join("\n * "), evaluate(&model));
     let (declarations, start) = (declarations(&model, subject), start(&model, subject));
     let prints = (0..count).map(|machine| print(&model, machine)).join("\n      ");
