@@ -247,26 +247,22 @@ fn a_table_gets_a_directory_of_certificates() {
         .unwrap();
     for (name, params, measure, cells) in [
         ("alg3", Params::new().n(1..=5).l(2), "min-k", 4),
-        ("dijkstra-k", Params::new().n(4).k(2..=3), "verdict", 2),
         ("mis", Params::new().graph(list), "time", 1),
+        ("dijkstra-k", Params::new().n(4).k(2..=3), "verdict", 2),
     ] {
         let mut plan = Plan::new(
             &builtin(name),
             &params,
-            &Sweep::new().measures_named(&[measure]).unwrap(),
+            &Sweep::new().measures_named(&[measure]).unwrap().force(true),
             &Options::new(),
         )
         .unwrap();
         plan.run().unwrap();
         assert_eq!(plan.certify(&directory).unwrap(), cells);
+        let found = verify_file(&directory, &Limits::new()).unwrap();
+        assert_eq!(found.is_complete(), Some(true), "{found}");
+        assert_eq!(found.claim().unwrap().lines().count(), 1 + cells, "{found}");
     }
-    let found = verify_file(&directory, &Limits::new()).unwrap();
-    assert!(
-        found.claim().is_some_and(|it| it.starts_with("7 certificates")
-            && it.lines().count() == 8
-            && it.contains("the 2 graphs")),
-        "{found}"
-    );
     let file = std::fs::read_dir(&directory)
         .unwrap()
         .map(|it| it.unwrap().path())

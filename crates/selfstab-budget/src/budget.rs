@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use crate::limits::Watcher;
-use crate::system::available_memory;
+use crate::system::Room;
 use crate::{Cancel, Limit, Limits, Progress};
 
 /// What rules and results may take beyond the memory limit, and printing beyond the deadline. So
@@ -38,14 +38,15 @@ struct Shared {
 impl Budget {
     /// A thread that searches has as much stack as a main thread.
     pub const STACK_BYTES: usize = 8 << 20;
-    /// Starts the clock on `limits`.
+
+    /// Starts the clock on `limits`, and narrows them to what the system allows.
     pub fn start(limits: &Limits) -> Self {
         let threads = limits.threads.or_else(|| std::thread::available_parallelism().ok());
-        let available = available_memory();
+        let room = Room::now();
         let shared = Shared {
-            threads: threads.map_or(1, usize::from),
+            threads: threads.map_or(1, usize::from).min(room.threads),
             pool: OnceLock::new(),
-            memory: limits.memory.map_or(available, |asked| asked.min(available)),
+            memory: limits.memory.map_or(room.memory, |asked| asked.min(room.memory)),
             held: AtomicU64::new(0),
             cancel: limits.cancel.clone(),
             watcher: limits.watcher.clone(),

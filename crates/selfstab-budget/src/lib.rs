@@ -15,3 +15,4 @@ pub use hash::{BuildFastHasher, FastMap, FastSet, MixedHasher, mix};
 pub use limit::{Bytes, Limit};
 pub use limits::{Cancel, Limits, Progress};
 pub use memo::Memo;
+pub use system::mappable_memory;

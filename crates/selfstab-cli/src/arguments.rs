@@ -49,6 +49,13 @@ pub struct Subject {
 }
 
 impl Subject {
+    /// The files that it names.
+    pub fn files(&self) -> Vec<PathBuf> {
+        let graphs = self.graph.iter().map(|text| if text == "-" { "/dev/stdin" } else { text });
+        let paths = graphs.map(PathBuf::from).chain([self.algorithm.clone()]);
+        paths.filter(|path| path.is_file()).collect()
+    }
+
     /// Reads the algorithm and gathers its parameters.
     pub fn load(&self) -> Result<(Algorithm, Params), Failure> {
         let sizes = [("n", &self.n), ("l", &self.l), ("k", &self.k)];

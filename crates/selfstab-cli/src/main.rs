@@ -38,6 +38,13 @@ struct Cli {
 }
 
 fn main() -> ExitCode {
+    if let Some((name, value)) = selfstab::environment_for_ulimit() {
+        // SAFETY: there is no other thread yet, so none can be reading the environment.
+        #[expect(unsafe_code)]
+        unsafe {
+            std::env::set_var(name, value);
+        }
+    }
     execute(|console| match Cli::try_parse() {
         Ok(cli) => cli.command.run(console),
         Err(error) => answer_without_running(&error, console),

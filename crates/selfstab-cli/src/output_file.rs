@@ -1,16 +1,14 @@
 //! The files that a command writes when its work is done: certificates and plots.
 //!
-//! Invariant: a path that cannot be written is refused with the other flags, before the work
-//! starts, and what the file held stays there until the new contents are whole.
+//! Invariant: they are written only through [`Outputs`], which refuses a path before the work
+//! starts, and keeps each output away from every other file that the command names.
 
 use std::collections::BTreeSet;
-use std::fs::{self, File};
-use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use clap::builder::{PathBufValueParser, TypedValueParser};
-use selfstab::{Error, Trace};
+use selfstab::{Error, OutputFile, Table, Trace};
 
+use crate::arguments::Subject;
 use crate::console::Console;
 use crate::status::Failure;
 
@@ -18,23 +16,119 @@ use crate::status::Failure;
 #[derive(clap::Args)]
 pub struct Certificate {
     /// Also write the evidence, for `selfstab verify`
-    #[arg(long, value_name = "FILE", value_parser = OutputFile::any(), help_heading = "Output")]
-    certificate: Option<OutputFile>,
+    #[arg(long, value_name = "FILE", help_heading = "Output")]
+    certificate: Option<PathBuf>,
 }
 
-impl Certificate {
-    pub fn is_wanted(&self) -> bool {
+/// Where to draw the trace.
+#[derive(clap::Args)]
+pub struct Plot {
+    /// Draw the run, in FILE.svg or as TikZ in FILE.tex
+    #[arg(long, value_name = "FILE", help_heading = "Output")]
+    plot: Option<PathBuf>,
+}
+
+/// What an output may replace.
+#[derive(clap::Args)]
+pub struct Force {
+    /// Let an output replace a file that is not an earlier output of its kind; never an input or a results file
+    #[arg(long, help_heading = "Output")]
+    pub force: bool,
+}
+
+/// The outputs of one command, each found fit to be written.
+pub struct Outputs {
+    force: bool,
+    /// The files that the command has named so far.
+    in_use: Vec<PathBuf>,
+    certificate: Option<OutputFile>,
+    svg: Option<OutputFile>,
+    tikz: Option<OutputFile>,
+}
+
+impl Outputs {
+    /// None yet, for a command that reads the files of `subject`.
+    pub fn new(subject: &Subject, force: &Force) -> Self {
+        let in_use = subject.files();
+        Self { force: force.force, in_use, certificate: None, svg: None, tikz: None }
+    }
+
+    /// Keeps the later outputs away from `paths` too.
+    pub fn sparing<'a>(mut self, paths: impl IntoIterator<Item = &'a PathBuf>) -> Self {
+        self.in_use.extend(paths.into_iter().cloned());
+        self
+    }
+
+    /// Adds the certificate, if one is wanted.
+    pub fn certificate(mut self, flag: &Certificate) -> Result<Self, Failure> {
+        if let Some(path) = &flag.certificate {
+            self.certificate = Some(self.admit(path, OutputFile::certificate(path))?);
+        }
+        Ok(self)
+    }
+
+    /// Adds the plot of a trace, if one is wanted.
+    pub fn plot(mut self, flag: &Plot) -> Result<Self, Failure> {
+        match flag.plot.as_deref() {
+            Some(path) if has_extension(path, "tex") || has_extension(path, "tikz") => {
+                self.tikz = Some(self.admit(path, OutputFile::tikz(path))?);
+                Ok(self)
+            }
+            path => self.svg(path, "; or .tex, for TikZ"),
+        }
+    }
+
+    /// Adds a plot in SVG, unless its name promises something else. The refusal ends with `otherwise`.
+    pub fn svg(mut self, path: Option<&Path>, otherwise: &str) -> Result<Self, Failure> {
+        let Some(path) = path else { return Ok(self) };
+        if path.extension().is_some() && !has_extension(path, "svg") {
+            let path = path.display();
+            return Err(Failure::input(format!(
+                "{path}: a plot is SVG, so name it .svg{otherwise}"
+            )));
+        }
+        self.svg = Some(self.admit(path, OutputFile::svg(path))?);
+        Ok(self)
+    }
+
+    fn admit(&mut self, path: &Path, file: OutputFile) -> Result<OutputFile, Error> {
+        let file = self.in_use.iter().fold(file.force(self.force), OutputFile::spare);
+        self.in_use.push(path.to_owned());
+        file.check().map(|()| file)
+    }
+
+    pub fn has_certificate(&self) -> bool {
         self.certificate.is_some()
     }
 
     /// Writes the certificate if one is wanted. Where there is none, the file stays as it was.
-    pub fn write(&self, produce: impl FnOnce() -> Result<String, Error>) -> Result<(), Failure> {
+    pub fn certify(&self, produce: impl FnOnce() -> Result<String, Error>) -> Result<(), Failure> {
         let Some(file) = &self.certificate else { return Ok(()) };
-        file.write(produce().map_err(|error| {
+        let text = produce().map_err(|error| {
             let report = format!("error: no certificate was written: {error}");
             Failure { report, ..error.into() }
-        })?)
+        })?;
+        Ok(file.write(&text)?)
     }
+
+    /// Draws `trace`. Without one, it says so and leaves the file as it was.
+    pub fn draw(&self, trace: Option<&Trace>, console: &Console) -> Result<(), Failure> {
+        match (&self.svg, &self.tikz, trace) {
+            (Some(file), _, Some(trace)) => file.write(&trace.to_svg())?,
+            (_, Some(file), Some(trace)) => file.write(&trace.to_tikz())?,
+            (None, None, _) => {}
+            (.., None) => console.note("no plot was written: this result has no run to draw"),
+        }
+        Ok(())
+    }
+
+    pub fn draw_table(&self, table: &Table) -> Result<(), Failure> {
+        Ok(self.svg.iter().try_for_each(|file| file.write(&table.to_svg()))?)
+    }
+}
+
+fn has_extension(path: &Path, extension: &str) -> bool {
+    path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
 }
 
 /// Says which parts of a result its certificate does not show.
@@ -42,106 +136,4 @@ pub fn note_uncertified(parts: BTreeSet<String>, console: &Console) {
     if !parts.is_empty() {
         console.note(&format!("not certified: {}", Vec::from_iter(parts).join(", ")));
     }
-}
-
-/// Where to draw the trace.
-#[derive(clap::Args)]
-pub struct Plot {
-    /// Draw the run, in FILE.svg or as TikZ in FILE.tex
-    #[arg(long, value_name = "FILE", value_parser = OutputFile::svg_or_tikz(), help_heading = "Output")]
-    plot: Option<OutputFile>,
-}
-
-impl Plot {
-    /// Draws `trace`. Without one, it says so and leaves the file as it was.
-    pub fn draw(&self, trace: Option<&Trace>, console: &Console) -> Result<(), Failure> {
-        match (&self.plot, trace) {
-            (Some(file), Some(trace)) if file.is_tikz() => file.write(trace.to_tikz())?,
-            (Some(file), Some(trace)) => file.write(trace.to_svg())?,
-            (Some(_), None) => console.note("no plot was written: this result has no run to draw"),
-            (None, _) => {}
-        }
-        Ok(())
-    }
-}
-
-/// A path that has been found writable.
-#[derive(Clone)]
-pub struct OutputFile {
-    pub path: PathBuf,
-}
-
-impl OutputFile {
-    /// The parser of a flag that names such a file.
-    pub fn any() -> impl TypedValueParser<Value = Self> {
-        PathBufValueParser::new().try_map(|path| {
-            probe(&path).map_err(|cause| cannot_write(&path, &cause)).map(|()| Self { path })
-        })
-    }
-
-    /// The same, unless the name promises something other than SVG.
-    pub fn svg() -> impl TypedValueParser<Value = Self> {
-        Self::any().try_map(|file| match file.path.extension() {
-            Some(it) if !it.eq_ignore_ascii_case("svg") => Err("a plot is SVG, so name it .svg"),
-            _ => Ok(file),
-        })
-    }
-
-    /// The same, or TikZ.
-    fn svg_or_tikz() -> impl TypedValueParser<Value = Self> {
-        Self::any().try_map(|file| match file.path.extension() {
-            Some(it) if !it.eq_ignore_ascii_case("svg") && !file.is_tikz() => {
-                Err("a plot is SVG, so name it .svg; or .tex, for TikZ")
-            }
-            _ => Ok(file),
-        })
-    }
-
-    fn is_tikz(&self) -> bool {
-        self.path
-            .extension()
-            .is_some_and(|it| it.eq_ignore_ascii_case("tex") || it.eq_ignore_ascii_case("tikz"))
-    }
-
-    /// Replaces the file's contents.
-    pub fn write(&self, contents: String) -> Result<(), Failure> {
-        replace(&self.path, &contents).map_err(|it| Failure::input(cannot_write(&self.path, &it)))
-    }
-}
-
-/// Confirms that `path` can be written, and leaves it as it was.
-fn probe(path: &Path) -> io::Result<()> {
-    if path.extension().is_some_and(|extension| extension == "stab") {
-        return Err(io::Error::other("a `.stab` file is an algorithm, and is never overwritten"));
-    }
-    match fs::metadata(path) {
-        Ok(it) if it.is_file() || it.is_dir() => File::options().append(true).open(path).map(drop),
-        // Opening a pipe would tell its reader that the writing is over.
-        Ok(_) => Ok(()),
-        Err(_) => File::create_new(path).and_then(|_| fs::remove_file(path)),
-    }
-}
-
-/// Writes beside the file and renames. A link, a device or a pipe is written in place, and so is a
-/// file whose directory takes no new one.
-fn replace(path: &Path, contents: &str) -> io::Result<()> {
-    let old = fs::symlink_metadata(path).ok();
-    if old.as_ref().is_some_and(|old| !old.is_file()) {
-        return fs::write(path, contents);
-    }
-    let directory = path.parent().unwrap_or(path);
-    let mut draft = match tempfile::Builder::new().make_in(directory, |it| File::create_new(it)) {
-        Err(it) if it.kind() == io::ErrorKind::PermissionDenied => {
-            return fs::write(path, contents);
-        }
-        other => other?,
-    };
-    draft.write_all(contents.as_bytes())?;
-    old.map_or(Ok(()), |old| draft.as_file().set_permissions(old.permissions()))?;
-    draft.as_file().sync_all()?;
-    Ok(draft.persist(path).map(drop)?)
-}
-
-fn cannot_write(path: &Path, cause: &io::Error) -> String {
-    format!("cannot write {}: {cause}", path.display())
 }

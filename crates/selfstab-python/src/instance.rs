@@ -1,12 +1,15 @@
 //! One instance's states and steps. A state goes in and out as JSON.
+//!
+//! Long lists are handed over an item at a time, so that the interpreter is never held for long.
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::{Duration, Instant};
 
 use pyo3::prelude::*;
-use selfstab::Error;
+use selfstab::{Error, Limit};
 
 use crate::error::Result;
-use crate::limits::Limits;
+use crate::limits::{Limits, Signals};
 use crate::request::Request;
 
 /// A machine, its rule, and the rule's label.
@@ -15,7 +18,7 @@ type Move = (usize, usize, Option<String>);
 /// An algorithm with its parameters fixed, under one demon.
 #[pyclass(frozen, module = "selfstab._native")]
 pub struct Instance {
-    instance: selfstab::Instance,
+    instance: Arc<selfstab::Instance>,
     limits: Py<Limits>,
 }
 
@@ -23,16 +26,16 @@ pub struct Instance {
 impl Instance {
     #[new]
     fn new(py: Python<'_>, request: &Request) -> Result<Self> {
-        let instance = request.ask(py, selfstab::Instance::new)?;
+        let instance = request.ask(py, selfstab::Instance::new)?.into();
         Ok(Self { instance, limits: request.limits.clone_ref(py) })
+    }
+
+    fn is_cancelled(&self) -> bool {
+        self.limits.get().cancel.is_cancelled()
     }
 
     fn machines(&self) -> usize {
         self.instance.machines()
-    }
-
-    fn states(this: Py<Self>) -> States {
-        States { states: Mutex::new(Box::new(this.get().instance.states())), of: this }
     }
 
     fn privileged(&self, state: &str) -> Result<Vec<usize>> {
@@ -43,37 +46,69 @@ impl Instance {
         self.limits.get().watch(py, || self.instance.is_legal(&self.instance.parse_state(state)?))
     }
 
-    fn successors(&self, state: &str) -> Result<Vec<(Vec<Move>, String)>> {
-        let plain = |it: &selfstab::Move| (it.machine(), it.rule(), it.label().map(str::to_owned));
-        let steps = self.instance.successors(&self.instance.parse_state(state)?)?.into_iter();
-        steps
-            .map(|it| {
-                Ok((
-                    it.moves().iter().map(plain).collect(),
-                    self.instance.state_to_json(it.state())?,
-                ))
-            })
-            .collect()
+    fn successors(&self, py: Python<'_>, state: &str) -> Result<Steps> {
+        let (started, limits) = (Instant::now(), self.limits.get());
+        let list = || self.instance.successors(&self.instance.parse_state(state)?);
+        let steps = limits.watch(py, list)?.into_iter();
+        Ok(Steps { steps, of: Arc::clone(&self.instance), started, timeout: limits.timeout })
+    }
+}
+
+/// An iterator over the steps from a state. Reading them counts against the timeout.
+#[pyclass(module = "selfstab._native")]
+pub struct Steps {
+    steps: std::vec::IntoIter<selfstab::Step>,
+    of: Arc<selfstab::Instance>,
+    started: Instant,
+    timeout: Option<Duration>,
+}
+
+#[pymethods]
+impl Steps {
+    fn __iter__(this: Py<Self>) -> Py<Self> {
+        this
+    }
+
+    fn __next__(&mut self) -> Result<Option<(Vec<Move>, String)>> {
+        let Some(step) = self.steps.next() else { return Ok(None) };
+        if self.timeout.is_some_and(|timeout| self.started.elapsed() > timeout) {
+            return Err(Error::from(Limit::Timeout).into());
+        }
+        let plain =
+            |own: &selfstab::Move| (own.machine(), own.rule(), own.label().map(str::to_owned));
+        Ok(Some((step.moves().iter().map(plain).collect(), self.of.state_to_json(step.state())?)))
     }
 }
 
 type Tuples = Box<dyn Iterator<Item = std::result::Result<Vec<i64>, Error>> + Send>;
 
-/// An iterator over the states of an instance.
+/// An iterator over the states of an instance. Most come far quicker than a thread would start, so
+/// they are sought on the calling one.
 #[pyclass(frozen, module = "selfstab._native")]
 pub struct States {
     states: Mutex<Tuples>,
-    of: Py<Instance>,
+    of: selfstab::Instance,
+    signals: Signals,
 }
 
 #[pymethods]
 impl States {
+    #[new]
+    fn new(py: Python<'_>, request: &Request) -> Result<Self> {
+        let (limits, signals) = request.limits.get().heeding_signals();
+        let of = request.ask(py, |algorithm, params, options| {
+            selfstab::Instance::new(algorithm, params, &options.clone().limits(limits))
+        })?;
+        Ok(Self { states: Mutex::new(Box::new(of.states())), of, signals })
+    }
+
     fn __iter__(this: Py<Self>) -> Py<Self> {
         this
     }
 
-    fn __next__(&self) -> Result<Option<String>> {
-        let next = self.states.lock().unwrap_or_else(PoisonError::into_inner).next();
-        Ok(next.map(|state| self.of.get().instance.state_to_json(&state?)).transpose()?)
+    fn __next__(&self, py: Python<'_>) -> Result<Option<String>> {
+        let next = py.detach(|| self.states.lock().unwrap_or_else(PoisonError::into_inner).next());
+        self.signals.raise()?;
+        Ok(next.map(|state| self.of.state_to_json(&state?)).transpose()?)
     }
 }

@@ -17,9 +17,9 @@ mod native {
     #[pymodule_export]
     use crate::documents::{certificate, draw_table, render, trace, verify, verify_file};
     #[pymodule_export]
-    use crate::instance::Instance;
+    use crate::instance::{Instance, States};
     #[pymodule_export]
-    use crate::limits::Limits;
+    use crate::limits::{Limits, environment_for_ulimit};
     #[pymodule_export]
     use crate::request::{Algorithm, Graphs, Request};
     #[pymodule_export]

@@ -1,10 +1,11 @@
 //! Runs a search while Python stays alive.
 //!
-//! Invariant: a search never touches the interpreter. It has a thread of its own, and the calling
-//! thread, which waits without the interpreter's lock, wakes to look for signals and to report.
+//! A search has a thread of its own, and the calling thread, which waits without the interpreter's
+//! lock, wakes to look for signals and to report. Work in very small pieces stays on the calling
+//! thread instead, and looks for signals as it reports progress.
 
-use std::sync::{Arc, Mutex, mpsc};
-use std::time::Duration;
+use std::sync::{Arc, Mutex, PoisonError, mpsc};
+use std::time::{Duration, Instant};
 
 use pyo3::prelude::*;
 use selfstab::{Cancel, Error, parse_duration, parse_memory};
@@ -26,9 +27,8 @@ pub struct Limits {
     pub inner: selfstab::Limits,
     #[pyo3(get)]
     memory: Option<u64>,
-    #[pyo3(get)]
-    seconds: Option<f64>,
-    cancel: Cancel,
+    pub timeout: Option<Duration>,
+    pub cancel: Cancel,
     latest: Arc<Mutex<Report>>,
     tick: Option<Py<PyAny>>,
 }
@@ -56,8 +56,12 @@ impl Limits {
                 }
             });
         }
-        let seconds = timeout.map(|timeout| timeout.as_secs_f64());
-        Ok(Self { inner, memory, seconds, cancel, latest, tick })
+        Ok(Self { inner, memory, timeout, cancel, latest, tick })
+    }
+
+    #[getter]
+    fn seconds(&self) -> Option<f64> {
+        self.timeout.map(|timeout| timeout.as_secs_f64())
     }
 }
 
@@ -91,10 +95,51 @@ impl Limits {
         })
     }
 
+    /// The same limits, which nothing watches, with a switch of their own to cancel them.
+    pub fn afresh(&self) -> Self {
+        let cancel = Cancel::new();
+        let inner = self.inner.clone().cancel_with(&cancel);
+        Self { inner, cancel, latest: Arc::default(), tick: None, ..*self }
+    }
+
+    /// These limits for work on the calling thread, which an exception from a signal handler stops.
+    pub fn heeding_signals(&self) -> (selfstab::Limits, Signals) {
+        let (cancel, signals) = (self.cancel.clone(), Signals::default());
+        let (raised, looked) = (Arc::clone(&signals.0), Mutex::new(Instant::now()));
+        let look = move |_: &selfstab::Progress<'_>| {
+            let Ok(mut looked) = looked.try_lock() else { return };
+            if looked.elapsed() < TICK {
+                return;
+            }
+            *looked = Instant::now();
+            if let Some(Err(exception)) = Python::try_attach(|py| py.check_signals()) {
+                *raised.lock().unwrap_or_else(PoisonError::into_inner) = Some(exception);
+                cancel.cancel();
+            }
+        };
+        (self.inner.clone().on_progress(look), signals)
+    }
+
     fn wake(&self, py: Python<'_>) -> PyResult<()> {
         py.check_signals()?;
         let Some(tick) = &self.tick else { return Ok(()) };
         let latest = self.latest.lock().map(|latest| latest.clone()).unwrap_or_default();
         tick.call1(py, latest).map(drop)
     }
+}
+
+/// Holds the exception of a signal handler until the work that it stopped has returned.
+#[derive(Default)]
+pub struct Signals(Arc<Mutex<Option<PyErr>>>);
+
+impl Signals {
+    pub fn raise(&self) -> PyResult<()> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).take().map_or(Ok(()), Err)
+    }
+}
+
+/// The environment variable that certificates need under a `ulimit`, with its value.
+#[pyfunction]
+pub fn environment_for_ulimit() -> Option<(&'static str, String)> {
+    selfstab::environment_for_ulimit()
 }

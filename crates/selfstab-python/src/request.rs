@@ -145,6 +145,14 @@ impl Request {
         Ok(Self { algorithm: algorithm.0.clone(), params, options, limits })
     }
 
+    /// The same request, which is cancelled apart from this one.
+    fn afresh(&self, py: Python<'_>) -> PyResult<Self> {
+        let limits = self.limits.get().afresh();
+        let options = self.options.clone().limits(limits.inner.clone());
+        let (algorithm, params) = (self.algorithm.clone(), self.params.clone());
+        Ok(Self { algorithm, params, options, limits: Py::new(py, limits)? })
+    }
+
     fn check(&self, py: Python<'_>) -> Result<String> {
         Ok(self.ask(py, selfstab::check)?.to_json())
     }

@@ -24,6 +24,7 @@ struct Settings {
     conjecture: Option<String>,
     results: Option<PathBuf>,
     compute: bool,
+    force: bool,
     shard: Option<(usize, usize)>,
     cell_timeout: Option<String>,
 }
@@ -37,6 +38,7 @@ impl Settings {
             .guess(self.guess)
             .columns(self.columns)
             .demons(parse_all::<Demon>(&self.demons)?)
+            .force(self.force)
             .compute(self.compute);
         let sweep = self.pivot.into_iter().fold(sweep, Sweep::pivot);
         let sweep = self.faults.into_iter().fold(sweep, Sweep::faults);
@@ -72,6 +74,10 @@ impl Plan {
 
     fn run(&mut self, py: Python<'_>) -> Result<()> {
         self.limits.get().watch(py, || self.plan.run())
+    }
+
+    fn check_directory(&self, py: Python<'_>, directory: PathBuf) -> Result<()> {
+        self.limits.get().watch(py, || self.plan.check_directory(directory))
     }
 
     fn certify(&self, py: Python<'_>, directory: PathBuf) -> Result<usize> {

@@ -4,10 +4,12 @@ import json
 import multiprocessing
 import os
 import signal
+import threading
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor, ThreadPoolExecutor
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 import pytest
@@ -36,7 +38,9 @@ def client(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Client]:
 
 
 def wait_until(holds: Callable[[], object]) -> None:
+    deadline = time.monotonic() + 60
     while not holds():
+        assert time.monotonic() < deadline, "the wait is in vain"
         time.sleep(0.01)
 
 
@@ -88,6 +92,20 @@ def test_time_limits_reach_the_workers(limit: str) -> None:
     assert [row.status for row in table] == ["undecided", "undecided"]
 
 
+def test_a_worker_heeds_the_timeout_whatever_its_clock_says(monkeypatch: Any) -> None:
+    """The workers are threads, to which both clocks are a day ahead."""
+
+    def skewed(clock: Callable[[], float]) -> Callable[[], float]:
+        return lambda: clock() + 86400 * (threading.current_thread() != threading.main_thread())
+
+    clocks = SimpleNamespace(time=skewed(time.time), monotonic=skewed(time.monotonic))
+    monkeypatch.setattr(selfstab._executor, "time", clocks)
+    with ThreadPoolExecutor(1) as pool:
+        assert selfstab.table("alg3", n=[3, 4], l=2, executor=pool, timeout=120).complete
+        table = selfstab.table("alg3", n=[300, 301], l=2, executor=pool, timeout=0.2)
+    assert [row.limit["kind"] for row in table] == ["timeout", "timeout"]
+
+
 def test_an_error_in_one_cell_stops_the_others() -> None:
     # n = 300 would take hours, and the pool waits for it as it closes.
     with ThreadPoolExecutor(2) as pool, pytest.raises(ValueError, match="needs k > l"):
@@ -128,6 +146,6 @@ def test_dask_gives_the_local_table_when_a_worker_is_killed(client: Client, tmp_
         os.kill(workers[victim], signal.SIGKILL)
         assert not table.done()
         fcntl.flock(file, fcntl.LOCK_UN)
-        assert table.result() == selfstab.table("alg3", **SWEEP)
+        assert table.result(timeout=120) == selfstab.table("alg3", **SWEEP)
     assert victim not in client.scheduler_info()["workers"]
     assert selfstab.table("alg3", **SWEEP, results=path, compute=False) == table.result()

@@ -183,6 +183,16 @@ impl Protocol {
     /// Every step that `demon` can take from `state`. Under all but the central demon their
     /// number is exponential in that of the privileged machines.
     pub fn steps(&self, demon: Demon, state: &[i64]) -> Result<Vec<(Vec<Move>, State)>, EvalError> {
+        self.steps_polled(demon, state, || Ok(()))
+    }
+
+    /// The same, with a call of `poll` before each step is built. Its error ends the listing.
+    pub fn steps_polled<E: From<EvalError>>(
+        &self,
+        demon: Demon,
+        state: &[i64],
+        poll: impl Fn() -> Result<(), E>,
+    ) -> Result<Vec<(Vec<Move>, State)>, E> {
         let mut steps = vec![(Vec::<Move>::new(), state.to_vec())];
         for (machine, description) in self.machines().iter().enumerate() {
             let choices = self.choices(machine, state)?;
@@ -196,6 +206,7 @@ impl Protocol {
             let mut joined = Vec::new();
             for (moves, next) in steps.iter().filter(|(moves, _)| may_join(moves)) {
                 for choice in &choices {
+                    poll()?;
                     let (mut moves, mut next) = (moves.clone(), next.clone());
                     moves.push(Move { machine, rule: choice.rule });
                     self.apply(machine, choice, &mut next);

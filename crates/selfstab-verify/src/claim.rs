@@ -64,7 +64,7 @@ pub(crate) fn assignments(params: &[(String, i64)]) -> String {
 }
 
 /// Rising values, such as `3..7, 9`.
-pub(crate) fn ranges(values: &[i64]) -> String {
+pub fn ranges(values: &[i64]) -> String {
     let stretches = values.chunk_by(|value, next| value.checked_add(1) == Some(*next));
     let text = |stretch: &[i64]| match stretch {
         [first, .., last] => format!("{first}..{last}"),

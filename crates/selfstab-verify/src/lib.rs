@@ -31,7 +31,7 @@ use selfstab_state::{Demon, Fairness, Notion, Stabilization};
 
 use self::document::Body;
 
-pub use claim::Claim;
+pub use claim::{Claim, ranges};
 pub use document::{Ranking, Unit, WindowRanks};
 pub use error::{Refusal, VerifyError};
 pub use lemma::Lemma;

@@ -1,5 +1,6 @@
 //! One instance's states and steps, for programs that ask their own questions.
 
+use itertools::Itertools;
 use selfstab_base::{Error, Fail};
 use selfstab_budget::Limit;
 use selfstab_query::{Settings, Unrolled};
@@ -9,6 +10,9 @@ use crate::{Algorithm, Move, Options, Params};
 
 /// The most steps that are listed from one state.
 const MAX_STEPS: u64 = 1 << 20;
+
+/// How many tuples of values are tried between two looks at the limits.
+const TUPLES_A_POLL: u64 = 64;
 
 /// An algorithm with its parameters fixed, under one demon. It evaluates the rules directly.
 ///
@@ -67,16 +71,20 @@ impl Instance {
     }
 
     /// Every state that `assume` allows, rising. They are made as they are asked for.
+    ///
+    /// The limits hold for the whole listing, from this call on. One that is met is the last item.
     pub fn states(&self) -> impl Iterator<Item = Result<Vec<i64>, Error>> + Send + Sync + use<> {
-        let protocol = self.protocol.clone();
-        let allowed = move |state: Vec<i64>| {
-            protocol
-                .is_assumed(&state)
-                .map(|it| it.then_some(state))
-                .map_err(Error::from)
-                .transpose()
+        let (protocol, budget) = (self.protocol.clone(), self.settings.budget());
+        let allowed = move |(state, tried): (Vec<i64>, u64)| {
+            if tried % TUPLES_A_POLL == 0 {
+                budget.progress("listing states", tried, None)?;
+            }
+            Ok::<_, Error>(protocol.is_assumed(&state)?.then_some(state))
         };
-        self.protocol.tuples().filter_map(allowed)
+        let states = self.protocol.tuples().zip(0..).map(allowed).filter_map(Result::transpose);
+        states.take_while_inclusive(|state| {
+            !state.as_ref().is_err_and(|error| error.limit().is_some())
+        })
     }
 
     /// The machines that can move in `state`, rising.
@@ -95,18 +103,17 @@ impl Instance {
     /// may lead to the same state.
     pub fn successors(&self, state: &[i64]) -> Result<Vec<Step>, Error> {
         let (protocol, demon) = (&*self.protocol, self.settings.demon);
+        let budget = self.settings.budget();
         let most = protocol.most_steps(demon, self.checked(state)?)?;
         if most > MAX_STEPS {
             return Err(Limit::Size("at most 2²⁰ steps are listed from one state").into());
         }
-        self.settings.budget().afford_result(most * state.len() as u64)?;
-        let steps = protocol.steps(demon, state)?.into_iter();
-        Ok(steps
-            .map(|(moves, state)| Step {
-                moves: selfstab_report::labelled(protocol, &moves),
-                state,
-            })
-            .collect())
+        budget.afford_result(most * state.len() as u64)?;
+        let poll = || budget.poll().map_err(Error::from);
+        let step = |(moves, state): (Vec<_>, _)| {
+            poll().map(|()| Step { moves: selfstab_report::labelled(protocol, &moves), state })
+        };
+        protocol.steps_polled(demon, state, poll)?.into_iter().map(step).collect()
     }
 
     /// The state that is written as for [`Scenario::start`](crate::Scenario::start), or in JSON.

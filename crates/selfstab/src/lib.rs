@@ -49,8 +49,10 @@ pub use selfstab_query::{
 pub use selfstab_report::{Format, Move, Trace, VERSION};
 pub use selfstab_state::{Basis, Demon, Fairness, Stabilization, TimeUnit, Violation};
 pub use selfstab_sweep::{
-    Blank, Guess, Job, Measure, MinK, MinKStatus, Plan, Row, Sweep, Table, min_k, minimize, table,
+    Blank, Guess, Job, Measure, MinK, MinKStatus, OutputFile, Plan, Row, Sweep, Table, min_k,
+    minimize, table,
 };
+pub use selfstab_verify::diagrams::environment_for_ulimit;
 
 pub use crate::catalogue::Catalogue;
 pub use crate::export::{ExportFormat, export};

@@ -2,13 +2,14 @@
 //!
 //! Invariant: a verification has a claim exactly when it is valid, and a cause when it is not.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use selfstab_base::{Error, Fail, text};
 use selfstab_budget::{Budget, Limit, Limits};
-use selfstab_report::page::{Grid, Page, counted};
+use selfstab_report::page::{Grid, Page};
 use selfstab_report::{Format, json, written};
+use selfstab_sweep::{Heading, Holdings};
 use selfstab_verify::VerifyError;
 use serde::{Deserialize, Serialize};
 
@@ -37,48 +38,54 @@ pub fn verify(certificate: &str, limits: &Limits) -> Result<Verification, Error>
     run(certificate, &Budget::start(limits))
 }
 
-/// [`verify`] for a file, in any common encoding. A directory is valid if all of its `.json` files are, and its
-/// claim has a line for each.
+/// [`verify`] for a file, in any common encoding, or for the directory of a table.
+///
+/// A directory is valid if all of its `.json` files are, if they do not mix versions of the rules, and
+/// if they are [the whole table](Verification::is_complete) that its index lists. Its claim says which
+/// table that is, and then has a line for each file.
 pub fn verify_file(path: impl AsRef<Path>, limits: &Limits) -> Result<Verification, Error> {
     let (path, budget) = (path.as_ref(), Budget::start(limits));
-    if !path.is_dir() {
-        return run_file(path, &budget);
+    if path.is_dir() {
+        return run_directory(path, &budget);
     }
-    let entries = std::fs::read_dir(path)
-        .and_then(|all| all.map(|it| Ok(it?.path())).collect::<Result<BTreeSet<_>, _>>());
-    let mut claims = Vec::new();
-    for file in entries
-        .map_err(|it| Error::io(path, &it))?
-        .into_iter()
-        .filter(|it| it.extension() == Some("json".as_ref()))
-    {
-        let name = text::one_line(&file.file_name().unwrap_or_default().to_string_lossy());
-        let Verification { record } = run_file(&file, &budget.about(&name))?;
-        match record.claim {
-            Some(claim) => claims.push(format!("\n{name}: {claim}")),
-            None => {
-                return Ok(Verification {
-                    record: Record {
-                        cause: record.cause.map(|it| format!("{name}: {it}")),
-                        ..record
-                    },
-                });
-            }
-        }
-    }
-    if claims.is_empty() {
-        return Err(Error::input("the directory has no `.json` file").at(path.display()));
-    }
-    let claim = Some(counted(claims.len(), "certificate") + &claims.concat());
-    Ok(Verification { record: Record { valid: true, claim, cause: None, step: None } })
+    run(&read(path, &budget)?, &budget).map_err(|error| error.at(path.display()))
 }
 
-fn run_file(path: &Path, budget: &Budget) -> Result<Verification, Error> {
+fn run_directory(directory: &Path, budget: &Budget) -> Result<Verification, Error> {
+    let files = std::fs::read_dir(directory)
+        .and_then(|all| all.map(|entry| Ok(entry?.path())).collect::<Result<BTreeSet<_>, _>>())
+        .map_err(|cause| Error::io(directory, &cause))?;
+    let (mut claims, mut headings) = (String::new(), BTreeMap::new());
+    for file in files.iter().filter(|file| file.extension() == Some("json".as_ref())) {
+        let name = text::one_line(&file.file_name().unwrap_or_default().to_string_lossy());
+        let text = read(file, budget)?;
+        let Verification { record } =
+            run(&text, &budget.about(&name)).map_err(|error| error.at(file.display()))?;
+        let Some(claim) = record.claim else {
+            let cause = record.cause.map(|cause| format!("{name}: {cause}"));
+            return Ok(Verification { record: Record { cause, ..record } });
+        };
+        let heading = Heading::of_certificate(text.as_bytes());
+        let unclear = || Error::input("it does not say what it is about").at(file.display());
+        claims += &format!("\n{name}: {claim}");
+        headings.insert(name, heading.ok_or_else(unclear)?);
+    }
+    let Holdings { summary, is_complete } = Holdings::of(directory, &headings)?;
+    let record = Record {
+        valid: summary.is_ok(),
+        claim: summary.clone().ok().map(|summary| summary + &claims),
+        cause: summary.err(),
+        step: None,
+        complete: is_complete,
+    };
+    Ok(Verification { record })
+}
+
+fn read(path: &Path, budget: &Budget) -> Result<String, Error> {
     // The bytes and their decoded copies are held together for a moment.
     let longest = MAX_FILE_BYTES.min(budget.free_memory() / 4);
     let too_long = Limit::Size("a certificate may take 1 GiB, or a quarter of the memory allowed");
-    run(&text::read_json(path, longest, too_long.into())?, budget)
-        .map_err(|it| it.at(path.display()))
+    text::read_json(path, longest, too_long.into())
 }
 
 fn run(certificate: &str, budget: &Budget) -> Result<Verification, Error> {
@@ -90,7 +97,9 @@ fn run(certificate: &str, budget: &Budget) -> Result<Verification, Error> {
     };
     let step = refusal.as_ref().and_then(|refusal| refusal.step);
     let cause = refusal.map(|refusal| refusal.cause);
-    Ok(Verification { record: Record { valid: claim.is_some(), claim, cause, step } })
+    Ok(Verification {
+        record: Record { valid: claim.is_some(), claim, cause, step, complete: None },
+    })
 }
 
 /// The result of [`verify`].
@@ -106,6 +115,8 @@ struct Record {
     claim: Option<String>,
     cause: Option<String>,
     step: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    complete: Option<bool>,
 }
 
 impl Verification {
@@ -128,6 +139,11 @@ impl Verification {
     /// The step at fault, counted from 0, where the fault is in a trace.
     pub fn step(&self) -> Option<usize> {
         self.record.step
+    }
+
+    /// For a directory with an index, all of whose certificates hold: whether each cell has one.
+    pub fn is_complete(&self) -> Option<bool> {
+        self.record.complete
     }
 
     fn page(&self, format: Format) -> Page {

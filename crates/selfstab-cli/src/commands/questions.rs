@@ -4,7 +4,7 @@ use selfstab::{MinKStatus, TimeUnit, Verdict};
 
 use crate::arguments::{Common, Model, Odds, Search, Subject, named};
 use crate::console::Console;
-use crate::output_file::{Certificate, Plot, note_uncertified};
+use crate::output_file::{Certificate, Force, Outputs, Plot, note_uncertified};
 use crate::status::{Failure, Status};
 
 const CHECK_HELP: &str = "\
@@ -35,16 +35,22 @@ pub struct Check {
 
     #[command(flatten)]
     plot: Plot,
+
+    #[command(flatten)]
+    force: Force,
 }
 
 pub fn check(args: Check, console: &Console) -> Result<Status, Failure> {
     let (algorithm, params) = args.subject.load()?;
+    let outputs = Outputs::new(&args.subject, &args.force)
+        .certificate(&args.certificate)?
+        .plot(&args.plot)?;
     let result =
         selfstab::check(&algorithm, &params, &args.search.options(console).every(args.every))?;
     console.print_result(&result.render(args.search.common.format()), result.limit());
     console.warn_beside(args.search.common.format(), &result.warnings());
-    args.plot.draw(result.trace(), console)?;
-    args.certificate.write(|| result.certificate(&args.search.common.limits(console)))?;
+    outputs.draw(result.trace(), console)?;
+    outputs.certify(|| result.certificate(&args.search.common.limits(console)))?;
     Ok(result.verdict().into())
 }
 
@@ -74,14 +80,20 @@ pub struct Prove {
 
     #[command(flatten)]
     plot: Plot,
+
+    #[command(flatten)]
+    force: Force,
 }
 
 pub fn prove(args: Prove, console: &Console) -> Result<Status, Failure> {
     let (algorithm, params) = args.subject.load()?;
+    let outputs = Outputs::new(&args.subject, &args.force)
+        .certificate(&args.certificate)?
+        .plot(&args.plot)?;
     let result = selfstab::prove(&algorithm, &params, &args.search.options(console))?;
     console.print_result(&result.render(args.search.common.format()), result.limit());
-    args.plot.draw(result.trace(), console)?;
-    args.certificate.write(|| result.certificate(&args.search.common.limits(console)))?;
+    outputs.draw(result.trace(), console)?;
+    outputs.certify(|| result.certificate(&args.search.common.limits(console)))?;
     Ok(result.verdict().into())
 }
 
@@ -115,14 +127,18 @@ pub struct MinK {
 
     #[command(flatten)]
     certificate: Certificate,
+
+    #[command(flatten)]
+    force: Force,
 }
 
 pub fn min_k(args: MinK, console: &Console) -> Result<Status, Failure> {
     let (algorithm, params) = args.subject.load()?;
+    let outputs = Outputs::new(&args.subject, &args.force).certificate(&args.certificate)?;
     let options = || args.search.options(console).every(args.every);
     let result = selfstab::minimize(&algorithm, &args.least, &params, &options())?;
     console.print_result(&result.render(args.search.common.format()), result.limit());
-    args.certificate.write(|| result.certificate(&algorithm, &params, &options()))?;
+    outputs.certify(|| result.certificate(&algorithm, &params, &options()))?;
     Ok(match result.status() {
         MinKStatus::Exact => Status::Done,
         MinKStatus::NoneInRange => Status::Fails,
@@ -170,10 +186,16 @@ pub struct Time {
 
     #[command(flatten)]
     plot: Plot,
+
+    #[command(flatten)]
+    force: Force,
 }
 
 pub fn time(args: Time, console: &Console) -> Result<Status, Failure> {
     let (algorithm, params) = args.subject.load()?;
+    let outputs = Outputs::new(&args.subject, &args.force)
+        .certificate(&args.certificate)?
+        .plot(&args.plot)?;
     let units = if args.measure.is_empty() { algorithm.usual_units() } else { &args.measure };
     let result = selfstab::time(
         &algorithm,
@@ -184,9 +206,9 @@ pub fn time(args: Time, console: &Console) -> Result<Status, Failure> {
     console.print_result(&result.render(args.search.common.format()), result.limit());
     console.warn_beside(args.search.common.format(), &result.warnings());
     let worst_run = units.iter().find_map(|&unit| result.run(unit).or(result.worst_start(unit)));
-    args.plot.draw(result.trace().or(worst_run), console)?;
-    args.certificate.write(|| result.certificate(&args.search.common.limits(console)))?;
-    if args.certificate.is_wanted() {
+    outputs.draw(result.trace().or(worst_run), console)?;
+    outputs.certify(|| result.certificate(&args.search.common.limits(console)))?;
+    if outputs.has_certificate() {
         note_uncertified(result.uncertified().into_iter().collect(), console);
     }
     Ok(if result.limit().is_some() { Status::Undecided } else { result.verdict().into() })
@@ -221,14 +243,20 @@ pub struct Witness {
 
     #[command(flatten)]
     plot: Plot,
+
+    #[command(flatten)]
+    force: Force,
 }
 
 pub fn witness(args: Witness, console: &Console) -> Result<Status, Failure> {
     let (algorithm, params) = args.subject.load()?;
+    let outputs = Outputs::new(&args.subject, &args.force)
+        .certificate(&args.certificate)?
+        .plot(&args.plot)?;
     let options = args.model.apply(args.common.options(console));
     let result = selfstab::witness(&algorithm, &params, &options)?;
     console.print(&result.render(args.common.format()));
-    args.plot.draw(result.trace(), console)?;
-    args.certificate.write(|| result.certificate(&args.common.limits(console)))?;
+    outputs.draw(result.trace(), console)?;
+    outputs.certify(|| result.certificate(&args.common.limits(console)))?;
     Ok(if result.verdict() == Verdict::Fails { Status::Done } else { Status::Undecided })
 }

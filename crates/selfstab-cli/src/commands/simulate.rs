@@ -4,7 +4,7 @@ use selfstab::{Demon, Scenario};
 
 use crate::arguments::{Common, Subject, named};
 use crate::console::Console;
-use crate::output_file::Plot;
+use crate::output_file::{Force, Outputs, Plot};
 use crate::status::{Failure, Status};
 
 const EXAMPLES: &str = "\
@@ -52,10 +52,14 @@ pub struct Args {
 
     #[command(flatten)]
     plot: Plot,
+
+    #[command(flatten)]
+    force: Force,
 }
 
 pub fn run(args: Args, console: &Console) -> Result<Status, Failure> {
     let (algorithm, params) = args.subject.load()?;
+    let outputs = Outputs::new(&args.subject, &args.force).plot(&args.plot)?;
     let scenario = args.start.iter().fold(Scenario::new().seed(args.seed), Scenario::start);
     let scenario = args.schedule.iter().fold(scenario, Scenario::schedule);
     let scenario = args.fault.iter().fold(scenario, Scenario::fault);
@@ -63,6 +67,6 @@ pub fn run(args: Args, console: &Console) -> Result<Status, Failure> {
     let options = args.common.options(console).demon(args.demon);
     let result = selfstab::simulate(&algorithm, &params, &scenario, &options)?;
     console.print_result(&result.render(args.common.format()), result.limit());
-    args.plot.draw(Some(result.trace()), console)?;
+    outputs.draw(Some(result.trace()), console)?;
     Ok(if result.limit().is_some() { Status::Undecided } else { Status::Done })
 }

@@ -7,7 +7,7 @@ use selfstab::{Demon, Fairness, Format, Plan, Row, Sweep};
 
 use crate::arguments::{Common, Method, Odds, Sense, Subject, named};
 use crate::console::Console;
-use crate::output_file::{OutputFile, note_uncertified};
+use crate::output_file::{Force, Outputs, note_uncertified};
 use crate::status::{Failure, Status};
 
 const EXAMPLES: &str = "\
@@ -107,13 +107,17 @@ pub struct Args {
     certificate: Option<PathBuf>,
 
     /// Draw the table in this SVG file
-    #[arg(long, value_name = "FILE.svg", value_parser = OutputFile::svg(), help_heading = "Output")]
-    plot: Option<OutputFile>,
+    #[arg(long, value_name = "FILE.svg", help_heading = "Output")]
+    plot: Option<PathBuf>,
+
+    #[command(flatten)]
+    force: Force,
 }
 
 impl Args {
     fn sweep(&self) -> Result<Sweep, Failure> {
-        let sweep = Sweep::new().measures_named(&self.measure)?.guess(self.guess);
+        let sweep =
+            Sweep::new().measures_named(&self.measure)?.guess(self.guess).force(self.force.force);
         let sweep = sweep.demons(self.demon.clone()).fairnesses(self.fairness.clone());
         let sweep = self.pivot.iter().fold(sweep, Sweep::pivot).columns(&self.columns);
         let sweep = self.faults.clone().into_iter().fold(sweep, Sweep::faults);
@@ -127,9 +131,9 @@ impl Args {
 
 pub fn run(args: Args, console: &Console) -> Result<Status, Failure> {
     let (algorithm, params) = args.subject.load()?;
-    if args.plot.as_ref().is_some_and(|plot| args.results.as_ref() == Some(&plot.path)) {
-        return Err(Failure::input("the plot would overwrite the results file"));
-    }
+    let outputs = Outputs::new(&args.subject, &args.force)
+        .sparing(args.results.iter().chain(&args.certificate))
+        .svg(args.plot.as_deref(), "")?;
     let options =
         args.common.options(console).every(args.every).stabilization(args.sense.stabilization);
     let mut plan = Plan::new(
@@ -148,8 +152,7 @@ pub fn run(args: Args, console: &Console) -> Result<Status, Failure> {
     }
 
     if let Some(directory) = &args.certificate {
-        std::fs::create_dir_all(directory)
-            .map_err(|it| Failure::input(format!("cannot write {}: {it}", directory.display())))?;
+        plan.check_directory(directory)?;
     }
     let outcome = plan.run();
     let table = plan.table();
@@ -162,9 +165,7 @@ pub fn run(args: Args, console: &Console) -> Result<Status, Failure> {
         let guesses = table.guesses().into_iter().map(|guess| guess.to_string());
         table.conjecture().into_iter().chain(guesses).for_each(|it| console.note(&it));
     }
-    if let Some(plot) = args.plot {
-        plot.write(table.to_svg())?;
-    }
+    outputs.draw_table(&table)?;
     if let Some(directory) = args.certificate {
         plan.certify(directory).map_err(|error| Failure {
             report: format!("error: a certificate is missing: {error}"),

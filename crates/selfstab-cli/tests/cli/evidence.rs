@@ -2,26 +2,9 @@
 
 use std::fs;
 
-use tempfile::TempDir;
-
-use crate::{Outcome, command, finish};
-
-/// A folder in which commands run.
-struct Folder(TempDir);
+use crate::{Folder, Outcome};
 
 impl Folder {
-    fn new() -> Self {
-        Self(TempDir::new().unwrap())
-    }
-
-    fn run(&self, arguments: &str) -> Outcome {
-        finish(command(arguments).current_dir(self.0.path()))
-    }
-
-    fn read(&self, file: &str) -> String {
-        fs::read_to_string(self.0.path().join(file)).unwrap()
-    }
-
     fn verify(&self, contents: impl AsRef<[u8]>, flags: &str) -> Outcome {
         fs::write(self.0.path().join("given.json"), contents).unwrap();
         self.run(&format!("verify given.json {flags}"))

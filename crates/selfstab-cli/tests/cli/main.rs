@@ -2,6 +2,7 @@
 
 mod copies;
 mod coverage;
+mod directories;
 mod evidence;
 mod graphs;
 mod latex;
@@ -9,6 +10,7 @@ mod limits;
 mod manual;
 mod names;
 mod output;
+mod overwriting;
 mod pins;
 mod plots;
 mod process;
@@ -18,7 +20,10 @@ mod sweeps;
 mod tables;
 mod tokens;
 
+use std::fs;
+use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::time::{Duration, Instant};
 
 /// What a finished command left behind.
 #[derive(Debug, PartialEq, Eq)]
@@ -41,6 +46,46 @@ fn run(arguments: &str) -> Outcome {
 
 fn finish(command: &mut Command) -> Outcome {
     command.output().expect("the command starts").into()
+}
+
+/// Waits until `is_ready`, and fails if that never comes.
+#[track_caller]
+fn wait_until(mut is_ready: impl FnMut() -> bool) {
+    let started = Instant::now();
+    while !is_ready() {
+        assert!(started.elapsed() < Duration::from_secs(120), "the wait is in vain");
+        std::thread::sleep(Duration::from_micros(200));
+    }
+}
+
+/// The path of a stored sample.
+fn sample(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/samples").join(name)
+}
+
+/// A folder in which commands run.
+struct Folder(tempfile::TempDir);
+
+impl Folder {
+    fn new() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
+    fn run(&self, arguments: &str) -> Outcome {
+        finish(command(arguments).current_dir(self.0.path()))
+    }
+
+    fn path(&self, file: &str) -> PathBuf {
+        self.0.path().join(file)
+    }
+
+    fn read(&self, file: &str) -> String {
+        fs::read_to_string(self.path(file)).unwrap()
+    }
+
+    fn write(&self, file: &str, contents: &str) {
+        fs::write(self.path(file), contents).unwrap();
+    }
 }
 
 impl From<std::process::Output> for Outcome {

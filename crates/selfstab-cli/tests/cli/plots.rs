@@ -28,10 +28,11 @@ fn cycles_worst_runs_and_simulations_are_drawn() {
 fn a_result_without_a_run_leaves_the_file_alone_and_says_so() {
     let directory = tempfile::tempdir().unwrap();
     let path = directory.path().join("run.svg");
-    fs::write(&path, "old").unwrap();
+    plot("check alg2 -n 5 -l 2 -k 6", &path);
+    let old = fs::read_to_string(&path).unwrap();
     let outcome = plot("check alg2 -n 5 -l 2 -k 7", &path);
     assert!(outcome.status == 0 && outcome.stderr.contains("no plot was written"), "{outcome:?}");
-    assert_eq!(fs::read_to_string(&path).unwrap(), "old");
+    assert_eq!(fs::read_to_string(&path).unwrap(), old);
 }
 
 #[test]

@@ -4,7 +4,6 @@
 
 use std::fs::{self, File};
 use std::process::{Command, Stdio};
-use std::time::Duration;
 
 use crate::{Outcome, command, finish};
 
@@ -16,9 +15,7 @@ fn await_handlers(process: u32) {
         let caught = status.lines().find_map(|line| line.strip_prefix("SigCgt:")).unwrap();
         u64::from_str_radix(caught.trim(), 16).unwrap() >> 14 & 1 == 1
     };
-    while !is_ready() {
-        std::thread::sleep(Duration::from_millis(10));
-    }
+    crate::wait_until(is_ready);
 }
 
 #[test]

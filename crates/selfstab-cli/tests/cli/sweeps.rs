@@ -141,9 +141,7 @@ fn a_sweep_killed_at_seeded_points_and_resumed_equals_an_unbroken_one() {
             random = random.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
             let point = length(&path) + (random >> 33) % (length(&whole) / 4);
             let mut child = with_results(sweep, &path).stdout(Stdio::null()).spawn().unwrap();
-            while length(&path) <= point && child.try_wait().unwrap().is_none() {
-                std::thread::sleep(std::time::Duration::from_micros(200));
-            }
+            crate::wait_until(|| length(&path) > point || child.try_wait().unwrap().is_some());
             child.kill().unwrap();
             child.wait().unwrap();
             cut_short += usize::from(length(&path) < length(&whole));
@@ -192,12 +190,13 @@ fn a_signal_prints_what_is_finished() {
     let directory = tempfile::tempdir().unwrap();
     for (signal, status) in [("-INT", 130), ("-TERM", 143)] {
         let path = directory.path().join(signal);
-        let mut sweep = with_results("table alg3 -n 4,300 -l 2 --format json", &path);
+        let mut sweep =
+            with_results("table alg3 -n 4,300 -l 2 --timeout 120s --format json", &path);
         let mut child = sweep.stdout(Stdio::piped()).spawn().unwrap();
-        while !fs::read_to_string(&path).is_ok_and(|text| text.contains("\"cell\"")) {
+        crate::wait_until(|| {
             assert!(child.try_wait().unwrap().is_none());
-            std::thread::sleep(std::time::Duration::from_millis(5));
-        }
+            fs::read_to_string(&path).is_ok_and(|text| text.contains("\"cell\""))
+        });
         let kill = format!("kill {signal} {}", child.id());
         assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
         let outcome = Outcome::from(child.wait_with_output().unwrap());

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import operator
+import os
 from collections.abc import Hashable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from datetime import timedelta
@@ -137,6 +138,8 @@ def limited(given: Limits) -> Iterator[_native.Limits]:
     if unknown := sorted(given.keys() - LIMITS):
         hint = "parameters other than n, l and k go in params"
         raise TypeError(f"unexpected keyword argument {unknown[0]!r} ({hint})")
+    if setting := _native.environment_for_ulimit():
+        os.environ.setdefault(*setting)
     bar = Bar(given.get("progress"))
     try:
         yield native_limits(given, bar.update if bar.is_shown else None)

@@ -2,10 +2,14 @@
 
 Jobs first run side by side, each with an equal share of its worker's threads and memory. Those
 that find their share too small then run again, one at a time on a worker, with all of it.
+
+The clocks of two computers need not agree, so workers are told how much time is left, never when it
+ends. A job that waits in a queue can thus outlast the deadline, and is then given up.
 """
 
 from __future__ import annotations
 
+import math
 import os
 import queue
 import sys
@@ -16,6 +20,7 @@ import uuid
 from concurrent.futures import CancelledError
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -45,7 +50,8 @@ class Terms:
 
     threads: int | None
     memory: int | None
-    deadline: float | None
+    # The time that was left when the job was submitted.
+    seconds: float | None
     pool_size: int
     # A path that comes into being if the table is given up, since a running future cannot be
     # cancelled. Dask's workers, which may not see it, are told by their scheduler.
@@ -53,25 +59,26 @@ class Terms:
     alone: bool = False
 
 
-def distribute(plan: _native.Plan, executor: Executor, limits: Limits) -> None:
-    """Computes the plan's pending cells on `executor`."""
+def distribute(plan: _native.Plan, executor: Executor, limits: Limits, started: float) -> None:
+    """Computes the plan's pending cells on `executor`. The timeout counts from `started`."""
     if not callable(getattr(executor, "submit", None)):
         raise TypeError(f"executor takes a Dask client or a futures executor, not {executor!r}")
     parsed = native_limits(limits, None)
+    deadline = None if parsed.seconds is None else started + parsed.seconds
     terms = Terms(
         threads=limits.get("threads"),
         memory=parsed.memory,
-        deadline=None if parsed.seconds is None else time.time() + parsed.seconds,
+        seconds=None,
         # The standard pools tell their size in no other way.
         pool_size=getattr(executor, "_max_workers", None) or os.cpu_count() or 1,
         stop_signal=os.path.join(tempfile.gettempdir(), f"selfstab-stop-{uuid.uuid4().hex}"),
     )
     bar = Bar(limits.get("progress"))
     try:
-        _gather(plan, executor, plan.jobs(only_starved=False), terms, bar)
+        _gather(plan, executor, plan.jobs(only_starved=False), terms, deadline, bar)
         starved = plan.jobs(only_starved=True)
         for jobs in [starved] if _is_dask(executor) else [[job] for job in starved]:
-            _gather(plan, executor, jobs, replace(terms, alone=True), bar)
+            _gather(plan, executor, jobs, replace(terms, alone=True), deadline, bar)
     except _OutOfTime:
         pass
     finally:
@@ -83,7 +90,12 @@ class _OutOfTime(Exception):
 
 
 def _gather(
-    plan: _native.Plan, executor: Executor, jobs: list[str], terms: Terms, bar: Bar
+    plan: _native.Plan,
+    executor: Executor,
+    jobs: list[str],
+    terms: Terms,
+    deadline: float | None,
+    bar: Bar,
 ) -> None:
     """Submits `jobs` in their order, and passes each reply to the plan as it comes."""
     waiting: dict[Any, str] = {}
@@ -91,7 +103,8 @@ def _gather(
 
     def submit(job: str, rank: int) -> None:
         hints = {"priority": -rank, "pure": False} if _is_dask(executor) else {}
-        waiting[future := executor.submit(run_job, job, terms, **hints)] = job
+        timed = replace(terms, seconds=None if deadline is None else deadline - time.monotonic())
+        waiting[future := executor.submit(run_job, job, timed, **hints)] = job
         future.add_done_callback(finished.put)
 
     try:
@@ -102,7 +115,7 @@ def _gather(
             try:
                 future = finished.get(timeout=TICK_SECONDS)
             except queue.Empty:
-                if terms.deadline is not None and time.time() > terms.deadline + GRACE_SECONDS:
+                if deadline is not None and time.monotonic() > deadline + GRACE_SECONDS:
                     raise _OutOfTime from None
                 continue
             if not _was_killed(executor, future):
@@ -157,6 +170,21 @@ def _dask_worker() -> Any:
     return None
 
 
+@lru_cache(maxsize=64)
+def _known_deadlines(_stop_signal: str) -> list[float]:
+    """The soonest end of a table's time that this process has worked out, by its own clock."""
+    return [math.inf]
+
+
+def _seconds_left(terms: Terms) -> float | None:
+    """Each job gives a bound, which is too late by as long as the job has waited."""
+    if terms.seconds is None:
+        return None
+    known, now = _known_deadlines(terms.stop_signal), time.monotonic()
+    known[0] = min(known[0], now + terms.seconds)
+    return max(known[0] - now, 1e-9)
+
+
 def run_job(job: str, terms: Terms) -> str:
     """Computes one cell on a worker, within its share of that worker's threads and memory."""
     threads, memory, sharers = terms.threads, terms.memory, terms.pool_size
@@ -174,7 +202,7 @@ def run_job(job: str, terms: Terms) -> str:
 
     with _whole_worker if terms.alone else nullcontext():
         stop_if_given_up()
-        left = None if terms.deadline is None else max(terms.deadline - time.time(), 1e-9)
+        left = _seconds_left(terms)
         limits = native_limits(
             {"threads": threads, "memory": memory, "timeout": left}, stop_if_given_up
         )

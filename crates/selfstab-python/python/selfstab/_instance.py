@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable, Iterator, Mapping
-from typing import TYPE_CHECKING, Any, NamedTuple, cast
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, cast
 
 from selfstab import _native
 from selfstab._algorithm import AlgorithmLike
@@ -12,6 +12,8 @@ from selfstab._arguments import OnGraphs, Search, Value, requested, state_text
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
+
+_T = TypeVar("_T")
 
 
 class Step(NamedTuple):
@@ -47,8 +49,9 @@ class Instance:
         **limits: Unpack[OnGraphs],
     ) -> None:
         quiet = cast(Search, {**limits, "progress": False})
-        self._asked = (algorithm, (n, l, k), params, demon, quiet)
-        self._native = self._unrolled()
+        with requested(algorithm, (n, l, k), params, demon, quiet) as request:
+            self._request = request
+        self._native = _native.Instance(self._request.afresh())
 
     @property
     def machines(self) -> int:
@@ -56,8 +59,11 @@ class Instance:
         return self._native.machines()
 
     def states(self) -> Iterator[list[Any]]:
-        """Every state that `assume` allows. They are made as they are asked for."""
-        return map(json.loads, self._native.states())
+        """Every state that `assume` allows. They are made as they are asked for.
+
+        The timeout holds for the whole listing, from this call on.
+        """
+        return map(json.loads, _native.States(self._request.afresh()))
 
     def privileged(self, state: str | Iterable[Any]) -> list[int]:
         """The machines that can move in `state`, rising."""
@@ -65,21 +71,22 @@ class Instance:
 
     def is_legal(self, state: str | Iterable[Any]) -> bool:
         """Whether `state` is legal. Under `legal always` this follows every run from it."""
-        try:
-            return self._native.is_legal(state_text(state))
-        except KeyboardInterrupt:
-            # An interrupt cancels the limits for good.
-            self._native = self._unrolled()
-            raise
+        return self._ask(_native.Instance.is_legal, state)
 
     def successors(self, state: str | Iterable[Any]) -> list[Step]:
         """Every step that the demon can take from `state`. Two may lead to the same state."""
-        steps = self._native.successors(state_text(state))
+        steps = self._ask(_native.Instance.successors, state)
         return [Step([_move(*it) for it in moves], json.loads(after)) for moves, after in steps]
 
-    def _unrolled(self) -> _native.Instance:
-        with requested(*self._asked) as request:
-            return _native.Instance(request)
+    def _ask(
+        self, question: Callable[[_native.Instance, str], _T], state: str | Iterable[Any]
+    ) -> _T:
+        try:
+            return question(self._native, state_text(state))
+        finally:
+            # An exception from a signal handler cancels the limits for good.
+            if self._native.is_cancelled():
+                self._native = _native.Instance(self._request.afresh())
 
 
 def _move(machine: int, rule: int, label: str | None) -> dict[str, Any]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
+from time import monotonic
 from typing import TYPE_CHECKING, Any, cast
 
 from selfstab import _native
@@ -17,6 +18,7 @@ from selfstab._arguments import (
     count,
     limited,
     names,
+    native_limits,
     requested,
     state_text,
 )
@@ -215,7 +217,10 @@ def verify(certificate: Check | MinK | Path, **limits: Unpack[Limits]) -> Verifi
     True
     """
     if isinstance(certificate, Check | MinK):
+        started, seconds = monotonic(), native_limits(limits, None).seconds
         certificate = certificate.certificate(**limits)
+        if seconds is not None:
+            limits["timeout"] = max(seconds - (monotonic() - started), 1e-9)
     with limited(limits) as native:
         if isinstance(certificate, str) and certificate.lstrip("\ufeff \t\r\n").startswith("{"):
             return Verification(_native.verify(certificate, native))

@@ -270,6 +270,7 @@ class Verification(Document):
     claim: str | None
     cause: str | None
     step: int | None
+    complete: bool | None
 
     def _answer(self) -> bool:
         return self.valid

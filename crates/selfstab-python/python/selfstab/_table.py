@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 import warnings
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, cast
@@ -44,6 +45,7 @@ def table(
     columns: str | Iterable[str] | None = None,
     results: Path | None = None,
     certificate: Path | None = None,
+    force: bool = False,
     compute: bool = True,
     shard: tuple[int, int] | None = None,
     cell_timeout: Duration | None = None,
@@ -61,7 +63,8 @@ def table(
     columns       the only columns to show, named as in CSV
     results       a file that keeps finished work, which a later call skips
     certificate   a directory that gets a certificate for each cell, and that `verify` takes
-    compute       False to show only what that file holds
+    force         True to let those replace another algorithm's table, or files of another kind
+    compute       False to show only what the results file holds
     shard         (2, 8) for the second of eight parts of the table
     cell_timeout  leaves a cell undecided after this long
     executor      a Dask client or a `concurrent.futures` executor to compute the cells on;
@@ -84,19 +87,23 @@ def table(
         "least": least,
         "conjecture": None if conjecture is None else str(conjecture),
         "results": results,
+        "force": force,
         "compute": compute,
         "shard": None if shard is None else tuple(count("shard", it) for it in shard),
         "cell_timeout": duration_text("cell_timeout", cell_timeout),
     }
     with requested(algorithm, (n, l, k), params, "central", cast(Search, search)) as request:
+        started = time.monotonic()
         plan = _native.Plan(request, settings)
         for warning in plan.warnings():
             warnings.warn(warning, RuntimeWarning, stacklevel=2)
+        if certificate is not None:
+            plan.check_directory(certificate)
         try:
             if executor is None:
                 plan.run()
             else:
-                distribute(plan, executor, search)
+                distribute(plan, executor, search, started)
             if certificate is not None:
                 plan.certify(certificate)
         except BaseException as error:

@@ -5,6 +5,7 @@ use std::fmt::Write;
 use svg::node::element::Circle;
 
 use super::canvas::{At, Canvas, Colour, RIGHT, hex, text};
+use super::recognise::TIKZ_OPENING;
 use crate::page::latex::text::escape;
 
 /// So many points make a pixel, for the picture to fit across the page of an article.
@@ -60,7 +61,7 @@ impl Figure {
 
     /// A picture for each part, so that a long run can go on over several pages.
     pub fn to_tikz(&self) -> String {
-        let mut out = String::from("% Needs \\usepackage{tikz}.\n");
+        let mut out = format!("{TIKZ_OPENING}\n");
         let at = |(x, y): &At| format!("({x:.1},{y:.1})");
         let rgb = |[red, green, blue]: &Colour| {
             format!("{{rgb,255:red,{red};green,{green};blue,{blue}}}")

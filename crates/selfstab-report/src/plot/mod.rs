@@ -7,8 +7,10 @@ mod chart;
 mod figure;
 mod on_graph;
 mod placement;
+mod recognise;
 mod space_time;
 mod verdicts;
 
 pub use chart::{Chart, Point, Series};
+pub use recognise::{is_own_svg, is_own_tikz};
 pub use verdicts::Verdicts;

@@ -12,7 +12,7 @@ use selfstab_state::{Kind, NONE};
 use super::canvas::{ACCENT, At, Colour, INK, LABEL, LINE, MUTED, PAPER, RIGHT, fitted, width_of};
 use super::figure::{Figure, Stroke};
 use super::placement::{self, distance};
-use crate::Trace;
+use crate::{Move, Trace};
 
 const MARGIN: f64 = 12.0;
 const SMALL_PRINT: f64 = 11.0;
@@ -100,9 +100,10 @@ impl<'a> Frames<'a> {
         let (links, mut written): (Vec<_>, Vec<_>) =
             (0..trace.variables().len()).partition(|&it| layout.declarations[it].is_link);
         let taken = |variable| {
-            Vec::from_iter(BTreeSet::from_iter(
-                cells().map(|(state, it)| trace.value(state, it, variable)),
-            ))
+            // Unlike `collect`, `extend` does not first hold a copy of every value.
+            let mut values = BTreeSet::new();
+            values.extend(cells().map(|(state, machine)| trace.value(state, machine, variable)));
+            Vec::from_iter(values)
         };
         let fill = written
             .iter()
@@ -271,8 +272,8 @@ impl<'a> Frames<'a> {
         let is_legible = radius >= 8.0;
         for machine in 0..trace.machines() {
             let moves = state < trace.steps()
-                && trace.moves(state).iter().any(|it| it.machine() == machine);
-            let (outline, pen) = match trace.privileged(state).contains(&machine) {
+                && trace.moves(state).binary_search_by_key(&machine, Move::machine).is_ok();
+            let (outline, pen) = match trace.privileged(state).binary_search(&machine).is_ok() {
                 true => (INK, if moves { 3.0 } else { 1.5 }),
                 false => (MUTED, 0.6),
             };

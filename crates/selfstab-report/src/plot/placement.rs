@@ -12,6 +12,9 @@ use super::canvas::At;
 const PASSES: usize = 200;
 /// Up to so many nodes, a circle is still legible.
 const SMALL: usize = 12;
+/// Relaxing holds the distance of every pair of nodes. Only rings and chains are larger than this,
+/// and their shapes are known.
+const MAX_RELAXED: usize = 1000;
 
 pub(super) fn distance(one: At, other: At) -> f64 {
     (one.0 - other.0).hypot(one.1 - other.1)
@@ -23,7 +26,11 @@ pub(super) fn place(graph: &Graph) -> Vec<At> {
     let radius = 0.5 / (TAU / 2.0 / nodes as f64).sin();
     let angles = (0..nodes).map(|it| TAU * it as f64 / nodes as f64);
     let circle: Vec<At> = angles.map(|it| (radius * it.sin(), -radius * it.cos())).collect();
-    let relaxed = levelled(&relaxed(graph));
+    let relaxed = match nodes {
+        ..=MAX_RELAXED => levelled(&relaxed(graph)),
+        _ if graph.edges().count() < nodes => (0..nodes).map(|node| (node as f64, 0.0)).collect(),
+        _ => circle.clone(),
+    };
     let is_crowded =
         nodes <= SMALL && clearance(graph, &relaxed) < 0.9 * clearance(graph, &circle).min(0.2);
     let places = if is_crowded || 2 * graph.edges().count() == nodes * (nodes - 1) && nodes > 2 {

@@ -7,7 +7,7 @@
 
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, mpsc};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use selfstab_base::Error;
 use selfstab_budget::{Budget, Cancel, Limit, Progress};
@@ -35,6 +35,7 @@ impl Plan {
     pub fn run(&mut self) -> Result<(), Error> {
         self.prepare()?;
         let budget = self.budget();
+        self.started = Instant::now().checked_sub(self.planning).unwrap_or(self.started);
         (self.stopped, self.planning) = (None, Duration::ZERO);
         // One cell's rounds must not take the time that the others need for their steps and moves.
         let units = self.sweep.measured_units();

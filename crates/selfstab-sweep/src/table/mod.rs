@@ -6,6 +6,7 @@
 mod cell;
 mod certify;
 mod conjecture;
+pub(crate) mod directory;
 mod display;
 mod fit;
 mod guess;

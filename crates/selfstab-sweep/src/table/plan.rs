@@ -36,6 +36,8 @@ const VALUES_A_CELL: u64 = 100;
 #[derive(Debug)]
 pub struct Plan {
     algorithm: String,
+    pub(super) params: Params,
+    pub(super) options: Options,
     pub(super) settings: Settings,
     pub(super) cells: Arc<[Cell]>,
     pub(super) states: Vec<State>,
@@ -45,6 +47,8 @@ pub struct Plan {
     pub(super) stopped: Option<Limit>,
     /// How long laying out the cells took. It counts against the first run.
     pub(super) planning: Duration,
+    /// When the clock of the latest run started, or else that of the plan.
+    pub(super) started: Instant,
     conjecture: Option<Conjecture>,
     warnings: Vec<String>,
 }
@@ -158,6 +162,8 @@ impl Plan {
         }
         let mut plan = Self {
             algorithm: algorithm.name().to_owned(),
+            params: params.clone(),
+            options: options.clone(),
             settings: settings.clone(),
             states: cells.iter().map(|_| State::default()).collect(),
             cells,
@@ -165,6 +171,7 @@ impl Plan {
             file: sweep.results.as_deref().map(ResultsFile::at).transpose()?,
             stopped: None,
             planning: Duration::ZERO,
+            started,
             conjecture,
             warnings: Vec::new(),
         };
@@ -185,6 +192,11 @@ impl Plan {
         self.settings.budget().sooner_by(self.planning).ending_before_result(printed)
     }
 
+    /// The limits, with the time that the latest run has left.
+    pub(super) fn remaining(&self) -> Budget {
+        self.settings.budget().sooner_by(self.started.elapsed())
+    }
+
     /// About how many values the table holds.
     pub(super) fn values(&self) -> u64 {
         let rows = self.states.iter().filter_map(|state| state.row.as_deref());
@@ -196,9 +208,10 @@ impl Plan {
         &self.warnings
     }
 
-    /// The table as far as it is known. A cell that was never reached counts as interrupted.
+    /// The table as far as it is known. A cell that was never reached counts as interrupted,
+    /// or as timed out if the time is up.
     pub fn table(&self) -> Table {
-        let limit = self.stopped.unwrap_or(Limit::Interrupted);
+        let limit = self.stopped.or(self.remaining().poll().err()).unwrap_or(Limit::Interrupted);
         let rows =
             self.cells.iter().zip(&self.states).map(|(cell, state)| match state.row.as_deref() {
                 Some(Row::Time(times)) if times.limit() == Some(Limit::Interrupted) => {

@@ -39,8 +39,8 @@ named!(Measure, "measure", {
 #[must_use]
 pub struct Sweep {
     pub(super) measure: Measure,
-    least: Option<String>,
-    units: Vec<TimeUnit>,
+    pub(super) least: Option<String>,
+    pub(super) units: Vec<TimeUnit>,
     pub(super) demons: Vec<Demon>,
     pub(super) fairnesses: Vec<Fairness>,
     pub(super) faults: Option<Values>,
@@ -51,6 +51,7 @@ pub struct Sweep {
     pub(super) only_recall: bool,
     pub(super) shard: Option<(usize, usize)>,
     pub(super) cell_timeout: Option<Duration>,
+    pub(super) force: bool,
 }
 
 impl Sweep {
@@ -156,6 +157,12 @@ impl Sweep {
     /// Leaves a cell undecided once it has run this long, and goes on to the next.
     pub fn cell_timeout(self, timeout: Duration) -> Self {
         Self { cell_timeout: Some(timeout), ..self }
+    }
+
+    /// Lets [certificates](super::Plan::certify) replace the table of another algorithm, and files
+    /// that are no certificates. A results file is never replaced.
+    pub fn force(self, force: bool) -> Self {
+        Self { force, ..self }
     }
 
     /// The parameter that each cell searches for, if there is one.

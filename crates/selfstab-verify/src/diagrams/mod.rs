@@ -8,6 +8,7 @@ mod expected;
 mod model;
 mod proof;
 mod sets;
+mod stack;
 
 use std::collections::BTreeMap;
 
@@ -19,6 +20,7 @@ pub use self::expected::Expected;
 pub use self::model::{Model, Steps};
 pub use self::proof::{Evidence, Need, Proof, Reason};
 pub use self::sets::{Set, Table};
+pub use self::stack::environment_for_ulimit;
 use crate::error::ensure;
 use crate::{Ranks, Unit, VerifyError, document};
 

@@ -10,6 +10,7 @@ use oxidd::{
 };
 use selfstab_budget::{Budget, Limit, Reservation};
 
+use super::stack::room_for_nodes;
 use crate::{Ranks, VerifyError};
 
 /// A variable of the diagrams. Their order is that of their numbers.
@@ -118,7 +119,7 @@ impl Universe {
             .next_power_of_two();
         let _cache = budget.reserve(cache * CACHE_ENTRY_BYTES)?;
         let manager = bcdd::new_manager(
-            (budget.free_memory() / NODE_BYTES).min(MAX_NODES) as usize,
+            (room_for_nodes(bits, budget)? / NODE_BYTES).min(MAX_NODES) as usize,
             cache as usize,
             1,
         );
