@@ -42,12 +42,14 @@ pub fn promela(protocol: &Protocol, subject: &Subject) -> Result<String, Error> 
         4 * (2 * protocol.variables().len() + model.printer.parts().count()) + 2 * count + 128;
     let room = (vector > DEFAULT_VECTOR_BYTES)
         .then(|| format!(" -DVECTORSZ={}", vector.next_power_of_two()));
-    let spin = if count.max(protocol.variables().len()) > MAX_MERGED { "spin -o3" } else { "spin" };
+    // The C compiler would take minutes to optimize the verifier of so large a model.
+    let is_large = count.max(protocol.variables().len()) > MAX_MERGED;
+    let (spin, cc) = if is_large { ("spin -o3", "cc -O0") } else { ("spin", "cc -O2") };
     let replay = format!(
         "  SPIN stops at the first violation that it meets. \"{spin} -t FILE\" prints the run."
     );
     let run = format!(
-        "Run:  {spin} -a FILE && cc -O2 -DNOREDUCE{} -o pan pan.c && ./pan -a -b -m1000000",
+        "Run:  {spin} -a FILE && {cc} -DNOREDUCE{} -o pan pan.c && ./pan -a -b -m1000000",
         room.unwrap_or_default()
     );
     let notes = INSTRUCTIONS.lines().map(str::to_owned).chain([replay]).chain(model.glossary());
