@@ -4,8 +4,8 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use selfstab::{
-    Algorithm, Cancel, Catalogue, Check, Demon, Graphs, Job, Limits, Measure, Named, Options,
-    Params, Plan, Row, Scenario, Sweep, Time, TimeUnit, Verdict, WorstTime,
+    Algorithm, Cancel, Catalogue, Check, Demon, Graphs, Job, Limits, Measure, Named, Numbering,
+    Options, Params, Plan, Row, Scenario, Sweep, Time, TimeUnit, Verdict, WorstTime,
 };
 
 const LINKS: &str = include_str!("../samples/on-graphs.stab");
@@ -36,10 +36,14 @@ fn compare_with_reference(is_chosen: impl Fn(usize) -> bool) {
         if !is_chosen(n.parse().unwrap()) {
             continue;
         }
+        // The reference has every numbering of a class, and one of any other graph.
+        let (graphs, is_class) =
+            (Graphs::load(graph).unwrap(), ["connected", "trees"].contains(&graph));
+        let graphs = if is_class { graphs } else { graphs.numbering(Numbering::Given) };
         let params = given
             .split_once('=')
             .into_iter()
-            .fold(on(graph).n(n), |all, (name, value)| all.set(name, value));
+            .fold(Params::new().graph(graphs).n(n), |all, (name, value)| all.set(name, value));
         let (units, times): (Vec<_>, Vec<_>) = TimeUnit::ALL
             .iter()
             .zip(times)

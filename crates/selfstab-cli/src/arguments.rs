@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use clap::builder::{PossibleValue, TypedValueParser};
 use clap::error::ErrorKind;
 use selfstab::{
-    Algorithm, Demon, Engine, Fairness, Format, Graphs, Limits, Named, Options, Params,
+    Algorithm, Demon, Engine, Fairness, Format, Graphs, Limits, Named, Numbering, Options, Params,
     Stabilization,
 };
 
@@ -38,7 +38,7 @@ pub struct Subject {
     set: Vec<String>,
 
     /// For a `graph` file: path, cycle, star, complete or binary-tree with -n; grid:2x3, torus:3x3,
-    /// hypercube:3, petersen; edges such as 0-1,1-2; a .dot, .edges or .g6 file; - for graph6 on
+    /// hypercube:3, petersen; edges such as 0-1,1-2; a file of edges, DOT or graph6; - for graph6 on
     /// standard input; or all `connected` graphs or `trees` of -n nodes
     #[arg(long)]
     graph: Vec<String>,
@@ -46,6 +46,11 @@ pub struct Subject {
     /// The node that is machine 0
     #[arg(long, value_name = "NODE", requires = "graph")]
     root: Option<String>,
+
+    /// Take the graph's numbering as it is `given`, or try `every` one that the rules can tell apart
+    /// [default: every one, unless the graph's nodes are written as 0..n-1]
+    #[arg(long, value_parser = named::<Numbering>(), requires = "graph")]
+    numbering: Option<Numbering>,
 }
 
 impl Subject {
@@ -79,9 +84,10 @@ impl Subject {
             } else {
                 Graphs::load(text)
             };
+            let graphs = self.numbering.into_iter().fold(graphs?, Graphs::numbering);
             self.root
                 .iter()
-                .try_fold(graphs?, |graphs, root| graphs.rooted_at(root))
+                .try_fold(graphs, |graphs, root| graphs.rooted_at(root))
                 .map(|it| params.graph(it))
         })?;
         Ok((algorithm, params))

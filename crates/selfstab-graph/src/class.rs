@@ -108,8 +108,15 @@ impl Class {
         if (2..=most).contains(&nodes) {
             return Ok(());
         }
+        let advice = match labelling {
+            Labelling::Unlabelled => "",
+            _ if self.admit(nodes, Labelling::Unlabelled).is_err() => "",
+            _ => {
+                "; `--numbering given` takes one numbering of each graph, and says nothing of the others"
+            }
+        };
         Err(Error::input(format!(
-            "`{self}` takes 2 to {most} nodes for this algorithm, whose graphs are {labelling}, and n is {nodes}"
+            "`{self}` takes 2 to {most} nodes for this algorithm, whose graphs are {labelling}, and n is {nodes}{advice}"
         )))
     }
 

@@ -21,7 +21,8 @@ enum Token {
 
 pub(crate) fn read(text: &str) -> Result<Graph, Error> {
     let tokens = tokens(text)?.into_iter().peekable();
-    let mut reader = Reader { tokens, line: 1, draft: Draft::default(), subgraphs: HashMap::new() };
+    let (draft, named, subgraphs) = (Draft::default(), HashMap::new(), vec![Vec::new()]);
+    let mut reader = Reader { tokens, line: 1, draft, named, subgraphs };
     reader.graph().map_err(|error| error.at(format!("line {}", reader.line)))?;
     reader.draft.finish()
 }
@@ -90,8 +91,11 @@ struct Reader {
     /// That of the last token taken.
     line: usize,
     draft: Draft,
-    /// The nodes of each subgraph that has a name, since it may be opened again.
-    subgraphs: HashMap<String, Vec<usize>>,
+    /// The number of each subgraph that has a name, by that of its parent and that name. It may be
+    /// opened again within that parent, and elsewhere the name means another.
+    named: HashMap<(usize, String), usize>,
+    /// The nodes of each named subgraph so far, by its number. The whole graph has number 0.
+    subgraphs: Vec<Vec<usize>>,
 }
 
 impl Reader {
@@ -142,7 +146,7 @@ impl Reader {
             return Err(self.expected("`graph`"));
         }
         self.name();
-        self.block(0)?;
+        self.block(0, 0)?;
         self.symbol(';');
         if self.tokens.peek().is_some() {
             Err(self.expected("one graph and nothing more"))
@@ -151,8 +155,8 @@ impl Reader {
         }
     }
 
-    /// Reads `{ ... }`, and returns the nodes in it.
-    fn block(&mut self, depth: usize) -> Result<Vec<usize>, Error> {
+    /// Reads the `{ ... }` of the subgraph with this `number`, and returns the nodes in it.
+    fn block(&mut self, number: usize, depth: usize) -> Result<Vec<usize>, Error> {
         if depth > MAX_NESTING {
             return Err(Error::input(format!(
                 "subgraphs nest deeper than the limit of {MAX_NESTING}"
@@ -165,9 +169,9 @@ impl Reader {
             if self.symbol(';') || self.symbol(',') {
                 continue;
             } else if !["graph", "node", "edge"].iter().any(|it| self.keyword(it)) {
-                let mut from = self.ends(depth)?;
+                let mut from = self.ends(number, depth)?;
                 while self.take_if(|it| *it == Token::Edge).is_some() {
-                    let to = self.ends(depth)?;
+                    let to = self.ends(number, depth)?;
                     iproduct!(&from, &to)
                         .try_for_each(|(&one, &other)| self.draft.edge(one, other))?;
                     inside.append(&mut std::mem::replace(&mut from, to));
@@ -188,12 +192,19 @@ impl Reader {
     }
 
     /// The nodes at one end of an edge: those of a subgraph, or of a list. `name = value` has none.
-    fn ends(&mut self, depth: usize) -> Result<Vec<usize>, Error> {
+    fn ends(&mut self, parent: usize, depth: usize) -> Result<Vec<usize>, Error> {
         let name = self.keyword("subgraph").then(|| self.name());
         if name.is_some() || matches!(self.tokens.peek(), Some((_, Token::Symbol('{')))) {
-            let inside = self.block(depth + 1)?;
-            let Some(name) = name.flatten() else { return Ok(inside) };
-            let all = self.subgraphs.entry(name).or_default();
+            let (name, unused) = (name.flatten(), self.subgraphs.len());
+            let is_named = name.is_some();
+            let number =
+                name.map_or(unused, |name| *self.named.entry((parent, name)).or_insert(unused));
+            self.subgraphs.extend((number == unused).then(Vec::new));
+            let inside = self.block(number, depth + 1)?;
+            if !is_named {
+                return Ok(inside);
+            }
+            let all = &mut self.subgraphs[number];
             *all = all.iter().copied().chain(inside).unique().collect();
             return Ok(all.clone());
         }

@@ -3,7 +3,7 @@
 use itertools::{Itertools, iproduct};
 use selfstab_base::{Error, Fail};
 
-use crate::{Graph, MAX_NODES};
+use crate::{Class, Graph, MAX_NODES};
 
 /// The families that have a member for each number of nodes.
 pub(crate) const SIZED: [&str; 5] = ["path", "cycle", "star", "complete", "binary-tree"];
@@ -53,4 +53,24 @@ fn grid(rows: usize, columns: usize, wraps: bool) -> Result<Graph, Error> {
         beside.map(move |it| (row * columns + column, it.0 % rows * columns + it.1 % columns))
     });
     Graph::new(rows.saturating_mul(columns), edges.filter(|(one, other)| one != other))
+}
+
+/// The refusal of `text`, if it is a family's name and a size that are joined in another way.
+pub(crate) fn misspelt(text: &str) -> Option<Error> {
+    let name = text
+        .trim_end_matches(|letter: char| letter.is_ascii_digit() || "xX×-_:=(), ".contains(letter));
+    let sizes = text[name.len()..].split(|letter: char| !letter.is_ascii_digit());
+    let size = sizes.filter(|size| !size.is_empty()).join("x");
+    let meant = match name.to_lowercase() {
+        _ if size.is_empty() => return None,
+        name if [Class::Connected.name(), Class::Trees.name()]
+            .iter()
+            .chain(&SIZED)
+            .contains(&&*name) =>
+        {
+            format!("{name} -n {size}")
+        }
+        name => Some(format!("{name}:{size}")).filter(|meant| shaped(meant).is_some())?,
+    };
+    Some(Error::input(format!("unknown graph `{text}`; did you mean `{meant}`?")))
 }

@@ -178,18 +178,45 @@ impl Graph {
         self.neighbours.iter().map(Vec::len).max().unwrap_or(0)
     }
 
+    /// Whether its nodes have no names but their numbers.
+    pub fn is_numbered(&self) -> bool {
+        self.names.is_empty()
+    }
+
     /// The same graph, in which the node called `root` is node 0 and the others keep their order.
     pub fn rooted_at(&self, root: &str) -> Result<Self, Error> {
-        let mut names = self.names();
-        let Some(root) = names.iter().position(|it| it == root) else {
-            return Err(unknown("node", root, names.iter().map(String::as_str).take(50)));
+        let names = self.names();
+        match names.iter().position(|name| name == root) {
+            Some(root) => Ok(self.with_root(root)),
+            None => Err(unknown("node", root, names.iter().map(String::as_str).take(50))),
+        }
+    }
+
+    /// The same for the node of this number. Every node keeps what it was called.
+    pub fn with_root(&self, root: usize) -> Self {
+        let number = |node: usize| if node == root { 0 } else { node + usize::from(node < root) };
+        Self { names: self.names(), ..self.clone() }
+            .renumbered(&(0..self.nodes()).map(number).collect_vec())
+    }
+
+    /// The same graph, in which each node has its number in the permutation `numbers`, and any name that it had.
+    pub fn renumbered(&self, numbers: &[usize]) -> Self {
+        let mut names = self.names.clone();
+        self.names.iter().zip(numbers).for_each(|(name, &number)| names[number].clone_from(name));
+        let edges = self.edges().map(|(one, other)| (numbers[one], numbers[other]));
+        Self { names, diameter: self.diameter.clone(), ..Self::unchecked(self.nodes(), edges) }
+    }
+
+    /// Whether `images` is a permutation of the nodes that takes its edges to those of `other`.
+    pub fn maps_onto(&self, other: &Self, images: &[usize]) -> bool {
+        let keeps_edges = |(node, &image): (usize, &usize)| {
+            let (own, theirs) = (self.neighbours(node), other.neighbours(image));
+            own.len() == theirs.len()
+                && own.iter().all(|&next| theirs.binary_search(&images[next]).is_ok())
         };
-        names[..=root].rotate_right(1);
-        let place = |node: usize| if node == root { 0 } else { node + usize::from(node < root) };
-        Ok(Self {
-            names,
-            ..Self::unchecked(self.nodes(), self.edges().map(|(a, b)| (place(a), place(b))))
-        })
+        self.nodes() == other.nodes()
+            && images.iter().copied().sorted().eq(0..self.nodes())
+            && images.iter().enumerate().all(keeps_edges)
     }
 }
 

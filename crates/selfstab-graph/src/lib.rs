@@ -1,16 +1,24 @@
-//! The graphs that algorithms run on: one [`Graph`], the named families, the formats of files, and
-//! every graph of a [`Class`]. Nothing here knows of protocols.
+//! The graphs that algorithms run on: one [`Graph`], the named families, the formats of files, every
+//! graph of a [`Class`], and every root or numbering of a graph. Nothing here knows of protocols.
 
 mod class;
 mod dot;
 mod edges;
 mod family;
+mod file;
 mod graph;
 mod graph6;
+mod list;
+mod numbering;
+mod selection;
 mod source;
+pub mod symmetry;
 #[cfg(test)]
 mod tests;
 
 pub use class::{Class, Labelling};
+pub use file::Reading;
 pub use graph::{Graph, MAX_EDGES, MAX_NODES};
-pub use source::{Selection, Source};
+pub use numbering::{Cover, Numbering};
+pub use selection::Selection;
+pub use source::Source;

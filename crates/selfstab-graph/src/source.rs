@@ -1,109 +1,181 @@
-//! Where graphs come from, and which of them a question is about.
+//! Where graphs come from, and how much of their numbering comes with them.
 
 use std::path::Path;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
-use selfstab_base::{Error, Fail, Named, text, unknown};
-use selfstab_budget::Budget;
+use itertools::Itertools;
+use selfstab_base::{Error, Fail, Named, unknown};
 use serde::{Deserialize, Serialize};
 
-use crate::class::Small;
-use crate::{Class, Graph, Labelling, dot, edges, family, graph6};
+use crate::list::{self, List};
+use crate::numbering::Settled;
+use crate::selection::Given;
+use crate::{Class, Cover, Graph, Labelling, Numbering, Reading, Selection, edges, family, file};
 
-const MAX_FILE_BYTES: u64 = 16 << 20;
-
-/// What `--graph` gives.
+/// What `--graph` gives, with `--root` and `--numbering`.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Source {
     /// What results call it.
     pub name: String,
+    /// What was read, if it is a file.
+    pub reading: Option<Reading>,
     content: Content,
+    /// What the graphs settle of their own numbering.
+    written: Settled,
+    has_root: bool,
+    /// Whether they are taken as they come, if that was asked.
+    is_given: Option<bool>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-enum Content {
+pub(crate) enum Content {
     /// The family of this name, with the node that is to be its root.
     Sized(Option<String>),
     Class(Class),
     One(Arc<Graph>),
-    List(Arc<[Graph]>),
+    List(Arc<List>),
 }
 
 impl Source {
+    /// Only a single graph whose nodes are called 0 to n - 1 settles its numbering.
+    fn new(name: &str, content: Content) -> Self {
+        let written = match &content {
+            Content::One(graph) if graph.is_numbered() => Settled::Everything,
+            _ => Settled::Nothing,
+        };
+        Self {
+            name: name.to_owned(),
+            reading: None,
+            content,
+            written,
+            has_root: false,
+            is_given: None,
+        }
+    }
+
     /// A family or a class by its name, a list of edges, or else the file at this path.
     pub fn load(text: &str) -> Result<Self, Error> {
         let path = Path::new(text);
-        let content = if family::SIZED.contains(&text) {
-            Content::Sized(None)
-        } else if let Ok(class) = Class::parse(text) {
-            Content::Class(class)
-        } else if let Some(graph) = family::shaped(text) {
-            Content::One(graph?.into())
-        } else if path.exists() || text.contains(['.', '/', '\\']) {
-            return Self::open(path);
-        } else if text.contains(',')
-            || text.contains('-') && selfstab_base::did_you_mean(text, family::SIZED).is_none()
-        {
-            Content::One(edges::inline(text)?.into())
-        } else {
-            let classes = Class::ALL.iter().map(|it| it.name());
-            return Err(unknown(
-                "graph",
-                text,
-                family::SIZED.into_iter().chain(family::SHAPED).chain(classes),
-            ));
+        let named = match (Class::parse(text), family::shaped(text)) {
+            _ if family::SIZED.contains(&text) => Some(Content::Sized(None)),
+            (Ok(class), _) => Some(Content::Class(class)),
+            (_, shaped) => shaped.transpose()?.map(|graph| Content::One(graph.into())),
         };
-        Ok(Self { name: text.to_owned(), content })
+        match named {
+            Some(_) if path.is_file() => Err(Error::input(format!(
+                "`{text}` is a built-in graph and a file; write `./{text}` for the file, or rename it"
+            ))),
+            Some(content) => Ok(Self { written: Settled::UsualRoot, ..Self::new(text, content) }),
+            None if path.exists() || text.contains(['.', '/', '\\']) => Self::open(path),
+            None if edges::is_inline(text) => Ok(Self::one(text, edges::inline(text)?)),
+            None => Err(family::misspelt(text).unwrap_or_else(|| {
+                let classes = Class::ALL.iter().map(|class| class.name());
+                unknown(
+                    "graph",
+                    text,
+                    family::SIZED.into_iter().chain(family::SHAPED).chain(classes),
+                )
+            })),
+        }
     }
 
-    /// The file at `path`, whose extension says its format.
+    /// The graphs in the file or the pipe at `path`.
     pub fn open(path: &Path) -> Result<Self, Error> {
-        let (name, too_long) = (
-            path.display().to_string(),
-            Error::input("the file is larger than the limit of 16 MiB"),
-        );
-        let text = text::read(path, MAX_FILE_BYTES, too_long)?;
-        let content = match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
-            Some("dot" | "gv") => dot::read(&text).map(|it| Content::One(it.into())),
-            Some("edges" | "edgelist" | "txt" | "csv" | "tsv") => {
-                edges::file(&text).map(|it| Content::One(it.into()))
-            }
-            Some("g6" | "graph6") => graph6::list(&text).map(|it| Content::List(it.into())),
-            _ => Err(Error::input("name the file .dot, .gv, .edges or .g6, to say its format")),
-        };
-        Ok(Self { content: content.map_err(|error| error.at(&name))?, name })
+        let (content, reading) = file::read(path)?;
+        Ok(Self { reading: Some(reading), ..Self::new(&path.display().to_string(), content) })
     }
 
-    /// The lines of graph6 that `reader` has.
+    /// The lines of graph6 or sparse6 that `reader` has.
     pub fn read_graph6(name: &str, reader: impl std::io::Read) -> Result<Self, Error> {
-        let too_long = Error::input("there is more than the limit of 16 MiB");
-        let graphs = text::read_from(reader, Path::new(name), MAX_FILE_BYTES, too_long)?;
-        Ok(Self::list(name, graph6::list(&graphs).map_err(|error| error.at(name))?))
+        let (content, reading) = file::read_list(name, reader)?;
+        Ok(Self { reading: Some(reading), ..Self::new(name, content) })
+    }
+
+    /// Every graph of `class`.
+    pub fn class(class: Class) -> Self {
+        Self::new(class.name(), Content::Class(class))
     }
 
     /// One graph.
     pub fn one(name: &str, graph: Graph) -> Self {
-        Self { name: name.to_owned(), content: Content::One(graph.into()) }
+        Self::new(name, Content::One(graph.into()))
     }
 
-    /// These graphs, of which there is at least one, as they are.
-    pub fn list(name: &str, graphs: Vec<Graph>) -> Self {
-        Self { name: name.to_owned(), content: Content::List(graphs.into()) }
+    /// These single graphs together. Of their numberings, as much is settled as each of them settles.
+    pub fn list(name: &str, sources: &[Self]) -> Result<Self, Error> {
+        let only = |source: &Self| {
+            let graph = source.only().map(Arc::unwrap_or_clone);
+            graph.ok_or_else(|| Error::input(format!("`{}` is not a single graph", source.name)))
+        };
+        let list = sources.iter().map(only).process_results(|graphs| List::of(graphs))??;
+        let written = sources.iter().map(Self::settled).min().unwrap_or(Settled::Nothing);
+        let has_root = sources.iter().all(|source| source.has_root);
+        Ok(Self { written, has_root, ..Self::new(name, Content::List(list.into())) })
     }
 
     /// The same graphs, each with the node called `root` as its node 0.
     pub fn rooted_at(self, root: &str) -> Result<Self, Error> {
-        let content = match &self.content {
+        // To move the root changes the other numbers too, in a way that the user has not written.
+        let stays = self.written == Settled::Everything && self.is_root(root);
+        let content = match self.content {
             Content::Sized(_) => Content::Sized(Some(root.to_owned())),
             Content::One(graph) => Content::One(graph.rooted_at(root)?.into()),
             Content::List(graphs) => {
-                Content::List(graphs.iter().map(|it| it.rooted_at(root)).collect::<Result<_, _>>()?)
+                Content::List(Arc::unwrap_or_clone(graphs).rooted_at(root)?.into())
             }
             Content::Class(class) => {
                 return Err(Error::input(format!("`{class}` tries every root, so it takes none")));
             }
         };
-        Ok(Self { content, ..self })
+        let written = if stays { Settled::Everything } else { Settled::Root };
+        Ok(Self { content, written, has_root: true, ..self })
+    }
+
+    fn is_root(&self, name: &str) -> bool {
+        match &self.content {
+            Content::One(graph) => graph.name(0) == name,
+            Content::List(graphs) => {
+                (0..graphs.len()).all(|index| graphs.get(index).name(0) == name)
+            }
+            Content::Sized(_) | Content::Class(_) => false,
+        }
+    }
+
+    /// The same graphs, whose nodes have only happened to be called 0 to n - 1.
+    pub fn unnumbered(self) -> Self {
+        Self { written: if self.has_root { Settled::Root } else { Settled::Nothing }, ..self }
+    }
+
+    /// The same graphs, numbered in this way.
+    pub fn numbering(self, numbering: Numbering) -> Self {
+        Self { is_given: Some(numbering == Numbering::Given), ..self }
+    }
+
+    /// The same graphs as they come, unless every numbering was asked for.
+    pub fn given_by_default(self) -> Self {
+        Self { is_given: self.is_given.or(Some(true)), ..self }
+    }
+
+    /// The same graphs, of which a question covers this much again.
+    pub fn covering(self, cover: Cover) -> Self {
+        let has_root = cover == Cover::EveryNumberingWithRoot;
+        Self { is_given: Some(!cover.renumbers()), has_root, ..self }
+    }
+
+    fn settled(&self) -> Settled {
+        match self.is_given {
+            None => self.written,
+            Some(true) => Settled::Everything,
+            Some(false) if self.has_root => Settled::Root,
+            Some(false) => Settled::Nothing,
+        }
+    }
+
+    /// What a question covers of each graph, for a file of this `labelling`. It is none for a whole
+    /// class, and for rules that tell no numberings apart.
+    pub fn cover(&self, labelling: Labelling) -> Option<Cover> {
+        let is_whole = matches!(self.content, Content::Class(_)) && self.is_given != Some(true);
+        self.settled().cover(labelling).filter(|_| !is_whole)
     }
 
     /// Whether the number of nodes is still to be chosen.
@@ -111,13 +183,13 @@ impl Source {
         matches!(self.content, Content::Sized(_) | Content::Class(_))
     }
 
-    /// The graph, if it is a single one of a given size.
-    pub fn only(&self) -> Option<Graph> {
+    /// The graph as it comes, if it is a single one of a given size.
+    pub fn only(&self) -> Option<Arc<Graph>> {
         self.nodes()?;
-        self.select(0, Labelling::Labelled).ok()?.only().map(Arc::unwrap_or_clone)
+        self.select(0, Labelling::Unlabelled).ok()?.only()
     }
 
-    /// Whether it is a class, or a list of several.
+    /// Whether it is a class, or a list of several. The numberings of one graph do not count.
     pub fn is_many(&self) -> bool {
         matches!(&self.content, Content::Class(_))
             || matches!(&self.content, Content::List(graphs) if graphs.len() > 1)
@@ -127,25 +199,25 @@ impl Source {
     pub fn nodes(&self) -> Option<usize> {
         match &self.content {
             Content::One(graph) => Some(graph.nodes()),
-            Content::List(graphs) => {
-                Some(graphs[0].nodes()).filter(|&it| graphs.iter().all(|g| g.nodes() == it))
-            }
+            Content::List(graphs) => graphs.nodes,
             Content::Sized(_) | Content::Class(_) => None,
         }
     }
 
-    /// A text that differs for any two sources of different graphs. Stored results are keyed by it.
-    pub fn key(&self) -> String {
-        let of = |it: &Graph| format!("{} {};", it.to_graph6(), it.names().join("\n"));
+    /// A text that differs for any two sources that give a file of this `labelling` different graphs.
+    /// Stored results are keyed by it. It names the cover where that is not the graphs' own: a whole
+    /// class, and any other graphs as they come.
+    pub fn key(&self, labelling: Labelling) -> String {
+        let is_class = matches!(self.content, Content::Class(_));
+        let cover = self.cover(labelling).filter(|cover| is_class || cover.renumbers());
+        let cover = cover.map_or(String::new(), |cover| format!("{cover}: "));
         match &self.content {
             Content::Sized(root) => {
-                format!("{} {}", self.name, root.as_deref().unwrap_or_default())
+                format!("{cover}{} {}", self.name, root.as_deref().unwrap_or_default())
             }
-            Content::Class(class) => class.to_string(),
-            Content::One(graph) => of(graph),
-            Content::List(graphs) => {
-                ["given ".to_owned()].into_iter().chain(graphs.iter().map(of)).collect()
-            }
+            Content::Class(class) => cover + class.name(),
+            Content::One(graph) => cover + &list::key(&graph.to_graph6(), graph),
+            Content::List(graphs) => cover + graphs.key(),
         }
     }
 
@@ -153,94 +225,21 @@ impl Source {
     pub fn select(&self, nodes: i64, labelling: Labelling) -> Result<Selection, Error> {
         let nodes = usize::try_from(nodes)
             .map_err(|_| Error::input(format!("no graph has {nodes} nodes")))?;
-        Ok(match &self.content {
+        let cover = self.cover(labelling);
+        let given = match &self.content {
             Content::Sized(root) => {
                 let graph = family::sized(&self.name, nodes)?;
-                Selection(Members::One(
-                    root.iter().try_fold(graph, |it, root| it.rooted_at(root))?.into(),
-                ))
+                Given::One(root.iter().try_fold(graph, |graph, root| graph.rooted_at(root))?.into())
             }
             Content::Class(class) => {
+                let labelling = if cover.is_some() { Labelling::Unlabelled } else { labelling };
                 class.admit(nodes, labelling)?;
-                Selection(Members::Class(*class, nodes, labelling, Arc::default()))
+                Given::Class(*class, nodes, labelling, Arc::default())
             }
-            Content::One(graph) => Selection(Members::One(graph.clone())),
-            Content::List(graphs) => Selection(Members::List(graphs.clone())),
-        })
-    }
-}
-
-/// The graphs that one question is about. Cloning it is cheap.
-#[derive(Clone, Debug)]
-pub struct Selection(Members);
-
-#[derive(Clone, Debug)]
-enum Members {
-    One(Arc<Graph>),
-    List(Arc<[Graph]>),
-    /// A class is listed when it is first needed.
-    Class(Class, usize, Labelling, Arc<OnceLock<Vec<Small>>>),
-}
-
-impl Selection {
-    /// The one graph, unless this is a class or a list of several.
-    pub fn only(&self) -> Option<Arc<Graph>> {
-        match &self.0 {
-            Members::One(graph) => Some(graph.clone()),
-            Members::List(graphs) if graphs.len() == 1 => Some(graphs[0].clone().into()),
-            _ => None,
-        }
-    }
-
-    /// For a class or a list, even of one: what counts as the same graph.
-    pub fn kind(&self) -> Option<&'static str> {
-        match &self.0 {
-            Members::One(_) => None,
-            Members::List(_) => Some("given"),
-            Members::Class(_, _, labelling, _) => Some(labelling.name()),
-        }
-    }
-
-    /// The class, if it is one.
-    pub fn class(&self) -> Option<Class> {
-        if let Members::Class(class, ..) = self.0 { Some(class) } else { None }
-    }
-
-    /// A graph that is among them, but perhaps for its numbering. It takes no listing.
-    pub fn sample(&self) -> Arc<Graph> {
-        match &self.0 {
-            Members::Class(_, nodes, ..) => Graph::line(*nodes, false).into(),
-            _ => self.get(0),
-        }
-    }
-
-    /// How many graphs there are. For a class, this lists them.
-    pub fn list(&self, budget: &Budget) -> Result<usize, Error> {
-        if let Members::Class(class, nodes, labelling, listed) = &self.0
-            && listed.get().is_none()
-        {
-            listed.set(class.members(*nodes, *labelling, budget)?).ok();
-        }
-        Ok(self.count().unwrap_or(0))
-    }
-
-    /// How many graphs there are, if they have been [listed](Self::list).
-    pub fn count(&self) -> Option<usize> {
-        match &self.0 {
-            Members::One(_) => Some(1),
-            Members::List(graphs) => Some(graphs.len()),
-            Members::Class(.., listed) => listed.get().map(Vec::len),
-        }
-    }
-
-    /// One of the graphs that have been [listed](Self::list).
-    pub fn get(&self, index: usize) -> Arc<Graph> {
-        match &self.0 {
-            Members::One(graph) => graph.clone(),
-            Members::List(graphs) => graphs[index].clone().into(),
-            Members::Class(.., listed) => {
-                listed.get().map_or(&[][..], Vec::as_slice)[index].to_graph().into()
-            }
-        }
+            Content::One(graph) => Given::One(graph.clone()),
+            Content::List(graphs) => Given::List(graphs.clone()),
+        };
+        let size = if self.needs_size() { format!(" with {nodes} nodes") } else { String::new() };
+        Selection::new(given, cover).map_err(|error| error.at(format!("{}{size}", self.name)))
     }
 }

@@ -67,7 +67,7 @@ impl Graphs {
 
     #[staticmethod]
     fn from_edges(name: &str, nodes: Vec<String>, edges: Vec<(usize, usize)>) -> Result<Self> {
-        Ok(Self(selfstab::Graphs::from_edges(name, &nodes, &edges)?))
+        Ok(Self(selfstab::Graphs::from_edges(name, &nodes, &edges)?.unnumbered()))
     }
 
     #[staticmethod]
@@ -77,6 +77,10 @@ impl Graphs {
 
     fn rooted_at(&self, root: &str) -> Result<Self> {
         Ok(Self(self.0.clone().rooted_at(root)?))
+    }
+
+    fn numbering(&self, numbering: &str) -> Result<Self> {
+        Ok(Self(self.0.clone().numbering(selfstab::Numbering::parse(numbering)?)))
     }
 }
 

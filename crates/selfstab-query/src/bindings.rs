@@ -4,9 +4,10 @@
 //! that needs something in which the graphs differ is *varying*, and is evaluated for each graph.
 
 use std::ops::RangeInclusive;
+use std::sync::OnceLock;
 
 use selfstab_base::{Error, Fail};
-use selfstab_graph::{Graph, Selection, Source};
+use selfstab_graph::{Graph, Labelling, Selection, Source};
 use selfstab_lang::{Params as Fixed, Program, SourceError};
 
 use crate::{Algorithm, Params};
@@ -28,6 +29,8 @@ pub(crate) fn with(mut values: Fixed, name: &str, value: i64) -> Fixed {
 pub(crate) struct Bindings {
     algorithm: Algorithm,
     pub source: Option<Source>,
+    /// The graphs of a source that has its own size, which all cells of a table share.
+    selection: OnceLock<Result<Selection, Error>>,
     pub independent: Vec<Binding>,
     pub open: Option<String>,
     pub searched: Option<Binding>,
@@ -56,6 +59,7 @@ impl Bindings {
         let mut all = Self {
             algorithm: algorithm.clone(),
             source: source.cloned(),
+            selection: OnceLock::new(),
             independent,
             open: open.map(str::to_owned),
             searched: None,
@@ -115,12 +119,18 @@ impl Bindings {
         let (program, Some(source)) = (&self.algorithm.program, &self.source) else {
             return Ok(None);
         };
-        match program.node_count().and_then(|it| values.get(it)) {
-            None if source.needs_size() => {
-                Err(Error::input(format!("`{}` needs a number of nodes first", source.name)))
-            }
-            nodes => source.select(nodes.copied().unwrap_or(0), program.labelling()).map(Some),
-        }
+        let select = |nodes| source.select(nodes, self.labelling());
+        let selection = match program.node_count().and_then(|name| values.get(name)) {
+            _ if !source.needs_size() => self.selection.get_or_init(|| select(0)).clone(),
+            Some(&nodes) => select(nodes),
+            None => Err(Error::input(format!("`{}` needs a number of nodes first", source.name))),
+        };
+        selection.map(Some)
+    }
+
+    /// What the rules can tell of the numbers of machines.
+    pub fn labelling(&self) -> Labelling {
+        self.algorithm.program.labelling()
     }
 
     /// The values of `binding`, after those `earlier`. A varying one needs its `graph`.

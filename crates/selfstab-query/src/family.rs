@@ -8,7 +8,7 @@ use itertools::Itertools;
 use selfstab_base::{Error, Fail};
 use selfstab_bounds::{GapRing, Ring, recognise};
 use selfstab_budget::Budget;
-use selfstab_graph::{Selection, Source};
+use selfstab_graph::{Cover, Selection, Source};
 use selfstab_lang::Params as Fixed;
 
 use crate::bindings::{Binding, Bindings, with};
@@ -132,12 +132,14 @@ impl Family {
         )
     }
 
-    /// Whether each member is about many graphs.
+    /// Whether each member is about many graphs, or every root or numbering of one.
     pub fn has_many_graphs(&self) -> bool {
-        self.bindings.source.as_ref().is_some_and(Source::is_many)
+        let renumbers =
+            |source: &Source| source.cover(self.bindings.labelling()).is_some_and(Cover::renumbers);
+        self.bindings.source.as_ref().is_some_and(|source| source.is_many() || renumbers(source))
     }
 
-    /// Lists the graphs of its class, so that its [`question`](Self::question) counts them.
+    /// Lists its graphs, so that its [`question`](Self::question) counts them.
     pub fn list_graphs(&self, budget: &Budget) {
         self.selection.iter().for_each(|it| _ = it.list(budget));
     }
@@ -155,7 +157,9 @@ impl Family {
             .iter()
             .filter_map(Binding::given)
             .map(|(name, text)| format!("{name}~{text};"));
-        varying.chain(self.bindings.source.iter().map(Source::key)).collect()
+        varying
+            .chain(self.bindings.source.iter().map(|source| source.key(self.bindings.labelling())))
+            .collect()
     }
 
     /// The name of the open parameter.
@@ -272,7 +276,7 @@ impl Bindings {
             .varying
             .iter()
             .map(|it| (it.name.clone(), it.values.to_string().trim().to_owned()));
-        Some(Network::new(self.source.as_ref()?, selection, varying.collect()))
+        Some(Network::new(self.source.as_ref()?, self.labelling(), selection, varying.collect()))
     }
 }
 

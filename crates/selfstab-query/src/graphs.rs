@@ -5,10 +5,13 @@ use std::path::Path;
 
 use itertools::Itertools;
 use selfstab_base::{Error, Fail};
-use selfstab_graph::{Graph, Source};
+use selfstab_graph::{Graph, Numbering, Source};
 use serde::{Deserialize, Serialize};
 
 /// One graph, a family with one graph of each size, or many graphs at once.
+///
+/// Rules that know machine 0, or compare the numbers of machines, are asked about every root or
+/// numbering that the graph does not settle. [`numbering`](Self::numbering) changes that.
 ///
 /// ```
 /// use selfstab::{Algorithm, Graphs, Options, Params, TimeUnit, WorstTime};
@@ -29,12 +32,12 @@ impl Graphs {
         Source::load(text).map(Self)
     }
 
-    /// The DOT (`.dot`, `.gv`), edge list (`.edges`) or graph6 (`.g6`) in a file.
+    /// The DOT, list of edges, graph6 or sparse6 in a file.
     pub fn from_file(path: impl AsRef<Path>) -> Result<Self, Error> {
         Source::open(path.as_ref()).map(Self)
     }
 
-    /// The lines of graph6 that `reader` has. Results call them `name`.
+    /// The lines of graph6 or sparse6 that `reader` has. Results call them `name`.
     pub fn from_graph6(name: &str, reader: impl Read) -> Result<Self, Error> {
         Source::read_graph6(name, reader).map(Self)
     }
@@ -56,24 +59,37 @@ impl Graphs {
         )))
     }
 
-    /// These single graphs together, as they are.
+    /// These single graphs together. If one of them leaves its root or its numbering open, they all do.
     pub fn list(name: &str, graphs: impl IntoIterator<Item = Self>) -> Result<Self, Error> {
-        let only = |Self(source): Self| {
-            source
-                .only()
-                .ok_or_else(|| Error::input(format!("`{}` is not a single graph", source.name)))
-        };
-        let graphs: Vec<Graph> = graphs.into_iter().map(only).try_collect()?;
-        if graphs.is_empty() {
-            Err(Error::input("there is no graph"))
-        } else {
-            Ok(Self(Source::list(name, graphs)))
-        }
+        Source::list(name, &graphs.into_iter().map(|graphs| graphs.0).collect_vec()).map(Self)
     }
 
     /// The same, with the node called `root` as machine 0.
     pub fn rooted_at(self, root: &str) -> Result<Self, Error> {
         self.0.rooted_at(root).map(Self)
+    }
+
+    /// The same, where names from 0 to n - 1 are names like any others, and settle no numbering.
+    /// That suits a graph that a library has generated.
+    #[must_use]
+    pub fn unnumbered(self) -> Self {
+        Self(self.0.unnumbered())
+    }
+
+    /// The same, taken as they come or in every numbering.
+    ///
+    /// ```
+    /// use selfstab::{Algorithm, Graphs, Numbering, Options, Params};
+    ///
+    /// let path = Graphs::load("path")?.numbering(Numbering::Every);
+    /// let result = selfstab::check(&Algorithm::builtin("bfs-tree")?, &Params::new().graph(path).n(5), &Options::new())?;
+    /// // An end, its neighbour, or the middle is the root.
+    /// assert_eq!(result.graphs().and_then(|graphs| graphs.count()), Some(3));
+    /// # Ok::<(), selfstab::Error>(())
+    /// ```
+    #[must_use]
+    pub fn numbering(self, numbering: Numbering) -> Self {
+        Self(self.0.numbering(numbering))
     }
 }
 

@@ -32,9 +32,10 @@ pub struct Instance {
 }
 
 impl Instance {
-    /// The instance in which each parameter has the one value that `params` give it.
+    /// The instance in which each parameter has the one value that `params` give it. It is for uses
+    /// that claim nothing of other numberings, so it takes a graph as it comes.
     pub fn new(algorithm: &Algorithm, params: &Params) -> Result<Self, Error> {
-        Family::new(algorithm, params, None)?.instance(None)
+        Family::new(algorithm, &params.clone().given_by_default(), None)?.instance(None)
     }
 
     pub(crate) fn of(

@@ -38,6 +38,7 @@ pub use options::{Options, Settings};
 pub use params::{Params, Values};
 pub use proof::{Proof, prove};
 pub use question::{Question, Recorded};
+pub use selfstab_graph::{Cover, Numbering};
 pub use survey::Tally;
 pub use time::{Time, TimeRecord, WorstTime, time};
 pub use warning::{Warning, WarningKind, WarningRecord};

@@ -105,6 +105,13 @@ impl Params {
         self
     }
 
+    /// The same, with each graph as it comes, unless every numbering was asked for.
+    pub(crate) fn given_by_default(mut self) -> Self {
+        self.graphs =
+            self.graphs.into_iter().map(|graphs| Graphs(graphs.0.given_by_default())).collect();
+        self
+    }
+
     /// The same values, but for that of `name`.
     pub(crate) fn without(mut self, name: &str) -> Self {
         self.values.remove(name);

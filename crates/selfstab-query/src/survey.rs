@@ -134,9 +134,24 @@ fn answer(
     Ok(Answer { engine, times, estimates, surely, census })
 }
 
-fn fingerprint(graphs: &Selection, count: usize) -> String {
-    let bytes = (0..count).flat_map(|it| graphs.get(it).to_graph6().into_bytes());
-    format!("{:x}", bytes.fold(1, |hash, byte| mix(hash ^ u64::from(byte))))
+/// A hash of the first so many graphs in their order. Each graph is encoded once, as it grows.
+struct Fingerprint<'a> {
+    graphs: &'a Selection,
+    done: usize,
+    hash: u64,
+}
+
+impl Fingerprint<'_> {
+    fn of_first(&mut self, count: usize) -> String {
+        if count < self.done {
+            (self.done, self.hash) = (0, 1);
+        }
+        let lines = (self.done..count).map(|index| self.graphs.get(index).to_graph6());
+        let bytes = lines.flat_map(String::into_bytes);
+        (self.done, self.hash) =
+            (count, bytes.fold(self.hash, |hash, byte| mix(hash ^ u64::from(byte))));
+        format!("{:x}", self.hash)
+    }
 }
 
 impl Inquiry {
@@ -152,7 +167,7 @@ impl Inquiry {
     ) -> Result<(Tally, Option<Limit>), Error> {
         if self.settings.engine == Engine::Window {
             return Err(Error::unsupported(
-                "the window engine serves rings, and no class of graphs",
+                "the window engine serves rings, and no question about many graphs",
             ));
         }
         self.portfolio.credit_general_solvers();
@@ -165,8 +180,11 @@ impl Inquiry {
             Ok(count) => count,
             Err(error) => return Ok((Tally::default(), Some(error.into_limit()?))),
         };
-        let fits = |it: &&Tally| {
-            it.about == about && it.done <= count && it.fingerprint == fingerprint(graphs, it.done)
+        let mut fingerprint = Fingerprint { graphs, done: 0, hash: 1 };
+        let fits = |tally: &&Tally| {
+            tally.about == about
+                && tally.done <= count
+                && tally.fingerprint == fingerprint.of_first(tally.done)
         };
         let known = self.tallies.iter().find(fits).filter(|it| every || it.failing == 0).cloned();
         let mut tally = known.unwrap_or(Tally { about, ..Tally::default() });
@@ -219,7 +237,7 @@ impl Inquiry {
             }
             let is_due = limit.is_some() || saved.0.elapsed() >= SAVE_EVERY;
             if let Some(save) = self.on_tally.as_mut().filter(|_| is_due && tally.done > saved.1) {
-                save(Tally { fingerprint: fingerprint(graphs, tally.done), ..tally.clone() });
+                save(Tally { fingerprint: fingerprint.of_first(tally.done), ..tally.clone() });
                 saved = (Instant::now(), tally.done);
             }
         }

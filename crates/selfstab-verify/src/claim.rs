@@ -11,9 +11,7 @@ use selfstab_state::{Demon, Fairness, Notion};
 pub struct Claim {
     /// The built-in algorithm that the rules were confirmed to be, if they claimed to be one.
     pub built_in: Option<&'static str>,
-    /// The graph, in graph6, if the rules take one.
-    pub graph: Option<String>,
-    /// The graphs in words, if they are many.
+    /// The graph or the graphs in words, if the rules take one.
     pub over: Option<String>,
     /// Whether the rules narrow the starts.
     pub has_start: bool,
@@ -30,11 +28,6 @@ pub struct Claim {
 impl fmt::Display for Claim {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.write_str(self.built_in.unwrap_or("the protocol in the certificate"))?;
-        match &self.graph {
-            Some(graph6) if graph6.len() <= 100 => write!(out, " on the graph {graph6}")?,
-            Some(_) => out.write_str(" on the graph in the certificate")?,
-            None => {}
-        }
         self.over.iter().try_for_each(|it| write!(out, " on {it}"))?;
         if !self.params.is_empty() {
             write!(out, " with {}", assignments(&self.params))?;

@@ -79,9 +79,8 @@ pub fn verify(text: &str, budget: &Budget) -> Result<Claim, VerifyError> {
     let params = claim::in_order(&rules.program, &params);
     Ok(Claim {
         built_in: rules.built_in(),
-        over,
+        over: over.or(rules.graph.map(|graph| many::only_in_words(&graph, &rules.program))),
         has_start: rules.program.has_start(),
-        graph: rules.graph.map(|it| it.to_graph6()),
         params,
         demon,
         notion,

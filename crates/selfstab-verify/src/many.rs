@@ -1,11 +1,13 @@
 //! Checks a verdict on many graphs: a failure on one of them, or a case for each.
 
+mod numberings;
+
 use std::collections::{BTreeMap, BTreeSet};
 
 use itertools::Itertools;
 use selfstab_base::Named;
 use selfstab_budget::Budget;
-use selfstab_graph::{Class, Graph};
+use selfstab_graph::{Class, Cover, Graph, Labelling};
 use selfstab_lang::{Params, Program, Values};
 use selfstab_state::Notion;
 use serde::{Deserialize, Serialize};
@@ -26,6 +28,9 @@ pub struct Over {
     /// That list, in graph6.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub given: Vec<String>,
+    /// What is covered of each graph in the list, unless it is taken as it comes.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub numbering: Option<Cover>,
     /// The parameters that vary with the graph, each with its formula.
     pub varying: BTreeMap<String, String>,
 }
@@ -36,7 +41,13 @@ impl Over {
         let graphs = match self.class()? {
             Some(Class::Connected) => "every connected graph".to_owned(),
             Some(Class::Trees) => "every tree".to_owned(),
-            None => format!("the {} graphs in the certificate", self.given.len()),
+            None => {
+                let graphs = match &self.given[..] {
+                    [only] => one_in_words(&read(only)?),
+                    given => format!("the {} graphs in the certificate", given.len()),
+                };
+                graphs + &cover_in_words(self.renumbering(), program)
+            }
         };
         let mut formulas = Vec::new();
         let mut unsettled = BTreeMap::new();
@@ -107,8 +118,8 @@ impl Over {
                 .filter(|_| class.is_some())
                 .map(|it| (it.to_owned(), nodes as i64)),
         );
-        match (class, stabilizes) {
-            (Some(class), true) => {
+        match (class, self.renumbering(), stabilizes) {
+            (Some(class), _, true) => {
                 ensure(rules.program.node_count().is_some(), || {
                     "a class needs a parameter for its size".to_owned()
                 })?;
@@ -121,11 +132,34 @@ impl Over {
                     graphs.len()
                 );
             }
-            (Some(class), false) => census::ensure_member(&graphs[0], class, nodes)?,
-            (None, true) => ensure(names == self.given, || {
+            (Some(class), _, false) => census::ensure_member(&graphs[0], class, nodes)?,
+            (None, Some(cover), true) => {
+                if cover == Cover::EveryRoot {
+                    // One case stands for all numberings that have its root.
+                    rules.ensure_verbatim()?;
+                    ensure(rules.program.labelling() != Labelling::Labelled, || {
+                        "the rules can tell more apart than the root".to_owned()
+                    })?;
+                }
+                let given: Vec<Graph> =
+                    self.given.iter().map(|graph6| read(graph6)).try_collect()?;
+                let cases = graphs.iter().map(Graph::to_graph6).collect_vec();
+                numberings::ensure_covered(&given, cover, &cases, budget)?;
+            }
+            (None, Some(cover), false) => {
+                let mut is_among = false;
+                for given in &self.given {
+                    budget.poll()?;
+                    is_among = is_among || numberings::is_among(&graphs[0], &read(given)?, cover);
+                }
+                ensure(is_among, || {
+                    "the graph that fails is none of those given, in any numbering".to_owned()
+                })?;
+            }
+            (None, None, true) => ensure(names == self.given, || {
                 "the cases are not those of the graphs given".to_owned()
             })?,
-            (None, false) => ensure(self.given.contains(&names[0]), || {
+            (None, None, false) => ensure(self.given.contains(&names[0]), || {
                 "the graph that fails is not among those given".to_owned()
             })?,
         }
@@ -133,6 +167,10 @@ impl Over {
             all.verdict += &format!(" on the graph {}", graphs[0].to_graph6());
         }
         Ok(all)
+    }
+
+    fn renumbering(&self) -> Option<Cover> {
+        self.numbering.filter(|cover| cover.renumbers())
     }
 
     fn class(&self) -> Result<Option<Class>, VerifyError> {
@@ -180,4 +218,28 @@ impl Over {
         }
         Ok(())
     }
+}
+
+fn read(graph6: &str) -> Result<Graph, VerifyError> {
+    Graph::from_graph6(graph6).map_err(|error| VerifyError::unreadable(error.to_string()))
+}
+
+/// Such as "the graph Bg at one root", for a claim about `graph` alone.
+pub(crate) fn only_in_words(graph: &Graph, program: &Program) -> String {
+    one_in_words(graph) + &cover_in_words(None, program)
+}
+
+/// Such as "the graph Bg".
+fn one_in_words(graph: &Graph) -> String {
+    match graph.to_graph6() {
+        graph6 if graph6.len() <= 100 => format!("the graph {graph6}"),
+        _ => "the graph in the certificate".to_owned(),
+    }
+}
+
+/// What is covered of a graph, to follow its name. Without a `cover` it is taken as it comes, which
+/// has to be said where `program` can tell.
+fn cover_in_words(cover: Option<Cover>, program: &Program) -> String {
+    let cover = cover.or(Cover::as_given(program.labelling()));
+    cover.map_or(String::new(), |cover| format!(" {}", cover.in_words()))
 }

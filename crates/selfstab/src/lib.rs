@@ -43,8 +43,8 @@ pub use selfstab_base::{Error, ErrorKind, Named, parse_duration, parse_memory};
 pub use selfstab_budget::{Cancel, Limit, Limits, Progress};
 pub use selfstab_engine::Engine;
 pub use selfstab_query::{
-    Algorithm, Check, Coverage, Estimate, Graph, Graphs, Options, Params, Proof, Time, Values,
-    Verdict, Warning, WarningKind, WorstTime, check, prove, time, witness,
+    Algorithm, Check, Coverage, Estimate, Graph, Graphs, Numbering, Options, Params, Proof, Time,
+    Values, Verdict, Warning, WarningKind, WorstTime, check, prove, time, witness,
 };
 pub use selfstab_report::{Format, Move, Trace, VERSION};
 pub use selfstab_state::{Basis, Demon, Fairness, Stabilization, TimeUnit, Violation};

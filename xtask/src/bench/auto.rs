@@ -24,7 +24,7 @@ const ALGORITHMS: [(&str, Option<f64>); 18] = [
     ("five-state", Some(5.0)),
     ("three-state-csz", Some(3.0)),
     ("pif-chain", Some(3.0)),
-    ("turau --graph cycle", Some(3.0)),
+    ("turau --graph cycle --numbering given", Some(3.0)),
     ("mis --graph binary-tree", Some(2.0)),
     ("hsu-huang --graph binary-tree", Some(3.0)),
     ("grundy --graph binary-tree", Some(3.0)),

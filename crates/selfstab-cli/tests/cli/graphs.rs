@@ -38,7 +38,10 @@ fn a_list_comes_from_a_pipe_and_may_mix_sizes() {
         child.stdin.take().unwrap().write_all(text.as_bytes()).unwrap();
         Outcome::from(child.wait_with_output().unwrap()).json()
     };
-    let found = piped("time bfs-tree --graph - --measure rounds --format json", "Bw\r\nCh\n\nA_\n");
+    let found = piped(
+        "time bfs-tree --graph - --numbering given --measure rounds --format json",
+        "Bw\r\nCh\n\nA_\n",
+    );
     assert_eq!(
         json!([found["graphs"], found["params"], found["rounds"]]),
         json!([{"kind": "given", "count": 3, "failing": 0}, {}, 3])

@@ -33,6 +33,7 @@ class Limits(TypedDict, total=False):
 class OnGraphs(Limits, total=False):
     graph: _graphs.GraphLike | None
     root: Hashable | None
+    numbering: str | None
 
 
 class Method(OnGraphs, total=False):
@@ -160,10 +161,9 @@ def requested(
     if twice := sorted(named.keys() & (params or {}).keys()):
         raise TypeError(f"the parameter {twice[0]} is given twice")
     texts = [(name, values_text(name, it)) for name, it in {**named, **(params or {})}.items()]
-    rest = {
-        name: value for name, value in given.items() if name not in (*DEFAULTS, "graph", "root")
-    }
-    graphs = _graphs.load(given.get("graph"), given.get("root"))
+    read_here = (*DEFAULTS, "graph", "root", "numbering")
+    rest = {name: value for name, value in given.items() if name not in read_here}
+    graphs = _graphs.load(given.get("graph"), given.get("root"), given.get("numbering"))
     with limited(cast(Limits, rest)) as limits:
         settings = {**DEFAULTS, **given, "demon": demon}
         for name in ("faults", "within"):

@@ -26,11 +26,13 @@ One: TypeAlias = str | PathLike[str] | NetworkxGraph
 GraphLike: TypeAlias = One | Iterable[One]
 
 
-def load(graph: GraphLike | None, root: Hashable | None) -> list[_native.Graphs]:
+def load(
+    graph: GraphLike | None, root: Hashable | None, numbering: str | None
+) -> list[_native.Graphs]:
     """Networkx graphs in a list are asked about together. Names in a list are rows of a table."""
     if graph is None:
-        if root is not None:
-            raise TypeError("root needs a graph")
+        if root is not None or numbering is not None:
+            raise TypeError(f"{'numbering' if root is None else 'root'} needs a graph")
         return []
     if isinstance(graph, str | PathLike | NetworkxGraph) or not isinstance(graph, Iterable):
         loaded = [_one(graph)]
@@ -39,7 +41,9 @@ def load(graph: GraphLike | None, root: Hashable | None) -> list[_native.Graphs]
         loaded = [_one(it) for it in listed]
         if all(isinstance(it, NetworkxGraph) for it in listed):
             loaded = [_native.Graphs.together("the list", loaded)]
-    return loaded if root is None else [it.rooted_at(str(root)) for it in loaded]
+    if root is not None:
+        loaded = [graphs.rooted_at(str(root)) for graphs in loaded]
+    return loaded if numbering is None else [graphs.numbering(numbering) for graphs in loaded]
 
 
 def _one(graph: object) -> _native.Graphs:

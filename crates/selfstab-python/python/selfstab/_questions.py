@@ -49,6 +49,8 @@ def check(
     symmetry  False to search every state, and not one of each orbit
     graph     for a `graph` file: what `--graph` takes, a networkx graph, or a list of those
     root      the node that is machine 0
+    numbering "given" to take the graph as it comes, or "every" for all its roots or numberings;
+              the default is every one that the graph leaves open, as a networkx graph always does
     every     True to decide every graph of a class, and count those that fail
 
     >>> check("alg3", n=5, l=2, k=12)

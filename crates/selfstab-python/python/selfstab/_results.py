@@ -95,6 +95,8 @@ class Answer(Document):
     faults: int | None
     limit: dict[str, str] | None
     graph_name: str | None
+    read: dict[str, Any] | None
+    numbering: str | None
     graph: dict[str, Any] | None
     graphs: dict[str, Any] | None
 

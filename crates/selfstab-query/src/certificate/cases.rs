@@ -1,8 +1,7 @@
 //! The evidence for one verdict and its times, on one graph or on each of many.
 
-use selfstab_base::{Error, Fail, Named};
+use selfstab_base::{Error, Fail};
 use selfstab_budget::Budget;
-use selfstab_graph::Class;
 use selfstab_report::Trace;
 use selfstab_report::json::Json;
 use selfstab_state::{TimeUnit, Violation};
@@ -12,7 +11,7 @@ use serde::Serialize;
 
 use super::rankings::Ranker;
 use crate::network::GraphRecord;
-use crate::{Algorithm, Check, Graphs, Instance, Network, Params, Time, Verdict, WorstTime};
+use crate::{Algorithm, Check, Family, Instance, Network, Params, Time, Verdict, WorstTime};
 
 #[derive(Serialize)]
 pub(super) struct Case {
@@ -75,7 +74,7 @@ impl Case {
                     .many
                     .as_deref()
                     .cloned()
-                    .map_or_else(|| class_of(check, network), Ok)?;
+                    .map_or_else(|| instance_of(check, network), Ok)?;
                 let graphs = instance
                     .many()
                     .ok_or_else(|| Error::input("the result is not about these graphs"))?;
@@ -155,29 +154,27 @@ impl Case {
 /// The graphs of `instance`, if they are many.
 pub(super) fn over(instance: &Instance, network: &Network) -> Option<Over> {
     let (graphs, class) = (instance.many()?, instance.many()?.class());
-    let given = (0..graphs.count().filter(|_| class.is_none()).unwrap_or(0))
-        .map(|it| graphs.get(it).to_graph6());
+    let given = graphs.given().take_while(|_| class.is_none()).map(|graph| graph.to_graph6());
     Some(Over {
-        class: class.map(|it| it.name().to_owned()),
+        class: class.map(|class| class.name().to_owned()),
         given: given.collect(),
+        numbering: graphs.cover().filter(|cover| cover.renumbers()),
         varying: network.varying.clone(),
     })
 }
 
-/// The instance that a document is about, where its graphs are a class.
-fn class_of(check: &Check, network: &Network) -> Result<Instance, Error> {
+/// The instance that a document about many graphs is about.
+fn instance_of(check: &Check, network: &Network) -> Result<Instance, Error> {
     let question = &check.record.question;
-    if network.graphs().is_none_or(|it| it.kind() == "given")
-        || Class::parse(&network.graph_name).is_err()
-    {
-        return Err(Error::unsupported(
+    let graphs = network.asked().ok_or_else(|| {
+        Error::unsupported(
             "the result does not hold its list of graphs; `table` certifies such a list",
-        ));
-    }
+        )
+    })?;
     let params =
         question.params.iter().fold(Params::new(), |all, (name, value)| all.set(name, *value));
     let params =
         network.varying.iter().fold(params, |all, (name, text)| all.set(name, text.as_str()));
     let algorithm = Algorithm::from_source("", question.protocol.as_deref().unwrap_or_default())?;
-    Instance::new(&algorithm, &params.graph(Graphs::load(&network.graph_name)?))
+    Family::new(&algorithm, &params.graph(graphs), None)?.instance(None)
 }

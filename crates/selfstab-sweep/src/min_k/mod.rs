@@ -14,8 +14,8 @@ use selfstab_bounds::{Ring, proved_bound, report_bounds};
 use selfstab_budget::{Budget, Limit};
 use selfstab_query::certificate::Evidence;
 use selfstab_query::{
-    Algorithm, Family, Graphs, Inquiry, Options, Params, Question, Settings, Warning,
-    WarningRecord, certificate, result_methods,
+    Algorithm, Family, Inquiry, Options, Params, Question, Settings, Warning, WarningRecord,
+    certificate, result_methods,
 };
 use selfstab_report::json::{self, Json, JsonLimit};
 use serde::{Deserialize, Deserializer, Serialize};
@@ -328,17 +328,14 @@ impl MinK {
         {
             // The result has its own graph, so that need not be given again.
             (Err(error), Some(network)) => {
-                let is_class = network.graphs().is_some_and(|it| it.kind() != "given");
-                let class = || Graphs::load(&network.graph_name).ok().filter(|_| is_class);
-                let graph = network.only().or_else(class).ok_or(error)?;
+                let graph = network.asked().ok_or(error)?;
                 Family::new(algorithm, &params.clone().graph(graph), Some(self.minimized()))?
             }
             (family, _) => family?,
         };
         let mut given = family.question(settings);
-        let [graph, asked_graph] =
-            [&mut given, &mut asked].map(|it| it.network.take().map(|it| it.graph()));
-        if (given, graph) != (asked, asked_graph) {
+        let networks = given.network.take().zip(asked.network.take());
+        if given != asked || networks.is_some_and(|(given, asked)| !given.agrees_with(&asked)) {
             return Err(Error::input("a certificate needs the arguments that gave the result"));
         }
         self.certify(&family, settings, &settings.budget())

@@ -283,7 +283,7 @@ impl Cell {
                 .network
                 .iter_mut()
                 .zip(&self.question.network)
-                .for_each(|(it, own)| it.graph_name.clone_from(&own.graph_name));
+                .for_each(|(stored, asked)| stored.restate(asked));
             question.protocol = question.protocol.take().map(|_| algorithm.source().to_owned());
         });
         renamed.ok()

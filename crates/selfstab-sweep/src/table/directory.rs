@@ -12,7 +12,7 @@ use indexmap::IndexMap;
 use itertools::Itertools;
 use selfstab_base::{Error, Fail, text};
 use selfstab_lang::{Program, catalogue};
-use selfstab_query::Question;
+use selfstab_query::{Cover, Question};
 use selfstab_report::json::Json;
 use selfstab_report::page::counted;
 use serde::de::IgnoredAny;
@@ -80,6 +80,8 @@ pub struct Heading {
     graph_name: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     graph: Option<OneGraph>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    numbering: Option<Cover>,
     #[serde(default, skip_serializing)]
     verdict: String,
     /// A certificate that is no failing result has one of the next four fields, and no other result does.
@@ -130,6 +132,12 @@ impl Heading {
             && (&self.demon, &self.fairness, &self.stabilization, self.faults)
                 == (&cell.demon, &cell.fairness, &cell.stabilization, cell.faults)
             && (cell.graph.is_none() || self.graph == cell.graph)
+            && self.renumbering() == cell.renumbering()
+    }
+
+    /// What it covers beyond its graphs as they come.
+    fn renumbering(&self) -> Option<Cover> {
+        self.numbering.filter(|cover| cover.renumbers())
     }
 
     /// The checker refuses a certificate that has a built-in name and other rules.

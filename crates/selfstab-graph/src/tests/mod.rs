@@ -1,5 +1,8 @@
 //! The counts of classes, and what the readers accept and refuse.
 
+mod edge_lists;
+mod numberings;
+
 use selfstab_budget::Budget;
 
 use crate::{Class, Graph, Labelling, Source, dot, edges};
@@ -43,6 +46,8 @@ fn families_are_numbered_as_documented() {
         ("hypercube:2", 0, "Cr"),
         ("petersen", 0, "IheA@GUAo"),
         ("2-1, 1-0-3", 0, "Ck"),
+        ("0-1", 0, "A_"),
+        ("a-b-c", 0, "Bg"),
     ] {
         assert_eq!(named(text, nodes).unwrap(), graph6, "{text}");
         assert_eq!(Graph::from_graph6(graph6).unwrap().to_graph6(), graph6);
@@ -62,14 +67,31 @@ fn files_read_as_people_write_them() {
     ] {
         assert_eq!(shown(&dot::read(text).unwrap()), expected, "{text}");
     }
-    for text in [
-        "r\ta b\n\nr c # one\na b, c\nc-d\n",
-        "Source;Target\n\"r\",\"a b\"\nr -- c\nc;a b;\nc d {}\nd c",
-    ] {
-        assert_eq!(shown(&edges::file(text).unwrap()), expected, "{text}");
-    }
-    let rooted = edges::file("2 0\n0 1").unwrap().rooted_at("2").unwrap();
+    let rooted = edges::inline("2-0,0-1").unwrap().rooted_at("2").unwrap();
     assert_eq!(shown(&rooted), ["2-0", "0-1"]);
+}
+
+#[test]
+fn a_subgraphs_name_is_known_only_in_its_parent() {
+    let apart = "graph { subgraph east { e -- subgraph leaves { e1 e2 } }
+                 subgraph west { w -- subgraph leaves { w1 w2 } } e -- w }";
+    assert_eq!(shown(&dot::read(apart).unwrap()), ["e-e1", "e-e2", "e-w", "w-w1", "w-w2"]);
+    let reopened = "graph { subgraph p { subgraph q { a } } subgraph p { b -- subgraph q { c } } }";
+    assert_eq!(shown(&dot::read(reopened).unwrap()), ["a-b", "b-c"]);
+}
+
+#[test]
+fn sparse6_reads_as_its_graph6() {
+    for (sparse6, graph6) in [
+        (":An", "A_"),
+        (":CcKI", "C~"),
+        (">>sparse6<<:EaYbN", "Eh_G"),
+        (":EaXeN", "EiQ?"),
+        (":EaGaN", "Esa?"),
+        (":I`ES@obGkqegW~", "IheA@GUAo"),
+    ] {
+        assert_eq!(Graph::from_graph6(sparse6).unwrap().to_graph6(), graph6);
+    }
 }
 
 #[test]
@@ -83,8 +105,9 @@ fn what_is_no_simple_connected_graph_is_refused() {
         (dot::read("graph {\n a -- \n}"), "line 3: expected a node, found `}`"),
         (dot::read("graph { \"a -- b }"), "never closed"),
         (dot::read(&deep), "nest deeper"),
-        (edges::file("a b\nb c 1.5"), "line 2: an edge is two names"),
-        (edges::file("a -> b"), "directed"),
+        (Graph::from_graph6(":Fa@x^"), "not connected"),
+        (Graph::from_graph6(":~~~~~~~~"), "2 to 1000 nodes"),
+        (Graph::from_graph6(":"), "empty"),
         (Graph::from_graph6("E~~"), "length does not fit"),
         (Graph::from_graph6("&DI?AO?"), "directed"),
         (Graph::from_graph6("~~~~~~~~"), "length does not fit"),
@@ -98,6 +121,16 @@ fn what_is_no_simple_connected_graph_is_refused() {
         ("grid:99999999999x99999999999", 0, "2 to 1000 nodes"),
         ("grid:3", 0, "as in `grid:2x3`"),
         ("connected", 10, "2 to 9 nodes"),
+        ("grid-3x3", 0, "did you mean `grid:3x3`"),
+        ("torus-3-4", 0, "did you mean `torus:3x4`"),
+        ("hypercube3", 0, "did you mean `hypercube:3`"),
+        ("cycle-5", 0, "did you mean `cycle -n 5`"),
+        ("binary-tree-7", 0, "did you mean `binary-tree -n 7`"),
+        ("a-b", 0, "unknown graph"),
+        ("K-5,", 0, "unknown graph"),
+        ("erdos-renyi-10", 0, "unknown graph"),
+        ("0->1", 0, "directed"),
+        ("a-b,B-c", 0, "look like one name"),
         ("binary-tre", 3, "did you mean `binary-tree`"),
     ] {
         assert!(named(text, nodes).unwrap_err().contains(cause), "{text}");

@@ -1,0 +1,188 @@
+//! The graphs that one question is about: those that were given, or each of their roots or numberings.
+
+use std::sync::{Arc, OnceLock};
+
+use selfstab_base::{Error, Fail};
+use selfstab_budget::Budget;
+
+use crate::class::Small;
+use crate::list::List;
+use crate::numbering::{MAX_NUMBERINGS, Numberings};
+use crate::{Class, Cover, Graph, Labelling, symmetry};
+
+/// The graphs that one question is about. Cloning it is cheap.
+#[derive(Clone, Debug)]
+pub struct Selection {
+    given: Given,
+    cover: Option<Cover>,
+    /// Unless the graphs are taken as they come.
+    variants: Option<Arc<Variants>>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Given {
+    One(Arc<Graph>),
+    List(Arc<List>),
+    /// A class is listed when it is first needed.
+    Class(Class, usize, Labelling, Arc<OnceLock<Vec<Small>>>),
+}
+
+#[derive(Debug)]
+enum Variants {
+    /// A graph's index and a node, for each orbit of each graph. They are listed when first needed.
+    Roots(OnceLock<Vec<(u32, u32)>>),
+    /// Those of each graph, after their count up to and including that graph.
+    Numberings(Vec<(usize, Numberings)>),
+}
+
+impl Given {
+    fn count(&self) -> Option<usize> {
+        match self {
+            Self::One(_) => Some(1),
+            Self::List(graphs) => Some(graphs.len()),
+            Self::Class(.., listed) => listed.get().map(Vec::len),
+        }
+    }
+
+    fn get(&self, index: usize) -> Arc<Graph> {
+        match self {
+            Self::One(graph) => graph.clone(),
+            Self::List(graphs) => graphs.get(index).into(),
+            Self::Class(.., listed) => {
+                listed.get().map_or(&[][..], Vec::as_slice)[index].to_graph().into()
+            }
+        }
+    }
+
+    fn iter(&self) -> impl Iterator<Item = Arc<Graph>> {
+        (0..self.count().unwrap_or(0)).map(|index| self.get(index))
+    }
+
+    fn numberings(&self, keeps_root: bool) -> Result<Variants, Error> {
+        let (mut all, mut count) = (Vec::new(), 0_usize);
+        for graph in self.iter() {
+            let own = Numberings::of(&graph, keeps_root);
+            count = count.saturating_add(own.count());
+            if count > MAX_NUMBERINGS {
+                return Err(Error::input(
+                    "the rules may depend on the numbers of machines, and there are more numberings \
+                     than the limit of 2,000,000; `--numbering given` takes the nodes as they come, \
+                     and says nothing of other numberings",
+                ));
+            }
+            all.push((count, own));
+        }
+        Ok(Variants::Numberings(all))
+    }
+
+    fn roots(&self, budget: &Budget) -> Result<Vec<(u32, u32)>, Error> {
+        let (mut all, mut memory) = (Vec::new(), budget.reserve_aside(0)?);
+        for (index, graph) in (0..).zip(self.iter()) {
+            budget.progress("listing roots", index.into(), self.count().map(|all| all as u64))?;
+            all.extend(symmetry::roots(&graph).into_iter().map(|root| (index, root as u32)));
+            memory.resize(2 * size_of_val(&all[..]) as u64)?;
+        }
+        Ok(all)
+    }
+}
+
+impl Selection {
+    /// What `cover` makes of the `given` graphs. Too many numberings are refused.
+    pub(crate) fn new(given: Given, cover: Option<Cover>) -> Result<Self, Error> {
+        let variants = match cover {
+            None | Some(Cover::OneRoot | Cover::OneNumbering) => None,
+            Some(Cover::EveryRoot) => Some(Variants::Roots(OnceLock::new())),
+            Some(Cover::EveryNumbering) => Some(given.numberings(false)?),
+            Some(Cover::EveryNumberingWithRoot) => Some(given.numberings(true)?),
+        };
+        Ok(Self { given, cover, variants: variants.map(Arc::new) })
+    }
+
+    /// The one graph, unless this is a class, a list of several, or every root or numbering.
+    pub fn only(&self) -> Option<Arc<Graph>> {
+        self.only_given().filter(|_| self.variants.is_none())
+    }
+
+    /// The graph that was given, if that is a single one, however many numberings of it are covered.
+    pub fn only_given(&self) -> Option<Arc<Graph>> {
+        let is_one = !matches!(self.given, Given::Class(..)) && self.given.count() == Some(1);
+        is_one.then(|| self.given.get(0))
+    }
+
+    /// The graphs as they come. Those of a class must have been [listed](Self::list).
+    pub fn given(&self) -> impl Iterator<Item = Arc<Graph>> {
+        self.given.iter()
+    }
+
+    /// What is covered of each given graph. It is none for a whole class, and for unlabelled rules.
+    pub fn cover(&self) -> Option<Cover> {
+        self.cover
+    }
+
+    /// What counts as the same graph, unless a single one is taken as it comes and is in no list.
+    pub fn kind(&self) -> Option<&'static str> {
+        match (self.variants.as_deref(), &self.given) {
+            (Some(Variants::Roots(_)), _) => Some(Labelling::Rooted.name()),
+            (Some(Variants::Numberings(_)), _) => Some(Labelling::Labelled.name()),
+            (None, Given::One(_)) => None,
+            (None, Given::Class(_, _, labelling, _)) if self.cover.is_none() => {
+                Some(labelling.name())
+            }
+            (None, _) => Some("given"),
+        }
+    }
+
+    /// The class, if all of one is covered.
+    pub fn class(&self) -> Option<Class> {
+        match self.given {
+            Given::Class(class, ..) if self.cover.is_none() => Some(class),
+            _ => None,
+        }
+    }
+
+    /// A graph that is among them, but perhaps for its numbering. It takes no listing.
+    pub fn sample(&self) -> Arc<Graph> {
+        match &self.given {
+            Given::Class(_, nodes, ..) => Graph::line(*nodes, false).into(),
+            given => given.get(0),
+        }
+    }
+
+    /// How many graphs there are. For a class, and for every root, this lists them.
+    pub fn list(&self, budget: &Budget) -> Result<usize, Error> {
+        match (self.variants.as_deref(), &self.given) {
+            _ if self.count().is_some() => {}
+            (Some(Variants::Roots(roots)), given) => _ = roots.set(given.roots(budget)?),
+            (_, Given::Class(class, nodes, labelling, listed)) => {
+                _ = listed.set(class.members(*nodes, *labelling, budget)?)
+            }
+            _ => {}
+        }
+        Ok(self.count().unwrap_or(0))
+    }
+
+    /// How many graphs there are, if they have been [listed](Self::list).
+    pub fn count(&self) -> Option<usize> {
+        match self.variants.as_deref() {
+            None => self.given.count(),
+            Some(Variants::Roots(roots)) => roots.get().map(Vec::len),
+            Some(Variants::Numberings(all)) => all.last().map(|(count, _)| *count),
+        }
+    }
+
+    /// One of the graphs that have been [listed](Self::list).
+    pub fn get(&self, index: usize) -> Arc<Graph> {
+        match self.variants.as_deref() {
+            None => self.given.get(index),
+            Some(Variants::Roots(roots)) => {
+                let (graph, root) = roots.get().map_or(&[][..], Vec::as_slice)[index];
+                self.given.get(graph as usize).with_root(root as usize).into()
+            }
+            Some(Variants::Numberings(all)) => {
+                let graph = all.partition_point(|(count, _)| *count <= index);
+                let before = graph.checked_sub(1).map_or(0, |before| all[before].0);
+                self.given.get(graph).renumbered(&all[graph].1.get(index - before)).into()
+            }
+        }
+    }
+}
