@@ -1,6 +1,7 @@
 //! One instance's states and steps. A state goes in and out as JSON.
 //!
-//! Long lists are handed over an item at a time, so that the interpreter is never held for long.
+//! Most states and steps come far quicker than a thread would start, so they are sought on the calling
+//! one, without the interpreter's lock. Long lists are handed over an item at a time.
 
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
@@ -20,14 +21,18 @@ type Move = (usize, usize, Option<String>);
 pub struct Instance {
     instance: Arc<selfstab::Instance>,
     limits: Py<Limits>,
+    signals: Signals,
 }
 
 #[pymethods]
 impl Instance {
     #[new]
     fn new(py: Python<'_>, request: &Request) -> Result<Self> {
-        let instance = request.ask(py, selfstab::Instance::new)?.into();
-        Ok(Self { instance, limits: request.limits.clone_ref(py) })
+        let (limits, signals) = request.limits.get().heeding_signals();
+        let instance = request.ask(py, |algorithm, params, options| {
+            selfstab::Instance::new(algorithm, params, &options.clone().limits(limits))
+        })?;
+        Ok(Self { instance: instance.into(), limits: request.limits.clone_ref(py), signals })
     }
 
     fn is_cancelled(&self) -> bool {
@@ -48,8 +53,9 @@ impl Instance {
 
     fn successors(&self, py: Python<'_>, state: &str) -> Result<Steps> {
         let (started, limits) = (Instant::now(), self.limits.get());
-        let list = || self.instance.successors(&self.instance.parse_state(state)?);
-        let steps = limits.watch(py, list)?.into_iter();
+        let steps = py.detach(|| self.instance.successors(&self.instance.parse_state(state)?));
+        self.signals.raise()?;
+        let steps = steps?.into_iter();
         Ok(Steps { steps, of: Arc::clone(&self.instance), started, timeout: limits.timeout })
     }
 }
@@ -82,24 +88,19 @@ impl Steps {
 
 type Tuples = Box<dyn Iterator<Item = std::result::Result<Vec<i64>, Error>> + Send>;
 
-/// An iterator over the states of an instance. Most come far quicker than a thread would start, so
-/// they are sought on the calling one.
+/// An iterator over the states of an instance.
 #[pyclass(frozen, module = "selfstab._native")]
 pub struct States {
     states: Mutex<Tuples>,
-    of: selfstab::Instance,
-    signals: Signals,
+    of: Instance,
 }
 
 #[pymethods]
 impl States {
     #[new]
     fn new(py: Python<'_>, request: &Request) -> Result<Self> {
-        let (limits, signals) = request.limits.get().heeding_signals();
-        let of = request.ask(py, |algorithm, params, options| {
-            selfstab::Instance::new(algorithm, params, &options.clone().limits(limits))
-        })?;
-        Ok(Self { states: Mutex::new(Box::new(of.states())), of, signals })
+        let of = Instance::new(py, request)?;
+        Ok(Self { states: Mutex::new(Box::new(of.instance.states())), of })
     }
 
     fn __iter__(this: Py<Self>) -> Py<Self> {
@@ -108,7 +109,7 @@ impl States {
 
     fn __next__(&self, py: Python<'_>) -> Result<Option<String>> {
         let next = py.detach(|| self.states.lock().unwrap_or_else(PoisonError::into_inner).next());
-        self.signals.raise()?;
-        Ok(next.map(|state| self.of.state_to_json(&state?)).transpose()?)
+        self.of.signals.raise()?;
+        Ok(next.map(|state| self.of.instance.state_to_json(&state?)).transpose()?)
     }
 }

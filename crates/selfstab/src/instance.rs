@@ -109,7 +109,7 @@ impl Instance {
             return Err(Limit::Size("at most 2²⁰ steps are listed from one state").into());
         }
         budget.afford_result(most * state.len() as u64)?;
-        let poll = || budget.poll().map_err(Error::from);
+        let poll = || budget.progress("listing steps", 0, None).map_err(Error::from);
         let step = |(moves, state): (Vec<_>, _)| {
             poll().map(|()| Step { moves: selfstab_report::labelled(protocol, &moves), state })
         };

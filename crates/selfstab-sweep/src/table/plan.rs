@@ -211,7 +211,8 @@ impl Plan {
     /// The table as far as it is known. A cell that was never reached counts as interrupted,
     /// or as timed out if the time is up.
     pub fn table(&self) -> Table {
-        let limit = self.stopped.or(self.remaining().poll().err()).unwrap_or(Limit::Interrupted);
+        let limit =
+            self.stopped.or_else(|| self.remaining().poll().err()).unwrap_or(Limit::Interrupted);
         let rows =
             self.cells.iter().zip(&self.states).map(|(cell, state)| match state.row.as_deref() {
                 Some(Row::Time(times)) if times.limit() == Some(Limit::Interrupted) => {
