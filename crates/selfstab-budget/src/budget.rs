@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 
 use crate::limits::Watcher;
 use crate::system::Room;
+use crate::work::Meter;
 use crate::{Cancel, Limit, Limits, Progress};
 
 /// What rules and results may take beyond the memory limit, and printing beyond the deadline. So
@@ -24,6 +25,7 @@ pub struct Budget {
     deadline: Option<Instant>,
     subject: Arc<str>,
     is_quiet: bool,
+    meter: Option<Arc<Meter>>,
 }
 
 struct Shared {
@@ -52,7 +54,13 @@ impl Budget {
             watcher: limits.watcher.clone(),
         };
         let deadline = limits.timeout.and_then(|timeout| Instant::now().checked_add(timeout));
-        Self { shared: Arc::new(shared), deadline, subject: "".into(), is_quiet: false }
+        Self {
+            shared: Arc::new(shared),
+            deadline,
+            subject: "".into(),
+            is_quiet: false,
+            meter: None,
+        }
     }
 
     /// The same budget, which also stops after `timeout` from now.
@@ -81,11 +89,45 @@ impl Budget {
         Self { is_quiet: true, ..self.clone() }
     }
 
+    /// The same budget, with a new count of its [work](crate::Work). Past `allowance` it stops as
+    /// it does at a deadline.
+    #[must_use]
+    pub fn metered(&self, allowance: u64) -> Self {
+        Self { meter: Some(Arc::new(Meter { spent: 0.into(), allowance })), ..self.clone() }
+    }
+
+    /// Counts `work`, which must not depend on the threads.
+    pub fn count(&self, work: u64) {
+        if let Some(Meter { spent, .. }) = self.meter.as_deref() {
+            _ = spent.fetch_update(Ordering::Relaxed, Ordering::Relaxed, |spent| {
+                Some(spent.saturating_add(work))
+            });
+        }
+    }
+
+    /// [Counts](Self::count) `work`, then [polls](Self::poll).
+    pub fn spend(&self, work: u64) -> Result<(), Limit> {
+        self.count(work);
+        self.poll()
+    }
+
+    /// The work that has been counted since it was [metered](Self::metered).
+    pub fn spent(&self) -> u64 {
+        self.meter.as_ref().map_or(0, |meter| meter.spent.load(Ordering::Relaxed))
+    }
+
+    /// The work that it may do in all.
+    pub fn allowance(&self) -> u64 {
+        self.meter.as_ref().map_or(u64::MAX, |meter| meter.allowance)
+    }
+
     /// Fails once the search has to stop. It reads the clock, so keep it out of innermost loops.
     pub fn poll(&self) -> Result<(), Limit> {
         if self.shared.cancel.is_cancelled() {
             Err(Limit::Interrupted)
-        } else if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+        } else if self.spent() > self.allowance()
+            || self.deadline.is_some_and(|deadline| Instant::now() >= deadline)
+        {
             Err(Limit::Timeout)
         } else {
             Ok(())

@@ -9,6 +9,7 @@ mod limit;
 mod limits;
 mod memo;
 mod system;
+mod work;
 
 pub use budget::{Budget, Reservation};
 pub use hash::{BuildFastHasher, FastMap, FastSet, MixedHasher, mix};
@@ -16,3 +17,4 @@ pub use limit::{Bytes, Limit};
 pub use limits::{Cancel, Limits, Progress};
 pub use memo::Memo;
 pub use system::mappable_memory;
+pub use work::Work;

@@ -6,7 +6,7 @@
 use std::cell::Cell;
 use std::rc::Weak;
 
-use selfstab_budget::{Budget, Limit, Reservation, mix};
+use selfstab_budget::{Budget, Limit, Reservation, Work, mix};
 
 use crate::computed::Computed;
 
@@ -118,7 +118,7 @@ impl Forest {
         debug_assert_eq!(children.len(), self.widths[level]);
         self.built += 1;
         if self.built.is_multiple_of(1 << 10) {
-            self.budget.poll()?;
+            self.budget.spend((Work::NODE + Work::EDGE * children.len() as u64) << 10)?;
         }
         let first = children[0];
         if first.value().is_some() && children.iter().all(|&child| child == first) {

@@ -1,5 +1,7 @@
 //! The one interface of every method: does it serve a problem, at what cost, and with what answer.
 
+use std::convert::Infallible;
+
 use selfstab_base::Error;
 use selfstab_budget::Budget;
 use selfstab_state::{Basis, Counterexample, Demon, Notion, Protocol, Shift, TimeUnit, Worst};
@@ -156,9 +158,12 @@ impl<'a> Task<'a> {
             .as_ref()
             .map(Model::census)
             .or_else(|| self.words.as_ref().map(Rules::census))?;
-        let Narrowing { legal, reached } = self.narrowing.clone();
-        let legal = if self.problem.protocol.goal().always { legal? } else { census.legal };
-        Some(Census { legal, reached, ..census })
+        let (Narrowing { legal, reached, untriggered }, goal) =
+            (self.narrowing.clone(), self.problem.protocol.goal());
+        let legal = if goal.always { legal? } else { census.legal };
+        let Ok(untriggered_lines) =
+            goal.untriggered_lines::<Infallible>(|response| Ok(!untriggered.contains(&response)));
+        Some(Census { legal, reached, untriggered_lines, ..census })
     }
 
     /// The compiled protocol. The first call also looks for a symmetry.

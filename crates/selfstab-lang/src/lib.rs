@@ -7,6 +7,7 @@
 
 pub mod catalogue;
 mod check;
+mod claims;
 pub mod enclosure;
 mod error;
 pub mod export;

@@ -78,3 +78,14 @@ def test_a_cell_goes_on_from_its_saved_values_when_workers_die(tmp_path, monkeyp
     assert resumed.rows[0].min_k == 9
     assert len(path.read_text().splitlines()) == 7 + 1, "a line for each k, and one for the cell"
     assert (lost.complete, lost.rows[0].status) == (False, "undecided")
+
+
+def test_the_fine_print_is_in_repr_and_in_pandas():
+    never_asked = Path(__file__).parents[3] / "tests/data/faults/never-asked.stab"
+    result = selfstab.check(never_asked)
+    for shown in (result, selfstab.verify(result.certificate())):
+        assert shown.checked == ["convergence", "closure", "leads-to"]
+        assert all(word in repr(shown) for word in ("leads-to", "`start`", "never-triggered"))
+        row = shown.to_pandas().iloc[0]
+        assert (row["scope"], row["warnings"]) == (result.scope, "never-triggered")
+    assert "larger_failing=[3]" in repr(selfstab.min_k("alg3", n=3, l=1))

@@ -11,13 +11,13 @@ use selfstab_report::json::{self, Json, JsonLimit};
 use selfstab_report::page::{Cell, Grid, Page, counted};
 use selfstab_report::{Format, Trace, entitle};
 use selfstab_state::replay::Replay;
-use selfstab_state::{Basis, Expr, Protocol, Shift, Violation};
+use selfstab_state::{Basis, Expr, Property, Protocol, Shift, Signs, Violation};
 use serde::{Deserialize, Serialize};
 
 use crate::certificate::Evidence;
 use crate::explanation::{Unanswered, explain};
 use crate::{
-    Algorithm, Family, Inquiry, Instance, Options, Params, Question, Recorded, Settings,
+    Algorithm, Family, FinePrint, Inquiry, Instance, Options, Params, Question, Recorded, Settings,
     WarningRecord,
 };
 
@@ -51,10 +51,9 @@ impl Inquiry {
         };
         let finding =
             self.portfolio.decide(self.settings.problem(instance, &protocol, &self.budget))?;
-        Ok(Check {
-            evidence: Evidence::of(self),
-            ..self.result(instance, finding, Some(&protocol))?
-        })
+        let mut evidence = Evidence::of(self);
+        evidence.signs = finding.census.clone().map(Signs::from);
+        Ok(Check { evidence, ..self.result(instance, finding, Some(&protocol))? })
     }
 
     /// The undecided result, if `error` is a limit that was met before any search.
@@ -76,6 +75,7 @@ impl Inquiry {
         let shift = finding.shift.as_ref().map(Shift::modulus);
         let assumes_nothing = protocol.is_some_and(|it| it.goal().assume == Expr::TRUE);
         let allowed = census.map(|it| &it.allowed).or(states.as_ref().filter(|_| assumes_nothing));
+        let signs = finding.census.clone().map(Signs::from);
         let mut record = CheckRecord {
             question: instance.question(&self.settings),
             engine: finding.engine.to_owned(),
@@ -84,14 +84,18 @@ impl Inquiry {
             orbits: states.as_ref().zip(shift).map(|(states, size)| (states / size).to_string()),
             allowed_states: allowed.map(ToString::to_string),
             legal_states: census.map(|it| it.legal.to_string()),
+            terminal_legal_states: census.map(|census| census.terminal_legal.to_string()),
+            legal_runs_can_end: signs.as_ref().and_then(|signs| signs.legal_runs_can_end),
             reached_states: census.and_then(|it| it.reached.as_ref()).map(ToString::to_string),
+            checked: self.settings.checked(&instance.algorithm),
             scope,
             verdict: Json(Verdict::Undecided),
             surely: finding.surely,
             basis: None,
             limit: None,
-            warnings: census
-                .map_or(Vec::new(), |it| WarningRecord::of_census(it, &instance.algorithm)),
+            warnings: signs.map_or(Vec::new(), |signs| {
+                WarningRecord::of_signs(&signs, &instance.algorithm.program)
+            }),
             violation: None,
             unanswered: None,
             trace: None,
@@ -186,8 +190,13 @@ pub struct CheckRecord {
     orbits: Option<String>,
     allowed_states: Option<String>,
     legal_states: Option<String>,
+    terminal_legal_states: Option<String>,
+    pub(crate) legal_runs_can_end: Option<bool>,
     #[serde(skip_serializing_if = "Option::is_none")]
     reached_states: Option<String>,
+    /// The properties that the verdict covers.
+    #[serde(default)]
+    pub checked: Vec<Json<Property>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) scope: Option<String>,
     pub(crate) verdict: Json<Verdict>,
@@ -211,6 +220,10 @@ impl Recorded for Check {
 
     fn record(&self) -> &CheckRecord {
         &self.record
+    }
+
+    fn record_mut(&mut self) -> &mut CheckRecord {
+        &mut self.record
     }
 
     fn restated(mut self, change: impl FnOnce(&mut Question)) -> Result<Self, Error> {
@@ -269,6 +282,16 @@ macro_rules! verdict_methods {
                 &self.$($check).+.engine
             }
 
+            /// The properties that the verdict covers. A document of an earlier release may name none.
+            pub fn checked(&self) -> Vec<selfstab_state::Property> {
+                self.$($check).+.fine_print().properties()
+            }
+
+            /// Whether some legal state has no move, unless the method that gave the verdict cannot tell.
+            pub fn legal_runs_can_end(&self) -> Option<bool> {
+                self.$($check).+.legal_runs_can_end
+            }
+
             /// Which starts the result covers, where that is not all of them.
             pub fn scope(&self) -> Option<&str> {
                 self.$($check).+.scope.as_deref()
@@ -284,7 +307,12 @@ macro_rules! verdict_methods {
                 self.$($check).+.counts()[1]
             }
 
-            /// How many of them runs reach, where `start` or a bound on the faults narrows the starts
+            /// How many of the legal states have no move, on the same terms.
+            pub fn terminal_legal_states(&self) -> Option<&str> {
+                self.$($check).+.counts()[3]
+            }
+
+            /// How many states runs reach, where `start` or a bound on the faults narrows the starts
             /// and the verdict needed them.
             pub fn reached_states(&self) -> Option<&str> {
                 self.$($check).+.counts()[2]
@@ -345,7 +373,10 @@ impl CheckRecord {
             orbits: None,
             allowed_states: None,
             legal_states: None,
+            terminal_legal_states: None,
+            legal_runs_can_end: None,
             reached_states: None,
+            checked: Vec::new(),
             scope: None,
             verdict: Json(if verdict.is_ok() { Verdict::Stabilizes } else { Verdict::Undecided }),
             surely: None,
@@ -358,8 +389,32 @@ impl CheckRecord {
         }
     }
 
-    pub(crate) fn counts(&self) -> [Option<&str>; 3] {
-        [&self.allowed_states, &self.legal_states, &self.reached_states].map(Option::as_deref)
+    pub(crate) fn counts(&self) -> [Option<&str>; 4] {
+        [
+            &self.allowed_states,
+            &self.legal_states,
+            &self.reached_states,
+            &self.terminal_legal_states,
+        ]
+        .map(Option::as_deref)
+    }
+
+    /// Its fine print as it is shown: only a verdict that stabilizes has had every property checked.
+    pub(crate) fn shown_print(&self) -> FinePrint<'_> {
+        match self.verdict.0 {
+            Verdict::Stabilizes => self.fine_print(),
+            _ => FinePrint { checked: &[], legal_runs_can_end: None, ..self.fine_print() },
+        }
+    }
+
+    /// What goes with the verdict.
+    pub fn fine_print(&self) -> FinePrint<'_> {
+        FinePrint {
+            checked: &self.checked,
+            scope: self.scope.as_deref(),
+            legal_runs_can_end: self.legal_runs_can_end,
+            warnings: &self.warnings,
+        }
     }
 
     /// Confirms that the evidence fits the verdict, and gives the trace its title.
@@ -383,10 +438,9 @@ impl CheckRecord {
         let page = Page::default()
             .line(format!("{}: {}{how}", self.question.describe(), self.verdict.0))
             .lines(self.limit.map(|limit| format!("Stopped because {}.", limit.0)))
-            .lines(self.scope.as_ref().map(|scope| format!("Scope: {scope}.")))
             .lines(self.question.graph_lines())
-            .line(self.method())
-            .lines(WarningRecord::shown(&self.warnings).iter().map(ToString::to_string));
+            .line(self.method());
+        let page = self.shown_print().add_to(page);
         match (self.violation, &self.trace) {
             (Some(Json(violation)), Some(Json(trace))) => {
                 let heading = format!(

@@ -5,9 +5,9 @@ use selfstab_bounds::solvers::WindowMethod;
 use selfstab_bounds::unbounded::Unbounded;
 use selfstab_budget::Budget;
 use selfstab_engine::{Estimate, Finding, Member, Portfolio, Problem, Query, Starts};
-use selfstab_state::{Basis, Protocol, Verdict};
+use selfstab_state::{Basis, Protocol, Signs, Verdict};
 
-use crate::{Family, Instance, Settings, Tally, WarningRecord};
+use crate::{Family, Instance, Settings, Tally};
 
 /// The means of answering questions about the members of one family.
 pub struct Inquiry {
@@ -21,6 +21,8 @@ pub struct Inquiry {
     pub tallies: Vec<Tally>,
     /// Hears now and then how far a survey has come.
     pub on_tally: Option<Box<dyn FnMut(Tally)>>,
+    /// The signs of the first value that was [found](Self::decide) to stabilize.
+    first_signs: Option<(i64, Signs)>,
 }
 
 impl Inquiry {
@@ -43,7 +45,14 @@ impl Inquiry {
 
     fn with(window: WindowMethod, settings: &Settings, budget: Budget) -> Self {
         let portfolio = Portfolio::new(settings.engine).with(window).with(Unbounded::default());
-        Self { settings: settings.clone(), budget, portfolio, tallies: Vec::new(), on_tally: None }
+        Self {
+            settings: settings.clone(),
+            budget,
+            portfolio,
+            tallies: Vec::new(),
+            on_tally: None,
+            first_signs: None,
+        }
     }
 
     /// The bare verdict on `instance`, in which the open parameter has this value, within `budget`.
@@ -57,19 +66,20 @@ impl Inquiry {
         if let Some(graphs) = instance.many() {
             return match self.survey(instance, graphs, &[], false, budget)? {
                 (_, Some(limit)) => Err(limit.into()),
-                (tally, None) => Ok(Member {
-                    stabilizes: !tally.fails(),
-                    basis: Basis::Search,
-                    engine: Self::SURVEY,
-                }),
+                (tally, None) => {
+                    let stabilizes = !tally.fails();
+                    self.keep_signs(value, Some(tally.signs).filter(|_| stabilizes));
+                    Ok(Member { stabilizes, basis: Basis::Search, engine: Self::SURVEY })
+                }
             };
         }
         if let Some(member) = self.portfolio.decide_member(value, budget)? {
             return Ok(member);
         }
         let protocol = instance.protocol(budget)?;
-        let Finding { engine, basis, verdict, .. } =
+        let Finding { engine, basis, verdict, census, .. } =
             self.portfolio.decide(self.settings.problem(instance, &protocol, budget))?;
+        self.keep_signs(value, census.filter(|_| verdict == Verdict::Stabilizes).map(Signs::from));
         match verdict {
             Verdict::Undecided(limit) => Err(limit.into()),
             _ => Ok(Member {
@@ -80,17 +90,31 @@ impl Inquiry {
         }
     }
 
-    /// What can be warned of in `instance` without a search.
-    pub fn warnings(&self, instance: &Instance) -> Result<Vec<WarningRecord>, Error> {
-        if instance.starts() != Starts::All
-            || instance.many().is_some()
-            || self.portfolio.stable_from().is_some()
-        {
-            return Ok(Vec::new());
+    fn keep_signs(&mut self, value: i64, signs: Option<Signs>) {
+        self.first_signs = self.first_signs.take().or(signs.map(|signs| (value, signs)));
+    }
+
+    /// The signs of `instance`, which stabilizes and in which the open parameter has this value. There
+    /// are none where a method that knows the rules has spared compiling them.
+    pub fn signs(&mut self, instance: &Instance, value: i64) -> Result<Option<Signs>, Error> {
+        if instance.starts() != Starts::All || self.portfolio.stable_from().is_some() {
+            return Ok(None);
         }
-        let protocol = instance.protocol(&self.budget)?;
-        let census = Portfolio::census(self.settings.problem(instance, &protocol, &self.budget))?;
-        Ok(WarningRecord::of_census(&census, &instance.algorithm))
+        self.first_signs.take_if(|(known, _)| *known != value);
+        let budget = self.budget.clone();
+        if self.first_signs.is_none() {
+            let protocol =
+                instance.many().is_none().then(|| instance.protocol(&budget)).transpose()?;
+            // Only a search tells whether a `leads to` is ever triggered.
+            if let Some(protocol) = protocol.filter(|protocol| protocol.goal().responses.is_empty())
+            {
+                return Ok(Some(
+                    Portfolio::census(self.settings.problem(instance, &protocol, &budget))?.into(),
+                ));
+            }
+            self.decide(instance, value, &budget)?;
+        }
+        Ok(self.first_signs.clone().map(|(_, signs)| signs))
     }
 
     /// How `query` about `instance` would be answered.

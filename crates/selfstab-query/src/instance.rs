@@ -7,7 +7,7 @@ use std::sync::Arc;
 use selfstab_base::{Error, Fail};
 use selfstab_bounds::recognise;
 use selfstab_bounds::unbounded;
-use selfstab_budget::{Budget, Reservation};
+use selfstab_budget::{Budget, Reservation, Work};
 use selfstab_engine::Starts;
 use selfstab_graph::{Graph, Selection};
 use selfstab_lang::limits::BYTES_PER_TERM;
@@ -117,7 +117,9 @@ impl Instance {
         let protocol =
             self.algorithm.program.instantiate_on(&self.values, self.graph.as_ref(), Some(budget));
         let protocol = protocol.map_err(|it| self.algorithm.refusal(it))?;
-        let _memory = budget.reserve_aside(protocol.count_terms() * BYTES_PER_TERM)?;
+        let terms = protocol.count_terms();
+        budget.count(Work::INSTANCE + terms * Work::TERM);
+        let _memory = budget.reserve_aside(terms * BYTES_PER_TERM)?;
         Ok(Unrolled { protocol, _memory })
     }
 

@@ -3,10 +3,11 @@
 use selfstab_base::{Error, Fail};
 use selfstab_budget::{Budget, Limits};
 use selfstab_engine::Engine;
-use selfstab_report::page::counted;
-use selfstab_state::{Demon, Fairness, Notion, Stabilization};
+use selfstab_report::json::Json;
 
-use crate::{Algorithm, Odds};
+use selfstab_state::{Demon, Fairness, Notion, Property, Stabilization};
+
+use crate::{Algorithm, FinePrint, Odds};
 
 /// How to search. By default: the central demon, no fairness, the best engine, no time limit.
 ///
@@ -132,14 +133,12 @@ impl Settings {
 
     /// Which starts a result about `algorithm` covers, where its text or the options narrow them.
     pub fn scope(&self, algorithm: &Algorithm) -> Option<String> {
-        let near = self
-            .notion
-            .faults
-            .map(|it| format!("differs from a legal one in at most {}", counted(it, "machine")));
-        let stated = algorithm.program.has_start().then(|| "meets `start`".to_owned());
-        let conditions = Vec::from_iter(stated.into_iter().chain(near)).join(" and ");
-        (!conditions.is_empty())
-            .then(|| format!("every state that {conditions}, and all that it can reach"))
+        FinePrint::scope_of(&algorithm.program, self.notion)
+    }
+
+    /// The properties that a verdict on `algorithm` covers.
+    pub fn checked(&self, algorithm: &Algorithm) -> Vec<Json<Property>> {
+        algorithm.program.properties(self.notion.stabilization).into_iter().map(Json).collect()
     }
 
     /// Starts the clock on the limits.

@@ -170,8 +170,16 @@ pub trait Recorded: Sized {
     /// Its record.
     fn record(&self) -> &Self::Record;
 
+    /// Its record, to change.
+    fn record_mut(&mut self) -> &mut Self::Record;
+
     /// The same result, about the question that `change` makes of its own.
     fn restated(self, change: impl FnOnce(&mut Question)) -> Result<Self, selfstab_base::Error>;
+
+    /// The columns that name the graph on which each of `units` is worst, where there are many graphs.
+    fn worst_graph_cells(&self, _units: &[selfstab_state::TimeUnit]) -> Vec<(&'static str, Cell)> {
+        Vec::new()
+    }
 
     /// Its answer, as the last columns of a row.
     fn summary(&self) -> Vec<(&'static str, Cell)>;

@@ -9,9 +9,9 @@ use std::time::{Duration, Instant};
 use rayon::prelude::*;
 use selfstab_base::{Error, Fail};
 use selfstab_budget::{Budget, Limit, mix};
-use selfstab_engine::{Census, Engine, Finding, Portfolio, Problem};
+use selfstab_engine::{Engine, Finding, Portfolio, Problem};
 use selfstab_graph::Selection;
-use selfstab_state::{Basis, TimeUnit, Worst};
+use selfstab_state::{Basis, Signs, TimeUnit, Worst};
 use serde::{Deserialize, Serialize};
 
 use crate::chances::worse;
@@ -44,8 +44,11 @@ pub struct Tally {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     surely: Option<bool>,
     engines: BTreeSet<String>,
-    has_illegal_state: bool,
-    usable_lines: BTreeSet<usize>,
+    #[serde(flatten)]
+    pub(crate) signs: Signs,
+    /// The counted work that they took.
+    #[serde(default)]
+    work: u64,
 }
 
 impl Tally {
@@ -57,13 +60,13 @@ impl Tally {
         is_new
     }
 
-    fn add(&mut self, Answer { engine, times, estimates, surely, census }: Answer) {
+    fn add(&mut self, Answer { engine, times, estimates, surely, signs, work }: Answer) {
         self.surely = surely.map(|it| it && self.surely != Some(false));
         let graph = self.done;
         self.done += 1;
         self.engines.insert(engine.to_owned());
-        self.has_illegal_state |= census.as_ref().is_none_or(|it| it.legal != it.allowed);
-        self.usable_lines.extend(census.into_iter().flat_map(|it| it.usable_lines));
+        self.signs = if graph == 0 { signs } else { std::mem::take(&mut self.signs).with(signs) };
+        self.work = self.work.saturating_add(work);
         let Some(times) = times else {
             self.failing += 1;
             self.first_failing.get_or_insert(graph);
@@ -98,7 +101,8 @@ struct Answer {
     times: Option<Vec<Figure>>,
     estimates: Vec<(usize, EstimateRecord)>,
     surely: Option<bool>,
-    census: Option<Census>,
+    signs: Signs,
+    work: u64,
 }
 
 fn answer(
@@ -131,7 +135,9 @@ fn answer(
             estimates.push((position, estimate))
         })?;
     }
-    Ok(Answer { engine, times, estimates, surely, census })
+    let signs =
+        census.ok_or_else(|| Error::defect("a graph was decided without its census"))?.into();
+    Ok(Answer { engine, times, estimates, surely, signs, work: budget.spent() })
 }
 
 /// A hash of the first so many graphs in their order. Each graph is encoded once, as it grows.
@@ -188,11 +194,12 @@ impl Inquiry {
         };
         let known = self.tallies.iter().find(fits).filter(|it| every || it.failing == 0).cloned();
         let mut tally = known.unwrap_or(Tally { about, ..Tally::default() });
+        budget.count(tally.work);
         let (settings, quiet) = (self.settings.clone(), budget.quiet());
         let solve = |index: usize, units: &[TimeUnit]| {
             let found = instance
                 .member(graphs.get(index))
-                .and_then(|it| answer(&it, units, &settings, &quiet));
+                .and_then(|it| answer(&it, units, &settings, &quiet.metered(budget.allowance())));
             found.map_err(|error| {
                 if error.limit().is_some() {
                     error
@@ -228,7 +235,11 @@ impl Inquiry {
                 // The others may have held the memory that it lacked.
                 let lacked_memory = matches!(&found, Err(error) if matches!(error.limit(), Some(Limit::Memory { .. })));
                 match if lacked_memory { solve(tally.done, units) } else { found } {
-                    Ok(found) => tally.add(found),
+                    Ok(found) => {
+                        budget.count(found.work);
+                        tally.add(found);
+                        limit = (budget.spent() > budget.allowance()).then_some(Limit::Timeout);
+                    }
                     Err(error) => limit = Some(error.into_limit()?),
                 }
                 if limit.is_some() || tally.fails() && !every {
@@ -286,11 +297,9 @@ impl Inquiry {
                 return Err(Error::defect("a graph fails in a survey, and not alone"));
             }
             (Verdict::Stabilizes, None) => {
-                record.warnings = WarningRecord::of_rules(
-                    tally.has_illegal_state,
-                    &tally.usable_lines,
-                    &instance.algorithm,
-                );
+                record.warnings =
+                    WarningRecord::of_signs(&tally.signs, &instance.algorithm.program);
+                record.legal_runs_can_end = tally.signs.legal_runs_can_end;
             }
             _ => record.warnings.retain(WarningRecord::is_of_trace),
         }

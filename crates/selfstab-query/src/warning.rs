@@ -1,14 +1,10 @@
 //! What makes a true verdict mean less than it seems to.
 
-use std::collections::BTreeSet;
-
 use selfstab_base::named;
-use selfstab_engine::Census;
+use selfstab_lang::Program;
 use selfstab_report::json::Json;
-use selfstab_state::Trace;
+use selfstab_state::{Signs, Trace};
 use serde::{Deserialize, Serialize};
-
-use crate::Algorithm;
 
 /// A sign that an algorithm's text may not say what its author meant.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -33,13 +29,15 @@ pub enum WarningKind {
     IdleMove,
     /// `legal` is not closed, and the instance stabilizes with `legal always` in its place.
     NotClosed,
+    /// No legal run meets the trigger of a `leads to`.
+    NeverTriggered,
 }
 
 named!(WarningKind, "warning", {
     AllLegal => "all-legal",
     DeadRule => "dead-rule",
     IdleMove => "idle-move",
-    NotClosed => "not-closed",
+    NotClosed => "not-closed", NeverTriggered => "never-triggered",
 });
 
 impl Warning {
@@ -62,14 +60,13 @@ impl std::fmt::Display for Warning {
 }
 
 impl WarningRecord {
+    fn new(kind: WarningKind, message: impl Into<String>) -> Self {
+        Self { kind: Json(kind), message: message.into() }
+    }
+
     /// The public form of each of `records`.
     pub fn shown(records: &[Self]) -> Vec<Warning> {
         records.iter().cloned().map(Warning).collect()
-    }
-
-    /// Those that the counts of an instance of `algorithm` give cause for.
-    pub(crate) fn of_census(census: &Census, algorithm: &Algorithm) -> Vec<Self> {
-        Self::of_rules(census.legal != census.allowed, &census.usable_lines, algorithm)
     }
 
     /// Whether it is about a counterexample, and not about the rules.
@@ -77,28 +74,32 @@ impl WarningRecord {
         self.kind.0 == WarningKind::IdleMove
     }
 
-    /// Those for an algorithm of which only the rules on `usable_lines` were found to be used.
-    pub(crate) fn of_rules(
-        has_illegal_state: bool,
-        usable_lines: &BTreeSet<usize>,
-        algorithm: &Algorithm,
-    ) -> Vec<Self> {
-        let all_legal = (!has_illegal_state).then(|| Self {
-            kind: Json(WarningKind::AllLegal),
-            message: "every state is legal, so there is nothing to recover from".to_owned(),
+    /// Those that the `signs` of some instances of `program` give cause for.
+    pub fn of_signs(signs: &Signs, program: &Program) -> Vec<Self> {
+        let all_legal = (!signs.has_illegal_state).then(|| {
+            Self::new(
+                WarningKind::AllLegal,
+                "every state is legal, so there is nothing to recover from",
+            )
         });
-        let dead = algorithm.program.rules().filter(|it| !usable_lines.contains(&it.0));
+        let dead = program.rules().filter(|(line, _)| !signs.usable_lines.contains(line));
         let dead = dead.map(|(line, label)| {
             let label = label.map_or(String::new(), |label| format!(" `{label}`"));
-            let message = format!("no machine can ever use the rule{label} on line {line}");
-            Self { kind: Json(WarningKind::DeadRule), message }
+            Self::new(
+                WarningKind::DeadRule,
+                format!("no machine can ever use the rule{label} on line {line}"),
+            )
         });
-        all_legal.into_iter().chain(dead).collect()
+        let untriggered = signs.untriggered_lines.iter().map(|line| {
+      let message = format!("no legal run meets the trigger of the `leads to` on line {line}, so it asks nothing");
+      Self::new(WarningKind::NeverTriggered, message)
+   });
+        all_legal.into_iter().chain(dead).chain(untriggered).collect()
     }
 
     pub(crate) fn not_closed() -> Self {
         let message = "the condition is not closed, and with `legal always` in place of `legal` this instance stabilizes";
-        Self { kind: Json(WarningKind::NotClosed), message: message.to_owned() }
+        Self::new(WarningKind::NotClosed, message)
     }
 
     /// The one that a counterexample gives cause for.
@@ -108,6 +109,6 @@ impl WarningRecord {
             && trace.states[trace.cycle_from..].iter().all(|it| it == trace.last());
         let message = "the cycle's moves change nothing, and yet they are moves, for fairness too; \
                        if they should not be, exclude them in their guards";
-        is_idle.then(|| Self { kind: Json(WarningKind::IdleMove), message: message.to_owned() })
+        is_idle.then(|| Self::new(WarningKind::IdleMove, message))
     }
 }

@@ -1,5 +1,7 @@
 //! What a protocol has to achieve, as its file states it.
 
+use std::collections::BTreeSet;
+
 use crate::{Expr, Origin};
 
 /// The conditions of a protocol.
@@ -54,6 +56,22 @@ impl Goal {
     pub fn conditions(&self) -> impl Iterator<Item = &Expr> {
         let responses = self.responses.iter().flat_map(|it| [&it.trigger, &it.reply]);
         [&self.assume, &self.legal, &self.safe, &self.start].into_iter().chain(responses)
+    }
+
+    /// The lines of the `leads to` that are triggered for none of their bindings, given which
+    /// responses `is_triggered`.
+    pub fn untriggered_lines<E>(
+        &self,
+        mut is_triggered: impl FnMut(usize) -> Result<bool, E>,
+    ) -> Result<BTreeSet<usize>, E> {
+        let mut lines: BTreeSet<usize> =
+            self.responses.iter().map(|response| response.origin.line).collect();
+        for (index, Response { origin, .. }) in self.responses.iter().enumerate() {
+            if lines.contains(&origin.line) && is_triggered(index)? {
+                lines.remove(&origin.line);
+            }
+        }
+        Ok(lines)
     }
 
     /// The keywords that ask for something other than the sure way from every state to a closed set.

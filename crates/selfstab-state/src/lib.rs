@@ -16,6 +16,7 @@ mod protocol;
 pub mod replay;
 mod semantics;
 mod shift;
+mod signs;
 mod trace;
 mod verdict;
 
@@ -29,5 +30,6 @@ pub use notion::{Notion, Stabilization};
 pub use protocol::{Action, Declaration, Kind, Machine, Origin, Outcome, Protocol, Variable};
 pub use semantics::{Choice, State};
 pub use shift::Shift;
+pub use signs::{Property, Signs};
 pub use trace::{Counterexample, Move, Trace, Violation};
 pub use verdict::{Basis, TimeUnit, Verdict, Worst};

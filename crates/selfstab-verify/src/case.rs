@@ -6,8 +6,9 @@ use itertools::Itertools;
 use selfstab_budget::Budget;
 use selfstab_lang::Params;
 use selfstab_state::replay::Replay;
-use selfstab_state::{Counterexample, Liveness, Notion, Protocol, Stabilization, Violation};
+use selfstab_state::{Counterexample, Liveness, Notion, Protocol, Signs, Stabilization, Violation};
 
+use crate::claim::Findings;
 use crate::document::{self, Case, StoredTrace, Time};
 use crate::error::ensure;
 use crate::states::States;
@@ -24,6 +25,8 @@ pub(crate) struct Confirmed {
     pub verdict: String,
     /// The title of the lemma that it rests on, if any.
     pub lemma: Option<&'static str>,
+    /// Its signs, if it stabilizes and the evidence looks at its states.
+    pub signs: Option<Signs>,
     /// The least and the most that each worst time can be.
     times: BTreeMap<Unit, [u64; 2]>,
     expected: BTreeMap<Unit, [f64; 2]>,
@@ -46,6 +49,7 @@ impl Confirmed {
                 .inspect(|it| *own = [0, 1].map(|end| own[end].max(it[end])))
                 .is_some()
         });
+        self.signs = self.signs.zip(other.signs.clone()).map(|(own, theirs)| own.with(theirs));
         // Of two verdicts that differ, one is with probability 1 and the other sure.
         if other.is_by_chance() { Self { verdict: other.verdict, ..self } } else { self }
     }
@@ -54,8 +58,8 @@ impl Confirmed {
         self.verdict.contains("with probability 1")
     }
 
-    /// The verdict and the times, as clauses.
-    pub fn findings(&self) -> Vec<String> {
+    /// The verdict and the times.
+    pub fn findings(&self) -> Findings {
         let times = self.times.iter().sorted_by_key(|it| *it.0 != Unit::Rounds);
         let times = times.map(|(unit, [low, high])| {
             format!(
@@ -67,7 +71,8 @@ impl Confirmed {
         let expected = self.expected.iter().map(|(unit, [low, high])| {
             format!("worst expected {}: between {low} and {high}", unit.name())
         });
-        [self.verdict.clone()].into_iter().chain(times).chain(expected).collect()
+        let clauses = [self.verdict.clone()].into_iter().chain(times).chain(expected).collect();
+        Findings { clauses, stabilizes: self.stabilizes, signs: self.signs.clone() }
     }
 }
 
@@ -120,7 +125,7 @@ pub(crate) fn check_one(
     if !times.is_empty() || !case.expected.is_empty() {
         notion.has_times().map_err(|it| VerifyError::refused(it.to_string()))?;
     }
-    let (verdict, bounds) = stabilizes(ranking, &times, case, rules, replay)?;
+    let (verdict, bounds, signs) = stabilizes(ranking, &times, case, rules, replay)?;
     ensure(bounds.len() == times.len(), || "a time needs a ranking over all states".to_owned())?;
     let times = times.into_iter().zip(bounds).map(|(time, bound)| {
         Ok((time.unit, worst_time(time, bound, replay).map_err(|it| in_time(it, time))?))
@@ -130,25 +135,26 @@ pub(crate) fn check_one(
         params,
         stabilizes: true,
         verdict,
+        signs,
         lemma: if let Ranking::Lemma { lemma, .. } = ranking { Some(lemma.title()) } else { None },
         times: times.collect::<Result<_, VerifyError>>()?,
         expected,
     })
 }
 
-/// Confirms the verdict and the expected times. Gives that in words, with a bound for each of `times` if it can.
+/// Confirms the verdict and the expected times. Gives that in words, with a bound for each of `times` and the signs, if it can.
 fn stabilizes(
     ranking: &Ranking,
     times: &[&Time],
     case: &Case,
     rules: &Rules,
     replay: Replay,
-) -> Result<(String, Vec<u64>), VerifyError> {
+) -> Result<(String, Vec<u64>, Option<Signs>), VerifyError> {
     let Replay { protocol, demon, notion, budget, .. } = replay;
     let over_windows = |windows, patterns| {
         let (ring, frames) = frames(rules, protocol)?;
         check_windows(ring, &frames, windows, patterns, budget)
-            .map(|()| ("stabilizes".to_owned(), Vec::new()))
+            .map(|()| ("stabilizes".to_owned(), Vec::new(), None))
     };
     if !matches!(ranking, Ranking::Diagrams(_)) {
         ensure_rankable(notion.refinement().or(protocol.goal().refinement()))?;
@@ -174,7 +180,7 @@ fn stabilizes(
                 }
                 _ => "stabilizes",
             };
-            Ok((verdict.to_owned(), bounds))
+            Ok((verdict.to_owned(), bounds, Some(proof.signs()?)))
         }),
         Ranking::States { shifted, ranks, waits } => {
             let shift = document::shift(protocol, shifted)?;
@@ -188,7 +194,7 @@ fn stabilizes(
                 _ => Err(VerifyError::refused("nothing bounds it")),
             };
             let bounds = times.iter().map(|time| bound(time).map_err(|it| in_time(it, time)));
-            Ok(("stabilizes".to_owned(), bounds.collect::<Result<_, _>>()?))
+            Ok(("stabilizes".to_owned(), bounds.collect::<Result<_, _>>()?, Some(states.signs()?)))
         }
         Ranking::Windows(windows) => over_windows(windows, None),
         Ranking::Patterns { patterns, windows } => over_windows(windows, Some(patterns)),
@@ -199,6 +205,7 @@ fn stabilizes(
             Ok((
                 format!("stabilizes, by {title}, which applies from {least} states on"),
                 Vec::new(),
+                None,
             ))
         }
     }

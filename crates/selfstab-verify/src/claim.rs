@@ -4,25 +4,36 @@ use std::fmt;
 
 use itertools::Itertools;
 use selfstab_lang::{Params, Program};
-use selfstab_state::{Demon, Fairness, Notion};
+use selfstab_state::{Demon, Fairness, Notion, Signs};
 
 /// A confirmed statement about the rules in a certificate. It displays as one sentence.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug)]
 pub struct Claim {
     /// The built-in algorithm that the rules were confirmed to be, if they claimed to be one.
     pub built_in: Option<&'static str>,
     /// The graph or the graphs in words, if the rules take one.
     pub over: Option<String>,
-    /// Whether the rules narrow the starts.
-    pub has_start: bool,
+    /// The rules.
+    pub program: Program,
     /// The parameters that are fixed throughout, in the order declared.
     pub params: Vec<(String, i64)>,
     /// The demon.
     pub demon: Demon,
     /// Which runs count, and what they have to do.
     pub notion: Notion,
-    /// What holds, as clauses.
-    pub findings: Vec<String>,
+    /// What holds.
+    pub findings: Findings,
+}
+
+/// What has been confirmed of some instances.
+#[derive(Clone, Debug)]
+pub struct Findings {
+    /// In words.
+    pub clauses: Vec<String>,
+    /// Whether any of them is shown to stabilize.
+    pub stabilizes: bool,
+    /// The signs of what stabilizes, where the evidence looks at its states.
+    pub signs: Option<Signs>,
 }
 
 impl fmt::Display for Claim {
@@ -39,8 +50,8 @@ impl fmt::Display for Claim {
             ", {} demon, {fairness} fairness{}{}: {}",
             self.demon,
             self.notion.qualifiers(),
-            if self.has_start { ", from the states that meet `start`" } else { "" },
-            self.findings.join("; ")
+            if self.program.has_start() { ", from the states that meet `start`" } else { "" },
+            self.findings.clauses.join("; ")
         )
     }
 }

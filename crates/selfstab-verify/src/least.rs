@@ -7,7 +7,7 @@ use selfstab_lang::Params;
 use selfstab_state::Notion;
 
 use crate::case::{self, BY_CHANCE, Confirmed, k_too_small, not_the_reports};
-use crate::claim::{assignments, in_order, ranges};
+use crate::claim::{Findings, assignments, in_order, ranges};
 use crate::document::Least;
 use crate::error::ensure;
 use crate::{Rules, VerifyError};
@@ -18,7 +18,7 @@ pub(crate) fn check(
     rules: &Rules,
     notion: Notion,
     budget: &Budget,
-) -> Result<Vec<String>, VerifyError> {
+) -> Result<Findings, VerifyError> {
     let name = &least.least;
     let is_declared = |name: &String| rules.program.parameters().iter().any(|it| it.name() == name);
     if let Some(unknown) = least.params.keys().chain([name]).find(|name| !is_declared(name)) {
@@ -71,7 +71,8 @@ pub(crate) fn check(
             format!("so {value} is the least {name} among {searched} that stabilizes")
         }),
     );
-    Ok(findings)
+    let signs = found.and_then(|value| cases.get(&value)?.signs.clone());
+    Ok(Findings { clauses: findings, stabilizes: found.is_some(), signs })
 }
 
 /// The cases, by their value of the parameter.

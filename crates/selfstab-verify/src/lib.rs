@@ -80,7 +80,7 @@ pub fn verify(text: &str, budget: &Budget) -> Result<Claim, VerifyError> {
     Ok(Claim {
         built_in: rules.built_in(),
         over: over.or(rules.graph.map(|graph| many::only_in_words(&graph, &rules.program))),
-        has_start: rules.program.has_start(),
+        program: rules.program.clone(),
         params,
         demon,
         notion,

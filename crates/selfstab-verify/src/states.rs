@@ -4,7 +4,7 @@
 //! is the one in which the first shifted variable has its least value.
 
 use selfstab_budget::{Budget, Limit, Reservation};
-use selfstab_state::{Choice, Demon, Domain, Liveness, Protocol, Shift, State};
+use selfstab_state::{Choice, Demon, Domain, Liveness, Protocol, Shift, Signs, State};
 
 use crate::error::ensure;
 use crate::ranking::{Space, Step, for_each_state};
@@ -138,6 +138,42 @@ impl<'a> States<'a> {
                 }
             }
         })
+    }
+
+    /// The signs of the instance.
+    pub(crate) fn signs(&self) -> Result<Signs, VerifyError> {
+        let protocol = self.protocol;
+        let mut signs = Signs {
+            has_illegal_state: self.classes.contains(&Class::Illegal),
+            legal_runs_can_end: Some(false),
+            ..Signs::default()
+        };
+        let mut unseen = Vec::from_iter(protocol.machines().iter().enumerate());
+        for (index, &class) in self.classes.iter().enumerate() {
+            let may_end = class == Class::Legal && signs.legal_runs_can_end == Some(false);
+            if unseen.is_empty() && !may_end {
+                continue;
+            }
+            if index % 1024 == 0 {
+                self.budget.poll()?;
+            }
+            let state = self.state(index);
+            if may_end {
+                signs.legal_runs_can_end = Some(protocol.privileged(&state)?.is_empty());
+            }
+            // A tuple that `assume` excludes may have a fault.
+            unseen.retain(|&(number, machine)| {
+                let choices = protocol.choices(number, &state).unwrap_or_default();
+                signs.usable_lines.extend(
+                    choices.iter().map(|choice| machine.actions[choice.action].origin.line),
+                );
+                machine
+                    .actions
+                    .iter()
+                    .any(|action| !signs.usable_lines.contains(&action.origin.line))
+            });
+        }
+        Ok(signs)
     }
 
     fn state(&self, mut index: usize) -> State {

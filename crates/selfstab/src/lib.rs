@@ -47,7 +47,7 @@ pub use selfstab_query::{
     Values, Verdict, Warning, WarningKind, WorstTime, check, prove, time, witness,
 };
 pub use selfstab_report::{Format, Move, Trace, VERSION};
-pub use selfstab_state::{Basis, Demon, Fairness, Stabilization, TimeUnit, Violation};
+pub use selfstab_state::{Basis, Demon, Fairness, Property, Stabilization, TimeUnit, Violation};
 pub use selfstab_sweep::{
     Blank, Guess, Job, Measure, MinK, MinKStatus, OutputFile, Plan, Row, Sweep, Table, min_k,
     minimize, table,

@@ -7,10 +7,13 @@ use std::path::Path;
 
 use selfstab_base::{Error, Fail, text};
 use selfstab_budget::{Budget, Limit, Limits};
+use selfstab_query::{FinePrint, Warning, WarningRecord};
+use selfstab_report::json::Json;
 use selfstab_report::page::{Grid, Page};
 use selfstab_report::{Format, json, written};
+use selfstab_state::Property;
 use selfstab_sweep::{Heading, Holdings};
-use selfstab_verify::VerifyError;
+use selfstab_verify::{Claim, Refusal, VerifyError};
 use serde::{Deserialize, Serialize};
 
 /// The longest file that is read.
@@ -55,19 +58,20 @@ fn run_directory(directory: &Path, budget: &Budget) -> Result<Verification, Erro
     let files = std::fs::read_dir(directory)
         .and_then(|all| all.map(|entry| Ok(entry?.path())).collect::<Result<BTreeSet<_>, _>>())
         .map_err(|cause| Error::io(directory, &cause))?;
-    let (mut claims, mut headings) = (String::new(), BTreeMap::new());
+    let (mut claims, mut headings, mut all) = (String::new(), BTreeMap::new(), Record::default());
     for file in files.iter().filter(|file| file.extension() == Some("json".as_ref())) {
         let name = text::one_line(&file.file_name().unwrap_or_default().to_string_lossy());
         let text = read(file, budget)?;
         let Verification { record } =
             run(&text, &budget.about(&name)).map_err(|error| error.at(file.display()))?;
-        let Some(claim) = record.claim else {
+        let Some(claim) = record.claim.clone() else {
             let cause = record.cause.map(|cause| format!("{name}: {cause}"));
             return Ok(Verification { record: Record { cause, ..record } });
         };
         let heading = Heading::of_certificate(text.as_bytes());
         let unclear = || Error::input("it does not say what it is about").at(file.display());
         claims += &format!("\n{name}: {claim}");
+        all.gather(record);
         headings.insert(name, heading.ok_or_else(unclear)?);
     }
     let Holdings { summary, is_complete } = Holdings::of(directory, &headings)?;
@@ -75,8 +79,8 @@ fn run_directory(directory: &Path, budget: &Budget) -> Result<Verification, Erro
         valid: summary.is_ok(),
         claim: summary.clone().ok().map(|summary| summary + &claims),
         cause: summary.err(),
-        step: None,
         complete: is_complete,
+        ..all
     };
     Ok(Verification { record })
 }
@@ -89,17 +93,15 @@ fn read(path: &Path, budget: &Budget) -> Result<String, Error> {
 }
 
 fn run(certificate: &str, budget: &Budget) -> Result<Verification, Error> {
-    let (claim, refusal) = match selfstab_verify::verify(certificate, budget) {
-        Ok(claim) => (Some(claim.to_string()), None),
-        Err(VerifyError::Refused(refusal)) => (None, Some(refusal)),
+    let record = match selfstab_verify::verify(certificate, budget) {
+        Ok(claim) => Record::confirming(&claim),
+        Err(VerifyError::Refused(Refusal { cause, step })) => {
+            Record { cause: Some(cause), step, ..Record::default() }
+        }
         Err(VerifyError::Unreadable(cause)) => return Err(Error::input(cause)),
         Err(VerifyError::Limit(limit)) => return Err(limit.into()),
     };
-    let step = refusal.as_ref().and_then(|refusal| refusal.step);
-    let cause = refusal.map(|refusal| refusal.cause);
-    Ok(Verification {
-        record: Record { valid: claim.is_some(), claim, cause, step, complete: None },
-    })
+    Ok(Verification { record })
 }
 
 /// The result of [`verify`].
@@ -109,7 +111,7 @@ pub struct Verification {
     record: Record,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 struct Record {
     valid: bool,
     claim: Option<String>,
@@ -117,6 +119,54 @@ struct Record {
     step: Option<usize>,
     #[serde(skip_serializing_if = "Option::is_none")]
     complete: Option<bool>,
+    #[serde(default)]
+    checked: Vec<Json<Property>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    scope: Option<String>,
+    legal_runs_can_end: Option<bool>,
+    #[serde(default)]
+    warnings: Vec<WarningRecord>,
+}
+
+impl Record {
+    fn confirming(claim: &Claim) -> Self {
+        let (Claim { program, notion, findings, .. }, signs) =
+            (claim, claim.findings.signs.as_ref());
+        let checked =
+            program.properties(notion.stabilization).into_iter().filter(|_| findings.stabilizes);
+        Self {
+            valid: true,
+            claim: Some(claim.to_string()),
+            checked: checked.map(Json).collect(),
+            scope: FinePrint::scope_of(program, *notion),
+            legal_runs_can_end: signs.and_then(|signs| signs.legal_runs_can_end),
+            warnings: signs.map_or(Vec::new(), |signs| WarningRecord::of_signs(signs, program)),
+            ..Self::default()
+        }
+    }
+
+    /// Takes in the fine print of `other`, another certificate about the same rules.
+    fn gather(&mut self, other: Self) {
+        if self.checked.is_empty() {
+            self.checked = other.checked;
+        }
+        self.scope = self.scope.take().or(other.scope);
+        self.legal_runs_can_end = self.legal_runs_can_end.max(other.legal_runs_can_end);
+        let further = Vec::from_iter(
+            other.warnings.into_iter().filter(|warning| !self.warnings.contains(warning)),
+        );
+        self.warnings.extend(further);
+    }
+
+    fn fine_print(&self) -> FinePrint<'_> {
+        let Self { checked, scope, legal_runs_can_end, warnings, .. } = self;
+        FinePrint {
+            checked,
+            scope: scope.as_deref(),
+            legal_runs_can_end: *legal_runs_can_end,
+            warnings,
+        }
+    }
 }
 
 impl Verification {
@@ -129,6 +179,26 @@ impl Verification {
     /// certificate are that algorithm's.
     pub fn claim(&self) -> Option<&str> {
         self.record.claim.as_deref()
+    }
+
+    /// The properties that were confirmed, where something is shown to stabilize.
+    pub fn checked(&self) -> Vec<Property> {
+        self.record.fine_print().properties()
+    }
+
+    /// Which starts the claim covers, where that is not all of them.
+    pub fn scope(&self) -> Option<&str> {
+        self.record.scope.as_deref()
+    }
+
+    /// Whether some legal state has no move, where the evidence looks at the states.
+    pub fn legal_runs_can_end(&self) -> Option<bool> {
+        self.record.legal_runs_can_end
+    }
+
+    /// Signs that the claim means less than it seems to. The checker finds them from the rules.
+    pub fn warnings(&self) -> Vec<Warning> {
+        WarningRecord::shown(&self.record.warnings)
     }
 
     /// What is wrong with an invalid certificate, and where.
@@ -147,6 +217,10 @@ impl Verification {
     }
 
     fn page(&self, format: Format) -> Page {
+        self.record.fine_print().add_to(self.answer(format))
+    }
+
+    fn answer(&self, format: Format) -> Page {
         let word = if self.is_valid() { "valid" } else { "invalid" };
         let detail = self.claim().or(self.cause()).unwrap_or_default();
         if !matches!(format, Format::Csv | Format::Latex) {

@@ -24,7 +24,7 @@ Examples:
   selfstab table alg3 -n 3..16 -l 2..8 --shard 2/8 --results part2.jsonl
 
 Exit status: 0 every cell decided, 1 a cell differs from the conjecture, 2 bad input, 3 some cell
-undecided at a limit.";
+undecided at a limit, or the conjecture could be compared with no cell.";
 
 /// Sweep over parameters and demons, for a table of least k, verdicts, times or witnesses
 #[derive(clap::Args)]
@@ -177,10 +177,11 @@ pub fn run(args: Args, console: &Console) -> Result<Status, Failure> {
             .filter_map(|row| if let Row::Time(times) = row { Some(times) } else { None });
         note_uncertified(times.flat_map(|it| it.uncertified()).collect(), console);
     }
-    Ok(match table.first_difference() {
-        Some(_) => Status::Fails,
-        None if table.is_complete() => Status::Done,
-        None => Status::Undecided,
+    Ok(match table.conjecture_holds() {
+        Some(false) => Status::Fails,
+        None if table.conjecture().is_some() => Status::Undecided,
+        _ if table.is_complete() => Status::Done,
+        _ => Status::Undecided,
     })
 }
 

@@ -49,12 +49,11 @@ fn a_tied_parameter_is_shown() {
 }
 
 #[test]
-fn larger_values_are_decided_only_on_request() {
+fn every_value_is_decided_on_request() {
     let table = "table mine.stab -n 4..7 --set m=2..12 --least m --demon synchronous";
     for page in [with_file(UNISON, table).stdout, plot(UNISON, table)] {
-        assert!(page.contains("Larger values of m were not searched"), "{page}");
+        assert!(page.contains("above the least fails again"), "{page}");
     }
-    assert!(with_file(UNISON, &format!("{table} --format csv")).stdout.contains("not_searched"));
     let every = with_file(UNISON, &format!("{table} --every --columns holds_from --format csv"));
     assert_eq!(every.stdout, "holds_from\n5\n7\n9\n11\n");
     let least = run("min-k alg3 -n 3 -l 1 --every --format json").json();

@@ -33,6 +33,12 @@ impl<S: Sets> Analysis<'_, S> {
     /// A fair legal run, ended or endless, that begins with the trigger of a response and never has its reply.
     pub(super) fn unanswered(&mut self, response: usize) -> Result<Option<Lasso>, Error> {
         let (legal, reply) = (self.region(Region::Legal)?, self.region(Region::Reply(response))?);
+        let trigger = self.region(Region::Trigger(response))?;
+        let trigger = self.sets.combine(Combine::And, &trigger, &legal)?;
+        if self.sets.first(&trigger).is_none() {
+            self.scope.untriggered.insert(response);
+            return Ok(None);
+        }
         let waiting = self.sets.combine(Combine::Minus, &legal, &reply)?;
         // A joint step may pass over a state with the reply, so no reduction applies.
         let hull = self.hull(StepKind::of(self.problem.demon), waiting.clone(), None)?;
@@ -40,7 +46,7 @@ impl<S: Sets> Analysis<'_, S> {
         let stuck = self.sets.combine(Combine::And, &stuck, &waiting)?;
         let hopeless = self.sets.combine(Combine::Or, &hull.states, &stuck)?;
         let can_wait = self.sets.backward_reach(&hull.steps, &waiting, hopeless.clone())?;
-        let trigger = self.region(Region::Trigger(response))?;
+
         let wronged = self.sets.combine(Combine::And, &trigger, &can_wait)?;
         let Some(mut run) = self.nearest(&wronged)?.map(TupleRun::new) else { return Ok(None) };
         Layers::new(&hull.steps, &waiting, hopeless).extend_to_goal(self.sets, &mut run)?;

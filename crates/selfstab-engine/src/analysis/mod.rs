@@ -143,8 +143,12 @@ impl<'a, S: Sets> Analysis<'a, S> {
 
     /// The first violation in the order of [`first_violation`], checked by a replay on the rules.
     pub fn violation(&mut self) -> Result<Option<Counterexample>, Error> {
-        // What holds from every state holds from the starts.
-        if self.has_many_starts()? && self.first_violation()?.is_none() {
+        // What holds from every state holds from the starts. But only the states that runs reach
+        // tell whether a `leads to` is ever triggered.
+        if self.problem.protocol.goal().responses.is_empty()
+            && self.has_many_starts()?
+            && self.first_violation()?.is_none()
+        {
             return Ok(None);
         }
         self.reach()?;

@@ -4,6 +4,8 @@
 //! The reached states are closed under steps, so a fixpoint within them is that of all states, cut
 //! down. Evidence that is found among them gets a stem from a start.
 
+use std::collections::BTreeSet;
+
 use num_bigint::BigUint;
 use selfstab_base::{Error, ErrorKind, Fail};
 use selfstab_budget::Limit;
@@ -24,10 +26,13 @@ pub(super) struct Scope<S: Sets> {
     closed: Option<S::Set>,
     starts: Option<S::Set>,
     reached: Option<S::Set>,
+    /// The responses whose trigger no legal state in the scope has been found to meet.
+    pub untriggered: BTreeSet<usize>,
 }
 
 impl<S: Sets> Scope<S> {
-    pub const WHOLE: Self = Self { closed: None, starts: None, reached: None };
+    pub const WHOLE: Self =
+        Self { closed: None, starts: None, reached: None, untriggered: BTreeSet::new() };
 }
 
 impl<S: Sets> Analysis<'_, S> {
@@ -119,7 +124,11 @@ impl<S: Sets> Analysis<'_, S> {
         let count = |set: &Option<_>| {
             Some(self.sets.count(set.as_ref()?) * self.encoding.modulus / &markings)
         };
-        Narrowing { legal: count(&self.scope.closed), reached: count(&self.scope.reached) }
+        Narrowing {
+            legal: count(&self.scope.closed),
+            reached: count(&self.scope.reached),
+            untriggered: self.scope.untriggered.clone(),
+        }
     }
 
     pub fn start_set(&mut self) -> Result<S::Set, Limit> {

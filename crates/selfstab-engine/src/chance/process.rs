@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use selfstab_budget::{Budget, Limit, Reservation};
+use selfstab_budget::{Budget, Limit, Reservation, Work};
 use selfstab_state::{Demon, TimeUnit};
 
 use super::lotteries::{Lotteries, Lottery};
@@ -66,6 +66,7 @@ impl<'a> Process<'a> {
             }
             let node = process.nodes();
             if node.is_multiple_of(1024) {
+                budget.spend(1024 * Work::STATE * encoding.levels.len() as u64)?;
                 budget.progress(
                     "listing the choices",
                     number as u64,

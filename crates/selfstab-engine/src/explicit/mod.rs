@@ -13,7 +13,7 @@ use std::sync::Arc;
 
 use bitvec::prelude::*;
 use num_bigint::BigUint;
-use selfstab_budget::{Budget, FastMap, Limit, Reservation};
+use selfstab_budget::{Budget, FastMap, Limit, Reservation, Work};
 use selfstab_diagram::{Forest, Node};
 
 use self::compiled::Compiled;
@@ -23,6 +23,9 @@ use self::sweep::Sweeper;
 use crate::sets::Digitwise;
 use crate::space::{Combine, Longest, Sets, Space, TupleRun, Visitor};
 use crate::transducer::{Movers, Transducer};
+
+/// What trimming is counted as. How many sweeps it really takes depends on the threads.
+const USUAL_SWEEPS: u64 = 8;
 
 /// Invariant: `None` exactly when empty, and bits that stand for no tuple are 0.
 type Slab = Option<Arc<BitBox<u64, Lsb0>>>;
@@ -62,6 +65,12 @@ impl Explicit {
         let slabs = make()?;
         memory.resize(self.layout.bytes(slabs.iter().flatten().count() as u64))?;
         Ok(Rc::new(Bits { slabs, _memory: memory }))
+    }
+
+    /// Counts so many passes over a set.
+    fn spend(&self, sweeps: u64) -> Result<(), Limit> {
+        let per_byte = sweeps * Work::BYTE * self.layout.widths.len() as u64;
+        self.budget.spend(self.layout.set_bytes().saturating_mul(per_byte))
     }
 
     /// Sets the bits of the tuples of `node` in a block of the digits from `level` on.
@@ -180,6 +189,7 @@ impl Sets for Explicit {
         within: &Rc<Bits>,
         target: &Rc<Bits>,
     ) -> Result<Rc<Bits>, Limit> {
+        self.spend(1)?;
         self.set(|| {
             let (slabs, target) = (within.slabs.clone(), Some(&target.slabs[..]));
             let mut sweeper = Sweeper::new(&self.layout, steps, &self.budget, slabs, target);
@@ -189,6 +199,7 @@ impl Sets for Explicit {
     }
 
     fn trim(&mut self, steps: &Compiled, set: Rc<Bits>) -> Result<Rc<Bits>, Limit> {
+        self.spend(USUAL_SWEEPS)?;
         // If nothing else holds the set, its memory now serves the result.
         let slabs = set.slabs.clone();
         drop(set);

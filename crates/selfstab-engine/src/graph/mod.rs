@@ -16,7 +16,7 @@ mod worst;
 use std::hash::BuildHasherDefault;
 
 use indexmap::set::Slice;
-use selfstab_budget::{Budget, Limit, MixedHasher, Reservation};
+use selfstab_budget::{Budget, Limit, MixedHasher, Reservation, Work};
 
 pub use explore::{Steps, System};
 
@@ -172,6 +172,6 @@ impl<'a> Pace<'a> {
 
     fn tick(&mut self) -> Result<(), Limit> {
         self.done += 1;
-        if self.done % 4096 == 1 { self.budget.poll() } else { Ok(()) }
+        if self.done % 4096 == 1 { self.budget.spend(4096 * Work::STATE) } else { Ok(()) }
     }
 }

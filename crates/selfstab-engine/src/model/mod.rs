@@ -16,7 +16,7 @@ use num_bigint::BigUint;
 use selfstab_base::{Error, ErrorKind, Fail};
 use selfstab_budget::{Budget, Limit};
 use selfstab_diagram::{Forest, Node};
-use selfstab_state::{Demon, Expr};
+use selfstab_state::{Demon, Expr, Signs};
 
 use self::predicates::{Evaluator, Truth};
 use self::tables::Tables;
@@ -38,6 +38,8 @@ pub(crate) struct Model<'a> {
     pub unsafe_states: Node,
     /// The states in which no machine can move.
     pub stuck: Node,
+    /// Those of them that are legal.
+    terminal_legal: Node,
     /// For the machine at each level, the tuples in which it can move.
     pub privileged: Vec<Node>,
     /// The states that meet `start`.
@@ -87,6 +89,7 @@ impl<'a> Model<'a> {
             legal: legal_states,
             illegal: forest.minus(states, legal_states)?,
             unsafe_states: forest.minus(legal_states, safe.holds)?,
+            terminal_legal: forest.and(stuck, legal_states)?,
             stuck,
             privileged: privileges.iter().map(|privilege| privilege.holds).collect(),
             start: forest.and(states, start.holds)?,
@@ -107,10 +110,25 @@ pub struct Census {
     pub allowed: BigUint,
     /// How many of those are legal.
     pub legal: BigUint,
+    /// How many of the legal ones have no move.
+    pub terminal_legal: BigUint,
     /// How many runs reach from their starts, where not all are starts and a search has told.
     pub reached: Option<BigUint>,
     /// The lines of the rules that some machine can use in some state.
     pub usable_lines: BTreeSet<usize>,
+    /// The lines of the `leads to` whose trigger no legal run meets, where a search has told.
+    pub untriggered_lines: BTreeSet<usize>,
+}
+
+impl From<Census> for Signs {
+    fn from(census: Census) -> Self {
+        Self {
+            has_illegal_state: census.legal != census.allowed,
+            usable_lines: census.usable_lines,
+            legal_runs_can_end: Some(census.terminal_legal != BigUint::ZERO),
+            untriggered_lines: census.untriggered_lines,
+        }
+    }
 }
 
 /// The counts that take a search.
@@ -119,12 +137,18 @@ pub(crate) struct Narrowing {
     /// The legal states under `legal always`.
     pub legal: Option<BigUint>,
     pub reached: Option<BigUint>,
+    /// The responses whose trigger no legal run meets.
+    pub untriggered: BTreeSet<usize>,
 }
 
 impl Narrowing {
     /// These counts, or else those found `earlier`.
     pub fn or(self, earlier: &Self) -> Self {
-        Self { reached: self.reached.or_else(|| earlier.reached.clone()), ..self }
+        Self {
+            reached: self.reached.or_else(|| earlier.reached.clone()),
+            untriggered: &self.untriggered | &earlier.untriggered,
+            ..self
+        }
     }
 }
 
@@ -187,8 +211,10 @@ impl Model<'_> {
         Census {
             allowed: count(self.states),
             legal: count(self.legal),
+            terminal_legal: count(self.terminal_legal),
             reached: None,
             usable_lines,
+            untriggered_lines: BTreeSet::new(),
         }
     }
 }

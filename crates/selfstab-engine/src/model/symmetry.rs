@@ -5,7 +5,7 @@
 //! tuples whichever state of each orbit they are evaluated in.
 
 use itertools::Itertools;
-use selfstab_budget::{Budget, Limit};
+use selfstab_budget::{Budget, Limit, Work};
 use selfstab_diagram::Forest;
 use selfstab_state::{Protocol, Shift};
 
@@ -69,6 +69,7 @@ fn commutes(
     let mut state = unreduced.state(&[], 0);
     for (number, view) in (0..).zip(views) {
         if number % 256 == 255 {
+            budget.spend(256 * 4 * Work::STATE)?;
             budget.progress("proving the symmetry", number, Some(count))?;
         }
         variables.iter().zip(view).for_each(|(&variable, value)| state[variable] = value);

@@ -6,7 +6,7 @@
 
 use indexmap::IndexSet;
 use itertools::Itertools;
-use selfstab_budget::{Budget, FastMap, FastSet, Limit};
+use selfstab_budget::{Budget, FastMap, FastSet, Limit, Work};
 use selfstab_diagram::{Forest, Node};
 use selfstab_state::State;
 
@@ -177,8 +177,9 @@ impl Views<'_> {
         if let Some(&node) = self.known.get(&key) {
             return Ok(node);
         }
-        self.budget.poll()?;
         let encoding = self.encoding;
+        let width = if self.reads.contains(&level) { encoding.widths[level] } else { 1 };
+        self.budget.spend(Work::STATE * width as u64)?;
         // Digits that differ only in what the machine does not see have the same child.
         let (is_read, mut children) = (self.reads.contains(&level), FastMap::default());
         let node = forest.build(level, |forest, digit| {

@@ -9,7 +9,7 @@ use std::rc::Rc;
 
 use indexmap::IndexSet;
 use itertools::Itertools;
-use selfstab_budget::{FastMap, Limit, Memo};
+use selfstab_budget::{FastMap, Limit, Memo, Work};
 use selfstab_diagram::Node;
 use selfstab_state::Demon;
 
@@ -153,6 +153,7 @@ impl Builder<'_, '_> {
         }
         self.model.budget.progress("compiling the steps", self.contexts.size() as u64, None)?;
         let width = self.model.encoding.widths[context.level];
+        self.model.budget.spend(Work::STATE * width as u64)?;
         let mut edges = Vec::new();
         for digit in 0..width as u32 {
             self.add_edges(context, digit, &mut edges)?;

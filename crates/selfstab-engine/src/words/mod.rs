@@ -15,7 +15,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use selfstab_base::Error;
-use selfstab_budget::{Budget, Limit, Reservation};
+use selfstab_budget::{Budget, Limit, Reservation, Work};
 use selfstab_state::{Basis, Demon, Machine, TimeUnit, Worst};
 
 use self::eval::{Block, Stop};
@@ -175,8 +175,10 @@ impl<'a> Rules<'a> {
         );
         let mut groups = BTreeMap::<(usize, isize), Vec<(usize, Chunk)>>::new();
         let (mut memory, mut held) = (budget.reserve(0)?, regions.len() * numbering.chunks);
+        let work_a_block = protocol.count_terms() * Work::TERM_ON_A_BLOCK;
         for first in (0..numbering.chunks).step_by(BLOCK) {
             memory.resize((2 * held * size_of::<Chunk>()) as u64)?;
+            budget.spend(work_a_block)?;
             budget.progress("compiling", first as u64, Some(numbering.chunks as u64))?;
             let mut block = Block::new(&encoding, first..numbering.chunks.min(first + BLOCK));
             let found = block.regions(&mut usable_lines, |machine, by, from| {
@@ -211,9 +213,16 @@ impl<'a> Rules<'a> {
         Census {
             allowed: sets::count(self.chunks(Region::States)),
             legal: sets::count(self.chunks(Region::Legal)),
+            terminal_legal: sets::count(&self.both([Region::Legal, Region::Stuck])),
             reached: None,
+            untriggered_lines: BTreeSet::new(),
             usable_lines: self.usable_lines.clone(),
         }
+    }
+
+    fn both(&self, regions: [Region; 2]) -> Vec<Chunk> {
+        let [one, other] = regions.map(|region| self.chunks(region));
+        one.iter().zip(other).map(|(one, other)| meet(one, other, |a, b| a & b)).collect()
     }
 
     fn sets(&self) -> Words {
@@ -259,11 +268,7 @@ impl Space<Words> for Rules<'_> {
     }
 
     fn first_in_both(&mut self, regions: [Region; 2]) -> Result<Option<Vec<u32>>, Limit> {
-        let [one, other] = regions.map(|it| self.chunks(it));
-        let both = Vec::from_iter(
-            one.iter().zip(other).map(|(one, other)| meet(one, other, |a, b| a & b)),
-        );
-        Ok(sets::first_bit(&both).map(|it| self.sets().digits(it)))
+        Ok(sets::first_bit(&self.both(regions)).map(|state| self.sets().digits(state)))
     }
 
     fn escape(&mut self, kind: StepKind) -> Result<Option<TupleRun>, Limit> {

@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use multiversion::multiversion;
 use num_bigint::BigUint;
-use selfstab_budget::{Budget, Limit, Reservation};
+use selfstab_budget::{Budget, Limit, Reservation, Work};
 
 use super::moves::{Movers, Moves};
 use crate::space::{Combine, Sets, Visitor};
@@ -216,7 +216,12 @@ impl Sets for Words {
         within: &Rc<Bits>,
         target: &Rc<Bits>,
     ) -> Result<Rc<Bits>, Limit> {
-        self.budget.poll()?;
+        let per_byte = if steps.joint.is_some() {
+            Work::STATE
+        } else {
+            Work::BYTE * steps.groups.len() as u64 / 16
+        };
+        self.budget.spend(size_of_val(within.chunks()) as u64 * per_byte)?;
         if let Some([_, next]) =
             steps.trimmed.borrow().windows(2).find(|it| it[0] == *within && within == target)
         {

@@ -38,6 +38,9 @@ pub(super) struct View {
 
 pub(super) struct Evaluator<'a> {
     pub algorithm: &'a Algorithm,
+    pub source: &'a crate::source::Source,
+    /// The lines of the rules that have been found to give a move.
+    pub usable_lines: std::collections::BTreeSet<usize>,
     pub shape: Shape,
     pub sizes: Sizes,
     pub parameters: Vec<Form>,

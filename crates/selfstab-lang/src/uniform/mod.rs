@@ -10,6 +10,8 @@ mod form;
 mod rules;
 mod tally;
 
+use std::collections::BTreeSet;
+
 use itertools::Itertools;
 use selfstab_budget::{Budget, Limit};
 use selfstab_state::Liveness;
@@ -67,6 +69,8 @@ pub struct Line {
     pub class: [usize; 2],
     /// The states that a machine can move to.
     pub moves: Table<Vec<u8>>,
+    /// The lines of the rules that some machine can use in some view.
+    pub usable_lines: BTreeSet<usize>,
     /// `legal`.
     pub legal: Condition,
     /// `safe`.
@@ -158,6 +162,8 @@ impl Program {
                     [shape.ends, shape.period, residue, least].map(|it| it as i64);
                 let mut evaluator = Evaluator {
                     algorithm,
+                    source,
+                    usable_lines: BTreeSet::new(),
                     shape,
                     sizes: Sizes { ends, period, residue, threshold },
                     parameters: Vec::new(),
@@ -240,6 +246,7 @@ impl Evaluator<'_> {
             is_one_way: moves.ignores_from(self.shape.reach[0] + 1),
             class: [self.sizes.residue as usize, self.shape.period],
             moves,
+            usable_lines: self.usable_lines.clone(),
             legal: self.condition(legal)?,
             safe: self.condition(safe)?,
             liveness: self.algorithm.liveness,

@@ -113,6 +113,7 @@ impl<'a> Evaluator<'a> {
             self.view.as_ref().map(|it| it.around[self.shape.reach[0]].clone()).unwrap_or_default();
         let mut successors = Vec::new();
         for (rule, names) in self.moves(machine)? {
+            self.usable_lines.insert(self.source.line(rule.guard.span));
             let (mut values, mut written) = (own.states[state].clone(), Vec::new());
             self.reader = Some(machine);
             for assignment in &rule.assignments {

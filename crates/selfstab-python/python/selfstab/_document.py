@@ -109,10 +109,18 @@ class Document:
         shown = [fields["algorithm"]] if "algorithm" in fields else []
         shown += [f"graph={fields['graph_name']!r}"] if "graph_name" in fields else []
         shown += [f"{name}={value}" for name, value in fields.get("params", {}).items()]
-        for name in ("faults", "stabilization", *self._headline):
+        for name in ("faults", "stabilization", *self._headline, "scope"):
             if (value := fields.get(name)) is not None:
                 text = repr(value) if isinstance(value, str) else reprlib.repr(value)
                 shown.append(f"{name}={text}")
+        if fields.get("checked") and fields.get("verdict", "stabilizes") == "stabilizes":
+            shown.append(f"checked={fields['checked']!r}")
+            shown += ["legal_runs_can_end=True"] if fields.get("legal_runs_can_end") else []
+        if kinds := [warning["kind"] for warning in fields.get("warnings") or []]:
+            shown.append(f"warnings={list(dict.fromkeys(kinds))!r}")
+        if fields.get("min_k") is not None:
+            larger = [value for value in fields["failing_k"] if value > fields["min_k"]]
+            shown += [f"larger_failing={reprlib.repr(larger)}"] if larger else []
         if fields.get("limit"):
             shown.append(f"limit={fields['limit']['kind']!r}")
         return f"<{type(self).__name__} {' '.join(shown)}>"

@@ -119,7 +119,10 @@ class Check(Answer):
     protocol: str
     allowed_states: str | None
     legal_states: str | None
+    terminal_legal_states: str | None
+    legal_runs_can_end: bool | None
     reached_states: str | None
+    checked: list[str] | None
     surely: bool | None
     unanswered: dict[str, Any] | None
     warnings: list[dict[str, str]]
@@ -149,6 +152,7 @@ class Proof(Check):
 
     from_n: int | None
     moves_degree: int | None
+    moves_from_n: int | None
     checked_to: int | None
     line: int | None
 
@@ -205,6 +209,9 @@ class MinK(Answer):
     scope: str | None
     at_lower_end: bool | None
     holds_from: int | None
+    decided_to: int | None
+    checked: list[str] | None
+    legal_runs_can_end: bool | None
     warnings: list[dict[str, str]] | None
 
     def _lists(self) -> dict[str, list[Any]]:
@@ -272,6 +279,10 @@ class Verification(Document):
     claim: str | None
     cause: str | None
     step: int | None
+    checked: list[str] | None
+    scope: str | None
+    legal_runs_can_end: bool | None
+    warnings: list[dict[str, str]] | None
     complete: bool | None
 
     def _answer(self) -> bool:

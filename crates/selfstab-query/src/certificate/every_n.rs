@@ -45,7 +45,7 @@ pub(crate) fn every_n(
             Irregular::Limit(limit) => limit.into(),
             outside => Error::input(outside),
         })?;
-    let sizes = (2..found.from as i64).filter(|&it| {
+    let sizes = (2..found.shown.from as i64).filter(|&it| {
         !family.instance(Some(it)).is_err_and(|it| it.kind() == ErrorKind::Requirement)
     });
     let small = sizes

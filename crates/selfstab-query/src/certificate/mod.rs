@@ -31,6 +31,8 @@ use crate::{Check, Family, Inquiry, Instance, Question, Time, Verdict, WorstTime
 #[derive(Clone, Debug, Default)]
 pub struct Evidence {
     patterns: Option<Arc<Proof>>,
+    /// The signs of one instance, if its rules were compiled.
+    pub(crate) signs: Option<selfstab_state::Signs>,
     /// Where the result is about many graphs, which its document does not list.
     many: Option<Arc<Instance>>,
 }
@@ -38,7 +40,11 @@ pub struct Evidence {
 impl Evidence {
     /// What the solvers of `inquiry` have kept.
     pub fn of(inquiry: &Inquiry) -> Self {
-        Self { patterns: inquiry.portfolio.evidence().cloned().map(Arc::new), many: None }
+        Self {
+            patterns: inquiry.portfolio.evidence().cloned().map(Arc::new),
+            many: None,
+            signs: None,
+        }
     }
 
     pub(crate) fn about(self, instance: &Instance) -> Self {

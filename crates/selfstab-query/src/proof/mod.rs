@@ -9,9 +9,11 @@ use std::time::Duration;
 
 use selfstab_base::{Error, ErrorKind, Fail};
 use selfstab_budget::{Budget, Limit};
+
 use selfstab_lang::uniform::Irregular;
 use selfstab_report::json;
-use selfstab_verify::every_n::{self, MAX_SHORTEST};
+use selfstab_state::Signs;
+use selfstab_verify::every_n::{self, MAX_SHORTEST, Shown};
 
 pub use self::result::Proof;
 use crate::{
@@ -55,14 +57,14 @@ pub fn prove(algorithm: &Algorithm, params: &Params, options: &Options) -> Resul
     let (family, budget) = (&Family::new(algorithm, params, Some(size))?, &settings.budget());
     let (question, mut sizes) = (
         family.question(settings).quoting(algorithm),
-        Sizes { family, settings, last: None, next: 2 },
+        Sizes { family, settings, last: None, next: 2, signs: Vec::new() },
     );
     let tied = family.tied().iter().map(|(name, formula)| format!("{name} = {formula}")).collect();
     if let Some(failing) = sizes.search(BEFORE.0, &budget.within(BEFORE.1))?.failure() {
         return Ok(Proof::fails(failing));
     }
     let (reason, last, budget) = match find(family, settings, budget)? {
-        Ok(found) => match sizes.search(found.from as i64 - 1, budget)? {
+        Ok(found) => match sizes.search(found.shown.from as i64 - 1, budget)? {
             Searched::Fails(failing) => return Ok(Proof::fails(*failing)),
             Searched::Stopped(limit) => {
                 return Proof::undecided(question, tied, sizes.last, &Irregular::Limit(limit));
@@ -72,7 +74,13 @@ pub fn prove(algorithm: &Algorithm, params: &Params, options: &Options) -> Resul
                 let first = first.ok_or_else(|| {
                     Error::new(ErrorKind::Requirement, format!("`require` allows no {size}"))
                 })?;
-                return Ok(Proof::stabilizes(question, first, found));
+                let small = sizes
+                    .signs
+                    .into_iter()
+                    .filter(|&(n, _)| n < found.shown.from as i64)
+                    .map(|(_, signs)| signs);
+                let signs = small.fold(found.shown.signs.clone(), Signs::with);
+                return Ok(Proof::stabilizes(question, first, found, &signs, algorithm));
             }
         },
         Err(reason) => (reason, AFTER.0, budget.within(AFTER.1)),
@@ -86,12 +94,11 @@ pub fn prove(algorithm: &Algorithm, params: &Params, options: &Options) -> Resul
 /// Past every threshold and period of the tables.
 const MAX_FIRST: i64 = 256;
 
-/// Stages that the checker has confirmed for the sizes `from` on, with the `degree` of their bound.
+/// Stages that the checker has confirmed.
 #[derive(Clone, Debug)]
 pub(crate) struct Found {
     pub stages: Vec<every_n::Proof>,
-    pub from: usize,
-    pub degree: usize,
+    pub shown: Shown,
 }
 
 /// The stages, or why there are none.
@@ -134,7 +141,7 @@ pub(crate) fn find(
     }
     match every_n::confirm(&uniform, &stages, settings.demon, budget).map_err(certificate::failure)
     {
-        Ok((from, degree)) => Ok(Ok(Found { stages, from, degree })),
+        Ok(shown) => Ok(Ok(Found { stages, shown })),
         Err(error) => Ok(Err(Irregular::Limit(error.into_limit()?))),
     }
 }
@@ -146,6 +153,8 @@ struct Sizes<'a> {
     /// The greatest that has been found to stabilize.
     last: Option<i64>,
     next: i64,
+    /// The signs of each size that stabilizes.
+    signs: Vec<(i64, Signs)>,
 }
 
 enum Searched {
@@ -175,7 +184,10 @@ impl Sizes<'_> {
                 }
                 Ok(check) => match check.limit() {
                     Some(limit) => return Ok(Searched::Stopped(limit)),
-                    None => self.last = Some(n),
+                    None => {
+                        self.last = Some(n);
+                        self.signs.extend(check.evidence.signs.map(|signs| (n, signs)));
+                    }
                 },
             }
             self.next = n + 1;

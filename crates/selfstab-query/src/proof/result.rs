@@ -5,14 +5,16 @@ use std::sync::Arc;
 use selfstab_base::Error;
 use selfstab_budget::{Limit, Limits};
 use selfstab_lang::uniform::Irregular;
-use selfstab_report::json;
+use selfstab_report::json::{self, Json};
 use selfstab_report::page::{Grid, Page};
 use selfstab_report::{Format, Trace};
-use selfstab_state::{Basis, Violation};
+use selfstab_state::{Basis, Property, Signs, Violation};
 use serde::{Deserialize, Serialize};
 
 use super::Found;
-use crate::{Check, CheckRecord, Question, Verdict, certificate};
+use crate::{
+    Algorithm, Check, CheckRecord, Question, Verdict, Warning, WarningRecord, certificate,
+};
 
 const ENGINE: &str = "proof";
 
@@ -31,6 +33,7 @@ struct Record {
     check: CheckRecord,
     from_n: Option<i64>,
     moves_degree: Option<usize>,
+    moves_from_n: Option<i64>,
     checked_to: Option<i64>,
     line: Option<usize>,
     /// The parameters that follow n, such as `k = n`.
@@ -64,9 +67,30 @@ impl Proof {
         self.record.from_n
     }
 
-    /// If it stabilizes: a d such that it gets legal within O(n^d) moves. That is an upper bound, and often a loose one.
+    /// If it stabilizes: a d such that it gets legal within O(n^d) moves. That is an upper bound, and often
+    /// a loose one. There is none if `require` allows only small sizes.
     pub fn moves_degree(&self) -> Option<usize> {
         self.record.moves_degree
+    }
+
+    /// The least size that that bound covers. Under fairness, smaller ones may have no worst time.
+    pub fn moves_from_n(&self) -> Option<i64> {
+        self.record.moves_from_n
+    }
+
+    /// The properties that the verdict covers. A document of an earlier release may name none.
+    pub fn checked(&self) -> Vec<Property> {
+        self.record.check.fine_print().properties()
+    }
+
+    /// If it stabilizes: whether some size has a legal state without a move.
+    pub fn legal_runs_can_end(&self) -> Option<bool> {
+        self.record.check.legal_runs_can_end
+    }
+
+    /// Signs that the verdict means less than it seems to.
+    pub fn warnings(&self) -> Vec<Warning> {
+        WarningRecord::shown(&self.record.check.warnings)
     }
 
     /// If it is undecided: a size up to which every allowed one stabilizes, if any was searched.
@@ -109,6 +133,7 @@ impl Proof {
             check,
             from_n: None,
             moves_degree: None,
+            moves_from_n: None,
             checked_to: None,
             line: None,
             tied: Vec::new(),
@@ -119,10 +144,23 @@ impl Proof {
         Self { record: Self::of(check.record), found: None }
     }
 
-    pub(super) fn stabilizes(question: Question, from_n: i64, found: Found) -> Self {
-        let record = Self::of(CheckRecord::without_search(question, ENGINE, Ok(Basis::Proof)));
+    pub(super) fn stabilizes(
+        question: Question,
+        from_n: i64,
+        found: Found,
+        signs: &Signs,
+        algorithm: &Algorithm,
+    ) -> Self {
+        let (notion, moves_degree) = (question.notion(), found.shown.degree);
+        let mut check = CheckRecord::without_search(question, ENGINE, Ok(Basis::Proof));
+        check.checked =
+            algorithm.program.properties(notion.stabilization).into_iter().map(Json).collect();
+        check.legal_runs_can_end = signs.legal_runs_can_end;
+        check.warnings = WarningRecord::of_signs(signs, &algorithm.program);
+        let moves_from_n =
+            moves_degree.map(|_| found.shown.bounded_from(from_n as usize, notion.fairness) as i64);
         Self {
-            record: Record { from_n: Some(from_n), moves_degree: Some(found.degree), ..record },
+            record: Record { from_n: Some(from_n), moves_degree, moves_from_n, ..Self::of(check) },
             found: Some(found.into()),
         }
     }
@@ -153,36 +191,40 @@ impl Proof {
 
     fn from_record(mut record: Record) -> Result<Self, Error> {
         record.check.validate()?;
-        if [record.from_n.is_some(), record.moves_degree.is_some()]
-            != [record.check.verdict.0 == Verdict::Stabilizes; 2]
-        {
+        if record.from_n.is_some() != (record.check.verdict.0 == Verdict::Stabilizes) {
             return Err(json::malformed("`from_n` does not fit the verdict"));
         }
         Ok(Self { record, found: None })
     }
 
     fn page(&self, format: Format) -> Page {
-        let (Record { check, from_n, moves_degree, checked_to, tied, .. }, question) =
+        let (Record { check, from_n, moves_degree, moves_from_n, checked_to, tied, .. }, question) =
             (&self.record, self.question());
         if self.verdict() == Verdict::Fails {
             return check.page().line("No smaller size that `require` allows fails.");
         }
         let tied = if tied.is_empty() { String::new() } else { format!(" ({})", tied.join(", ")) };
-        let page = match from_n.zip(*moves_degree) {
-            Some((from_n, degree)) => Page::default()
+        let covered = moves_from_n
+            .filter(|_| moves_from_n != from_n)
+            .map_or(String::new(), |least| format!(", for n >= {least}"));
+        let bound = moves_degree.map(|degree| format!("The proof gives O(n^{degree}) moves to a legal state{covered}. That is an upper bound, and may be far from tight."));
+        let page = match from_n {
+ Some(from_n) => Page::default()
                 .line(format!("{}: stabilizes for every n >= {from_n} that `require` allows", question.describe()))
                 .line("Basis: a proof by ranking stages, confirmed in whole numbers, and a search of the smallest sizes.")
-                .line(format!("The proof gives O(n^{degree}) moves to a legal state. That is an upper bound, and may be far from tight.")),
+                .lines(bound),
             None => Page::default()
                 .line(format!("{}{tied}: undecided", question.describe()))
                 .lines(self.limit().map(|it| format!("There is no proof: {it}.")))
                 .lines(checked_to.map(|it| format!("It stabilizes for every n up to {it} that `require` allows."))),
         };
+        let page = check.shown_print().add_to(page);
         let row = [
             ("verdict", self.verdict().name().into()),
             ("from_n", (*from_n).into()),
             ("moves_degree", (*moves_degree).into()),
             ("checked_to", (*checked_to).into()),
+            ("moves_from_n", (*moves_from_n).into()),
         ];
         if matches!(format, Format::Csv | Format::Latex) {
             page.grid(Grid::of_row(question.row(row)))

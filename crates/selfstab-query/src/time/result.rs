@@ -141,9 +141,30 @@ impl Recorded for Time {
         &self.record
     }
 
+    fn record_mut(&mut self) -> &mut TimeRecord {
+        &mut self.record
+    }
+
     fn restated(mut self, change: impl FnOnce(&mut Question)) -> Result<Self, Error> {
         change(&mut self.record.check.question);
         Self::from_record(self.record)
+    }
+
+    fn worst_graph_cells(&self, units: &[TimeUnit]) -> Vec<(&'static str, Cell)> {
+        let name = |unit| match unit {
+            _ if units.len() == 1 => "graph6",
+            TimeUnit::Steps => "steps_graph6",
+            TimeUnit::Moves => "moves_graph6",
+            TimeUnit::Rounds => "rounds_graph6",
+            _ => "movers_graph6",
+        };
+        let worst = |&unit: &TimeUnit| {
+            Some((
+                name(unit),
+                self.worst_start_graph(unit).or(self.worst_graph(unit))?.graph6().into(),
+            ))
+        };
+        units.iter().filter(|_| self.graph().is_none()).filter_map(worst).collect()
     }
 
     fn summary(&self) -> Vec<(&'static str, Cell)> {
@@ -242,7 +263,9 @@ impl Time {
     fn page(&self, format: Format) -> Page {
         let mut page = self.record.check.page();
         if format == Format::Csv && self.trace().is_none() {
-            return page.grid(Grid::of_row(self.question().row(self.summary())));
+            return page
+                .grid(Grid::of_row(self.question().row(self.summary())))
+                .csv_columns(self.worst_graph_cells(TimeUnit::CHOICES));
         }
         let is_same = |one: &Trace, other: &Trace| {
             let has_step =

@@ -86,9 +86,13 @@ impl Grid {
         rows.for_each(|row| out.extend(["| ", &row.join(" | "), " |\n"]));
     }
 
-    pub(super) fn csv(&self) -> String {
+    /// The table, with `further` columns that have one value for all rows.
+    pub(super) fn csv(&self, further: &[(&str, Cell)]) -> String {
         let mut writer = csv::Writer::from_writer(Vec::with_capacity(self.lines.len()));
-        for row in self.rows() {
+        for (number, row) in self.rows().enumerate() {
+            let further =
+                further.iter().map(|(name, cell)| if number == 0 { name } else { cell.text() });
+            let row = row.chain(further);
             writer.write_record(row.map(disarmed)).expect("rows are as long as the header");
         }
         let bytes = writer.into_inner().expect("writing to memory cannot fail");

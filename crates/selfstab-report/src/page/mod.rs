@@ -53,7 +53,10 @@ impl<T: Into<Cell>> From<Option<T>> for Cell {
 /// Sentences and tables, in order.
 #[derive(Clone, Debug, Default)]
 #[must_use]
-pub struct Page(Vec<Block>);
+pub struct Page {
+    blocks: Vec<Block>,
+    csv_columns: Vec<(&'static str, Cell)>,
+}
 
 #[derive(Clone, Debug)]
 enum Block {
@@ -64,9 +67,9 @@ enum Block {
 impl Page {
     /// Adds a line to the last paragraph.
     pub fn line(mut self, line: impl Into<String>) -> Self {
-        match self.0.last_mut() {
+        match self.blocks.last_mut() {
             Some(Block::Lines(lines)) => lines.push(one_line(&line.into())),
-            _ => self.0.push(Block::Lines(vec![one_line(&line.into())])),
+            _ => self.blocks.push(Block::Lines(vec![one_line(&line.into())])),
         }
         self
     }
@@ -78,13 +81,20 @@ impl Page {
 
     /// Makes the next line start a paragraph.
     pub fn paragraph(mut self) -> Self {
-        self.0.push(Block::Lines(Vec::new()));
+        self.blocks.push(Block::Lines(Vec::new()));
         self
     }
 
     /// Adds a table.
     pub fn grid(mut self, grid: Grid) -> Self {
-        self.0.push(Block::Grid(grid));
+        self.blocks.push(Block::Grid(grid));
+        self
+    }
+
+    /// Adds columns that only CSV has, each with one value for all rows. They stand for sentences,
+    /// which CSV drops.
+    pub fn csv_columns(mut self, columns: impl IntoIterator<Item = (&'static str, Cell)>) -> Self {
+        self.csv_columns.extend(columns);
         self
     }
 
@@ -94,7 +104,9 @@ impl Page {
             return self.csv();
         }
         let mut out = String::new();
-        for block in self.0.iter().filter(|it| !matches!(it, Block::Lines(it) if it.is_empty())) {
+        for block in
+            self.blocks.iter().filter(|it| !matches!(it, Block::Lines(it) if it.is_empty()))
+        {
             out.extend((!out.is_empty()).then_some('\n'));
             match (block, format) {
                 (Block::Lines(lines), Format::Latex) => latex::write_paragraph(lines, &mut out),
@@ -113,15 +125,15 @@ impl Page {
     /// Always exactly one table: the page's first, or else one that holds its sentences.
     fn csv(&self) -> String {
         let mut sentences = Grid::new(["result"]);
-        for block in &self.0 {
+        for block in &self.blocks {
             match block {
-                Block::Grid(grid) => return grid.csv(),
+                Block::Grid(grid) => return grid.csv(&self.csv_columns),
                 Block::Lines(lines) => {
                     lines.iter().for_each(|it| sentences.push([it.as_str().into()]))
                 }
             }
         }
-        sentences.csv()
+        sentences.csv(&[])
     }
 }
 

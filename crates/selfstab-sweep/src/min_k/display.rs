@@ -1,6 +1,5 @@
 //! The least k in words and as a row of a table, beside the report's bounds.
 
-use itertools::Itertools;
 use selfstab_report::Format;
 use selfstab_report::page::{Cell, Grid, Page};
 
@@ -24,7 +23,7 @@ impl MinK {
         "not_searched",
         "holds_from",
         "failing",
-        "warnings",
+        "larger_failing",
     ];
     pub(crate) const FIXED_COLUMNS: usize = 8;
 
@@ -46,8 +45,8 @@ impl MinK {
             self.given_range().and(self.min_k()).map(|_| self.is_at_lower_end()).into(),
             self.not_searched().into(),
             self.holds_from().into(),
-            self.record.holds_from.map_or(Cell::Empty, |_| unless_empty(self.failing())),
-            unless_empty(self.warnings().iter().map(|it| it.kind()).dedup().join(" ")),
+            self.record.holds_from.map_or(Cell::Empty, |_| unless_empty(runs(self.failing_k()))),
+            unless_empty(runs(self.larger_failing())),
         ]
     }
 
@@ -66,25 +65,38 @@ impl MinK {
     pub(crate) fn not_searched(&self) -> Option<String> {
         let is_open = self.stable_from().is_none() && self.record.holds_from.is_none();
         let least = self.min_k().filter(|_| is_open)?;
-        let next = least.max(*self.failing_k().last().unwrap_or(&least)).checked_add(1)?;
+        let next = self.decided_to().unwrap_or(least).checked_add(1)?;
         let above = self.record.searched.iter().filter(|it| it.1.is_none_or(|high| next <= high));
         Some(ranges(above.map(|&(low, high)| (low.max(next), high)))).filter(|it| !it.is_empty())
     }
 
-    /// Whether every value that was given was to be decided.
-    pub(crate) fn is_of_every_value(&self) -> bool {
-        self.record.holds_from.is_some()
+    /// Whether it comes from a release that stopped at the least value, and left larger ones.
+    pub(crate) fn stops_at_the_least(&self) -> bool {
+        self.decided_to().is_none() && self.not_searched().is_some()
     }
 
-    fn failing(&self) -> String {
-        let runs = self.failing_k().chunk_by(|&one, &next| one.checked_add(1) == Some(next));
-        ranges(runs.map(|run| (run[0], run.last().copied())))
+    /// The values above the least that were found to fail.
+    pub(crate) fn larger_failing(&self) -> &[i64] {
+        let least = self.min_k().unwrap_or(i64::MAX);
+        &self.failing_k()[self.failing_k().partition_point(|&value| value < least)..]
+    }
+
+    /// Such as "4 fails", if a value above the least does.
+    pub(crate) fn relapse(&self) -> Option<String> {
+        match self.larger_failing() {
+            [] => None,
+            [only] => Some(format!("{only} fails")),
+            several => Some(format!("{} fail", runs(several))),
+        }
     }
 
     /// The least value, or what is known of it, for people.
     pub(crate) fn least_in_words(&self) -> Cell {
         match (self.status(), self.at_least(), self.at_most()) {
-            (MinKStatus::Exact, least, _) => self.marked(least),
+            (MinKStatus::Exact, least, _) => match self.relapse() {
+                Some(relapse) => format!("{}, but {relapse}", self.marked(least).text()).into(),
+                None => self.marked(least),
+            },
             (MinKStatus::Undecided, Some(low), Some(high)) => format!("{low}..{high}").into(),
             (MinKStatus::Undecided, Some(low), None) => format!("≥ {low}").into(),
             (MinKStatus::NoneInRange, ..) => "none".into(),
@@ -123,7 +135,7 @@ impl MinK {
     }
 
     pub(super) fn page(&self, format: Format) -> Page {
-        let (k, failing) = (self.minimized(), self.failing());
+        let (k, failing) = (self.minimized(), runs(self.failing_k()));
         let lower_end = format!(
             "That is at the lower end of what was searched: a smaller {k} may stabilize too."
         );
@@ -131,7 +143,6 @@ impl MinK {
             Page::default()
                 .line(format!("{}: {}", self.question().describe(), self.answer()))
                 .lines(self.tied().iter().map(|tied| format!("With {tied}.")))
-                .lines(self.scope().map(|scope| format!("Scope: {scope}.")))
                 .lines(self.question().graph_lines())
                 .lines(
                     self.graphs()
@@ -145,8 +156,8 @@ impl MinK {
                 .lines(self.limit().map(|limit| format!("Stopped because {limit}.")))
                 .lines((!failing.is_empty()).then(|| format!("Fails for {k} = {failing}.")))
                 .lines(self.beyond())
-                .lines(self.beside_the_report())
-                .lines(self.warnings().iter().map(ToString::to_string));
+                .lines(self.beside_the_report());
+        let page = self.fine_print().add_to(page);
         let answer = match format {
             Format::Text => return page,
             Format::Csv => {
@@ -170,7 +181,11 @@ impl MinK {
         let name = self.minimized();
         let k = self.given_range().map_or(name.to_owned(), |range| format!("{name} in {range}"));
         match (self.status(), self.at_least(), self.at_most()) {
-            (MinKStatus::Exact, Some(least), _) => format!("the least {k} is {least}"),
+            (MinKStatus::Exact, Some(least), _) => {
+                let relapse =
+                    self.relapse().map_or(String::new(), |relapse| format!(", but {relapse}"));
+                format!("the least {k} is {least}{relapse}")
+            }
             (MinKStatus::NoneInRange, ..) => format!("no {k} stabilizes"),
             (MinKStatus::Undecided, Some(low), Some(high)) => {
                 format!("undecided; the least {k} is in {low}..{high}")
@@ -185,18 +200,30 @@ impl MinK {
     /// What is known of the values above the least.
     fn beyond(&self) -> Option<String> {
         let (k, least) = (self.minimized(), self.min_k()?);
-        Some(match (self.stable_from(), self.record.holds_from, self.not_searched()) {
-            (Some(from), ..) => format!("Stabilizes for every {k} from {from} on."),
-            (_, Some(Some(from)), _) => format!(
-                "Stabilizes for every {k} searched from {from} on. Larger ones were not searched."
+        if let Some(from) = self.stable_from() {
+            return Some(format!("Stabilizes for every {k} from {from} on."));
+        }
+        let last = self.decided_to().or(self
+            .record
+            .searched
+            .last()?
+            .1
+            .filter(|_| self.not_searched().is_none()));
+        let after_failures = self.larger_failing().last().map_or(least, |last| last + 1);
+        let holding = self.record.searched.iter().map(|&(low, high)| {
+            (low.max(after_failures), high.unwrap_or(i64::MAX).min(last.unwrap_or(least)))
+        });
+        let holding =
+            ranges(holding.filter(|(low, high)| low <= high).map(|(low, high)| (low, Some(high))));
+        let decided = match holding.is_empty() {
+            true => format!("The largest {k} searched fails."),
+            false => format!("No {k} in {holding} fails."),
+        };
+        Some(match self.not_searched() {
+            Some(rest) => format!(
+                "{decided} Larger values were not searched, and may fail; `--every` decides {k} = {rest}."
             ),
-            (_, Some(None), _) if self.limit().is_none() => {
-                format!("The largest {k} searched fails.")
-            }
-            (.., Some(rest)) => format!(
-                "Larger values were not searched, and may fail; `--every` decides {k} = {rest}."
-            ),
-            _ => format!("It is not proved that every {k} above {least} stabilizes."),
+            None => format!("{decided} Larger values were not asked about."),
         })
     }
 
@@ -205,6 +232,12 @@ impl MinK {
         let comparison = self.comparison().map_or(String::new(), |it| format!(" ({it})"));
         Some(format!("The 1993 report: at least {lower}, at most {upper}{comparison}."))
     }
+}
+
+/// Rising values, such as "3..12, 15".
+fn runs(values: &[i64]) -> String {
+    let runs = values.chunk_by(|&one, &next| one.checked_add(1) == Some(next));
+    ranges(runs.map(|run| (run[0], run.last().copied())))
 }
 
 /// Such as "3..12, 15, 20..".

@@ -14,17 +14,19 @@ use selfstab_bounds::{Ring, proved_bound, report_bounds};
 use selfstab_budget::{Budget, Limit};
 use selfstab_query::certificate::Evidence;
 use selfstab_query::{
-    Algorithm, Family, Inquiry, Options, Params, Question, Settings, Warning, WarningRecord,
-    certificate, result_methods,
+    Algorithm, Family, FinePrint, Inquiry, Options, Params, Question, Settings, Warning,
+    WarningRecord, certificate, result_methods,
 };
 use selfstab_report::json::{self, Json, JsonLimit};
+use selfstab_state::Property;
 use serde::{Deserialize, Deserializer, Serialize};
 
-pub(crate) use self::judge::{Decided, Members};
+pub(crate) use self::judge::{Decided, Members, Settled};
 pub(crate) use self::scan::Candidates;
 use self::scan::Least;
 
-/// Finds the least k that stabilizes, by deciding every k up to it.
+/// Finds the least k that stabilizes, by deciding every k up to it. A larger k may fail again, so it
+/// then goes on for as much work as that took, or for about a second's worth if that is more.
 ///
 /// It searches the values that `params` give for k. For the rules of `alg2` and `alg3` they may
 /// be left out, and are then all k > l.
@@ -63,8 +65,8 @@ pub fn minimize(
         (&Family::new(algorithm, params, Some(parameter))?, Settings::of(options));
     let mut solvers = Inquiry::for_every_member(family, settings, settings.budget());
     let inquiry = Ok(&mut solvers);
-    let result = Members { family, known: &Decided::new(), inquiry, on_decided: &mut |_, _, _| () }
-        .least(settings)?;
+    let result =
+        Members::new(family, &Decided::new(), inquiry, &mut |_, _, _| ()).least(settings)?;
     match result.record.skipped {
         Some(cause) => Err(Error::new(ErrorKind::Requirement, cause)),
         None => Ok(MinK { evidence: Evidence::of(&solvers), ..result }),
@@ -117,11 +119,12 @@ impl Members<'_> {
             }
         };
         let min_k = at_least.filter(|_| status == MinKStatus::Exact);
-        let warned = min_k.zip(self.inquiry.as_ref().ok());
-        let warnings = warned.map(|(least, it)| it.warnings(&family.instance(Some(least))?));
-        let warnings = match warnings.transpose() {
+        let signs = min_k
+            .zip(self.inquiry.as_mut().ok())
+            .map(|(least, inquiry)| inquiry.signs(&family.instance(Some(least))?, least));
+        let signs = match signs.transpose() {
             Err(error) if error.limit().is_some() => None,
-            other => other?,
+            other => other?.flatten(),
         };
         let first = candidates.values().next().filter(|_| status == MinKStatus::Skipped);
         let ranges = candidates.ranges().iter();
@@ -137,6 +140,7 @@ impl Members<'_> {
             min_k,
             at_lower_end: is_at_lower_end(family, min_k),
             stable_from: scan.stable_from,
+            decided_to: scan.decided_to,
             holds_from: settings.every.then_some(scan.holds_from),
             at_least,
             at_most,
@@ -144,9 +148,13 @@ impl Members<'_> {
                 .map(|&(low, high)| (low, (high != i64::MAX).then_some(high)))
                 .collect(),
             failing_k: scan.failing,
+            checked: settings.checked(&family.algorithm),
+            legal_runs_can_end: signs.as_ref().and_then(|signs| signs.legal_runs_can_end),
             scope: settings.scope(&family.algorithm),
             paper: ring.and_then(Bounds::of),
-            warnings: warnings.unwrap_or_default(),
+            warnings: signs.map_or(Vec::new(), |signs| {
+                WarningRecord::of_signs(&signs, selfstab_query::program_of(&family.algorithm))
+            }),
             limit: scan.limit.or(self.inquiry.err()).map(JsonLimit),
             skipped: first.and_then(|it| family.instance(Some(it)).err()).map(|it| it.to_string()),
         })
@@ -204,6 +212,8 @@ pub(crate) struct MinKRecord {
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub at_lower_end: bool,
     stable_from: Option<i64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    decided_to: Option<i64>,
     /// Present exactly if every value was to be decided.
     #[serde(default, deserialize_with = "present", skip_serializing_if = "Option::is_none")]
     holds_from: Option<Option<i64>>,
@@ -212,6 +222,9 @@ pub(crate) struct MinKRecord {
     /// Ranges that include both ends. One without an end goes on for ever.
     searched: Vec<(i64, Option<i64>)>,
     failing_k: Vec<i64>,
+    #[serde(default)]
+    pub checked: Vec<Json<Property>>,
+    legal_runs_can_end: Option<bool>,
     #[serde(skip_serializing_if = "Option::is_none")]
     scope: Option<String>,
     pub paper: Option<Bounds>,
@@ -273,6 +286,31 @@ impl MinK {
     /// smaller one may stabilize too.
     pub fn is_at_lower_end(&self) -> bool {
         self.record.at_lower_end
+    }
+
+    /// Without [`stable_from`](Self::stable_from): the value up to which all that were given are decided.
+    pub fn decided_to(&self) -> Option<i64> {
+        self.record.decided_to
+    }
+
+    /// The properties that each verdict covers. A document of an earlier release may name none.
+    pub fn checked(&self) -> Vec<Property> {
+        self.fine_print().properties()
+    }
+
+    /// Whether the least value has a legal state without a move, unless the method cannot tell.
+    pub fn legal_runs_can_end(&self) -> Option<bool> {
+        self.record.legal_runs_can_end
+    }
+
+    pub(crate) fn fine_print(&self) -> FinePrint<'_> {
+        let MinKRecord { checked, scope, legal_runs_can_end, warnings, .. } = &self.record;
+        FinePrint {
+            checked,
+            scope: scope.as_deref(),
+            legal_runs_can_end: *legal_runs_can_end,
+            warnings,
+        }
     }
 
     /// With [`Options::every`]: the least value from which all those searched stabilize.

@@ -2,7 +2,8 @@
 //!
 //! Stabilization is not monotone: Algorithm 3 with n = 3 and l = 1 stabilizes for k = 2, fails
 //! for k = 3, and stabilizes from k = 4. So the scan never bisects. It decides every candidate up
-//! to its answer, and speaks of all larger values only where its [`Judge`] proves them.
+//! to its answer, goes on through the others for as much work again, and speaks of all larger values
+//! only where its [`Judge`] proves them.
 
 use selfstab_base::{Error, Fail};
 use selfstab_budget::Limit;
@@ -59,12 +60,17 @@ pub enum Decision {
     Fails,
     /// The algorithm is not defined for it.
     Excluded,
+    /// It is left undecided, since the [ration](Judge::ration) of work did not reach.
+    Left,
 }
 
 /// Decides values for a scan. A limit is an error of that kind, and leaves a partial result.
 pub trait Judge {
     /// Decides one value.
     fn decide(&mut self, value: i64) -> Result<Decision, Error>;
+
+    /// From now on, allows only as much work as has been done, or about a second's if that is more.
+    fn ration(&mut self);
 
     /// Whether the algorithm is defined for `value`.
     fn allows(&self, value: i64) -> bool;
@@ -103,20 +109,22 @@ pub struct Scan {
     pub stable_from: Option<i64>,
     /// The candidates found to fail, rising. With `stable_from`, these are all that do.
     pub failing: Vec<i64>,
+    /// Without `stable_from`: the value up to which every candidate is decided.
+    pub decided_to: Option<i64>,
     /// If every candidate was decided: the least from which all of them stabilize.
     pub holds_from: Option<i64>,
     /// The limit that stopped the scan, before or after it found the least candidate.
     pub limit: Option<Limit>,
 }
 
-/// Finds the least candidate that stabilizes, and the least from which all values do. With `every`,
-/// it goes on through the other candidates.
+/// Finds the least candidate that stabilizes, and the least from which all values do. Then it goes on
+/// through the other candidates: with `every` through all, and otherwise as far as a ration of work reaches.
 pub fn scan(candidates: &Candidates, judge: &mut dyn Judge, every: bool) -> Result<Scan, Error> {
     let mut scan = ascend(candidates, judge)?;
     if let Least::Exact(least) = scan.least {
         let filled = fill_gap(&mut scan, least, candidates, judge);
-        let rest = |()| if every { finish(&mut scan, least, candidates, judge) } else { Ok(()) };
-        if let Err(error) = filled.and_then(rest) {
+        if let Err(error) = filled.and_then(|()| go_on(&mut scan, least, candidates, judge, every))
+        {
             scan.limit = Some(error.into_limit()?);
         }
     }
@@ -124,21 +132,37 @@ pub fn scan(candidates: &Candidates, judge: &mut dyn Judge, every: bool) -> Resu
 }
 
 /// Decides the candidates after the least that stabilizes, unless a proof has covered them.
-fn finish(
+fn go_on(
     scan: &mut Scan,
     least: i64,
     candidates: &Candidates,
     judge: &mut dyn Judge,
+    every: bool,
 ) -> Result<(), Error> {
-    let is_proved = judge.proved_from().is_some();
-    let mut holds_from = Some(least);
-    if is_proved {
+    let mut last = candidates.ranges().last().map_or(least, |range| range.1);
+    if judge.proved_from().is_some() {
         let after = scan.failing.last().map_or(least, |last| least.max(last + 1));
-        holds_from = candidates.at_or_after(after);
-    } else if candidates.is_endless() {
-        return Err(Error::input("only the window engine decides every k; give a range that ends"));
+        scan.holds_from = candidates.at_or_after(after);
+        scan.decided_to = scan.stable_from.is_none().then_some(last);
+        return Ok(());
     }
-    for value in candidates.values().skip_while(|&it| it <= least).take_while(|_| !is_proved) {
+    match (every, candidates.is_endless()) {
+        (true, true) => {
+            return Err(Error::input(
+                "only the window engine decides every k; give a range that ends",
+            ));
+        }
+        (true, false) => {}
+        (false, is_endless) => {
+            judge.ration();
+            last = if is_endless { least.saturating_mul(2) } else { last };
+        }
+    }
+    let mut holds_from = Some(least);
+    scan.decided_to = Some(least);
+    for value in
+        candidates.values().skip_while(|&value| value <= least).take_while(|&value| value <= last)
+    {
         match judge.decide(value)? {
             Decision::Stabilizes => holds_from = holds_from.or(Some(value)),
             Decision::Fails => {
@@ -146,7 +170,9 @@ fn finish(
                 scan.failing.push(value);
             }
             Decision::Excluded => {}
+            Decision::Left => return Ok(()),
         }
+        scan.decided_to = Some(value);
     }
     scan.holds_from = holds_from;
     Ok(())
@@ -158,6 +184,7 @@ fn ascend(candidates: &Candidates, judge: &mut dyn Judge) -> Result<Scan, Error>
         least: Least::AllExcluded,
         stable_from: None,
         failing: Vec::new(),
+        decided_to: None,
         holds_from: None,
         limit: None,
     };
@@ -175,6 +202,9 @@ fn ascend(candidates: &Candidates, judge: &mut dyn Judge) -> Result<Scan, Error>
                 continue;
             }
             Ok(Decision::Excluded) => Limit::Size("over 100,000 values in a row break `require`"),
+            Ok(Decision::Left) => {
+                return Err(Error::defect("work was rationed before the least value"));
+            }
             Err(error) => error.into_limit()?,
         };
         let at_most = judge.proved_from().and_then(|from| candidates.at_or_after(from.max(value)));
@@ -220,7 +250,7 @@ fn fill_gap(
 mod tests {
     use super::*;
 
-    /// A letter for each value from 0: stabilizes, fails, excluded, or undecided. With a proof,
+    /// A letter for each value from 0: stabilizes, fails, excluded, left, or undecided. With a proof,
     /// the values past them stabilize; without, they are excluded.
     struct Script {
         letters: &'static str,
@@ -232,11 +262,14 @@ mod tests {
             Ok(match self.letters.as_bytes().get(value as usize) {
                 Some(b's') => Decision::Stabilizes,
                 Some(b'f') => Decision::Fails,
+                Some(b'l') => Decision::Left,
                 Some(b'u') => return Err(Limit::Timeout.into()),
                 None if self.has_proof => Decision::Stabilizes,
                 _ => Decision::Excluded,
             })
         }
+
+        fn ration(&mut self) {}
 
         fn allows(&self, _: i64) -> bool {
             true
@@ -268,6 +301,18 @@ mod tests {
         assert_eq!(every("fsssssf", false), (None, vec![0, 6]));
         assert_eq!(every("fsfsu", false), (None, vec![0, 2]));
         assert_eq!(every("fsfs", true), (Some(3), vec![0, 2]));
+    }
+
+    #[test]
+    fn larger_candidates_are_decided_as_far_as_the_ration_reaches() {
+        let beyond = |letters, ranges| {
+            let scan = run(letters, false, ranges);
+            (scan.failing, scan.decided_to, scan.limit)
+        };
+        assert_eq!(beyond("fsfss", &[(0, 4)]), (vec![0, 2], Some(4), None));
+        assert_eq!(beyond("fsflf", &[(0, 4)]), (vec![0, 2], Some(2), None));
+        assert_eq!(beyond("fsfuf", &[(0, 4)]), (vec![0, 2], Some(2), Some(Limit::Timeout)));
+        assert_eq!(beyond("ffsfsf", ALL), (vec![0, 1, 3], Some(4), None));
     }
 
     #[test]

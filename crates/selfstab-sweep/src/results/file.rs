@@ -159,8 +159,15 @@ mod tests {
     use super::*;
 
     fn line(value: i64) -> String {
-        Entry::Value { key: "0f".into(), about: String::new(), value, stabilizes: true, by: None }
-            .to_line()
+        Entry::Value {
+            key: "0f".into(),
+            about: String::new(),
+            value,
+            stabilizes: true,
+            by: None,
+            work: 0,
+        }
+        .to_line()
     }
 
     fn values(path: &Path) -> Vec<i64> {

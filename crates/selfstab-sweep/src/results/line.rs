@@ -27,7 +27,16 @@ const VERSION: u64 = 1;
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Entry {
     /// One value of the parameter that a cell minimizes.
-    Value { key: String, about: String, value: i64, stabilizes: bool, by: Option<Revisions> },
+    Value {
+        key: String,
+        about: String,
+        value: i64,
+        stabilizes: bool,
+        by: Option<Revisions>,
+        /// The counted work that it took.
+        #[serde(default)]
+        work: u64,
+    },
     /// The first so many graphs of a cell that has many.
     Graphs { key: String, tally: Box<Tally>, by: Option<Revisions> },
     /// A finished cell, as the JSON of its row.
@@ -186,7 +195,7 @@ mod tests {
 
     fn line(value: i64) -> String {
         let (key, about) = ("0f".into(), "é 𝑘 {\"selfstab-results\":".into());
-        Entry::Value { key, about, value, stabilizes: false, by: None }.to_line()
+        Entry::Value { key, about, value, stabilizes: false, by: None, work: 0 }.to_line()
     }
 
     fn values(bytes: &[u8]) -> Vec<(i64, bool)> {

@@ -17,6 +17,8 @@ use selfstab_report::VERSION;
 use selfstab_report::page::counted;
 use serde_json::value::RawValue;
 
+use crate::min_k::Settled;
+
 use self::file::FileError;
 use self::line::Found;
 
@@ -111,20 +113,20 @@ impl ResultsFile {
         entries
     }
 
-    /// The values under `key`, each with whether it stabilizes and the methods that found so, as far
+    /// The values under `key`, each with its verdict and the methods that found that, as far
     /// as they can be read.
-    pub(crate) fn values(&self, key: &str, budget: &Budget) -> Vec<(i64, bool, Revisions)> {
+    pub(crate) fn values(&self, key: &str, budget: &Budget) -> Vec<(i64, Settled, Revisions)> {
         let value = |(entry, by)| {
-            if let Entry::Value { value, stabilizes, .. } = entry {
-                Some((value, stabilizes, by))
+            if let Entry::Value { value, stabilizes, work, .. } = entry {
+                Some((value, Settled { stabilizes, work }, by))
             } else {
                 None
             }
         };
         let values: Vec<_> = self.entries(key, budget).into_iter().filter_map(value).collect();
         // Lines that disagree are of no use.
-        let is_disputed = |&(value, stabilizes, _): &(i64, bool, _)| {
-            values.iter().any(|other| (other.0, other.1) == (value, !stabilizes))
+        let is_disputed = |&(value, settled, _): &(i64, Settled, _)| {
+            values.iter().any(|other| (other.0, other.1.stabilizes) == (value, !settled.stabilizes))
         };
         if values.iter().any(is_disputed) { Vec::new() } else { values }
     }

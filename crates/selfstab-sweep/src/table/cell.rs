@@ -8,14 +8,14 @@ use selfstab_bounds::Ring;
 use selfstab_budget::{Budget, Limit};
 use selfstab_engine::{Engine, Estimate, Query};
 use selfstab_query::{
-    Family, Inquiry, Instance, Question, Settings, Tally, Time, TimeRecord, Verdict,
+    Family, Inquiry, Instance, Question, Recorded, Settings, Tally, Time, TimeRecord, Verdict,
 };
 use selfstab_state::{Basis, Demon, Notion, Stabilization, TimeUnit};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
 use super::{Measure, Row};
-use crate::min_k::{Bounds, Candidates, Decided, Members, is_at_lower_end};
+use crate::min_k::{Bounds, Candidates, Decided, Members, Settled, is_at_lower_end};
 use crate::results::revisions::{CURRENT, NAMES};
 use crate::results::{Entry, Revisions, digest};
 
@@ -111,7 +111,7 @@ impl Cell {
     pub(super) fn compute(
         &self,
         known: &Known,
-        mut on_decided: impl FnMut(i64, bool, Revisions),
+        mut on_decided: impl FnMut(i64, Settled, Revisions),
         on_tally: impl FnMut(Tally) + 'static,
         budget: Budget,
     ) -> Result<(Row, Revisions), Error> {
@@ -124,16 +124,16 @@ impl Cell {
         inquiry.on_tally = Some(Box::new(on_tally));
         let row = match self.measure {
             Measure::MinK => {
-                let on_decided = &mut |value, stabilizes, method| {
+                let on_decided = &mut |value, settled, method| {
                     let by = if method == Inquiry::SURVEY {
                         general_methods()
                     } else {
                         Revisions::of([method], CURRENT)
                     };
-                    on_decided(value, stabilizes, by);
+                    on_decided(value, settled, by);
                 };
                 let (known, inquiry) = (&known.decided, Ok(&mut inquiry));
-                Members { family, known, inquiry, on_decided }.least(settings).map(Row::MinK)
+                Members::new(family, known, inquiry, on_decided).least(settings).map(Row::MinK)
             }
             Measure::Verdict => {
                 family.instance(None).and_then(|it| inquiry.check(&it)).map(Row::Check)
@@ -195,11 +195,10 @@ impl Cell {
     pub(super) fn untouched(&self, known: &Decided, limit: Limit) -> Row {
         let family = &self.family;
         let found = match self.measure {
-            Measure::MinK => {
-                let members =
-                    Members { family, known, inquiry: Err(limit), on_decided: &mut |_, _, _| () };
-                members.least(&self.settings).ok().map(Row::MinK)
-            }
+            Measure::MinK => Members::new(family, known, Err(limit), &mut |_, _, _| ())
+                .least(&self.settings)
+                .ok()
+                .map(Row::MinK),
             Measure::Witness => None,
             Measure::Verdict | Measure::Time => (family.instance(None).err())
                 .filter(|error| error.kind() == ErrorKind::Requirement)
@@ -238,9 +237,14 @@ impl Cell {
     }
 
     /// The line of the results file for one value.
-    pub(super) fn value_entry(&self, value: i64, stabilizes: bool, by: Revisions) -> Entry {
+    pub(super) fn value_entry(
+        &self,
+        value: i64,
+        Settled { stabilizes, work }: Settled,
+        by: Revisions,
+    ) -> Entry {
         let about = self.question.describe();
-        Entry::Value { key: self.values_key.clone(), about, value, stabilizes, by: Some(by) }
+        Entry::Value { key: self.values_key.clone(), about, value, stabilizes, by: Some(by), work }
     }
 
     /// The line for a tally of its graphs.
@@ -276,6 +280,13 @@ impl Cell {
             result.record.paper =
                 self.family.ring(&self.settings).ok().flatten().and_then(Bounds::of);
             result.record.at_lower_end = is_at_lower_end(&self.family, result.min_k());
+        }
+        let checked = self.settings.checked(algorithm);
+        match &mut row {
+            Row::MinK(result) => result.record.checked = checked,
+            Row::Check(result) => result.record_mut().checked = checked,
+            Row::Time(result) => result.record_mut().check.checked = checked,
+            Row::Blank(_) => {}
         }
         let renamed = row.restated(|question| {
             question.algorithm = algorithm.name().to_owned();

@@ -255,8 +255,11 @@ fn lacks_times(row: &Row, formula: &Formula) -> bool {
     result.verdict() == Verdict::Fails || TimeUnit::CHOICES.iter().any(is_unbounded)
 }
 
-/// Whether `value` is the least that stabilizes, if the scan has settled that.
+/// Whether `value` is the least that stabilizes and no larger one was found to fail, if the scan has settled that.
 fn is_least(result: &MinK, value: i64) -> Option<bool> {
+    if !result.larger_failing().is_empty() {
+        return Some(false);
+    }
     if result.status() == MinKStatus::Exact && !result.is_at_lower_end() {
         return Some(result.min_k() == Some(value));
     }

@@ -3,10 +3,11 @@
 //! CSV has the columns of its measure, and after them those that this table has something for. The
 //! formats for people say once what all rows share, and leave out the columns that are empty.
 
+use indexmap::IndexMap;
 use itertools::Itertools;
 use selfstab_base::{Error, Fail, Named, unknown};
 use selfstab_budget::Limit;
-use selfstab_query::{Network, QUANTITIES};
+use selfstab_query::{FinePrint, Network, QUANTITIES, Recorded, WarningRecord};
 use selfstab_report::Format;
 use selfstab_report::page::{Cell, Page, counted};
 use selfstab_state::{Fairness, Notion, TimeUnit};
@@ -24,6 +25,7 @@ impl Table {
         let find =
             |name: &String| columns.iter().chain(&others).find(|it| it.is_called(name)).cloned();
         let pivot = self.layout.pivot.as_ref().and_then(find);
+        let relapses = find(&"larger_failing".to_owned());
         let mut shared = Vec::new();
         if !self.layout.columns.is_empty() {
             let chosen = self.layout.columns.iter().filter_map(find).collect_vec();
@@ -32,7 +34,13 @@ impl Table {
                 pivot.is_some() && it.role == Role::Question && it.constant().is_none()
             });
             columns.retain(|it| chosen.iter().all(|other| other.name != it.name));
-            columns.extend(chosen);
+            // A bare least value would hide that a larger one fails.
+            let hides = is_csv
+                && pivot.is_none()
+                && chosen.iter().any(|column| column.name == "min_k")
+                && chosen.iter().all(|column| column.name != "larger_failing");
+            let relapses = relapses.filter(|column| hides && !column.is_empty());
+            columns.extend(chosen.into_iter().chain(relapses));
         } else if !is_csv && !self.rows.is_empty() {
             columns.retain(|it| !it.is_empty() && (pivot.is_none() || it.role != Role::Detail));
             let is_shared = |it: &mut Column| it.role != Role::Answer && it.constant().is_some();
@@ -58,7 +66,24 @@ impl Table {
         let shared = shared.iter().filter(|it| it.role == Role::Detail);
         let shared = shared.map(|it| format!("{}: {}", it.heading, it.cells[0].text())).join("; ");
         let shared = (!shared.is_empty()).then(|| format!("In every row, {shared}."));
-        Page::default().line(self.caption()).grid(grid).lines(shared).lines(self.notes())
+        let page =
+            Page::default().line(self.caption()).grid(grid).lines(shared).lines(self.notes());
+        // A pivot has no room for each cell's fine print, so its CSV has that of all cells together.
+        let gathered =
+            self.fine_print_columns().into_iter().filter(|_| pivot.is_some()).map(|column| {
+                column
+                    .cells
+                    .iter()
+                    .map(Cell::text)
+                    .filter(|text| !text.is_empty())
+                    .unique()
+                    .join("; ")
+            });
+        let gathered = FinePrint::COLUMNS
+            .into_iter()
+            .zip(gathered)
+            .filter(|(name, text)| ["scope", "warnings"].contains(name) && !text.is_empty());
+        page.csv_columns(gathered.map(|(name, text)| (name, text.into())))
     }
 
     /// Refuses a layout that names a column which such a table does not have.
@@ -213,12 +238,9 @@ impl Table {
                 self.column("paper_upper", Role::Detail, |row| self.bounds(row).map(|it| it.1)),
             );
         }
-        if self.measure != Measure::MinK {
-            let kinds = |row: &Row| row.warnings().iter().map(|it| it.kind()).dedup().join(" ");
-            let warnings = self.column("warnings", Role::Detail, |row| {
-                Some(kinds(row)).filter(|it| !it.is_empty())
-            });
-            if warnings.is_empty() { &mut others } else { &mut columns }.push(warnings);
+        for column in self.fine_print_columns() {
+            let is_shown = !column.is_empty() && (is_csv || column.name == "warnings");
+            if is_shown { &mut columns } else { &mut others }.push(column);
         }
         columns.extend(self.conjecture_columns());
         for column in &mut columns {
@@ -234,16 +256,19 @@ impl Table {
         (columns, others)
     }
 
-    /// Those that say which graphs each row covers, and on which of them it is worst.
+    fn fine_print_columns(&self) -> Vec<Column> {
+        let column = |(position, name): (usize, &&str)| {
+            self.column(name, Role::Detail, |row| row.fine_print().cells()[position].clone())
+        };
+        FinePrint::COLUMNS.iter().enumerate().map(column).collect()
+    }
+
+    /// Those that say which graphs each row covers, and on which of them each measure is worst.
     fn graph_columns(&self) -> Vec<Column> {
         let cells = |row: &Row| {
             let mut cells = row.question().network.as_deref().map_or(Vec::new(), Network::cells);
-            if let (Row::Time(result), Some(&unit)) = (row, self.units.first()) {
-                let worst = result
-                    .worst_start_graph(unit)
-                    .or(result.worst_graph(unit))
-                    .filter(|_| result.graph().is_none());
-                cells.extend(worst.map(|it| ("graph6", it.graph6().into())));
+            if let Row::Time(result) = row {
+                cells.extend(result.worst_graph_cells(&self.units));
             }
             cells
         };
@@ -311,8 +336,15 @@ impl Table {
             }
             columns.iter_mut().zip(cells).for_each(|(column, cell)| column.cells.push(cell));
         }
-        const FOR_PROGRAMS: [&str; 6] =
-            ["status", "at_least", "at_most", "tied", "at_lower_end", "not_searched"];
+        const FOR_PROGRAMS: [&str; 7] = [
+            "status",
+            "at_least",
+            "at_most",
+            "tied",
+            "at_lower_end",
+            "not_searched",
+            "larger_failing",
+        ];
         columns.into_iter().enumerate().partition_map(|(at, column)| {
             let is_shown = match is_csv {
                 true => at < MinK::FIXED_COLUMNS || !column.is_empty(),
@@ -358,14 +390,15 @@ impl Table {
         if least().any(MinK::is_at_lower_end) {
             notes.push(format!("At most (≤): that is the lower end of what was searched, and a smaller {k} may stabilize too."));
         }
-        if least().any(MinK::is_of_every_value) {
-            notes.push(format!(
-                "The least {k} need not be the one from which all those searched stabilize."
-            ));
-        } else if least().any(|it| it.min_k().is_some() && it.stable_from().is_none()) {
-            notes.push(format!(
-                "Larger values of {k} were not searched, and may fail; `--every` decides them."
-            ));
+        let mut relapsing =
+            self.rows.iter().filter_map(|row| Some((row, row.as_min_k()?.relapse()?)));
+        notes.extend(relapsing.next().map(|(row, relapse)| {
+            let (cells, first) = (counted(1 + relapsing.count(), "cell"), row.question().label());
+            format!("A {k} above the least fails again in {cells}. At {first}, {k} = {relapse}.")
+        }));
+        let unsearched = least().filter(|result| result.not_searched().is_some()).count();
+        if unsearched > 0 {
+            notes.push(format!("In {}, some larger values of {k} were not searched, and may fail; `--every` decides them.", counted(unsearched, "cell")));
         }
         let times = self
             .rows
@@ -388,12 +421,25 @@ impl Table {
                 "A long fraction is shown as an interval. CSV and JSON have it in full.".to_owned(),
             );
         }
-        let mut warned =
-            self.rows.iter().filter_map(|row| Some((row, row.warnings().into_iter().next()?)));
-        notes.extend(warned.next().map(|(row, warning)| {
-            let cells = counted(1 + warned.count(), "cell");
-            format!("Warnings in {cells}. At {}, {}.", row.question().label(), warning.message())
+        let mut warned = IndexMap::<String, (&Row, usize)>::new();
+        for row in &self.rows {
+            for warning in WarningRecord::shown(row.fine_print().warnings) {
+                warned.entry(warning.message().to_owned()).or_insert((row, 0)).1 += 1;
+            }
+        }
+        notes.extend(warned.into_iter().map(|(message, (first, cells))| {
+            format!(
+                "Warning in {}, first at {}: {message}.",
+                counted(cells, "cell"),
+                first.question().label()
+            )
         }));
+        notes.extend(
+            self.rows
+                .iter()
+                .find_map(|row| row.fine_print().scope)
+                .map(|scope| format!("Each verdict covers only some starts. The first: {scope}.")),
+        );
         notes
     }
 
@@ -404,15 +450,9 @@ impl Table {
         {
             notes.push("Lower and upper are the 1993 report's bounds on the least k.".to_owned());
         }
-        let mut scopes = self.rows.iter().filter_map(|row| match row {
-            Row::Check(result) => result.scope(),
-            Row::Time(result) => result.scope(),
-            Row::MinK(result) => result.scope(),
-            Row::Blank(_) => None,
-        });
-        if let Some(scope) = scopes.next() {
-            notes.push(format!("Each verdict covers only some starts. The first: {scope}."));
-        }
+        let prints = || self.rows.iter().map(Row::fine_print);
+        let legal_runs_can_end = Some(prints().any(|print| print.legal_runs_can_end == Some(true)));
+        notes.extend(prints().find_map(|print| FinePrint { legal_runs_can_end, ..print }.checks()));
         let skipped: Vec<_> = self.rows.iter().filter_map(Row::skip_cause).collect();
         if let Some(cause) = skipped.first() {
             notes.push(format!("Skipped: {}. The first: {cause}.", counted(skipped.len(), "cell")));

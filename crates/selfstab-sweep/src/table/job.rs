@@ -19,6 +19,7 @@ use serde_json::value::RawValue;
 use super::cell::{Cell, Known};
 use super::plan::{News, Plan};
 use super::{Measure, Row};
+use crate::min_k::Settled;
 use crate::results::{ResultsFile, Revisions};
 
 /// One cell of a [`Plan`], with everything that is needed to compute it elsewhere. Its JSON and
@@ -68,7 +69,7 @@ struct JobRecord {
 struct Reply {
     index: usize,
     key: String,
-    values: Vec<(i64, bool, Revisions)>,
+    values: Vec<(i64, Settled, Revisions)>,
     /// Whether the worker has appended all the values to the results file.
     saved: bool,
     row: Box<RawValue>,
@@ -165,8 +166,8 @@ impl Known {
     fn catch_up(&mut self, cell: &Cell, file: &ResultsFile, budget: &Budget) -> bool {
         let before = self.decided.len();
         let saved = (cell.measure == Measure::MinK).then(|| file.values(&cell.values_key, budget));
-        for (value, stabilizes, by) in saved.into_iter().flatten() {
-            self.decided.entry(value).or_insert(stabilizes);
+        for (value, settled, by) in saved.into_iter().flatten() {
+            self.decided.entry(value).or_insert(settled);
             self.by.include(&by);
         }
         let tallies = cell.family.has_many_graphs().then(|| file.tallies(&cell.values_key, budget));
@@ -201,11 +202,11 @@ impl Job {
         let tallied = move |tally| {
             _ = saving.as_ref().map(|file| file.append(&[own.tally_entry(tally)], &limits))
         };
-        let decided = |value, stabilizes, by: Revisions| {
-            values.push((value, stabilizes, by.clone()));
+        let decided = |value, settled, by: Revisions| {
+            values.push((value, settled, by.clone()));
             // After a failure the plan writes the values itself, and reports what goes wrong.
             file.take_if(|file| {
-                file.append(&[cell.value_entry(value, stabilizes, by)], &whole).is_err()
+                file.append(&[cell.value_entry(value, settled, by)], &whole).is_err()
             });
         };
         let (row, by) = cell.compute(&known, decided, tallied, budget)?;

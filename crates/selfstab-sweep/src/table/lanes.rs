@@ -189,8 +189,7 @@ impl Queue {
                 continue;
             }
             let budget = self.cell_timeout.iter().fold(budget, |it, &timeout| it.within(timeout));
-            let decided =
-                |value, stabilizes, by| send(Ok(News::Value(*index, value, stabilizes, by)));
+            let decided = |value, settled, by| send(Ok(News::Value(*index, value, settled, by)));
             let (sender, place) = (sender.clone(), *index);
             let tallied = move |tally| _ = sender.send(Ok(News::Graphs(place, Box::new(tally))));
             match cell.compute(known, decided, tallied, budget) {

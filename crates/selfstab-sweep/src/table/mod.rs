@@ -174,6 +174,13 @@ impl Table {
         self.rows.iter().find(|row| conjecture.compare(row).agrees == Some(false))
     }
 
+    /// Whether the [conjecture](Sweep::conjecture) holds in the table: `false` if a cell differs from it,
+    /// and `true` if some cell agrees and none differs. Without one, or with no cell to compare, there is no answer.
+    pub fn conjecture_holds(&self) -> Option<bool> {
+        let conjecture = self.conjecture.as_ref()?;
+        self.rows.iter().filter_map(|row| conjecture.compare(row).agrees).min()
+    }
+
     /// What became of the [conjecture](Sweep::conjecture), in a sentence for people.
     pub fn conjecture(&self) -> Option<String> {
         Some(self.conjecture.as_ref()?.sentence(&self.rows, |row| self.in_words(row)))

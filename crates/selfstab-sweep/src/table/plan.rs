@@ -22,6 +22,7 @@ use super::cell::{Cell, Known};
 use super::conjecture::Conjecture;
 use super::{Measure, Row, Sweep, Table};
 use crate::MinK;
+use crate::min_k::Settled;
 use crate::results::revisions::{CURRENT, Corrections};
 use crate::results::{Entry, ResultsFile, Revisions};
 
@@ -75,7 +76,7 @@ impl State {
 
 /// Something that has been found out about the cell at an index, and by which methods.
 pub(super) enum News {
-    Value(usize, i64, bool, Revisions),
+    Value(usize, i64, Settled, Revisions),
     Graphs(usize, Box<Tally>),
     Row(usize, Box<Row>, Revisions),
     /// No further cell can be begun.
@@ -332,11 +333,11 @@ impl Plan {
         let keeps = self.file.is_some();
         for item in news {
             match item {
-                News::Value(index, value, stabilizes, by) => {
+                News::Value(index, value, settled, by) => {
                     let known = &mut self.states[index].known;
                     known.by.include(&by);
-                    if known.decided.insert(value, stabilizes).is_none() && keeps {
-                        entries.push(self.cells[index].value_entry(value, stabilizes, by));
+                    if known.decided.insert(value, settled).is_none() && keeps {
+                        entries.push(self.cells[index].value_entry(value, settled, by));
                     }
                 }
                 News::Graphs(index, tally) => {
@@ -386,9 +387,10 @@ impl Plan {
                 return;
             }
             let agrees = match entry {
-                Entry::Value { value, stabilizes, .. } => {
+                Entry::Value { value, stabilizes, work, .. } => {
                     state.known.by.include(&by);
-                    state.known.decided.insert(value, stabilizes) != Some(!stabilizes)
+                    let earlier = state.known.decided.insert(value, Settled { stabilizes, work });
+                    earlier.is_none_or(|earlier| earlier.stabilizes == stabilizes)
                 }
                 Entry::Graphs { tally, .. } => {
                     tally.keep_in(&mut state.known.tallies);
@@ -397,6 +399,13 @@ impl Plan {
                 Entry::Cell { row, .. } => {
                     let row = Row::from_raw(cell.measure, &row).ok();
                     let Some(row) = row.and_then(|row| cell.adopt(row)) else { return };
+                    // A scan that stopped at its least value goes on from the values that it stored.
+                    let stops_early =
+                        |row: &Row| row.as_min_k().is_some_and(MinK::stops_at_the_least);
+                    if stops_early(&row) && !sweep.only_recall {
+                        return;
+                    }
+                    state.row.take_if(|first| stops_early(first) && !stops_early(&row));
                     let first = state.row.get_or_insert_with(|| row.clone().into());
                     // A later release may well construct a larger witness, or have more to warn of.
                     let fixed = |row: &Row| row.answer().into_iter().take(MinK::FIXED_COLUMNS);

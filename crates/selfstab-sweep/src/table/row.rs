@@ -2,7 +2,7 @@
 
 use selfstab_base::{Error, Named};
 use selfstab_budget::Limit;
-use selfstab_query::{Check, Estimate, QUANTITIES, Question, Recorded, Time, Verdict, Warning};
+use selfstab_query::{Check, Estimate, FinePrint, QUANTITIES, Question, Recorded, Time, Verdict};
 use selfstab_report::Trace;
 use selfstab_report::json::{self, Document, Json, JsonLimit};
 use selfstab_report::page::Cell;
@@ -149,12 +149,12 @@ impl Row {
         values as u64
     }
 
-    pub(super) fn warnings(&self) -> Vec<Warning> {
+    pub(super) fn fine_print(&self) -> FinePrint<'_> {
         match self {
-            Self::MinK(result) => result.warnings(),
-            Self::Check(result) => result.warnings(),
-            Self::Time(result) => result.warnings(),
-            Self::Blank(_) => Vec::new(),
+            Self::MinK(result) => result.fine_print(),
+            Self::Check(result) => result.record().fine_print(),
+            Self::Time(result) => result.record().check.fine_print(),
+            Self::Blank(_) => FinePrint::default(),
         }
     }
 

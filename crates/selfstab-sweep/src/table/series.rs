@@ -74,7 +74,9 @@ impl Table {
     /// The number that `row` measures, if it is known exactly.
     pub(super) fn figure(&self, row: &Row) -> Option<i64> {
         match row {
-            Row::MinK(result) => result.min_k().filter(|_| !result.is_at_lower_end()),
+            Row::MinK(result) => result
+                .min_k()
+                .filter(|_| !result.is_at_lower_end() && result.larger_failing().is_empty()),
             Row::Time(result) if row.is_random() => {
                 whole(&enclosure(&result.expected(*self.units.first()?)?)?)
             }

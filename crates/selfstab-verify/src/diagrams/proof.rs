@@ -3,8 +3,10 @@
 //! The proof never iterates to a fixpoint. It asks the [`Evidence`] for each set, and confirms it by
 //! a step or two. Nothing is assumed of a set before that.
 
+use std::collections::BTreeSet;
+
 use selfstab_budget::Limit;
-use selfstab_state::{Fairness, Liveness, Notion, Stabilization};
+use selfstab_state::{Fairness, Liveness, Notion, Signs, Stabilization};
 use serde::{Deserialize, Serialize};
 
 use super::model::{Model, Steps};
@@ -158,6 +160,36 @@ impl<'a> Proof<'a> {
                 })
             }
         }
+    }
+
+    /// The signs of the instance.
+    pub(crate) fn signs(&self) -> Result<Signs, VerifyError> {
+        let (model, protocol) = (self.model, self.model.bits.protocol);
+        let (goal, mut usable_lines) = (protocol.goal(), BTreeSet::new());
+        for action in protocol.machines().iter().flat_map(|machine| &machine.actions) {
+            let line = action.origin.line;
+            if !usable_lines.contains(&line)
+                && !model.bits.holds(&action.guard, |value| value != 0)?.is_empty()
+            {
+                usable_lines.insert(line);
+            }
+        }
+        let legal = model.condition(&goal.legal, &model.states)?;
+        let terminal = model
+            .privileged
+            .iter()
+            .try_fold(legal.clone(), |stuck, can_move| stuck.minus(can_move))?;
+        let is_triggered = |response: usize| {
+            model
+                .condition(&goal.responses[response].trigger, &self.legal)
+                .map(|states| !states.is_empty())
+        };
+        Ok(Signs {
+            has_illegal_state: !model.states.minus(&legal)?.is_empty(),
+            usable_lines,
+            legal_runs_can_end: Some(!terminal.is_empty()),
+            untriggered_lines: goal.untriggered_lines(is_triggered)?,
+        })
     }
 
     /// A time that no run from a start exceeds.

@@ -7,14 +7,15 @@
 mod graph;
 mod stage;
 
-use selfstab_budget::Budget;
+use selfstab_budget::{Budget, Limit};
 use selfstab_lang::uniform::{Irregular, Line, Uniform};
 use selfstab_lang::{Error, Params};
-use selfstab_state::{Demon, Liveness, Notion};
+use selfstab_state::{Demon, Fairness, Liveness, Notion, Signs};
 use serde::{Deserialize, Serialize};
 
 pub use self::graph::{Aside, END, Edge, Graph, Label, START, Words};
 pub use self::stage::Stage;
+use crate::claim::Findings;
 use crate::document::EveryN;
 use crate::error::ensure;
 use crate::{Rules, VerifyError, case};
@@ -60,6 +61,19 @@ impl<'a> Words<'a> {
         }
     }
 
+    /// The legal states, or else the illegal ones. Their sum aside tells whether some machine can move.
+    fn states(line: &'a Line, shortest: u8, are_legal: bool) -> Self {
+        let steps = Self::endless(line, shortest, Demon::Central, are_legal);
+        Self { demon: None, freezes: false, aside: Aside::Privileges, ..steps }
+    }
+
+    /// Whether there is such a word. Leaving the seam open is far cheaper, and often shows that there is none.
+    fn exist(self, budget: &Budget) -> Result<bool, Limit> {
+        let exist =
+            |is_open| Self { is_open, ..self }.graph(budget).map(|graph| !graph.edges.is_empty());
+        Ok(exist(true)? && exist(false)?)
+    }
+
     /// These words or more, with the labels that `descent` ranks.
     #[must_use]
     pub fn for_descent(self, descent: &'a Descent) -> Self {
@@ -77,9 +91,10 @@ pub fn local_violation(
     shortest: u8,
     demon: Demon,
     budget: &Budget,
-) -> Result<Option<&'static str>, selfstab_budget::Limit> {
+) -> Result<Option<&'static str>, Limit> {
     let steps = Words::endless(line, shortest, demon, false);
-    let stuck = Words { demon: None, aside: Aside::Privileges, wanted: &|it| it == 0, ..steps };
+    let stuck =
+        Words { wanted: &|privileges| privileges == 0, ..Words::states(line, shortest, false) };
     let is_unsafe = |sum: u16| !line.safe.holds[usize::from(sum)];
     let violations = [
         (stuck, "the tables do not rule out an illegal state without a move"),
@@ -101,26 +116,45 @@ pub fn local_violation(
     for (words, violation) in
         &violations[..3 + usize::from(line.liveness == Liveness::EveryMachine)]
     {
-        let exists =
-            |is_open| Words { is_open, ..*words }.graph(budget).map(|it| !it.edges.is_empty());
-        if exists(true)? && exists(false)? {
+        if words.exist(budget)? {
             return Ok(Some(violation));
         }
     }
     Ok(None)
 }
 
-/// Confirms `proofs`. Gives the size from which they hold, and a d such that O(n^d) moves get legal.
+/// What confirmed stages show.
+#[derive(Clone, Debug)]
+pub struct Shown {
+    /// They hold for the sizes from this one on.
+    pub from: usize,
+    /// A d such that those sizes get legal within O(n^d) moves. There is none if `require` allows none of them.
+    pub degree: Option<usize>,
+    /// The signs of those sizes together.
+    pub signs: Signs,
+}
+
+impl Shown {
+    /// The least size that the bound on the moves covers, where `first` is the least that is allowed.
+    /// Without fairness a size that stabilizes has a worst time, so a few small ones change only the
+    /// constant of the bound. With fairness they may have none.
+    pub fn bounded_from(&self, first: usize, fairness: Fairness) -> usize {
+        if fairness == Fairness::None { first } else { first.max(self.from) }
+    }
+}
+
+/// Confirms `proofs`, one for each residue of n.
 pub fn confirm(
     uniform: &Uniform,
     proofs: &[Proof],
     demon: Demon,
     budget: &Budget,
-) -> Result<(usize, usize), VerifyError> {
+) -> Result<Shown, VerifyError> {
     ensure(proofs.len() == uniform.lines.len(), || {
         format!("there must be {} proofs, one for each residue of n", uniform.lines.len())
     })?;
-    let (mut from, mut degree) = (uniform.threshold, 0);
+    let signs = Signs { legal_runs_can_end: Some(false), ..Signs::default() };
+    let mut shown = Shown { from: uniform.threshold, degree: None, signs };
     for (line, proof) in uniform.lines.iter().zip(proofs) {
         ensure(proof.shortest <= MAX_SHORTEST, || format!("`shortest` is at most {MAX_SHORTEST}"))?;
         if let Some(violation) = local_violation(line, proof.shortest, demon, budget)? {
@@ -142,12 +176,21 @@ pub fn confirm(
             ensure(left.is_empty(), || format!("{part}: some steps lower no stage"))?;
         }
         let movers = usize::from(demon != Demon::Central);
-        (from, degree) = (
-            from.max(proof.shortest.into()),
-            degree.max(proof.convergence.stages.iter().map(Stage::degree).sum::<usize>() + movers),
-        );
+        let degree = proof.convergence.stages.iter().map(Stage::degree).sum::<usize>() + movers;
+        shown.from = shown.from.max(proof.shortest.into());
+        shown.degree = shown.degree.max(Some(degree));
+        let shortest = proof.shortest.max(uniform.threshold.min(MAX_SHORTEST.into()) as u8);
+        let illegal = Words::states(line, shortest, false);
+        let ends =
+            Words { wanted: &|privileges| privileges == 0, ..Words::states(line, shortest, true) };
+        shown.signs = shown.signs.with(Signs {
+            has_illegal_state: illegal.exist(budget)?,
+            usable_lines: line.usable_lines.clone(),
+            legal_runs_can_end: Some(ends.exist(budget)?),
+            untriggered_lines: Default::default(),
+        });
     }
-    Ok((from, degree))
+    Ok(shown)
 }
 
 /// Confirms `claim`. Gives its fixed parameters, and what it shows.
@@ -156,7 +199,7 @@ pub(crate) fn check(
     rules: &Rules,
     notion: Notion,
     budget: &Budget,
-) -> Result<(Params, Vec<String>), VerifyError> {
+) -> Result<(Params, Findings), VerifyError> {
     case::ensure_rankable(notion.refinement())?;
     ensure(rules.graph.is_none() && rules.over.is_none(), || {
         "a claim about every size takes no graph".to_owned()
@@ -169,7 +212,8 @@ pub(crate) fn check(
     let (program, size) = (&rules.program, rules.program.size().map_err(irregular)?);
     ensure(!claim.params.contains_key(size), || format!("{size} must be open"))?;
     let uniform = program.uniform(&claim.params, &[], budget).map_err(irregular)?;
-    let (from, degree) = confirm(&uniform, &claim.every_n, rules.demon, budget)?;
+    let shown = confirm(&uniform, &claim.every_n, rules.demon, budget)?;
+    let (from, mut signs) = (shown.from, Some(shown.signs.clone()));
 
     // From there on, `require` repeats with the period.
     let (period, mut allowed) = (uniform.lines.first().map_or(1, |it| it.class[1]), Vec::new());
@@ -187,6 +231,7 @@ pub(crate) fn check(
             let confirmed = case::check_one(case, rules, notion, budget)
                 .map_err(|it| it.within(&format!("{size} = {n}")))?;
             ensure(confirmed.stabilizes, || format!("{size} = {n} fails"))?;
+            signs = signs.zip(confirmed.signs).map(|(larger, own)| larger.with(own));
         }
         allowed.push(n);
     }
@@ -197,9 +242,12 @@ pub(crate) fn check(
         format!("the evidence is that it stabilizes from {size} = {first}")
     })?;
     let some = if allowed.len() == from + period - first { "" } else { " that `require` allows" };
-    let findings = vec![
-        format!("stabilizes for every {size} >= {first}{some}"),
-        format!("O({size}^{degree}) moves are an upper bound on the time to a legal state"),
-    ];
-    Ok((claim.params.clone(), findings))
+    let mut findings = vec![format!("stabilizes for every {size} >= {first}{some}")];
+    let bounded_from = shown.bounded_from(first, notion.fairness);
+    let covered =
+        if bounded_from > first { format!(" for {size} >= {bounded_from}") } else { String::new() };
+    findings.extend(shown.degree.map(|degree| {
+        format!("O({size}^{degree}) moves are an upper bound on the time to a legal state{covered}")
+    }));
+    Ok((claim.params.clone(), Findings { clauses: findings, stabilizes: true, signs }))
 }
