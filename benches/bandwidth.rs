@@ -10,7 +10,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Instant;
 
-use selfstab_budget::{Budget, Limits};
+use selfstab_base::{Budget, Limits};
 use selfstab_engine::{Engine, Portfolio, Problem, Shortcuts};
 use selfstab_state::Demon;
 

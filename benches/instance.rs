@@ -1,6 +1,6 @@
 //! The instances that the benchmarks run on.
 
-use selfstab_budget::Budget;
+use selfstab_base::Budget;
 use selfstab_engine::{Engine, Portfolio, Problem, Query};
 use selfstab_lang::{Params, catalogue};
 use selfstab_state::{Demon, Protocol};

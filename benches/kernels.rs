@@ -5,7 +5,7 @@
 mod instance;
 
 use criterion::{Criterion, Throughput, criterion_group, criterion_main};
-use selfstab_budget::{Budget, Limits};
+use selfstab_base::{Budget, Limits};
 use selfstab_engine::{Engine, Portfolio, Problem};
 use selfstab_state::replay::Replay;
 use selfstab_state::{Demon, TimeUnit, Verdict};

@@ -1,6 +1,6 @@
 //! The classic algorithms have the verdicts that their files claim, and the known worst times.
 
-use selfstab_budget::{Budget, Limits};
+use selfstab_base::{Budget, Limits};
 use selfstab_engine::{Engine, Portfolio, Problem};
 use selfstab_lang::{Program, catalogue};
 use selfstab_state::{Demon, Protocol, TimeUnit, Verdict, Violation, Worst};

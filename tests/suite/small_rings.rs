@@ -1,6 +1,6 @@
 //! The explicit and symbolic engines against values from independent programs.
 
-use selfstab_budget::{Budget, Limits};
+use selfstab_base::{Budget, Limits};
 use selfstab_engine::{Engine, Portfolio, Problem};
 use selfstab_lang::{Params, catalogue};
 use selfstab_state::{Demon, Protocol, TimeUnit, Verdict, Worst};

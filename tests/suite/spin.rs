@@ -5,7 +5,7 @@
 
 use std::process::Command;
 
-use selfstab_budget::{Budget, Limits};
+use selfstab_base::{Budget, Limits};
 use selfstab_engine::{Engine, Portfolio, Problem};
 use selfstab_lang::export::{Subject, promela};
 use selfstab_lang::{Params, Program, catalogue};

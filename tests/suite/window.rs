@@ -1,8 +1,8 @@
 //! The window engine against independent programs, the explicit engine and the report's theorems.
 
+use selfstab_base::Budget;
 use selfstab_bounds::window::{Window, covers};
 use selfstab_bounds::{Algorithm, Ring};
-use selfstab_budget::Budget;
 use selfstab_engine::{Engine, Portfolio, Problem};
 use selfstab_state::{Demon, Verdict, Violation};
 

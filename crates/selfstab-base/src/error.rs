@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::io;
 use std::path::Path;
 
-use selfstab_budget::Limit;
+use crate::budget::Limit;
 
 use crate::text::one_line;
 

@@ -5,7 +5,7 @@
 
 use std::cmp::Ordering;
 
-use selfstab_budget::{Budget, Limit};
+use selfstab_base::{Budget, Limit};
 use selfstab_engine::graph::{Graph, Run, Steps, System};
 use selfstab_state::replay::ReplayError;
 use selfstab_state::{Demon, Move, Protocol, State, Trace};

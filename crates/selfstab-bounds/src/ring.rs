@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use selfstab_budget::Limit;
+use selfstab_base::Limit;
 use selfstab_lang::{Params, Program, catalogue};
 use selfstab_state::{Demon, Protocol};
 

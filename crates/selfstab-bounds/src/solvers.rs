@@ -6,8 +6,7 @@
 use std::any::Any;
 use std::ops::RangeInclusive;
 
-use selfstab_base::{Error, Fail};
-use selfstab_budget::{Budget, Limit};
+use selfstab_base::{Budget, Error, Fail, Limit};
 use selfstab_engine::{Cost, Decided, Engine, Member, Problem, Query, Solver, Task};
 use selfstab_lang::Program;
 use selfstab_state::replay::Replay;

@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::rc::Rc;
 
-use selfstab_budget::Limit;
+use selfstab_base::Limit;
 
 use crate::{Forest, Node};
 

@@ -5,7 +5,7 @@
 //! *current outermost operation* has computed is spilled to a map when it is evicted. Invariant: no
 //! outermost operation computes a result twice, whatever the hash.
 
-use selfstab_budget::{Budget, FastMap, Limit, Reservation, mix};
+use selfstab_base::{Budget, FastMap, Limit, Reservation, mix};
 
 use crate::Node;
 

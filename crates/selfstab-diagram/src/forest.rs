@@ -6,7 +6,7 @@
 use std::cell::Cell;
 use std::rc::Weak;
 
-use selfstab_budget::{Budget, Limit, Reservation, Work, mix};
+use selfstab_base::{Budget, Limit, Reservation, Work, mix};
 
 use crate::computed::Computed;
 

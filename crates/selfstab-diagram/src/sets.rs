@@ -1,7 +1,7 @@
 //! Diagrams as sets of tuples. Both operands of an operation start at the same level.
 
 use num_bigint::BigUint;
-use selfstab_budget::{FastMap, Limit};
+use selfstab_base::{FastMap, Limit};
 
 use crate::{Forest, Node};
 

@@ -6,7 +6,7 @@
 //! They are kept in a [`Forest`] of their own. A node there has each child followed by its loss, and
 //! last its *span*: the most that any path loses. Invariant: some edge of a node loses nothing.
 
-use selfstab_budget::{Budget, Limit, Memo};
+use selfstab_base::{Budget, Limit, Memo};
 
 use crate::{Forest, Node};
 

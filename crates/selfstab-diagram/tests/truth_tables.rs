@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
-use selfstab_budget::{Budget, Limit, Limits};
+use selfstab_base::{Budget, Limit, Limits};
 use selfstab_diagram::{Forest, Function, Functions, Node};
 
 type Operation = fn(&mut Forest, Node, Node) -> Result<Node, Limit>;

@@ -9,7 +9,7 @@
 //! symmetry the modulus is 1, so that every pivot and gap is 0 and the rest is everything.
 
 use itertools::Itertools;
-use selfstab_budget::Limit;
+use selfstab_base::Limit;
 use selfstab_state::{Protocol, Shift, State};
 
 /// The searches recurse once for each level.

@@ -7,8 +7,7 @@
 
 use std::collections::BTreeSet;
 
-use selfstab_base::{Error, Fail, named};
-use selfstab_budget::{Budget, Limit};
+use selfstab_base::{Budget, Error, Fail, Limit, named};
 use selfstab_state::{Basis, Demon, Shift, Stabilization, TimeUnit, Verdict, Worst};
 
 use crate::general::{BitSets, Diagrams};

@@ -1,7 +1,6 @@
 //! The sets that saturation finds for a certificate, in a form that owes nothing to this crate.
 
-use selfstab_base::Error;
-use selfstab_budget::{FastMap, Limit};
+use selfstab_base::{Error, FastMap, Limit};
 use selfstab_diagram::{Forest, Node};
 use selfstab_state::{Shift, Stabilization};
 

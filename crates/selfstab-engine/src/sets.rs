@@ -6,7 +6,7 @@ use std::hash::Hash;
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
-use selfstab_budget::{FastSet, Limit};
+use selfstab_base::{FastSet, Limit};
 use selfstab_diagram::{Forest, Node};
 
 use crate::model::Model;

@@ -2,8 +2,7 @@
 
 use std::convert::Infallible;
 
-use selfstab_base::Error;
-use selfstab_budget::Budget;
+use selfstab_base::{Budget, Error};
 use selfstab_state::{Basis, Counterexample, Demon, Notion, Protocol, Shift, TimeUnit, Worst};
 
 use crate::analysis::Marks;

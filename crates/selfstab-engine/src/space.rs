@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 
 use num_bigint::BigUint;
-use selfstab_budget::Limit;
+use selfstab_base::Limit;
 
 use crate::graph::Run;
 use crate::transducer::StepKind;

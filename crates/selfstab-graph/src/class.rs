@@ -9,8 +9,7 @@ use std::collections::BTreeSet;
 
 use canonical_form::Canonize;
 use itertools::Itertools;
-use selfstab_base::{Error, Fail, named};
-use selfstab_budget::Budget;
+use selfstab_base::{Budget, Error, Fail, named};
 use serde::{Deserialize, Serialize};
 
 use crate::Graph;

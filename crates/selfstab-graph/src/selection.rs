@@ -2,8 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use selfstab_base::{Error, Fail};
-use selfstab_budget::Budget;
+use selfstab_base::{Budget, Error, Fail};
 
 use crate::class::Small;
 use crate::list::List;

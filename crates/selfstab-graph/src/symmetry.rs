@@ -4,7 +4,7 @@
 //! edges. The work is bounded, so some may be missed, which makes orbits smaller and never larger.
 
 use itertools::Itertools;
-use selfstab_budget::mix;
+use selfstab_base::mix;
 
 use crate::Graph;
 

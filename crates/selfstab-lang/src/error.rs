@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 
-use selfstab_budget::Limit;
+use selfstab_base::Limit;
 
 use crate::Params;
 use crate::source::Span;

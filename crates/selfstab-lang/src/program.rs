@@ -2,8 +2,7 @@
 
 use std::sync::Arc;
 
-use selfstab_base::unknown;
-use selfstab_budget::Budget;
+use selfstab_base::{Budget, unknown};
 use selfstab_graph::{Graph, Labelling};
 use selfstab_state::{BinaryOp, Protocol};
 

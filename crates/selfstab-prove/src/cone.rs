@@ -5,7 +5,7 @@
 //! most −1, until nothing is in excess. These programs are so degenerate that a simplex method takes far longer.
 
 use itertools::{Itertools, izip};
-use selfstab_budget::{Budget, Limit};
+use selfstab_base::{Budget, Limit};
 
 /// Columns with their coefficients.
 pub(crate) type Row = Vec<(usize, f64)>;

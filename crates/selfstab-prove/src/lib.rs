@@ -11,7 +11,7 @@ mod rounding;
 
 use itertools::{Itertools, iproduct};
 use rayon::prelude::*;
-use selfstab_budget::{Budget, Limit};
+use selfstab_base::{Budget, Limit};
 use selfstab_lang::uniform::Line;
 use selfstab_state::{Demon, Liveness};
 use selfstab_verify::VerifyError;

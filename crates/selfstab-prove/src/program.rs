@@ -4,7 +4,7 @@
 //! weights and the potentials, and is lowered where that is strict.
 
 use itertools::Itertools;
-use selfstab_budget::{Budget, FastMap, Limit};
+use selfstab_base::{Budget, FastMap, Limit};
 use selfstab_verify::every_n::{END, Edge, Graph, START, Stage};
 
 use crate::cone::{Cone, Row};

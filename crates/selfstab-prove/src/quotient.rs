@@ -5,7 +5,7 @@ use itertools::Itertools;
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::DiGraph;
 
-use selfstab_budget::{Budget, BuildFastHasher, Limit};
+use selfstab_base::{Budget, BuildFastHasher, Limit};
 use selfstab_verify::every_n::{END, Edge, Graph};
 
 type Numbered<T> = IndexSet<T, BuildFastHasher>;

@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use itertools::Itertools;
 use num_integer::Integer;
-use selfstab_budget::{Budget, Limit};
+use selfstab_base::{Budget, Limit};
 
 use crate::cone::Row;
 

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use rand::prelude::*;
 use rand_chacha::ChaCha8Rng;
-use selfstab_budget::{Budget, Limit};
+use selfstab_base::{Budget, Limit};
 use selfstab_engine::{Engine, Portfolio, Problem};
 use selfstab_lang::uniform::{Condition, Irregular, Line};
 use selfstab_lang::{Params, Program, catalogue};

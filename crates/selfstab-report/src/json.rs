@@ -7,8 +7,7 @@ use std::collections::BTreeSet;
 use std::io::{self, Write};
 use std::sync::{Mutex, PoisonError};
 
-use selfstab_base::{Error, Fail, Named};
-use selfstab_budget::Limit;
+use selfstab_base::{Error, Fail, Limit, Named};
 use serde::de::{DeserializeOwned, Error as _};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::ser::Formatter;

@@ -1,7 +1,6 @@
 //! What a search can answer.
 
-use selfstab_base::named;
-use selfstab_budget::Limit;
+use selfstab_base::{Limit, named};
 
 use crate::{Counterexample, Trace};
 

@@ -4,7 +4,7 @@
 //! the maximal ones, by taking or leaving a member of the excluding set nearest to completion, and
 //! gives up a branch that cannot get heavy enough or cannot end in a maximal set.
 
-use selfstab_budget::{Budget, Limit, Reservation};
+use selfstab_base::{Budget, Limit, Reservation};
 
 use crate::{Problem, Set};
 

@@ -1,7 +1,6 @@
 //! Does a token system enforce a problem exactly?
 
-use selfstab_base::{Error, Fail};
-use selfstab_budget::{Budget, FastSet, Limit, Limits};
+use selfstab_base::{Budget, Error, Fail, FastSet, Limit, Limits};
 use selfstab_report::json::JsonLimit;
 use selfstab_report::page::{Grid, Page, counted};
 use selfstab_report::written;

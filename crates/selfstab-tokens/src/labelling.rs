@@ -6,7 +6,7 @@
 //! in none of the sets may as well demand nothing, so it gets no variable.
 
 use num_integer::gcd;
-use selfstab_budget::{Budget, Limit};
+use selfstab_base::{Budget, Limit};
 
 use crate::allowed::AllowedSets;
 use crate::simplex::{Contradiction, Inequality, Simplex};

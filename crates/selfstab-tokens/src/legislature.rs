@@ -9,8 +9,7 @@ use std::ops::Range;
 
 use itertools::Itertools;
 use num_bigint::BigUint;
-use selfstab_base::{Error, Fail};
-use selfstab_budget::Budget;
+use selfstab_base::{Budget, Error, Fail};
 use selfstab_report::page::counted;
 
 use crate::check::confirm;

@@ -8,7 +8,7 @@
 //! raises the apex, and none is repeated. `scale` is the determinant of the tight inequalities,
 //! which makes every division exact (Bareiss).
 
-use selfstab_budget::Limit;
+use selfstab_base::Limit;
 
 use crate::{Set, TokenType};
 

@@ -1,7 +1,6 @@
 //! What the Excluded Taxpayer Problem needs: counted for any size, built and searched when small.
 
-use selfstab_base::{Error, Fail};
-use selfstab_budget::{Budget, Limit, Limits};
+use selfstab_base::{Budget, Error, Fail, Limit, Limits};
 use selfstab_report::json::JsonLimit;
 use selfstab_report::page::{Cell, Grid, Page};
 use selfstab_report::written;

@@ -1,7 +1,6 @@
 //! Does one token type suffice? The answer comes with labels or a trade, checked either way.
 
-use selfstab_base::{Error, Fail};
-use selfstab_budget::{Budget, Limit, Limits};
+use selfstab_base::{Budget, Error, Fail, Limit, Limits};
 use selfstab_report::json::JsonLimit;
 use selfstab_report::page::{Grid, Page};
 use selfstab_report::written;

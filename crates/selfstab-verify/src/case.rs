@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use itertools::Itertools;
-use selfstab_budget::Budget;
+use selfstab_base::Budget;
 use selfstab_lang::Params;
 use selfstab_state::replay::Replay;
 use selfstab_state::{Counterexample, Liveness, Notion, Protocol, Signs, Stabilization, Violation};

@@ -6,7 +6,7 @@
 use std::collections::BTreeMap;
 
 use itertools::Itertools;
-use selfstab_budget::{Budget, Limit, mix};
+use selfstab_base::{Budget, Limit, mix};
 use selfstab_graph::{Class, Graph, Labelling};
 
 use crate::VerifyError;

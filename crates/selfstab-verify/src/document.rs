@@ -3,7 +3,7 @@
 
 use std::io::Read;
 
-use selfstab_budget::Budget;
+use selfstab_base::Budget;
 use selfstab_lang::Params;
 use selfstab_state::{Declaration, Move, NONE, Protocol, Shift, TimeUnit, Trace};
 use serde::de::{DeserializeOwned, IgnoredAny};

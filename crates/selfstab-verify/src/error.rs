@@ -1,6 +1,6 @@
 //! The three ways of not confirming a certificate.
 
-use selfstab_budget::Limit;
+use selfstab_base::Limit;
 use selfstab_state::EvalError;
 use selfstab_state::replay::ReplayError;
 

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use selfstab_budget::Budget;
+use selfstab_base::Budget;
 use selfstab_lang::Params;
 use selfstab_state::Notion;
 

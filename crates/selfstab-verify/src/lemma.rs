@@ -1,6 +1,6 @@
 //! The lemmas by which the report's rings stabilize for every large k, with nothing searched.
 
-use selfstab_budget::Budget;
+use selfstab_base::Budget;
 use serde::{Deserialize, Serialize};
 
 use crate::error::ensure;

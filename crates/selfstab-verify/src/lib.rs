@@ -26,7 +26,7 @@ mod variant;
 mod walks;
 pub mod window;
 
-use selfstab_budget::Budget;
+use selfstab_base::Budget;
 use selfstab_state::{Demon, Fairness, Notion, Stabilization};
 
 use self::document::Body;

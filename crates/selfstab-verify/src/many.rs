@@ -5,8 +5,7 @@ mod numberings;
 use std::collections::{BTreeMap, BTreeSet};
 
 use itertools::Itertools;
-use selfstab_base::Named;
-use selfstab_budget::Budget;
+use selfstab_base::{Budget, Named};
 use selfstab_graph::{Class, Cover, Graph, Labelling};
 use selfstab_lang::{Params, Program, Values};
 use selfstab_state::Notion;

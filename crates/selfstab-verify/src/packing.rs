@@ -8,7 +8,7 @@ use base64::prelude::BASE64_STANDARD;
 use flate2::Compression;
 use flate2::read::ZlibDecoder;
 use flate2::write::ZlibEncoder;
-use selfstab_budget::{Budget, Limit};
+use selfstab_base::{Budget, Limit};
 
 use crate::VerifyError;
 

@@ -1,7 +1,7 @@
 //! Rankings: a number for each state, which steps must lower. No cycle can then exist.
 
 use rayon::prelude::*;
-use selfstab_budget::Budget;
+use selfstab_base::Budget;
 
 use crate::{Ranks, VerifyError};
 

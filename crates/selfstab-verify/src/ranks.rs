@@ -3,7 +3,7 @@
 use std::fmt;
 use std::io::Read;
 
-use selfstab_budget::{Budget, Limit};
+use selfstab_base::{Budget, Limit};
 use serde::de::value::SeqAccessDeserializer;
 use serde::de::{SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};

@@ -4,7 +4,7 @@
 
 use std::sync::Arc;
 
-use selfstab_budget::{Budget, Limit};
+use selfstab_base::{Budget, Limit};
 use selfstab_graph::Graph;
 use selfstab_lang::{Params, Program, catalogue};
 use selfstab_state::{Demon, Expr, Protocol};

@@ -3,7 +3,7 @@
 //! States are numbered in lexicographic order. Under a shift, the state that stands for an orbit
 //! is the one in which the first shifted variable has its least value.
 
-use selfstab_budget::{Budget, Limit, Reservation};
+use selfstab_base::{Budget, Limit, Reservation};
 use selfstab_state::{Choice, Demon, Domain, Liveness, Protocol, Shift, Signs, State};
 
 use crate::error::ensure;

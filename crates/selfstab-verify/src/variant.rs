@@ -4,7 +4,7 @@
 
 use std::collections::BTreeSet;
 
-use selfstab_budget::{Budget, Limit};
+use selfstab_base::{Budget, Limit};
 use selfstab_lang::{Params, catalogue};
 use selfstab_state::{Action, Expr, Protocol, Shift};
 

@@ -3,7 +3,7 @@
 //! The certificate supplies only the tiers, and the theorem holds for any. The formulas here follow
 //! `Phi` in `docs/proofs/Statements.v`.
 
-use selfstab_budget::Budget;
+use selfstab_base::Budget;
 use serde::{Deserialize, Serialize};
 
 use crate::VerifyError;

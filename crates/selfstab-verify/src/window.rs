@@ -9,7 +9,7 @@
 //! A rank has to fall only when the last machine moves. Every other step lowers
 //! n(M + l - T) + the sum of (n - i) · gap i, so the pair of the two falls at every step.
 
-use selfstab_budget::{Budget, Limit, Reservation};
+use selfstab_base::{Budget, Limit, Reservation};
 
 use crate::VerifyError;
 use crate::ranking::{Space, Step};

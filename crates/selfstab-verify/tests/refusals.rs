@@ -1,6 +1,6 @@
 //! Certificates written by hand, with no engine: a few good ones, and many that must be refused.
 
-use selfstab_budget::{Budget, Cancel, Limit, Limits};
+use selfstab_base::{Budget, Cancel, Limit, Limits};
 use selfstab_lang::catalogue;
 use selfstab_verify::{VerifyError, verify};
 use serde_json::{Value, json};

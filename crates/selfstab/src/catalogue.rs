@@ -21,7 +21,7 @@ impl Catalogue {
     /// The catalogue of this release.
     pub fn new() -> Self {
         Self(
-            selfstab_query::builtin_names()
+            crate::query::builtin_names()
                 .filter_map(|name| Algorithm::builtin(name).ok())
                 .collect(),
         )

@@ -1,9 +1,9 @@
 //! An instance as input for other tools, so that a verdict can be checked elsewhere.
 
+use crate::query::{Instance, Settings};
 use selfstab_base::{Error, Fail, named};
 use selfstab_engine::Starts;
 use selfstab_lang::export::{Subject, dot, prism, promela, smv};
-use selfstab_query::{Instance, Settings};
 
 use crate::{Algorithm, Options, Params};
 

@@ -1,9 +1,8 @@
 //! One instance's states and steps, for programs that ask their own questions.
 
+use crate::query::{Settings, Unrolled};
 use itertools::Itertools;
-use selfstab_base::{Error, Fail};
-use selfstab_budget::Limit;
-use selfstab_query::{Settings, Unrolled};
+use selfstab_base::{Error, Fail, Limit};
 use selfstab_state::replay::Replay;
 
 use crate::{Algorithm, Move, Options, Params};
@@ -60,7 +59,7 @@ impl Instance {
         let settings = Settings::of(options).clone();
         settings.refuse_refinement("an instance")?;
         let protocol =
-            selfstab_query::Instance::new(algorithm, params)?.protocol(&settings.budget())?;
+            crate::query::Instance::new(algorithm, params)?.protocol(&settings.budget())?;
         settings.notion.suits(&protocol, settings.demon)?;
         Ok(Self { protocol, settings })
     }

@@ -35,23 +35,26 @@ mod catalogue;
 mod export;
 mod instance;
 mod paper;
+mod query;
 mod simulate;
+mod sweep;
 pub mod tokens;
 mod verify;
 
-pub use selfstab_base::{Error, ErrorKind, Named, parse_duration, parse_memory};
-pub use selfstab_budget::{Cancel, Limit, Limits, Progress};
-pub use selfstab_engine::Engine;
-pub use selfstab_query::{
+pub use crate::query::{
     Algorithm, Check, Coverage, Estimate, Graph, Graphs, Numbering, Options, Params, Proof, Time,
     Values, Verdict, Warning, WarningKind, WorstTime, check, prove, time, witness,
 };
-pub use selfstab_report::{Format, Move, Trace, VERSION};
-pub use selfstab_state::{Basis, Demon, Fairness, Property, Stabilization, TimeUnit, Violation};
-pub use selfstab_sweep::{
+pub use crate::sweep::{
     Blank, Guess, Job, Measure, MinK, MinKStatus, OutputFile, Plan, Row, Sweep, Table, min_k,
     minimize, table,
 };
+pub use selfstab_base::{
+    Cancel, Error, ErrorKind, Limit, Limits, Named, Progress, parse_duration, parse_memory,
+};
+pub use selfstab_engine::Engine;
+pub use selfstab_report::{Format, Move, Trace, VERSION};
+pub use selfstab_state::{Basis, Demon, Fairness, Property, Stabilization, TimeUnit, Violation};
 pub use selfstab_verify::diagrams::environment_for_ulimit;
 
 pub use crate::catalogue::Catalogue;

@@ -2,10 +2,9 @@
 //!
 //! Invariant: a claim whose test met a limit is undecided, and then the result has that limit.
 
-use selfstab_base::{Error, Fail};
+use selfstab_base::claims::{Finding, Standing, Statement};
+use selfstab_base::{Budget, Error, Fail, Limit, Limits};
 use selfstab_bounds::claims::{Comparison, Measured, comparison};
-use selfstab_budget::{Budget, Limit, Limits};
-use selfstab_claims::{Finding, Standing, Statement};
 use selfstab_report::json::JsonLimit;
 use selfstab_report::page::{Cell, Grid, Page};
 use selfstab_report::{Format, written};
@@ -300,7 +299,7 @@ mod tests {
     use std::time::Duration;
 
     use selfstab_base::ErrorKind;
-    use selfstab_claims::{Test, fails, holds};
+    use selfstab_base::claims::{Test, fails, holds};
 
     use super::*;
 
@@ -340,8 +339,10 @@ mod tests {
     #[test]
     fn our_own_claims_stand_under_no_author_and_count_for_none() {
         let confirmed = || Test::new("n = 3", |_| Ok(Finding::Confirmed(String::new())));
-        let claims =
-            [holds("Lemma 1", "", confirmed()), selfstab_claims::ours("Repair", "", confirmed())];
+        let claims = [
+            holds("Lemma 1", "", confirmed()),
+            selfstab_base::claims::ours("Repair", "", confirmed()),
+        ];
         let result = tested(claims).unwrap();
         assert_eq!(Vec::from_iter(result.claims().iter().map(Claim::paper)), ["l-exclusion", OURS]);
         let text = result.to_string();

@@ -5,14 +5,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-use selfstab_base::{Error, Fail, text};
-use selfstab_budget::{Budget, Limit, Limits};
-use selfstab_query::{FinePrint, Warning, WarningRecord};
+use crate::query::{FinePrint, Warning, WarningRecord};
+use crate::sweep::{Heading, Holdings};
+use selfstab_base::{Budget, Error, Fail, Limit, Limits, text};
 use selfstab_report::json::Json;
 use selfstab_report::page::{Grid, Page};
 use selfstab_report::{Format, json, written};
 use selfstab_state::Property;
-use selfstab_sweep::{Heading, Holdings};
 use selfstab_verify::{Claim, Refusal, VerifyError};
 use serde::{Deserialize, Serialize};
 

@@ -4,8 +4,7 @@
 //! that passes on all of its privileges. In Algorithm 2 it then makes no move at all, and in
 //! Algorithm 3 it passes on the excess.
 
-use selfstab_base::Error;
-use selfstab_budget::Budget;
+use selfstab_base::{Budget, Error};
 use selfstab_engine::graph::{Graph, Steps, System};
 use selfstab_state::{Demon, Move, State};
 

@@ -1,8 +1,7 @@
 //! Every numbered result and figure of the report, and its checkable remarks, in its order.
 
-use selfstab_base::Error;
-use selfstab_budget::Budget;
-use selfstab_claims::{Statement, fails, holds, ours};
+use selfstab_base::claims::{Statement, fails, holds, ours};
+use selfstab_base::{Budget, Error};
 use selfstab_state::Demon::{Central, Distributed};
 
 use super::figures::printed::*;

@@ -3,9 +3,8 @@
 //! The lemmas themselves are tested with any cycle that [`witness`](crate::witness) builds. Here
 //! the start and the order of moves are the report's own.
 
-use selfstab_base::Error;
-use selfstab_budget::Budget;
-use selfstab_claims::{Objection, Test};
+use selfstab_base::claims::{Objection, Test};
+use selfstab_base::{Budget, Error};
 use selfstab_state::replay::{Replay, ReplayError};
 use selfstab_state::{
     Choice, Counterexample, Demon, Move, Protocol, Shift, State, Trace, Violation,

@@ -3,9 +3,8 @@
 //! "Eventually" is tested without fairness, which is the stronger reading. In a finite graph,
 //! every run does something again and again exactly when no run ends and no cycle avoids it.
 
-use selfstab_base::{Error, Fail};
-use selfstab_budget::{Budget, Limit};
-use selfstab_claims::{Objection, Test};
+use selfstab_base::claims::{Objection, Test};
+use selfstab_base::{Budget, Error, Fail, Limit};
 use selfstab_engine::graph::{Graph, Steps, System};
 use selfstab_engine::{Engine, Portfolio, Problem, Starts};
 use selfstab_lang::Program;

@@ -1,8 +1,7 @@
 //! The searches that decide the claims. No other file of the tests calls an engine for a verdict.
 
-use selfstab_base::{Error, Fail};
-use selfstab_budget::Budget;
-use selfstab_claims::Objection;
+use selfstab_base::claims::Objection;
+use selfstab_base::{Budget, Error, Fail};
 use selfstab_engine::{Engine, Portfolio, Problem};
 use selfstab_state::{Demon, Protocol, TimeUnit, Verdict, Worst};
 

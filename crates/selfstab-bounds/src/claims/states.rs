@@ -3,9 +3,8 @@
 //! The report's formulas only say which k to look at. Every verdict comes from a search or from a
 //! replayed cycle.
 
-use selfstab_base::{Error, Fail};
-use selfstab_budget::Budget;
-use selfstab_claims::{Finding, Objection, Test};
+use selfstab_base::claims::{Finding, Objection, Test};
+use selfstab_base::{Budget, Error, Fail};
 use selfstab_engine::graph::System;
 use selfstab_state::{Demon, Verdict, Violation};
 

@@ -3,8 +3,8 @@
 
 use std::time::Duration;
 
-use selfstab_budget::{Budget, Limit, Limits};
-use selfstab_claims::{Finding, Test};
+use selfstab_base::claims::{Finding, Test};
+use selfstab_base::{Budget, Limit, Limits};
 use selfstab_state::Demon::{Central, Distributed};
 
 use super::figures::printed::*;

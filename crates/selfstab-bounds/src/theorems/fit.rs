@@ -6,7 +6,7 @@
 //! Invariant: floating point only chooses the tiers, by operations that IEEE 754 rounds alike on
 //! every machine.
 
-use selfstab_budget::{Budget, Limit};
+use selfstab_base::{Budget, Limit};
 
 use super::walks::{Account, Stretch, ratio, worst_stretch};
 use super::{Tier, stable_from, standard};

@@ -9,8 +9,7 @@ mod tests;
 
 use std::sync::LazyLock;
 
-use selfstab_base::{Error, Fail};
-use selfstab_budget::{FastSet, Limit};
+use selfstab_base::{Error, Fail, FastSet, Limit};
 use selfstab_engine::graph::Graph;
 use selfstab_engine::violations::{Symptom, first_violation};
 use selfstab_engine::{Cost, Decided, Engine, Problem, Query, Solver, Starts, Task};

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use selfstab_budget::{Budget, FastSet, Limits};
+use selfstab_base::{Budget, FastSet, Limits};
 use selfstab_engine::Portfolio;
 use selfstab_engine::graph::System;
 use selfstab_state::{Demon, Protocol, Verdict, Violation};

@@ -4,8 +4,7 @@
 //! kept, until nothing changes. Invariant: no state with an endless run in the window is dropped.
 //! What is left at the end has such a run, so a walk that stays inside it must close a cycle.
 
-use selfstab_base::{Error, Fail};
-use selfstab_budget::{Budget, FastMap, Limit, Memo};
+use selfstab_base::{Budget, Error, Fail, FastMap, Limit, Memo};
 use selfstab_diagram::{Forest, Node, Root};
 use selfstab_state::Move;
 

@@ -13,8 +13,7 @@ mod patterns;
 #[cfg(test)]
 mod tests;
 
-use selfstab_base::{Error, Fail};
-use selfstab_budget::{Budget, FastMap, Limit};
+use selfstab_base::{Budget, Error, Fail, FastMap, Limit};
 use selfstab_engine::Decided;
 use selfstab_state::replay::Replay;
 use selfstab_state::{Basis, Counterexample, Demon};

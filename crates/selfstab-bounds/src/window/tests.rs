@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use selfstab_budget::Limits;
+use selfstab_base::Limits;
 
 use super::*;
 use crate::{Algorithm, Ring};

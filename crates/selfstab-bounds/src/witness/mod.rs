@@ -12,7 +12,7 @@ mod tests;
 
 use std::ops::RangeInclusive;
 
-use selfstab_budget::{Budget, Limit};
+use selfstab_base::{Budget, Limit};
 use selfstab_state::replay::{Replay, ReplayError};
 use selfstab_state::{Counterexample, Demon, Violation};
 

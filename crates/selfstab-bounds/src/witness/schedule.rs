@@ -4,7 +4,7 @@
 //! machine, which modulo k looks like being at most l ahead. No machine leaves a value that its
 //! right neighbour still needs.
 
-use selfstab_budget::{Budget, Limit};
+use selfstab_base::{Budget, Limit};
 use selfstab_state::{Demon, Move, Protocol, Shift, Trace};
 
 use super::pattern::Pattern;

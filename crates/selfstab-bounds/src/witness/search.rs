@@ -8,7 +8,7 @@ use std::cmp::{Reverse, max_by_key};
 
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
-use selfstab_budget::{Budget, Limit};
+use selfstab_base::{Budget, Limit};
 use selfstab_state::Demon;
 
 use super::pattern::Pattern;

@@ -1,4 +1,4 @@
-use selfstab_budget::{Cancel, Limits};
+use selfstab_base::{Cancel, Limits};
 
 use super::*;
 use crate::report_bounds;

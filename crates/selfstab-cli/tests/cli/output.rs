@@ -43,6 +43,7 @@ fn min_k_has_the_promised_fields() {
         "demon": "central", "fairness": "none", "least": "k", "status": "exact",
         "min_k": 13, "stable_from": 13, "at_least": 13, "at_most": 13,
         "searched": [[3, null]], "failing_k": [3, 4, 5, 6, 7, 8, 9, 10, 11, 12],
+        "checked": ["convergence", "closure", "safe", "live"], "legal_runs_can_end": null,
         "paper": {"lower": 13, "upper": 14}, "limit": null,
     });
     assert_eq!(document, expected);

@@ -171,7 +171,7 @@ fn a_full_disk_stops_the_sweep_and_loses_nothing() {
     let mut starved = Command::new("sh");
     starved.args([
         "-c",
-        "trap '' XFSZ; ulimit -f 4; exec \"$@\"",
+        "trap '' XFSZ; ulimit -f 8; exec \"$@\"",
         "sh",
         env!("CARGO_BIN_EXE_selfstab"),
     ]);

@@ -10,8 +10,7 @@
 //! and is trimmed again, until nothing changes. It is empty exactly when there is no fair cycle; if
 //! it is not, a tour of it closes into one.
 
-use selfstab_base::Error;
-use selfstab_budget::{FastMap, Limit};
+use selfstab_base::{Error, FastMap, Limit};
 use selfstab_state::Fairness;
 
 use super::layers::Layers;

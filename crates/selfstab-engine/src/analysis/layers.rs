@@ -1,7 +1,6 @@
 //! Shortest runs to a goal, by breadth-first search backward from it.
 
-use selfstab_base::Error;
-use selfstab_budget::Limit;
+use selfstab_base::{Error, Limit};
 
 use super::broken_run;
 use crate::space::{Combine, Sets, TupleRun};

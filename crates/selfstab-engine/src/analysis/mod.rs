@@ -17,8 +17,7 @@ mod worst;
 
 use std::cell::Cell;
 
-use selfstab_base::{Error, Fail};
-use selfstab_budget::Limit;
+use selfstab_base::{Error, Fail, Limit};
 use selfstab_state::replay::{Replay, ReplayError};
 use selfstab_state::{Counterexample, Demon, Fairness, Violation};
 

@@ -3,7 +3,7 @@
 //! Its layers are closed under steps backward, so saturation finds them, and they are far smaller than
 //! the sets that can still take so many steps.
 
-use selfstab_budget::Limit;
+use selfstab_base::Limit;
 
 use super::Analysis;
 use crate::space::{Combine, Region, Sets};

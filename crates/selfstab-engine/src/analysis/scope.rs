@@ -7,8 +7,7 @@
 use std::collections::BTreeSet;
 
 use num_bigint::BigUint;
-use selfstab_base::{Error, ErrorKind, Fail};
-use selfstab_budget::Limit;
+use selfstab_base::{Error, ErrorKind, Fail, Limit};
 use selfstab_state::{Demon, Move, Trace};
 
 use super::layers::Layers;

@@ -6,7 +6,7 @@
 use std::cell::Cell;
 use std::ops::ControlFlow;
 
-use selfstab_budget::Limit;
+use selfstab_base::Limit;
 
 use super::Analysis;
 use crate::graph::{Graph, Steps, System};

@@ -13,8 +13,7 @@ use indexmap::IndexSet;
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, EdgeReference, NodeIndex};
 use petgraph::visit::EdgeRef;
-use selfstab_base::Error;
-use selfstab_budget::{FastMap, FastSet, Limit, mix};
+use selfstab_base::{Error, FastMap, FastSet, Limit, mix};
 use selfstab_state::Fairness;
 
 use super::cycles::{Constraint, MAX_TRACE_VALUES};

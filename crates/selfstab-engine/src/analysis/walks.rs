@@ -6,8 +6,7 @@
 use itertools::Itertools;
 use rand::prelude::*;
 use rand_chacha::ChaCha8Rng;
-use selfstab_base::Error;
-use selfstab_budget::FastMap;
+use selfstab_base::{Error, FastMap};
 use selfstab_state::{Demon, Fairness};
 
 use super::Analysis;

@@ -4,8 +4,7 @@
 //! for less. The last that is not empty gives the worst time, and a run back through them attains it.
 //! No end of a run takes longer than the whole, so a start is among the worst of the reached states.
 
-use selfstab_base::{Error, Fail};
-use selfstab_budget::Limit;
+use selfstab_base::{Error, Fail, Limit};
 use selfstab_state::{Demon, Fairness, TimeUnit, Worst};
 
 use super::layers::Layers;

@@ -7,7 +7,7 @@ use indexmap::IndexSet;
 use num_bigint::BigInt;
 use num_integer::Integer;
 use num_rational::BigRational;
-use selfstab_budget::{Budget, Limit};
+use selfstab_base::{Budget, Limit};
 use selfstab_state::TimeUnit;
 
 use super::lifting::{self, Equation};

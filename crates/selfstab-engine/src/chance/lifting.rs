@@ -6,7 +6,7 @@
 use num_bigint::BigInt;
 use num_integer::Integer;
 use num_traits::{Signed, Zero};
-use selfstab_budget::{Budget, Limit};
+use selfstab_base::{Budget, Limit};
 
 /// With coefficients whose sizes add up to a few times this, every remainder fits in 128 bits.
 pub(super) const MAX_COEFFICIENT: u128 = 1 << 80;

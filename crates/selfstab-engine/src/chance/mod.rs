@@ -13,8 +13,7 @@ mod solve;
 mod symmetry;
 
 use num_rational::BigRational;
-use selfstab_base::Error;
-use selfstab_budget::Limit;
+use selfstab_base::{Error, Limit};
 use selfstab_state::{Demon, Fairness, TimeUnit, Trace};
 
 use self::operator::Operator;

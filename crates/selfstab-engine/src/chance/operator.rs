@@ -2,7 +2,7 @@
 
 use indexmap::IndexSet;
 use itertools::Itertools;
-use selfstab_budget::{Budget, Limit, Reservation};
+use selfstab_base::{Budget, Limit, Reservation};
 
 use super::process::Process;
 
@@ -106,7 +106,7 @@ impl<'a> Product<'a> {
         let mut distinct =
             IndexSet::<_>::from_iter((0..widest).map(|digit| vec![(digit, 1_f64.to_bits())]));
         let (mut known, mut rows) =
-            (selfstab_budget::FastMap::default(), Vec::with_capacity(process.choices() * levels));
+            (selfstab_base::FastMap::default(), Vec::with_capacity(process.choices() * levels));
         for (node, choice) in process.all_choices() {
             if choice % 1024 == 1023 {
                 budget.poll()?;

@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use selfstab_budget::{Budget, Limit, Reservation, Work};
+use selfstab_base::{Budget, Limit, Reservation, Work};
 use selfstab_state::{Demon, TimeUnit};
 
 use super::lotteries::{Lotteries, Lottery};

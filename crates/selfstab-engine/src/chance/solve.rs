@@ -7,7 +7,7 @@
 use itertools::izip;
 use num_rational::BigRational;
 use num_traits::ToPrimitive;
-use selfstab_budget::{Budget, Limit, mix};
+use selfstab_base::{Budget, Limit, mix};
 use selfstab_state::TimeUnit;
 
 use super::operator::Operator;

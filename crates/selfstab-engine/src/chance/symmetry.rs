@@ -3,7 +3,7 @@
 //! machine's lotteries to its image's in every view, and each state to one of the same class.
 
 use itertools::Itertools;
-use selfstab_budget::{Budget, Limit};
+use selfstab_base::{Budget, Limit};
 use selfstab_state::{Protocol, Shift, State};
 
 use super::lotteries::{Lotteries, Lottery};

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use selfstab_budget::{Budget, Limit, Reservation};
+use selfstab_base::{Budget, Limit, Reservation};
 
 use super::layout::Layout;
 use super::terms::{Term, terms};

@@ -8,7 +8,7 @@ use std::sync::atomic::AtomicU16;
 use std::sync::atomic::Ordering::Relaxed;
 
 use rayon::prelude::*;
-use selfstab_budget::{Budget, Limit, Reservation};
+use selfstab_base::{Budget, Limit, Reservation};
 
 use super::Bits;
 use super::layout::{Layout, digits};

@@ -5,7 +5,7 @@
 //! spares the search a walk through the transducer for each tuple.
 
 use indexmap::IndexSet;
-use selfstab_budget::{Budget, Limit, Reservation};
+use selfstab_base::{Budget, Limit, Reservation};
 
 use super::layout::digits;
 use crate::transducer::{Stage, Transducer};

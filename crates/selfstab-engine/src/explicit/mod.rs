@@ -13,7 +13,7 @@ use std::sync::Arc;
 
 use bitvec::prelude::*;
 use num_bigint::BigUint;
-use selfstab_budget::{Budget, FastMap, Limit, Reservation, Work};
+use selfstab_base::{Budget, FastMap, Limit, Reservation, Work};
 use selfstab_diagram::{Forest, Node};
 
 use self::compiled::Compiled;

@@ -11,7 +11,7 @@ use std::sync::{Arc, PoisonError, RwLock};
 
 use bitvec::boxed::BitBox;
 use rayon::prelude::*;
-use selfstab_budget::{Budget, Limit};
+use selfstab_base::{Budget, Limit};
 
 use super::kernel::Kernel;
 use super::layout::Layout;

@@ -4,7 +4,7 @@
 //! word, then by putting one such operation in each lane of a vector. Any relation can be
 //! covered, and the regular ones that rules give take few terms.
 
-use selfstab_budget::FastMap;
+use selfstab_base::FastMap;
 
 use super::layout::{LANES, Layout};
 use crate::transducer::{Stage, Transducer};

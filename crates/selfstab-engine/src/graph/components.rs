@@ -7,7 +7,7 @@ use itertools::Itertools;
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::EdgeFiltered;
-use selfstab_budget::{Budget, FastMap, Limit};
+use selfstab_base::{Budget, FastMap, Limit};
 
 use super::{Graph, Pace};
 

@@ -7,7 +7,7 @@
 
 use std::collections::BTreeSet;
 
-use selfstab_budget::{Budget, Limit};
+use selfstab_base::{Budget, Limit};
 use selfstab_state::Fairness;
 
 use super::{Graph, Pace, Run};

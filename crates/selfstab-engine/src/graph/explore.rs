@@ -5,7 +5,7 @@
 
 use std::hash::Hash;
 
-use selfstab_budget::{Budget, Limit};
+use selfstab_base::{Budget, Limit};
 
 use super::{Edge, Graph, IndexSet};
 

@@ -16,7 +16,7 @@ mod worst;
 use std::hash::BuildHasherDefault;
 
 use indexmap::set::Slice;
-use selfstab_budget::{Budget, Limit, MixedHasher, Reservation, Work};
+use selfstab_base::{Budget, Limit, MixedHasher, Reservation, Work};
 
 pub use explore::{Steps, System};
 

@@ -2,7 +2,7 @@
 
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
-use selfstab_budget::{Budget, Cancel, Limit, Limits};
+use selfstab_base::{Budget, Cancel, Limit, Limits};
 use selfstab_state::{Fairness, TimeUnit};
 
 use super::{Graph, Run, Steps, System};

@@ -5,7 +5,7 @@
 //! current round still waits for, and a step weighs 1 if it opens a round. A cycle of no weight
 //! is one that starves such a mover, and adds nothing.
 
-use selfstab_budget::{Budget, Limit};
+use selfstab_base::{Budget, Limit};
 use selfstab_state::TimeUnit;
 
 use super::{Graph, Pace, Run, Steps, System};

@@ -13,8 +13,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use num_bigint::BigUint;
-use selfstab_base::{Error, ErrorKind, Fail};
-use selfstab_budget::{Budget, Limit};
+use selfstab_base::{Budget, Error, ErrorKind, Fail, Limit};
 use selfstab_diagram::{Forest, Node};
 use selfstab_state::{Demon, Expr, Signs};
 

@@ -2,7 +2,7 @@
 
 use indexmap::IndexSet;
 use itertools::Itertools;
-use selfstab_budget::{Budget, Limit};
+use selfstab_base::{Budget, Limit};
 use selfstab_diagram::{Forest, Node};
 use selfstab_state::Expr;
 

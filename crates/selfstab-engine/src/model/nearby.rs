@@ -4,7 +4,7 @@
 //! legal states, and each next one also those that a step from the last can write.
 
 use itertools::Itertools;
-use selfstab_budget::{FastSet, Limit};
+use selfstab_base::{FastSet, Limit};
 use selfstab_diagram::Node;
 
 use super::Model;

@@ -1,7 +1,7 @@
 //! Evaluates expressions on all states at once, as diagrams whose leaves are values.
 
 use indexmap::IndexSet;
-use selfstab_budget::{Budget, FastMap, Limit, Memo};
+use selfstab_base::{Budget, FastMap, Limit, Memo};
 use selfstab_diagram::{Forest, Node};
 use selfstab_state::{BinaryOp, Expr, FoldOp, Interval};
 

@@ -15,7 +15,7 @@ use petgraph::Directed;
 use petgraph::algo::kosaraju_scc;
 use petgraph::graphmap::GraphMap;
 use petgraph::unionfind::UnionFind;
-use selfstab_budget::{BuildFastHasher, Limit, Memo};
+use selfstab_base::{BuildFastHasher, Limit, Memo};
 use selfstab_diagram::Node;
 
 use super::Model;

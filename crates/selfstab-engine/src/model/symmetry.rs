@@ -5,7 +5,7 @@
 //! tuples whichever state of each orbit they are evaluated in.
 
 use itertools::Itertools;
-use selfstab_budget::{Budget, Limit, Work};
+use selfstab_base::{Budget, Limit, Work};
 use selfstab_diagram::Forest;
 use selfstab_state::{Protocol, Shift};
 

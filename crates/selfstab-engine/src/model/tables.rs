@@ -6,7 +6,7 @@
 
 use indexmap::IndexSet;
 use itertools::Itertools;
-use selfstab_budget::{Budget, FastMap, FastSet, Limit, Work};
+use selfstab_base::{Budget, FastMap, FastSet, Limit, Work};
 use selfstab_diagram::{Forest, Node};
 use selfstab_state::State;
 

@@ -4,7 +4,7 @@
 //! saturation as [sets](super::images) are grown. That takes a pass for each move of the first
 //! machine, where a set for each time takes one for each step, and each number of movers.
 
-use selfstab_budget::{Budget, FastMap, Limit, Memo};
+use selfstab_base::{Budget, FastMap, Limit, Memo};
 use selfstab_diagram::{Forest, Function, Functions, Node};
 
 use super::worklist::Worklist;

@@ -7,7 +7,7 @@
 //! settle those steps there first, from the last level up, as saturation does (Ciardo, Lüttgen and
 //! Siminiceanu). That takes far fewer passes than one for each step, through far smaller sets.
 
-use selfstab_budget::{Budget, Limit, Memo};
+use selfstab_base::{Budget, Limit, Memo};
 use selfstab_diagram::{Forest, Node};
 
 use super::worklist::Worklist;

@@ -8,7 +8,7 @@ use std::cell::Cell;
 use std::sync::Arc;
 
 use num_bigint::BigUint;
-use selfstab_budget::{Budget, FastMap, Limit};
+use selfstab_base::{Budget, FastMap, Limit};
 use selfstab_diagram::{Forest, Node, Root};
 
 use self::heights::Heights;

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rand::prelude::*;
 use rand_chacha::ChaCha8Rng;
-use selfstab_budget::{Budget, Limits};
+use selfstab_base::{Budget, Limits};
 use selfstab_state::{Demon, Fairness, Protocol, Shift, TimeUnit, Verdict, Violation, Worst};
 
 use super::oracle::{Oracle, all_states};

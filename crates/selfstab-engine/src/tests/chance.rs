@@ -9,7 +9,7 @@ use petgraph::algo::kosaraju_scc;
 use petgraph::graphmap::DiGraphMap;
 use rand::prelude::*;
 use rand_chacha::ChaCha8Rng;
-use selfstab_budget::{Budget, Limits};
+use selfstab_base::{Budget, Limits};
 use selfstab_state::{
     Demon, Fairness, Liveness, Notion, Protocol, Stabilization, State, TimeUnit, Verdict, Violation,
 };

@@ -2,8 +2,7 @@
 
 use std::time::Duration;
 
-use selfstab_base::Error;
-use selfstab_budget::{Budget, Limit, Limits};
+use selfstab_base::{Budget, Error, Limit, Limits};
 use selfstab_state::{Demon, Fairness, Verdict, Violation};
 
 use super::{oracle::Oracle, protocol};

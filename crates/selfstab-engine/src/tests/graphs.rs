@@ -5,7 +5,7 @@ use std::sync::{Arc, LazyLock};
 
 use rand::prelude::*;
 use rand_chacha::ChaCha8Rng;
-use selfstab_budget::Budget;
+use selfstab_base::Budget;
 use selfstab_graph::{Graph, Labelling, Source};
 use selfstab_lang::{Params, Program};
 use selfstab_state::{Demon, Fairness, Protocol, TimeUnit, Verdict, Violation};

@@ -5,8 +5,7 @@ use std::collections::BTreeSet;
 
 use rand::prelude::*;
 use rand_chacha::ChaCha8Rng;
-use selfstab_base::{ErrorKind, Named};
-use selfstab_budget::{Budget, Limits};
+use selfstab_base::{Budget, ErrorKind, Limits, Named};
 use selfstab_state::replay::Replay;
 use selfstab_state::{Demon, Fairness, Notion, Protocol, Stabilization, TimeUnit, Verdict};
 

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::ops::ControlFlow;
 
 use itertools::Itertools;
-use selfstab_budget::Budget;
+use selfstab_base::Budget;
 use selfstab_lang::{Params, Program, catalogue};
 use selfstab_state::{Demon, Protocol};
 

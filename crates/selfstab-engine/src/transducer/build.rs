@@ -9,7 +9,7 @@ use std::rc::Rc;
 
 use indexmap::IndexSet;
 use itertools::Itertools;
-use selfstab_budget::{FastMap, Limit, Memo, Work};
+use selfstab_base::{FastMap, Limit, Memo, Work};
 use selfstab_diagram::Node;
 use selfstab_state::Demon;
 

@@ -5,7 +5,7 @@
 //! is the most by which a step through it can still raise the count. If the root's is 0, the steps
 //! that keep the count are the paths that give up no gain.
 
-use selfstab_budget::{FastMap, Limit, Memo};
+use selfstab_base::{FastMap, Limit, Memo};
 use selfstab_diagram::{Function, Functions, Node};
 
 use super::{Edge, Stage, Transducer};

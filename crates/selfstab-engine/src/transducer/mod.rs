@@ -8,7 +8,7 @@ mod build;
 mod conserving;
 mod kind;
 
-use selfstab_budget::{Budget, Limit, Reservation};
+use selfstab_base::{Budget, Limit, Reservation};
 
 pub(crate) use self::kind::{Mark, Movers, Needed, StepKind};
 

@@ -5,7 +5,7 @@
 
 use std::ops::ControlFlow;
 
-use selfstab_budget::{Budget, Limit};
+use selfstab_base::{Budget, Limit};
 use selfstab_state::TimeUnit;
 
 use super::moves::{Movers, Moves};

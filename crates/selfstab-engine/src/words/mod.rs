@@ -14,8 +14,7 @@ mod sets;
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
-use selfstab_base::Error;
-use selfstab_budget::{Budget, Limit, Reservation, Work};
+use selfstab_base::{Budget, Error, Limit, Reservation, Work};
 use selfstab_state::{Basis, Demon, Machine, TimeUnit, Worst};
 
 use self::eval::{Block, Stop};

@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 
-use selfstab_budget::{Budget, Limit, Reservation};
+use selfstab_base::{Budget, Limit, Reservation};
 use selfstab_state::{Demon, Protocol};
 
 use super::sets::{BITS, Group, members};

@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use multiversion::multiversion;
 use num_bigint::BigUint;
-use selfstab_budget::{Budget, Limit, Reservation, Work};
+use selfstab_base::{Budget, Limit, Reservation, Work};
 
 use super::moves::{Movers, Moves};
 use crate::space::{Combine, Sets, Visitor};

@@ -3,7 +3,7 @@
 mod edge_lists;
 mod numberings;
 
-use selfstab_budget::Budget;
+use selfstab_base::Budget;
 
 use crate::{Class, Graph, Labelling, Source, dot, edges};
 

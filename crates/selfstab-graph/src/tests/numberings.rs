@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use itertools::Itertools;
-use selfstab_budget::Budget;
+use selfstab_base::Budget;
 
 use crate::{Class, Graph, Labelling, Numbering, Source, symmetry};
 

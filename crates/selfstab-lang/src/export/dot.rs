@@ -3,8 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use itertools::Itertools;
-use selfstab_base::{Error, Fail};
-use selfstab_budget::Budget;
+use selfstab_base::{Budget, Error, Fail};
 use selfstab_state::{Fairness, Liveness, Protocol, State};
 
 use super::{Subject, emit};

@@ -4,7 +4,7 @@
 use std::sync::Arc;
 
 use itertools::Itertools;
-use selfstab_budget::Budget;
+use selfstab_base::Budget;
 use selfstab_graph::Graph;
 use selfstab_state::{Domain, Interval, Machine, Protocol, Variable};
 

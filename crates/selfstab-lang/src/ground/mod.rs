@@ -15,7 +15,7 @@ mod value;
 
 use std::sync::Arc;
 
-use selfstab_budget::{Budget, FastMap};
+use selfstab_base::{Budget, FastMap};
 use selfstab_graph::Graph;
 use selfstab_state::{BinaryOp, Declaration, Expr, FoldOp, Machine, UnaryOp, Variable};
 use value::{Fold, Stop, Value};

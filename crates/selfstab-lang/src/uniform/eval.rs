@@ -3,7 +3,7 @@
 //! Invariant: a value that comes out is the true one for every n and i that [`Sizes`] allows. Wherever
 //! that cannot be told, or the text has a fault, evaluation stops.
 
-use selfstab_budget::Budget;
+use selfstab_base::Budget;
 use selfstab_state::{BinaryOp, FoldOp, UnaryOp};
 
 use super::form::{Form, Sizes};

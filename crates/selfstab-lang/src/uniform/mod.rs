@@ -13,7 +13,7 @@ mod tally;
 use std::collections::BTreeSet;
 
 use itertools::Itertools;
-use selfstab_budget::{Budget, Limit};
+use selfstab_base::{Budget, Limit};
 use selfstab_state::Liveness;
 
 use self::eval::{Evaluator, Locals};

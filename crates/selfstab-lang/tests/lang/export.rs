@@ -1,7 +1,6 @@
 //! The text of the exports. The workspace's suite runs the Promela through SPIN.
 
-use selfstab_base::Error;
-use selfstab_budget::{Budget, Limits};
+use selfstab_base::{Budget, Error, Limits};
 use selfstab_lang::catalogue;
 use selfstab_lang::export::{self, Subject};
 use selfstab_state::{Demon, Fairness, Protocol};

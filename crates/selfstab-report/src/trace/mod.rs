@@ -7,8 +7,7 @@ mod display;
 mod layout;
 mod record;
 
-use selfstab_base::Error;
-use selfstab_budget::Budget;
+use selfstab_base::{Budget, Error};
 use selfstab_state::{Kind, Protocol};
 
 use self::layout::Layout;

@@ -6,8 +6,7 @@ mod violation;
 
 use std::cell::Cell;
 
-use selfstab_base::{Error, Fail};
-use selfstab_budget::{Budget, Limit};
+use selfstab_base::{Budget, Error, Fail, Limit};
 
 use crate::{Demon, EvalError, Move, Notion, Protocol, TimeUnit, Trace};
 

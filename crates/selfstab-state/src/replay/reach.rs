@@ -1,7 +1,7 @@
 //! Claims about all the runs from a state, which no one trace shows. They are confirmed by a plain
 //! search on the rules.
 
-use selfstab_budget::FastSet;
+use selfstab_base::FastSet;
 
 use super::{Replay, ReplayError, at};
 use crate::State;

@@ -3,7 +3,7 @@
 //! again and again, with probability 1.
 
 use itertools::Itertools;
-use selfstab_budget::FastMap;
+use selfstab_base::FastMap;
 
 use super::{Replay, ReplayError, at};
 use crate::{Choice, Move, Trace};

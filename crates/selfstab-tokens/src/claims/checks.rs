@@ -1,9 +1,9 @@
 //! The tests behind the claims. Each stops at its first counterexample.
 
 use itertools::{Itertools, iproduct};
+use selfstab_base::claims::Finding::{Confirmed, Refuted};
+use selfstab_base::claims::Test;
 use selfstab_base::{Error, Fail};
-use selfstab_claims::Finding::{Confirmed, Refuted};
-use selfstab_claims::Test;
 
 use crate::check::find_flaw;
 use crate::minimize::optimum;

@@ -2,7 +2,7 @@
 
 mod checks;
 
-use selfstab_claims::{Statement, fails, holds, ours};
+use selfstab_base::claims::{Statement, fails, holds, ours};
 
 use self::checks::*;
 use crate::Objective::{Tokens, Types};
@@ -68,8 +68,8 @@ pub fn all() -> Vec<Statement> {
 
 #[cfg(test)]
 mod tests {
-    use selfstab_budget::Budget;
-    use selfstab_claims::Finding::{Confirmed, Refuted};
+    use selfstab_base::Budget;
+    use selfstab_base::claims::Finding::{Confirmed, Refuted};
 
     use super::*;
 

@@ -3,7 +3,7 @@
 //! The cost is 1 when types are counted, and the least supply when tokens are. It never falls as a
 //! family grows, so a small family that is too dear (a conflict) rules out all that contain it.
 
-use selfstab_budget::{Budget, FastMap, Limit, Reservation};
+use selfstab_base::{Budget, FastMap, Limit, Reservation};
 
 use super::Objective;
 use super::family::{Family, Offer};

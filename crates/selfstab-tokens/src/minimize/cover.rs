@@ -6,7 +6,7 @@
 
 use std::cmp::Reverse;
 
-use selfstab_budget::{Budget, FastMap, Limit};
+use selfstab_base::{Budget, FastMap, Limit};
 
 use super::family::{Family, Offer};
 use super::prices::{FractionalCover, UNIT};

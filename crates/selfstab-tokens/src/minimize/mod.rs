@@ -15,8 +15,7 @@ mod search;
 #[cfg(test)]
 mod tests;
 
-use selfstab_base::{Error, named};
-use selfstab_budget::{Budget, Limit, Limits};
+use selfstab_base::{Budget, Error, Limit, Limits, named};
 use selfstab_report::json::{Json, JsonLimit};
 use selfstab_report::page::{Page, counted};
 use selfstab_report::written;

@@ -8,7 +8,7 @@
 
 use std::cmp::Reverse;
 
-use selfstab_budget::{Limit, Reservation};
+use selfstab_base::{Limit, Reservation};
 
 use super::Objective;
 use super::costs::Costs;

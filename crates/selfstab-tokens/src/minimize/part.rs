@@ -8,7 +8,7 @@
 //!
 //! Invariant: `types` blocks every set of the part, and no system for it costs less than `lower`.
 
-use selfstab_budget::Limit;
+use selfstab_base::Limit;
 
 use super::Objective;
 use super::costs::{Costs, NEVER};

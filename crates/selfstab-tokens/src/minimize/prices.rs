@@ -5,7 +5,7 @@
 //! the only place where it is used: they are rounded down to integers and lowered until no offer
 //! is worth more than its cost. An inaccurate suggestion can weaken a bound, and never break it.
 
-use selfstab_budget::{Budget, Limit, mix};
+use selfstab_base::{Budget, Limit, mix};
 
 use super::family::{Family, Offer};
 

@@ -3,8 +3,7 @@
 //! Invariant: a system that enforces the problem and a proved lower bound are at hand throughout,
 //! so a limit loses nothing, unless that system is itself too large for it.
 
-use selfstab_base::{Error, Fail};
-use selfstab_budget::{Budget, Limit};
+use selfstab_base::{Budget, Error, Fail, Limit};
 
 use super::costs::Costs;
 use super::family::Family;

@@ -2,7 +2,7 @@
 
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
-use selfstab_budget::Budget;
+use selfstab_base::Budget;
 
 use super::Objective;
 use super::costs::Costs;

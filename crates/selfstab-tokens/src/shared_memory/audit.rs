@@ -5,8 +5,7 @@
 
 use std::collections::BTreeSet;
 
-use selfstab_base::{Error, Fail};
-use selfstab_budget::Budget;
+use selfstab_base::{Budget, Error, Fail};
 use selfstab_engine::graph::{Graph, Run};
 use selfstab_state::Fairness;
 

@@ -4,8 +4,7 @@ mod audit;
 mod program;
 
 use itertools::Itertools;
-use selfstab_base::{Error, Fail, named};
-use selfstab_budget::{Budget, Limit, Limits};
+use selfstab_base::{Budget, Error, Fail, Limit, Limits, named};
 use selfstab_report::json::{Json, JsonLimit};
 use selfstab_report::page::{Grid, Page, counted};
 use selfstab_report::written;

@@ -3,7 +3,7 @@
 //! A member rests for as long as it likes, runs the entry protocol, is in the room from the end of
 //! `until E` to `exit`, and rests again. Its local variable E is part of its place in the program.
 
-use selfstab_budget::Limit;
+use selfstab_base::Limit;
 use selfstab_engine::graph::{Steps, System};
 
 use super::Unlock;

@@ -1,6 +1,6 @@
 //! Every problem on up to five processes.
 
-use selfstab_budget::Budget;
+use selfstab_base::Budget;
 
 use super::agree_everywhere;
 use crate::minimize::search;

@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
-use selfstab_budget::{Budget, Cancel, Limit, Limits};
+use selfstab_base::{Budget, Cancel, Limit, Limits};
 
 use super::agree_everywhere;
 use crate::allowed::AllowedSets;

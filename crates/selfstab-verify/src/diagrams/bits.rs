@@ -6,7 +6,7 @@
 
 use std::collections::BTreeMap;
 
-use selfstab_budget::{Budget, Limit};
+use selfstab_base::{Budget, Limit};
 use selfstab_state::{Expr, Protocol, State};
 
 use super::sets::{Bit, Set, Universe};

@@ -7,7 +7,7 @@
 use std::io::Read;
 
 use num_bigint::{BigInt, Sign};
-use selfstab_budget::Limit;
+use selfstab_base::Limit;
 use selfstab_state::{Choice, Demon, Protocol};
 use serde::{Deserialize, Serialize};
 

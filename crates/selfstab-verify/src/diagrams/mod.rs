@@ -12,7 +12,7 @@ mod stack;
 
 use std::collections::BTreeMap;
 
-use selfstab_budget::Limit;
+use selfstab_base::Limit;
 use selfstab_state::replay::Replay;
 use serde::{Deserialize, Serialize};
 

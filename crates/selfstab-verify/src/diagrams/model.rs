@@ -4,7 +4,7 @@
 //! followed by the shift that brings the anchor back there.
 
 use itertools::Itertools;
-use selfstab_budget::{Budget, Limit};
+use selfstab_base::{Budget, Limit};
 use selfstab_state::{Action, Demon, Expr, Protocol, Shift};
 
 use super::bits::{Bits, Values};

@@ -5,7 +5,7 @@
 
 use std::collections::BTreeSet;
 
-use selfstab_budget::Limit;
+use selfstab_base::Limit;
 use selfstab_state::{Fairness, Liveness, Notion, Signs, Stabilization};
 use serde::{Deserialize, Serialize};
 

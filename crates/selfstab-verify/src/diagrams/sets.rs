@@ -8,7 +8,7 @@ use oxidd::{
     BooleanFunction, BooleanFunctionQuant, BooleanOperator, Function, FunctionSubst, HasLevel,
     HasWorkers, Manager, ManagerRef, Subst, WorkerPool,
 };
-use selfstab_budget::{Budget, Limit, Reservation};
+use selfstab_base::{Budget, Limit, Reservation};
 
 use super::stack::room_for_nodes;
 use crate::{Ranks, VerifyError};
@@ -218,7 +218,7 @@ impl Universe {
 /// a node: the place of its bit, and its two children. Any but those two is written as 1 more than its distance back.
 #[derive(Default)]
 pub struct Table {
-    numbers: HashMap<Set, u32, selfstab_budget::BuildFastHasher>,
+    numbers: HashMap<Set, u32, selfstab_base::BuildFastHasher>,
     pub(super) nodes: Vec<u32>,
 }
 

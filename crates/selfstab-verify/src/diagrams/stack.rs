@@ -3,7 +3,7 @@
 //! OxiDD maps the stack of its thread and the store of all its nodes at once, and panics or aborts if
 //! it cannot. So both are made to fit beforehand. Only the environment can set the size of that stack.
 
-use selfstab_budget::{Budget, Limit, mappable_memory};
+use selfstab_base::{Budget, Limit, mappable_memory};
 
 const VARIABLE: &str = "OXIDD_STACK_SIZE";
 const DEFAULT_BYTES: u64 = 1 << 30;

@@ -7,7 +7,7 @@
 
 use indexmap::IndexSet;
 use itertools::{Itertools, iproduct};
-use selfstab_budget::{Budget, BuildFastHasher, FastMap, Limit, Reservation};
+use selfstab_base::{Budget, BuildFastHasher, FastMap, Limit, Reservation};
 use selfstab_lang::uniform::{Condition, Line};
 use selfstab_state::Demon;
 

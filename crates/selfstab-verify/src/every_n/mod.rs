@@ -7,7 +7,7 @@
 mod graph;
 mod stage;
 
-use selfstab_budget::{Budget, Limit};
+use selfstab_base::{Budget, Limit};
 use selfstab_lang::uniform::{Irregular, Line, Uniform};
 use selfstab_lang::{Error, Params};
 use selfstab_state::{Demon, Fairness, Liveness, Notion, Signs};

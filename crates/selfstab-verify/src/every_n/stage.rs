@@ -6,7 +6,7 @@
 
 use std::collections::VecDeque;
 
-use selfstab_budget::{Budget, FastMap};
+use selfstab_base::{Budget, FastMap};
 use serde::{Deserialize, Serialize};
 
 use super::graph::{END, Edge, Graph, Label, START};

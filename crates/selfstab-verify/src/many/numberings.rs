@@ -6,7 +6,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use selfstab_budget::Budget;
+use selfstab_base::Budget;
 use selfstab_graph::{Cover, Graph, symmetry};
 
 use crate::VerifyError;

@@ -4,7 +4,7 @@
 
 use itertools::Itertools;
 use rayon::prelude::*;
-use selfstab_budget::{Budget, FastMap};
+use selfstab_base::{Budget, FastMap};
 
 use super::UNIT;
 use super::stretches::{Fate, Piece};

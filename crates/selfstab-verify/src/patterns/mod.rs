@@ -8,7 +8,7 @@ mod branches;
 mod stretches;
 mod tree;
 
-use selfstab_budget::{Budget, Limit};
+use selfstab_base::{Budget, Limit};
 use serde::{Deserialize, Serialize};
 
 use self::branches::Search;

@@ -2,7 +2,7 @@
 //!
 //! Invariant: every stretch is matched by a listed one of its width that is as good.
 
-use selfstab_budget::{Budget, Limit};
+use selfstab_base::{Budget, Limit};
 
 use super::UNIT;
 use crate::window::ReportRing;

@@ -1,6 +1,6 @@
 //! The tree of a potential: it asks for one slot after another, and its leaves hold values.
 
-use selfstab_budget::{Budget, Limit, Reservation};
+use selfstab_base::{Budget, Limit, Reservation};
 
 use crate::error::ensure;
 use crate::{Ranks, VerifyError};

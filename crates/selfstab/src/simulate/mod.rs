@@ -3,10 +3,9 @@
 mod scenario;
 mod stepper;
 
-use selfstab_base::{Error, Fail};
-use selfstab_budget::Limit;
+use crate::query::{Instance, Question, Settings, result_methods};
+use selfstab_base::{Error, Fail, Limit};
 use selfstab_engine::Starts;
-use selfstab_query::{Instance, Question, Settings, result_methods};
 use selfstab_report::json::{Json, JsonLimit};
 use selfstab_report::page::{Page, counted};
 use selfstab_report::{Format, Trace, entitle};

@@ -2,8 +2,8 @@
 
 pub mod printed;
 
-use selfstab_budget::Budget;
-use selfstab_claims::{Finding, Objection, Test};
+use selfstab_base::Budget;
+use selfstab_base::claims::{Finding, Objection, Test};
 use selfstab_state::replay::Replay;
 use selfstab_state::{Choice, Demon, Protocol, Trace};
 

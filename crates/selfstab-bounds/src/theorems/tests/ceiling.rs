@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use itertools::iproduct;
-use selfstab_budget::Budget;
+use selfstab_base::Budget;
 
 use super::super::*;
 use super::*;

@@ -1,7 +1,7 @@
 //! The run lemma: every k that it covers has a cycle, which is found without it and replayed.
 
 use itertools::iproduct;
-use selfstab_budget::Budget;
+use selfstab_base::Budget;
 use selfstab_state::Demon;
 
 use super::*;

@@ -1,6 +1,6 @@
 //! The walks theorem: its quick evaluation against a plain one, and its bound against real patterns.
 
-use selfstab_budget::Budget;
+use selfstab_base::Budget;
 
 use super::super::walks::{Account, Stretch, ratio, worst_stretch};
 use super::super::*;

@@ -18,7 +18,7 @@ mod tests;
 mod tree;
 mod weights;
 
-use selfstab_budget::{Budget, Limit};
+use selfstab_base::{Budget, Limit};
 
 use self::prover::{Effort, Prover};
 use self::stretch::Line;

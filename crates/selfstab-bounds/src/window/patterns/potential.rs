@@ -8,7 +8,7 @@
 //! bound of [`Potential::survey`] is relied on, and it comes from all steps from all leaves.
 
 use rayon::prelude::*;
-use selfstab_budget::{Budget, Limit, Reservation};
+use selfstab_base::{Budget, Limit, Reservation};
 
 use super::steps::Steps;
 use super::tree::Tree;

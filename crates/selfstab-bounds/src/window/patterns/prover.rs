@@ -3,7 +3,7 @@
 //! A larger tree makes the search smaller, and steeply so. So the tree grows in stages, and after
 //! each a search is tried, which is given up once it would cost more than further growth.
 
-use selfstab_budget::{Budget, Limit};
+use selfstab_base::{Budget, Limit};
 
 use super::potential::Potential;
 use super::schedule::schedule;

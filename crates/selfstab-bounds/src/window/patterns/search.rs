@@ -9,7 +9,7 @@
 //! empty layer proves that there is none.
 
 use rayon::prelude::*;
-use selfstab_budget::{Budget, FastMap, Limit, Reservation};
+use selfstab_base::{Budget, FastMap, Limit, Reservation};
 
 use super::steps::{Step, Steps};
 use super::tree::{Tree, View, members};

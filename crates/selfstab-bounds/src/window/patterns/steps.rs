@@ -9,7 +9,7 @@
 
 use std::ops::Range;
 
-use selfstab_budget::{Budget, Limit, Reservation};
+use selfstab_base::{Budget, Limit, Reservation};
 
 use super::stretch::{Fate, Line, Part};
 use super::tree::{Slots, Tree, View, members};

@@ -6,7 +6,7 @@
 //!
 //! Invariant: for every stretch, [`list`] has one as wide in which no slot has a worse fate.
 
-use selfstab_budget::{Budget, Limit, Reservation};
+use selfstab_base::{Budget, Limit, Reservation};
 
 use crate::GapRing;
 use crate::window::gaps::has_full_steps;

@@ -7,7 +7,7 @@
 //! Invariant: [`bound`] is exact arithmetic, and holds for any weights. Floating point only chooses
 //! them, by operations that IEEE 754 rounds alike on every machine.
 
-use selfstab_budget::{Budget, Limit};
+use selfstab_base::{Budget, Limit};
 
 use super::stretch::{Line, Part};
 use crate::descent::{Adam, decay};
