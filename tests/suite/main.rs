@@ -10,6 +10,7 @@ mod graphs;
 mod notions;
 mod nusmv;
 mod patterns;
+mod proofs;
 mod rankings;
 mod samples;
 mod small_rings;

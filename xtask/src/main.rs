@@ -5,6 +5,8 @@
 mod bench;
 mod markdown;
 mod others;
+mod product;
+mod proofs;
 mod python;
 mod results;
 mod shell;
@@ -22,6 +24,8 @@ enum Task {
     Test,
     /// Run rustfmt, clippy, rustdoc, ruff and mypy, with warnings denied.
     Lint,
+    /// Have Coq check docs/proofs, and fail on any assumption or stale generated file.
+    Proofs(proofs::Options),
     /// Write docs/case-studies/results.md from the product's output.
     Results,
     /// Measure whole runs beside SPIN and NuSMV, and write docs/performance.md.
@@ -34,6 +38,7 @@ enum Task {
 fn main() -> Result<()> {
     match Task::parse() {
         Task::Bench { parts } => bench::run(&parts),
+        Task::Proofs(options) => proofs::check(options),
         Task::Results => results::run(),
         Task::Test => {
             run(&mut cargo("test --workspace --locked"))?;

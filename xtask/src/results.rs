@@ -4,25 +4,26 @@
 //! computes only the cells that it lacks, and deleting it computes everything again. Every run
 //! verifies every cell. The certificates are kept in `target/certificates`.
 
-use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 
 use crate::markdown::table as markdown;
+use crate::product::{DEMONS, Product, number};
+use crate::proofs::values::{LONG_REACH, SHORT_REACH};
 use crate::shell::{command, read, release_binary, root, target};
 
 const RESULTS_FILE: &str = "docs/case-studies/results.jsonl";
-const DEMONS: [&str; 2] = ["central", "distributed"];
 
 /// For l = 1, 2, …, the largest n of the exact tables under each demon.
 const REACH: [[i64; 2]; 8] =
     [[26, 26], [34, 30], [24, 24], [24, 24], [22, 22], [21, 21], [20, 20], [20, 20]];
 
 /// The long rings, for which there are only bounds, and their values of l.
-const LONG_RINGS: [i64; 5] = [50, 60, 100, 200, 1000];
-const LONG_LS: [i64; 3] = [2, 3, 8];
+pub const LONG_RINGS: [i64; 5] = [50, 60, 100, 200, 1000];
+pub const LONG_LS: [i64; 3] = [2, 3, 8];
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Ring {
@@ -64,6 +65,7 @@ pub fn run() -> Result<()> {
         ("central", exact_table(&table, "central")),
         ("distributed", exact_table(&table, "distributed")),
         ("not-monotone", not_monotone(&table)),
+        ("coq", in_coq(&table)),
         ("report", against_the_report(&table)),
         ("long-rings", long_rings(&product)?),
         ("conjectures", conjectures(&table)),
@@ -76,20 +78,7 @@ pub fn run() -> Result<()> {
     Ok(std::fs::write(root().join("docs/case-studies/results.md"), page)?)
 }
 
-/// The optimized `selfstab` command.
-struct Product(PathBuf);
-
 impl Product {
-    /// The JSON of a command about Algorithm 3, whose arguments are split at spaces.
-    fn ask(&self, arguments: &str) -> Result<Value> {
-        let mut command = command(&self.0);
-        command.args(arguments.split(' ')).args(["alg3", "--format", "json"]);
-        let output = command.output()?;
-        // Status 3 is that of an interval.
-        ensure!(matches!(output.status.code(), Some(0 | 3)), "{command:?} gave {output:?}");
-        Ok(serde_json::from_slice(&output.stdout)?)
-    }
-
     /// Has the checker confirm a cell.
     fn verify(&self, Ring { demon, l, n }: Ring, min_k: i64, stable_from: i64) -> Result<()> {
         let file = target().join(format!("certificates/alg3-{n}-{l}-{demon}.json"));
@@ -111,7 +100,7 @@ impl Product {
     fn exact(&self, demon: &'static str, l: i64, largest: i64) -> Result<Table> {
         eprintln!("l = {l}, {demon} demon, n up to {largest}");
         let cells = format!("-n 3..{largest} -l {l} --demon {demon}");
-        let table = self.ask(&format!("table {cells} --results {RESULTS_FILE}"))?;
+        let table = self.ask(&format!("table alg3 {cells} --results {RESULTS_FILE}"))?;
         let entry = |row: &Value| {
             let ring = Ring { demon, l, n: number(row, "/params/n")? };
             ensure!(row["status"] == "exact", "a cell is not exact: {row}");
@@ -124,15 +113,21 @@ impl Product {
     }
 
     fn construct(&self, Ring { demon, l, n }: Ring) -> Result<Constructed> {
-        let witness = self.ask(&format!("witness -n {n} -l {l} --demon {demon}"))?;
+        let witness = self.ask(&format!("witness alg3 -n {n} -l {l} --demon {demon}"))?;
         let (k, shift) = (number(&witness, "/params/k")?, number(&witness, "/trace/shift")?);
         Ok(Constructed { bound: k + 1, period: shift })
     }
 }
 
-fn number(document: &Value, pointer: &str) -> Result<i64> {
-    let number = document.pointer(pointer).and_then(Value::as_i64);
-    number.with_context(|| format!("the product gave no number for {pointer}"))
+/// The exact values that the results file holds, each as its demon, n, l and K.
+pub fn stored_values() -> Result<BTreeSet<(&'static str, i64, i64, i64)>> {
+    let value = |line: &str| {
+        let row = &serde_json::from_str::<Value>(line)?["entry"]["cell"]["row"];
+        let demon = DEMONS.into_iter().find(|&demon| row["demon"] == demon);
+        let (n, l) = (number(row, "/params/n")?, number(row, "/params/l")?);
+        Ok((demon.context("a cell has a demon")?, n, l, number(row, "/stable_from")?))
+    };
+    std::fs::read_to_string(root().join(RESULTS_FILE))?.lines().map(value).collect()
 }
 
 fn report_bounds(document: &Value) -> Result<(i64, i64)> {
@@ -164,6 +159,23 @@ fn exact_table(table: &Table, demon: &'static str) -> String {
     };
     let line = |n| row(n, ls.clone().map(|l| cell(Ring { demon, l, n })));
     markdown(row("n", ls.clone().map(|l| format!("l = {l}"))), (3..=largest.unwrap_or(0)).map(line))
+}
+
+/// How far Coq has checked each column of the exact tables.
+fn in_coq(table: &Table) -> String {
+    let count = |reach: [[i64; 2]; 8]| reach.as_flattened().iter().map(|n| n - 2).sum::<i64>();
+    let largest = |demon: usize| row(DEMONS[demon], LONG_REACH.map(|column| column[demon]));
+    format!(
+        "Coq has checked {} of these {} values: in each column, those up to the n below. \
+         `cargo xtask proofs` checks {} of\nthem, and with `--long` all.\n\n{}",
+        count(LONG_REACH),
+        table.len(),
+        count(SHORT_REACH),
+        markdown(
+            row("demon", (1..=LONG_REACH.len()).map(|l| format!("l = {l}"))),
+            [0, 1].map(largest)
+        )
+    )
 }
 
 fn not_monotone(table: &Table) -> String {
@@ -204,7 +216,7 @@ fn long_rings(product: &Product) -> Result<String> {
     for (n, l) in LONG_RINGS.into_iter().flat_map(|n| LONG_LS.map(|l| (n, l))) {
         let mut cells = vec![l.to_string()];
         for demon in DEMONS {
-            let found = product.ask(&format!("min-k -n {n} -l {l} --demon {demon}"))?;
+            let found = product.ask(&format!("min-k alg3 -n {n} -l {l} --demon {demon}"))?;
             let (least, most) = (number(&found, "/at_least")?, number(&found, "/at_most")?);
             let (lower, upper) = report_bounds(&found)?;
             cells.extend([format!("**{least}..{most}**"), format!("{lower}..{upper}")]);

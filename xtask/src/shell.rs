@@ -48,5 +48,15 @@ pub fn read(command: &mut Command) -> Result<String> {
 /// Builds the optimized `selfstab` command, and tells where it is.
 pub fn release_binary() -> Result<PathBuf> {
     run(&mut cargo("build --release --package selfstab-cli"))?;
-    Ok(target().join("release").join(format!("selfstab{}", std::env::consts::EXE_SUFFIX)))
+    Ok(binary("release"))
+}
+
+/// The same for the command that the tests run, which they have as a rule built already.
+pub fn debug_binary() -> Result<PathBuf> {
+    run(&mut cargo("test --quiet --workspace --locked --test cli --no-run"))?;
+    Ok(binary("debug"))
+}
+
+fn binary(profile: &str) -> PathBuf {
+    target().join(profile).join(format!("selfstab{}", std::env::consts::EXE_SUFFIX))
 }
