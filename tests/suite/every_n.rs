@@ -82,6 +82,9 @@ fn what_is_outside_the_fragment_is_undecided_with_its_line() {
     }
     let on_graphs =
         prove(&Algorithm::builtin("mis").unwrap(), &Params::new(), &Options::new()).unwrap();
+    assert!(matches!(on_graphs.limit(), Some(selfstab::Limit::Unsupported(_))), "{on_graphs}");
+    assert!(on_graphs.to_string().contains("unsupported"), "{on_graphs}");
+    assert_eq!(Proof::from_json(&on_graphs.to_json()).unwrap(), on_graphs);
     assert!(on_graphs.line().is_some() && on_graphs.to_string().contains("on a graph"));
     let growing =
         proof(&clearing("true", "true").replace("in 0..1", "in 0..n").replace("== 1", "> 0"));

@@ -6,8 +6,6 @@ use std::path::Path;
 
 use crate::budget::Limit;
 
-use crate::text::one_line;
-
 /// Why a request was refused. It displays as one line that names the cause.
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("{message}")]
@@ -121,4 +119,9 @@ impl From<Limit> for Error {
     fn from(limit: Limit) -> Self {
         Self { limit: Some(limit), ..Self::new(ErrorKind::Limit, limit) }
     }
+}
+
+/// `text` with a space for each control character.
+pub fn one_line(text: &str) -> String {
+    text.replace(char::is_control, " ")
 }

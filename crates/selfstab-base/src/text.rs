@@ -11,6 +11,7 @@ use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{Encoding, UTF_8};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
+pub use crate::error::one_line;
 use crate::{Error, Fail};
 
 /// The text of the file at `path`, or `too_long` if it has over `max_bytes`. Errors name the file.
@@ -88,11 +89,6 @@ pub fn stream(reader: impl Read) -> impl Read {
 /// Whether a file that starts with `bytes` is marked as UTF-16.
 pub fn is_utf16(bytes: &[u8]) -> bool {
     Encoding::for_bom(bytes).is_some_and(|(encoding, _)| encoding != UTF_8)
-}
-
-/// `text` with a space for each control character.
-pub fn one_line(text: &str) -> String {
-    text.replace(char::is_control, " ")
 }
 
 /// Whether some editor shows `character` as the end of a line. Each such one ends a comment, so

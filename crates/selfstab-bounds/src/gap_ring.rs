@@ -79,11 +79,14 @@ impl GapRing {
     }
 
     /// The same ring under the central or the distributed demon. What stabilizes there does so under
-    /// its own: see "Reductions" in `docs/methods/engines.md`.
+    /// its own: see "Reductions" in `docs/methods/engines.md`. Any other demon stays, and the window method refuses it.
     #[must_use]
     pub fn under_covering_demon(self) -> Self {
-        let is_central = matches!(self.demon, Demon::Central | Demon::LocallyCentral);
-        self.under(if is_central { Demon::Central } else { Demon::Distributed })
+        match self.demon {
+            Demon::LocallyCentral => self.under(Demon::Central),
+            Demon::Synchronous => self.under(Demon::Distributed),
+            _ => self,
+        }
     }
 
     /// The instance with k states, whose rules are numbered as they are here.

@@ -8,7 +8,7 @@ use std::cmp::Ordering;
 use selfstab_base::{Budget, Limit};
 use selfstab_engine::graph::{Graph, Run, Steps, System};
 use selfstab_state::replay::ReplayError;
-use selfstab_state::{Demon, Move, Protocol, State, Trace};
+use selfstab_state::{Demon, Move, Protocol, Scheduler, State, Trace};
 
 /// With at most two rules each, this many machines have under a million joint steps.
 const MAX_JOINT_MOVERS: usize = 12;
@@ -35,7 +35,7 @@ pub(crate) struct Orbits<'a> {
 impl Orbits<'_> {
     /// Everything reachable. Too many starts are refused before any is stored.
     pub(crate) fn graph(&self, budget: &Budget) -> Result<Graph<State>, ReplayError> {
-        if self.demon != Demon::Central && self.machines() > MAX_JOINT_MOVERS {
+        if !Scheduler::of(self.demon).is_single() && self.machines() > MAX_JOINT_MOVERS {
             return Err(TOO_MANY_MOVERS.into());
         }
         let starts = (0..self.machines()).map(|first| self.count_starts(first));

@@ -10,7 +10,7 @@ use selfstab_base::{Budget, Error, Fail, Limit};
 use selfstab_engine::{Cost, Decided, Engine, Member, Problem, Query, Solver, Task};
 use selfstab_lang::Program;
 use selfstab_state::replay::Replay;
-use selfstab_state::{Basis, Counterexample, Notion, Shift};
+use selfstab_state::{Basis, Counterexample, Features, Notion, Shift};
 
 use crate::window::{self, Window};
 use crate::{Algorithm, GapRing, recognise, report_bounds, witness};
@@ -20,7 +20,7 @@ pub struct WindowMethod {
     is_verbatim: bool,
     family: Option<Family>,
     /// The proof by patterns, if any, of the last instance that was asked about alone.
-    latest: Option<window::Proof>,
+    latest: Option<window::PatternProof>,
 }
 
 /// The work that all k share, where a program is one ring for every k.
@@ -95,6 +95,10 @@ impl Solver for WindowMethod {
         Engine::Window.name()
     }
 
+    fn supports(&self) -> Features {
+        Features::NONE
+    }
+
     fn serves(&self, problem: &Problem<'_>, query: Query) -> Result<(), &'static str> {
         if query != Query::Verdict {
             return Err("the window engine gives verdicts, not times");
@@ -103,9 +107,7 @@ impl Solver for WindowMethod {
             None => {
                 "the window engine serves only alg2, alg3 and their variants, known by their rules"
             }
-            Some(_) if problem.notion.refinement().is_some() => {
-                "the window engine takes no bound on the faults, and no weak or pseudo-stabilization"
-            }
+
             Some(_) if !problem.symmetry => {
                 "the window engine cannot do without the shift symmetry"
             }
@@ -179,6 +181,10 @@ impl Construction {
 impl Solver for Construction {
     fn name(&self) -> &'static str {
         Basis::Construction.name()
+    }
+
+    fn supports(&self) -> Features {
+        Features::NONE
     }
 
     fn serves(&self, problem: &Problem<'_>, _: Query) -> Result<(), &'static str> {

@@ -99,25 +99,29 @@ impl Computed {
         mix(operands.wrapping_add(operation.into())) as usize & (self.slots.len() - 1)
     }
 }
+#[cfg(test)]
+mod tests {
+    use super::*;
 
-#[test]
-fn an_operation_stays_polynomial_when_every_key_collides() {
-    use crate::Forest;
+    #[test]
+    fn an_operation_stays_polynomial_when_every_key_collides() {
+        use crate::Forest;
 
-    const LEVELS: usize = 24;
-    let mut forest = Forest::new(vec![2; LEVELS], &Budget::default()).unwrap();
-    forest.computed = Computed { most_slots: 1, ..Computed::new(&Budget::default()).unwrap() };
-    // The tuples whose digits add up to a multiple of `modulus`: few nodes, and very many paths.
-    let multiples = |forest: &mut Forest, modulus: usize| {
-        let leaves = (0..modulus).map(|sum| Node::leaf((sum == 0).into())).collect();
-        let above = |below: Vec<Node>, level| {
-            let children = |sum: usize| [below[sum], below[(sum + 1) % modulus]];
-            (0..modulus).map(|sum| forest.node(level, &children(sum)).unwrap()).collect()
+        const LEVELS: usize = 24;
+        let mut forest = Forest::new(vec![2; LEVELS], &Budget::default()).unwrap();
+        forest.computed = Computed { most_slots: 1, ..Computed::new(&Budget::default()).unwrap() };
+        // The tuples whose digits add up to a multiple of `modulus`: few nodes, and very many paths.
+        let multiples = |forest: &mut Forest, modulus: usize| {
+            let leaves = (0..modulus).map(|sum| Node::leaf((sum == 0).into())).collect();
+            let above = |below: Vec<Node>, level| {
+                let children = |sum: usize| [below[sum], below[(sum + 1) % modulus]];
+                (0..modulus).map(|sum| forest.node(level, &children(sum)).unwrap()).collect()
+            };
+            (0..LEVELS).rev().fold(leaves, above)[0]
         };
-        (0..LEVELS).rev().fold(leaves, above)[0]
-    };
-    let [two, three, six] = [2, 3, 6].map(|modulus| multiples(&mut forest, modulus));
-    let before = forest.work();
-    assert_eq!(forest.and(two, three), Ok(six));
-    assert!(forest.work() - before <= 6 * LEVELS as u64, "{}", forest.work() - before);
+        let [two, three, six] = [2, 3, 6].map(|modulus| multiples(&mut forest, modulus));
+        let before = forest.work();
+        assert_eq!(forest.and(two, three), Ok(six));
+        assert!(forest.work() - before <= 6 * LEVELS as u64, "{}", forest.work() - before);
+    }
 }

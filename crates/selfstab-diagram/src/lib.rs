@@ -9,9 +9,11 @@
 mod collect;
 mod computed;
 mod forest;
+mod node;
 mod sets;
 mod weighted;
 
 pub use collect::Root;
-pub use forest::{Forest, Node};
+pub use forest::Forest;
+pub use node::Node;
 pub use weighted::{Function, Functions};

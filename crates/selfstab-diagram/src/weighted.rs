@@ -62,8 +62,8 @@ pub struct Functions {
     scratch: Vec<Function>,
     words: Vec<Node>,
     compared: u64,
-    /// When their [work](Self::work) is past this, operations fail with the limit.
-    pub allowance: (u64, Limit),
+    /// When their [work](Self::work) is past this, operations fail with [`Limit::GaveWay`].
+    pub allowance: u64,
 }
 
 impl Functions {
@@ -78,7 +78,7 @@ impl Functions {
             scratch: Vec::new(),
             words: Vec::new(),
             compared: 0,
-            allowance: (u64::MAX, Limit::Interrupted),
+            allowance: u64::MAX,
         })
     }
 
@@ -279,7 +279,7 @@ impl Functions {
     }
 
     fn afford(&self) -> Result<(), Limit> {
-        if self.work() > self.allowance.0 { Err(self.allowance.1) } else { Ok(()) }
+        if self.work() > self.allowance { Err(Limit::GaveWay) } else { Ok(()) }
     }
 
     #[inline]

@@ -1,13 +1,13 @@
 //! The two solvers that serve any finite protocol: one analysis, on either kind of sets.
 
 use selfstab_base::Error;
+use selfstab_state::encoding::Encoding;
 use selfstab_state::{
-    Basis, Demon, Fairness, Goal, Liveness, Shift, Stabilization, TimeUnit, Worst,
+    Basis, Fairness, Feature, Features, Liveness, Scheduler, Shift, TimeUnit, Worst,
 };
 
-use crate::analysis::{Analysis, Marks};
+use crate::analysis::{self, Analysis, Marks};
 use crate::chance::{count_tuples, lists_a_trap};
-use crate::encoding::Encoding;
 use crate::explicit::{Explicit, Layout};
 use crate::sets::Digitwise;
 use crate::symbolic::Symbolic;
@@ -62,15 +62,15 @@ impl Representation for BitSets {
             Some(model) if protocol.goal().is_random && query == Query::Verdict => {
                 Marks::Choices(model.choices(demon))
             }
-            _ => query.marks(demon),
+            _ => Marks::answering(query, demon),
         };
         let widths = marks.widen(&widths);
         let widest = widths.iter().copied().fold(1, usize::max) as u64;
-        let bytes = Layout::new(widths).set_bytes();
-        let nodes_per_kilobyte = match (query, demon, notion.fairness) {
+        let bytes = Layout::new(widths, task.problem.thresholds).set_bytes();
+        let nodes_per_kilobyte = match (query, Scheduler::of(demon), notion.fairness) {
             (Query::Worst(TimeUnit::Steps | TimeUnit::Moves), ..) => 512,
             (Query::Worst(_), ..) => 1024,
-            (_, Demon::Central, Fairness::None) => 24,
+            (_, Scheduler::SINGLE, Fairness::None) => 24,
             _ => 192,
         };
         let work = (bytes / 1024 * nodes_per_kilobyte).saturating_add(HEAD_START / widest);
@@ -78,14 +78,14 @@ impl Representation for BitSets {
     }
 
     fn sets(task: &mut Task<'_>, marks: Marks) -> Result<Explicit, Error> {
-        let Problem { protocol, symmetry, budget, .. } = task.problem;
+        let Problem { protocol, symmetry, thresholds, budget, .. } = task.problem;
         if task.model.is_none() {
             // Refuse before any compiling what even the best symmetry would leave too large.
             budget.poll()?;
             let best = Shift::candidates(protocol).into_iter().find(|_| symmetry);
-            Explicit::new(Encoding::new(protocol, best)?.widths, budget)?;
+            Explicit::new(Encoding::new(protocol, best)?.widths, thresholds, budget)?;
         }
-        Ok(Explicit::new(marks.widen(&task.model()?.encoding.widths), budget)?)
+        Ok(Explicit::new(marks.widen(&task.model()?.encoding.widths), thresholds, budget)?)
     }
 }
 
@@ -99,14 +99,22 @@ impl Representation for Diagrams {
     }
 
     fn sets(task: &mut Task<'_>, marks: Marks) -> Result<Symbolic, Error> {
-        Ok(Symbolic::new(marks.widen(&task.model()?.encoding.widths), task.problem.budget)?
-            .with_max_work(task.max_work))
+        Ok(Symbolic::new(
+            marks.widen(&task.model()?.encoding.widths),
+            task.problem.thresholds,
+            task.problem.budget,
+        )?
+        .with_max_work(task.max_work))
     }
 }
 
 impl<R: Representation> Solver for R {
     fn name(&self) -> &'static str {
         R::ENGINE.name()
+    }
+
+    fn supports(&self) -> Features {
+        analysis::SUPPORTS
     }
 
     fn serves(&self, problem: &Problem<'_>, _: Query) -> Result<(), &'static str> {
@@ -145,19 +153,23 @@ impl<R: Representation> Solver for R {
     }
 
     fn worst(&mut self, task: &mut Task<'_>, unit: TimeUnit) -> Result<Worst, Error> {
-        analyse::<R, _>(task, Query::Worst(unit).marks(task.problem.demon), |it| it.worst(unit))
+        analyse::<R, _>(task, Marks::answering(Query::Worst(unit), task.problem.demon), |it| {
+            it.worst(unit)
+        })
     }
 }
 
 /// Whether an illegal trap is the only endless run that matters, and the demon has few choices in a
 /// state. Listing those then takes far less than a bit for each way of marking a state.
 fn suits_listing(&Problem { protocol, demon, notion, .. }: &Problem<'_>) -> bool {
-    let Goal { is_random, liveness, responses, .. } = protocol.goal();
-    *is_random
-        && demon == Demon::Central
-        && notion.stabilization == Stabilization::Strong
-        && *liveness == Liveness::Unspecified
-        && responses.is_empty()
+    const SUPPORTS: Features = {
+        use Feature::*;
+        Features::new(&[Faults, Always, Start, Random, Shared, Assume])
+    };
+    protocol.goal().is_random
+        && protocol.goal().liveness == Liveness::Unspecified
+        && Scheduler::of(demon).is_single()
+        && SUPPORTS.admit(protocol, notion).is_ok()
 }
 
 /// What `ask` finds on sets with these `marks`.

@@ -1,33 +1,38 @@
 //! Violations and worst runs of any protocol.
 //!
 //! Every method is a [`Solver`], and a [`Portfolio`] chooses among them. Two serve any protocol.
-//! An `encoding` turns states into tuples of digits, one tuple for each orbit of a shift symmetry.
+//! The state crate's `encoding` turns states into tuples of digits, one tuple for each orbit of a shift symmetry.
 //! The protocol is compiled to a `model` over those tuples, and a demon's steps to a `transducer`.
 //! An `analysis` then answers each question by preimages and fixpoints on either kind of `sets`:
 //! the `explicit` bit arrays or the `symbolic` diagrams. Where machines see so much of the state that
-//! tables do not pay, `words` computes the same `space` straight from the rules. Expected times are [`chance`]'s. What is not a finite protocol goes to
-//! [`graph`] instead. docs/methods/engines.md has a diagram, and the reasons.
+//! tables do not pay, `words` computes the same `space` straight from the rules, for the `small` solver.
+//! Expected times are [`chance`]'s. What is not a finite protocol goes to [`graph`] instead.
+//! docs/methods/engines.md has a diagram, and the reasons.
 
 mod analysis;
 pub mod chance;
-mod encoding;
 mod explicit;
 mod general;
 pub mod graph;
 mod model;
-pub mod order;
 mod portfolio;
+mod problem;
 pub mod ranking;
 mod sets;
+mod small;
 mod solver;
 mod space;
+mod step_kind;
 mod symbolic;
 #[cfg(test)]
 mod tests;
+mod thresholds;
 mod transducer;
 pub mod violations;
 mod words;
 
 pub use model::Census;
-pub use portfolio::{Engine, Estimate, Finding, Portfolio};
-pub use solver::{Cost, Decided, Member, Problem, Query, Shortcuts, Solver, Starts, Task};
+pub use portfolio::{Estimate, Finding, Portfolio};
+pub use problem::{Problem, Query, Shortcuts, Starts};
+pub use solver::{Cost, Decided, Engine, Member, Solver, Task};
+pub use thresholds::Thresholds;

@@ -1,4 +1,4 @@
-//! The one place that chooses among the solvers.
+//! Chooses among the solvers that serve a problem.
 //!
 //! It goes by their [`Cost`]s alone. A specialised solver, such as the window method, comes first, and
 //! then one for which the problem is *small*. Otherwise the explicit engine *sweeps* all states. The cost
@@ -7,36 +7,12 @@
 
 use std::collections::BTreeSet;
 
-use selfstab_base::{Budget, Error, Fail, Limit, named};
-use selfstab_state::{Basis, Demon, Shift, Stabilization, TimeUnit, Verdict, Worst};
+use selfstab_base::{Budget, Error, Fail, Limit};
+use selfstab_state::{Basis, Scheduler, Shift, Stabilization, TimeUnit, Verdict, Worst};
 
 use crate::general::{BitSets, Diagrams};
-use crate::symbolic::OUT_OF_WORK;
-use crate::words::WordSets;
-use crate::{Census, Cost, Decided, Member, Problem, Query, Solver, Starts, Task};
-
-/// A way of searching.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Engine {
-    /// Whichever of the others suits the instance.
-    #[default]
-    Auto,
-    /// A bit for each state. It serves any algorithm.
-    Explicit,
-    /// Sets of states as decision diagrams. It serves any algorithm with finite variables.
-    Symbolic,
-    /// Only the states that can lie on a cycle. It gives verdicts for the rules of `alg2` and
-    /// `alg3`, and their variants, with k > l, under the central and distributed demons.
-    Window,
-}
-
-named!(Engine, "engine", {
-    Auto => "auto",
-    Explicit => "explicit",
-    Symbolic => "symbolic",
-    Window => "window",
-});
+use crate::small::WordSets;
+use crate::{Census, Cost, Decided, Engine, Member, Problem, Query, Solver, Starts, Task};
 
 /// A verdict, and how it was reached.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -98,12 +74,12 @@ type Attempt<T> = (&'static str, Result<T, Limit>);
 struct ByCost {
     specialised: Option<usize>,
     small: Option<(usize, u64)>,
-    sweep: Option<Sweeper>,
+    sweep: Option<SweepCost>,
     unpredictable: Option<usize>,
 }
 
 /// The position of a solver, and its [`Cost::Sweep`].
-struct Sweeper {
+struct SweepCost {
     solver: usize,
     bytes: u64,
     work: u64,
@@ -185,8 +161,8 @@ impl Portfolio {
         let mut times: Vec<(TimeUnit, Worst)> = Vec::new();
         for &unit in units {
             let steps = times.iter().find(|(known, _)| *known == TimeUnit::Steps);
-            let worst = match (steps, unit, problem.demon) {
-                (Some((_, steps)), TimeUnit::Moves, Demon::Central) => steps.clone(),
+            let worst = match (steps, unit, Scheduler::of(problem.demon)) {
+                (Some((_, steps)), TimeUnit::Moves, Scheduler::SINGLE) => steps.clone(),
                 _ => {
                     let solvers = self.serving(&problem, Query::Worst(unit))?;
                     let ask =
@@ -264,11 +240,21 @@ impl Portfolio {
         if query != Query::Verdict {
             problem.notion.has_times()?;
         }
-        let replies: Vec<_> = self.solvers.iter().map(|it| it.serves(problem, query)).collect();
-        let serving: Vec<usize> = (0..replies.len()).filter(|&it| replies[it].is_ok()).collect();
-        match replies.iter().find_map(|reply| reply.err()) {
+        let (mut serving, mut lacking, mut unsuited) = (Vec::new(), None, None);
+        for (position, solver) in self.solvers.iter().enumerate() {
+            match (
+                solver.serves(problem, query),
+                solver.supports().admit(problem.protocol, problem.notion),
+            ) {
+                (Ok(()), Ok(())) => serving.push(position),
+                (Ok(()), Err(feature)) => lacking = lacking.or(Some((solver, feature))),
+                (Err(reason), _) => unsuited = unsuited.or(Some(reason)),
+            }
+        }
+        match lacking {
             _ if !serving.is_empty() => Ok(serving),
-            refusal => Err(Error::unsupported(refusal.unwrap_or("there is no such engine here"))),
+            Some((solver, feature)) => Err(Error::unsupported(solver.refusal(feature))),
+            None => Err(Error::unsupported(unsuited.unwrap_or("there is no such engine here"))),
         }
     }
 
@@ -278,7 +264,9 @@ impl Portfolio {
             match self.solvers[solver].cost(task, query) {
                 Cost::Specialised => found.specialised = Some(solver),
                 Cost::Small { work } => found.small = Some((solver, work)),
-                Cost::Sweep { bytes, work } => found.sweep = Some(Sweeper { solver, bytes, work }),
+                Cost::Sweep { bytes, work } => {
+                    found.sweep = Some(SweepCost { solver, bytes, work })
+                }
                 Cost::Unpredictable => found.unpredictable = Some(solver),
             }
         }
@@ -314,7 +302,7 @@ impl Portfolio {
         if let (None, Some((small, work))) = (specialised, small) {
             if let Some(unpredictable) = unpredictable.filter(|_| work > 0) {
                 match attempt(self, task, unpredictable, work)? {
-                    (_, Err(Limit::Size(_) | Limit::Memory { .. })) => {
+                    (_, Err(Limit::GaveWay | Limit::Size(_) | Limit::Memory { .. })) => {
                         (task.model, task.shift) = (None, None)
                     }
                     last => return Ok(last),
@@ -348,10 +336,10 @@ impl Portfolio {
         if let Err(error) = task.model() {
             return Ok((self.solvers[unpredictable].name(), Err(error.into_limit()?)));
         }
-        if let Some(Sweeper { solver: sweep, work, .. }) = fitting(self, task) {
+        if let Some(SweepCost { solver: sweep, work, .. }) = fitting(self, task) {
             if work > 0 {
                 match attempt(self, task, unpredictable, work)? {
-                    (_, Err(OUT_OF_WORK | Limit::Memory { .. })) => {}
+                    (_, Err(Limit::GaveWay | Limit::Memory { .. })) => {}
                     last => return Ok(last),
                 }
             }
@@ -368,6 +356,7 @@ impl Portfolio {
 mod tests {
     use super::*;
     use selfstab_base::ErrorKind;
+    use selfstab_state::{Demon, Features};
 
     /// A specialised solver that always ends with this error.
     struct Stopping(Error);
@@ -375,6 +364,10 @@ mod tests {
     impl Solver for Stopping {
         fn name(&self) -> &'static str {
             "window"
+        }
+
+        fn supports(&self) -> Features {
+            Features::NONE
         }
 
         fn serves(&self, _: &Problem<'_>, _: Query) -> Result<(), &'static str> {
@@ -387,6 +380,33 @@ mod tests {
 
         fn decide(&mut self, _: &mut Task<'_>) -> Result<Decided, Error> {
             Err(self.0.clone())
+        }
+    }
+
+    #[test]
+    fn a_solver_is_never_given_a_feature_that_it_has_not_named() {
+        let budget = Budget::default();
+        let ring = "ring 2\nvar x in 0..1\nmachine i in 0..1 { x[i] == 1 -> x[i] := 0 }\n";
+        for (lines, feature) in [
+            ("legal always true", "`legal always`"),
+            ("legal true\nstart x[0] == 0", "`start`"),
+            ("legal true\nlive true leads to true", "`leads to`"),
+            ("shared var y in 0..1\nlegal true", "`shared var`"),
+            ("const c in 0..1\nassume c[0] == 0\nlegal true", "`assume`"),
+        ] {
+            let protocol = crate::tests::protocol(&format!("{ring}{lines}"));
+            let decide = |engine| {
+                let solver = Stopping(Error::defect("it was asked"));
+                Portfolio::new(engine).with(solver).decide(Problem::new(
+                    &protocol,
+                    Demon::Central,
+                    &budget,
+                ))
+            };
+            assert_eq!(decide(Engine::Auto).unwrap().engine, "explicit");
+            let refusal = decide(Engine::Window).unwrap_err();
+            assert_eq!(refusal.kind(), ErrorKind::Unsupported);
+            assert_eq!(refusal.to_string(), format!("the window engine does not cover {feature}"));
         }
     }
 

@@ -2,11 +2,11 @@
 
 use selfstab_base::{Error, FastMap, Limit};
 use selfstab_diagram::{Forest, Node};
+use selfstab_state::encoding::Encoding;
 use selfstab_state::{Shift, Stabilization};
 
 use crate::Problem;
 use crate::analysis::{Analysis, Marks};
-use crate::encoding::Encoding;
 use crate::model::Model;
 use crate::space::Region;
 use crate::symbolic::Symbolic;
@@ -35,16 +35,17 @@ pub struct Ranking<T> {
     pub moving: Vec<(usize, Vec<T>)>,
 }
 
-/// The machines are in the [usual order](crate::order::of). Under a `shift`, the sets have the states
+/// The machines are in the [usual order](selfstab_state::encoding::order::of). Under a `shift`, the sets have the states
 /// in which the first machine's first shifted variable has its least value.
 pub fn find<B: Builder>(
     problem: Problem<'_>,
     shift: Option<Shift>,
     builder: &mut B,
 ) -> Result<Ranking<B::Set>, Error> {
-    let mut model = Model::new(Encoding::new(problem.protocol, shift)?, problem.budget)?;
+    let mut model =
+        Model::new(Encoding::new(problem.protocol, shift)?, problem.thresholds, problem.budget)?;
     let encoding = &model.encoding.clone();
-    let sets = &mut Symbolic::new(encoding.widths.clone(), problem.budget)?;
+    let sets = &mut Symbolic::new(encoding.widths.clone(), problem.thresholds, problem.budget)?;
     let mut analysis = Analysis::new(problem, Marks::None, encoding, &mut model, sets)?;
     analysis.reach()?;
     let reached = problem
@@ -75,9 +76,11 @@ pub fn rounds<B: Builder>(
     shift: Option<Shift>,
     builder: &mut B,
 ) -> Result<Vec<B::Set>, Error> {
-    let mut model = Model::new(Encoding::new(problem.protocol, shift)?, problem.budget)?;
+    let mut model =
+        Model::new(Encoding::new(problem.protocol, shift)?, problem.thresholds, problem.budget)?;
     let encoding = &model.encoding.clone();
-    let sets = &mut Symbolic::new(Marks::Bit.widen(&encoding.widths), problem.budget)?;
+    let sets =
+        &mut Symbolic::new(Marks::Bit.widen(&encoding.widths), problem.thresholds, problem.budget)?;
     let mut analysis = Analysis::new(problem, Marks::Bit, encoding, &mut model, sets)?;
     analysis.reach()?;
     let layers = analysis.rounds()?.map_or(Vec::new(), |it| it.under_way);

@@ -1,6 +1,4 @@
 //! Sets that are read a digit at a time, and so can follow a transducer.
-//!
-//! A [`Model`] is a [`Space`] for every kind of such sets: it gives them its regions and steps.
 
 use std::hash::Hash;
 use std::ops::ControlFlow;
@@ -9,10 +7,8 @@ use std::sync::Arc;
 use selfstab_base::{FastSet, Limit};
 use selfstab_diagram::{Forest, Node};
 
-use crate::model::Model;
-use crate::space::{Region, Sets, Space, TupleRun, Visitor, escape_on};
-use crate::symbolic::Symbolic;
-use crate::transducer::{Stage, StepKind, Transducer};
+use crate::space::{Sets, Visitor};
+use crate::transducer::{Stage, Transducer};
 
 pub(crate) trait Digitwise: Sets {
     /// The part of a set that begins with some digits.
@@ -20,7 +16,7 @@ pub(crate) trait Digitwise: Sets {
 
     fn relation_of(&mut self, transducer: Arc<Transducer>) -> Self::Relation;
 
-    /// The set of a diagram. The diagram lacks any [marks](crate::transducer::Mark), so they may have any value.
+    /// The set of a diagram. The diagram lacks any [marks](crate::step_kind::Mark), so they may have any value.
     fn load(&mut self, forest: &Forest, set: Node) -> Result<Self::Set, Limit>;
 
     fn cursor(&self, set: &Self::Set) -> Self::Cursor;
@@ -54,41 +50,6 @@ pub(crate) trait Digitwise: Sets {
         if let Some(root) = transducer.root {
             let _ = walk.extend(&mut Vec::new(), &mut Vec::new(), root, self.cursor(target));
         }
-    }
-}
-
-impl<S: Digitwise> Space<S> for Model<'_> {
-    fn region(&mut self, sets: &mut S, region: Region) -> Result<S::Set, Limit> {
-        sets.load(&self.forest, self.diagram(region))
-    }
-
-    fn steps(&mut self, sets: &mut S, kind: StepKind) -> Result<S::Relation, Limit> {
-        Ok(sets.relation_of(self.transducer(kind)?))
-    }
-
-    fn near_legal(
-        &mut self,
-        sets: &mut S,
-        kind: StepKind,
-        nth: usize,
-    ) -> Result<Option<S::Set>, Limit> {
-        let steps = self.transducer(kind)?;
-        self.boxes(&steps)?.get(nth).map(|&it| sets.load(&self.forest, it)).transpose()
-    }
-
-    fn first_in_both(&mut self, [one, other]: [Region; 2]) -> Result<Option<Vec<u32>>, Limit> {
-        let both = self.forest.and(self.diagram(one), self.diagram(other))?;
-        Ok(self.forest.first(both))
-    }
-
-    /// One step is cheap on diagrams, whichever sets the rest of the search uses.
-    fn escape(&mut self, kind: StepKind) -> Result<Option<TupleRun>, Limit> {
-        let mut sets = Symbolic::new(self.encoding.widths.clone(), self.budget)?;
-        escape_on(self, &mut sets, kind)
-    }
-
-    fn is_privileged(&self, level: usize, digits: &[u32]) -> bool {
-        self.forest.follow(self.privileged[level], digits) == Node::FULL
     }
 }
 

@@ -2,104 +2,36 @@
 
 use std::convert::Infallible;
 
-use selfstab_base::{Budget, Error};
-use selfstab_state::{Basis, Counterexample, Demon, Notion, Protocol, Shift, TimeUnit, Worst};
+use selfstab_base::{Budget, Error, named};
+use selfstab_state::encoding::Encoding;
+use selfstab_state::{Basis, Counterexample, Feature, Features, Shift, TimeUnit, Worst};
 
-use crate::analysis::Marks;
-use crate::encoding::Encoding;
 use crate::model::{Census, Model, Narrowing, symmetry};
-use crate::words::Rules;
+use crate::words::WordModel;
+use crate::{Problem, Query};
 
-/// One instance, with the runs that count and the means that are allowed.
-#[derive(Clone, Copy)]
-pub struct Problem<'a> {
-    /// The rules and the goal.
-    pub protocol: &'a Protocol,
-    /// Who may move together.
-    pub demon: Demon,
-    /// Which runs count, and what they have to do.
-    pub notion: Notion,
-    /// Where runs start, as far as the rules and the notion leave that open.
-    pub starts: Starts,
-    /// Whether one state may stand for all its shifts, where that is proved sound.
-    pub symmetry: bool,
-    /// Where the shortcuts of a search are taken.
-    pub shortcuts: Shortcuts,
-    /// Whether a worst time is to come with a run that takes it.
-    pub wants_runs: bool,
-    /// When to give up.
-    pub budget: &'a Budget,
+/// A way of searching.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Engine {
+    /// Whichever of the others suits the instance.
+    #[default]
+    Auto,
+    /// A bit for each state. It serves any algorithm.
+    Explicit,
+    /// Sets of states as decision diagrams. It serves any algorithm with finite variables.
+    Symbolic,
+    /// Only the states that can lie on a cycle. It gives verdicts for the rules of `alg2` and
+    /// `alg3`, and their variants, with k > l, under the central and distributed demons.
+    Window,
 }
 
-impl<'a> Problem<'a> {
-    /// Every run of `demon` from every state, with any symmetry allowed.
-    pub fn new(protocol: &'a Protocol, demon: Demon, budget: &'a Budget) -> Self {
-        let (notion, starts) = (Notion::default(), Starts::All);
-        let shortcuts = Shortcuts::WhereLarge;
-        Self {
-            protocol,
-            demon,
-            notion,
-            starts,
-            symmetry: true,
-            shortcuts,
-            wants_runs: true,
-            budget,
-        }
-    }
-}
-
-/// Whether to take the ways that pay only on a large instance: docs/methods/shortcuts.md has them. They
-/// change no verdict and no time, but may give another run as the evidence.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Shortcuts {
-    /// None, as their plain twin.
-    Never,
-    /// Above about a million tuples.
-    WhereLarge,
-    /// At any size, to test them.
-    Always,
-}
-
-/// The states from which runs start.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Starts {
-    /// Every state.
-    All,
-    /// The variables are whole numbers without bound, and start at most this far apart.
-    Spread(i64),
-}
-
-impl Starts {
-    /// What a verdict covers, where that is not every state.
-    pub fn scope(self) -> Option<String> {
-        let Self::Spread(spread) = self else { return None };
-        Some(format!(
-            "every start whose values differ by at most {spread}, and all that it can reach; \
-             not all of Z^n"
-        ))
-    }
-}
-
-/// What is asked about a problem.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Query {
-    /// Whether it stabilizes.
-    Verdict,
-    /// How long it can take, given that it does.
-    Worst(TimeUnit),
-}
-
-impl Query {
-    /// The marks of the sets that answer it. Rounds need a bit, unless every step is one.
-    pub(crate) fn marks(self, demon: Demon) -> Marks {
-        match self {
-            Self::Worst(TimeUnit::Rounds) if demon != Demon::Synchronous => Marks::Bit,
-            Self::Worst(TimeUnit::Movers) => Marks::Bit,
-            _ => Marks::None,
-        }
-    }
-}
+named!(Engine, "engine", {
+    Auto => "auto",
+    Explicit => "explicit",
+    Symbolic => "symbolic",
+    Window => "window",
+});
 
 /// What a solver can tell of its cost before it starts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -131,7 +63,7 @@ pub struct Task<'a> {
     /// After this much work, counted in nodes of diagrams, a solver makes way for another.
     pub max_work: u64,
     pub(crate) model: Option<Model<'a>>,
-    pub(crate) words: Option<Rules<'a>>,
+    pub(crate) words: Option<WordModel<'a>>,
     pub(crate) narrowing: Narrowing,
     /// For a randomized protocol: whether it stabilizes whatever the coins do, once that is known.
     pub(crate) surely: Option<bool>,
@@ -156,7 +88,7 @@ impl<'a> Task<'a> {
             .model
             .as_ref()
             .map(Model::census)
-            .or_else(|| self.words.as_ref().map(Rules::census))?;
+            .or_else(|| self.words.as_ref().map(WordModel::census))?;
         let (Narrowing { legal, reached, untriggered }, goal) =
             (self.narrowing.clone(), self.problem.protocol.goal());
         let legal = if goal.always { legal? } else { census.legal };
@@ -165,19 +97,25 @@ impl<'a> Task<'a> {
         Some(Census { legal, reached, untriggered_lines, ..census })
     }
 
+    /// The protocol as words, which are compiled once.
+    pub(crate) fn words(&mut self) -> Result<&mut WordModel<'a>, Error> {
+        let words = self.words.take().map_or_else(|| WordModel::new(self.problem), Ok)?;
+        Ok(self.words.insert(words))
+    }
+
     /// The compiled protocol. The first call also looks for a symmetry.
     pub(crate) fn model(&mut self) -> Result<&mut Model<'a>, Error> {
-        let Problem { protocol, symmetry, budget, .. } = self.problem;
+        let Problem { protocol, notion, symmetry, thresholds, budget, .. } = self.problem;
         let model = match self.model.take() {
             Some(model) => model,
             None => {
                 budget.poll()?;
-                self.shift = if symmetry && !protocol.goal().is_random {
-                    symmetry::find(protocol, budget)?
+                self.shift = if symmetry && Shift::SUPPORTS.admit(protocol, notion).is_ok() {
+                    symmetry::find(protocol, thresholds, budget)?
                 } else {
                     None
                 };
-                Model::new(Encoding::new(protocol, self.shift.clone())?, budget)?
+                Model::new(Encoding::new(protocol, self.shift.clone())?, thresholds, budget)?
             }
         };
         Ok(self.model.insert(model))
@@ -210,7 +148,15 @@ pub trait Solver {
     /// What results call it.
     fn name(&self) -> &'static str;
 
-    /// Succeeds if it can answer `query` about `problem`, and otherwise says why not.
+    /// The features that it knows. It is never given a problem with another.
+    fn supports(&self) -> Features;
+
+    /// Why it refuses a problem with `feature`, which it does not support.
+    fn refusal(&self, feature: Feature) -> String {
+        format!("the {} engine does not cover {feature}", self.name())
+    }
+
+    /// Succeeds if it can answer `query` about `problem`, features apart, and otherwise says why not.
     fn serves(&self, problem: &Problem<'_>, query: Query) -> Result<(), &'static str>;
 
     /// What `query`, which it serves, would cost.

@@ -6,7 +6,7 @@ use num_bigint::BigUint;
 use selfstab_base::Limit;
 
 use crate::graph::Run;
-use crate::transducer::StepKind;
+use crate::step_kind::StepKind;
 
 /// A run through tuples of digits. Its movers are levels.
 pub(crate) type TupleRun = Run<Vec<u32>>;

@@ -1,15 +1,25 @@
-//! Files of graphs: which format one has, and what a result says was read.
+//! Files of graphs: which format one has, and what it holds.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use selfstab_base::{Error, Fail, text};
 use serde::{Deserialize, Serialize};
 
 use crate::list::List;
-use crate::source::Content;
-use crate::{Graph, dot, edges, graph6};
+use crate::{Class, Graph, Reading, dot, edges, graph6};
 
 const MAX_BYTES: u64 = 16 << 20;
+
+/// The graphs that a file or an argument gives.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Content {
+    /// The family of this name, with the node that is to be its root.
+    Sized(Option<String>),
+    Class(Class),
+    One(Arc<Graph>),
+    List(Arc<List>),
+}
 
 /// Formats that are not read: the name, the extensions, and the function of networkx that reads it.
 const FOREIGN: [(&str, &[&str], &str); 4] = [
@@ -18,27 +28,6 @@ const FOREIGN: [(&str, &[&str], &str); 4] = [
     ("GEXF", &["gexf"], "read_gexf"),
     ("Pajek", &["paj"], "read_pajek"),
 ];
-
-/// What was read from a file, so that the user can see that it is the graph that was meant.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Reading {
-    /// How many graphs it has.
-    pub graphs: usize,
-    /// How many nodes those have in all.
-    pub nodes: usize,
-    /// How many edges those have in all.
-    pub edges: usize,
-    /// The rows and columns that were passed over, each in words.
-    pub ignored: Vec<String>,
-}
-
-impl Reading {
-    pub(crate) fn count(&mut self, graph: &Graph) {
-        self.graphs += 1;
-        self.nodes += graph.nodes();
-        self.edges += graph.edges().count();
-    }
-}
 
 /// The graphs at `path`. DOT and graph6 are known by their extensions or else by how they begin, since
 /// a pipe has no extension. Anything else is a list of edges.

@@ -10,6 +10,7 @@ mod graph;
 mod graph6;
 mod list;
 mod numbering;
+mod reading;
 mod selection;
 mod source;
 pub mod symmetry;
@@ -17,8 +18,8 @@ pub mod symmetry;
 mod tests;
 
 pub use class::{Class, Labelling};
-pub use file::Reading;
 pub use graph::{Graph, MAX_EDGES, MAX_NODES};
 pub use numbering::{Cover, Numbering};
+pub use reading::Reading;
 pub use selection::Selection;
 pub use source::Source;

@@ -7,6 +7,7 @@ use itertools::Itertools;
 use selfstab_base::{Error, Fail, Named, unknown};
 use serde::{Deserialize, Serialize};
 
+use crate::file::Content;
 use crate::list::{self, List};
 use crate::numbering::Settled;
 use crate::selection::Given;
@@ -25,15 +26,6 @@ pub struct Source {
     has_root: bool,
     /// Whether they are taken as they come, if that was asked.
     is_given: Option<bool>,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) enum Content {
-    /// The family of this name, with the node that is to be its root.
-    Sized(Option<String>),
-    Class(Class),
-    One(Arc<Graph>),
-    List(Arc<List>),
 }
 
 impl Source {

@@ -21,7 +21,7 @@ pub fn automorphisms(graph: &Graph) -> Vec<Vec<usize>> {
 
 /// The images of the nodes under some isomorphism, which with `keeps_root` takes node 0 to node 0.
 pub fn isomorphism(one: &Graph, other: &Graph, keeps_root: bool) -> Option<Vec<usize>> {
-    let mut search = Search { effort: EFFORT };
+    let mut search = IsomorphismSearch { effort: EFFORT };
     let [own, theirs] = [one, other].map(|graph| search.colours(graph, keeps_root));
     search.isomorphism((one, &own), (other, &theirs))
 }
@@ -38,7 +38,7 @@ pub(crate) fn roots(graph: &Graph) -> Vec<usize> {
 /// These are the parents of a forest. Of the numberings that automorphisms take to one another, just
 /// one gives each node a greater number than its parent: see `docs/methods/graphs.md`.
 pub(crate) fn forest(graph: &Graph, keeps_root: bool) -> Vec<Option<usize>> {
-    let (nodes, mut search) = (graph.nodes(), Search { effort: EFFORT });
+    let (nodes, mut search) = (graph.nodes(), IsomorphismSearch { effort: EFFORT });
     // The colours with the first so many nodes singled out.
     let mut levels = vec![search.colours(graph, keeps_root)];
     for node in 0..nodes {
@@ -80,7 +80,8 @@ impl Orbits {
     }
 
     fn of(graph: &Graph) -> Self {
-        let (mut orbits, mut search) = (Self::trivial(graph.nodes()), Search { effort: EFFORT });
+        let (mut orbits, mut search) =
+            (Self::trivial(graph.nodes()), IsomorphismSearch { effort: EFFORT });
         let colours = search.colours(graph, false);
         // The least node of each orbit so far, singled out, after a hash of those colours.
         let mut firsts: Vec<(u64, Colours)> = Vec::new();
@@ -112,12 +113,12 @@ impl Orbits {
     }
 }
 
-struct Search {
+struct IsomorphismSearch {
     /// How much of [`EFFORT`] is left.
     effort: usize,
 }
 
-impl Search {
+impl IsomorphismSearch {
     fn colours(&mut self, graph: &Graph, has_root: bool) -> Colours {
         let plain = vec![1; graph.nodes()];
         if has_root { self.singled(graph, &plain, 0) } else { self.refined(graph, plain) }

@@ -8,7 +8,7 @@ use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use selfstab_base::Limit;
 
 use crate::Params;
-use crate::source::Span;
+use crate::span::Span;
 
 /// Why a program and some parameters do not make an instance.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -58,7 +58,7 @@ fn contrast(values: &Params) -> String {
 
 /// A mistake at a span. It is boxed because it travels up through deep recursion.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Problem(Box<Details>);
+pub(crate) struct Mistake(Box<Details>);
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 struct Details {
@@ -69,15 +69,15 @@ struct Details {
     limit: Option<Limit>,
 }
 
-impl Problem {
+impl Mistake {
     pub fn new(span: Span, message: impl Into<String>) -> Self {
         Self(Box::new(Details { span, message: message.into(), hint: None, limit: None }))
     }
 
     pub fn stopped(limit: Limit) -> Self {
-        let mut problem = Self::new(Span::default(), limit.to_string());
-        problem.0.limit = Some(limit);
-        problem
+        let mut mistake = Self::new(Span::default(), limit.to_string());
+        mistake.0.limit = Some(limit);
+        mistake
     }
 
     pub fn limit(&self) -> Option<Limit> {
@@ -108,7 +108,7 @@ impl Problem {
 /// snippet.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct SourceError {
-    problem: Problem,
+    mistake: Mistake,
     line: usize,
     line_text: String,
     /// The bytes of `line_text` at fault.
@@ -116,8 +116,8 @@ pub struct SourceError {
 }
 
 impl SourceError {
-    pub(crate) fn new(problem: Problem, line: usize, text: &str, marked: Range<usize>) -> Self {
-        Self { problem, line, line_text: text.to_owned(), marked }
+    pub(crate) fn new(mistake: Mistake, line: usize, text: &str, marked: Range<usize>) -> Self {
+        Self { mistake, line, line_text: text.to_owned(), marked }
     }
 
     /// The line, from 1.
@@ -132,12 +132,12 @@ impl SourceError {
 
     /// What is wrong.
     pub fn message(&self) -> &str {
-        self.problem.message()
+        self.mistake.message()
     }
 
     /// How it might be put right.
     pub fn hint(&self) -> Option<&str> {
-        self.problem.0.hint.as_deref()
+        self.mistake.0.hint.as_deref()
     }
 
     /// Several lines, starting with `error:`, that underline the place in the file called `origin`.

@@ -13,9 +13,10 @@ use selfstab_base::did_you_mean;
 
 use crate::check::{self, Needs};
 use crate::enclosure::{Enclosure, enclose, whole};
-use crate::error::Problem;
+use crate::error::Mistake;
 use crate::ground::Grounder;
-use crate::source::{Source, Span};
+use crate::source::Source;
+use crate::span::Span;
 use crate::term::{Definitions, Scalar, Set, Term};
 use crate::{Params, Program, SourceError, limits, parse};
 
@@ -33,10 +34,10 @@ impl<T> Open<T> {
     fn parse(
         text: &str,
         program: Option<&Program>,
-        read: impl FnOnce(&str) -> Result<(T, Needs), Problem>,
+        read: impl FnOnce(&str) -> Result<(T, Needs), Mistake>,
     ) -> Result<Arc<Self>, SourceError> {
         let source = Source::new(text.trim())?;
-        let (body, needs) = read(source.text()).map_err(|problem| source.locate(problem))?;
+        let (body, needs) = read(source.text()).map_err(|mistake| source.locate(mistake))?;
         Ok(Arc::new(Self { source, program: program.cloned(), needs, body }))
     }
 
@@ -54,7 +55,7 @@ impl<T> Open<T> {
     fn eval<U>(
         &self,
         params: &Params,
-        run: impl FnOnce(&mut Grounder<'_>, &T) -> Result<U, Problem>,
+        run: impl FnOnce(&mut Grounder<'_>, &T) -> Result<U, Mistake>,
     ) -> Result<U, SourceError> {
         if let Some((name, span)) = self.needed().find(|(name, _)| !params.contains_key(*name)) {
             return Err(self.source.locate(no_value(name, span, params)));
@@ -65,17 +66,17 @@ impl<T> Open<T> {
         let values = self.needs.parameters.iter().map(value).collect();
         let mut grounder = Grounder::new(&self.source, definitions, values);
         grounder.shape = ["diameter", "max_degree"].map(|name| params.get(name).copied());
-        run(&mut grounder, &self.body).map_err(|problem| match self.needs.has_definitions {
+        run(&mut grounder, &self.body).map_err(|mistake| match self.needs.has_definitions {
             // Its place may be in the file, which is another text.
-            true => self.source.locate(Problem::new(Span::default(), problem.message())),
-            false => self.source.locate(problem),
+            true => self.source.locate(Mistake::new(Span::default(), mistake.message())),
+            false => self.source.locate(mistake),
         })
     }
 }
 
-fn no_value(name: &str, span: Span, params: &Params) -> Problem {
+fn no_value(name: &str, span: Span, params: &Params) -> Mistake {
     let known: Vec<&str> = params.keys().map(String::as_str).collect();
-    Problem::new(span, format!("`{name}` has no value here")).hint(
+    Mistake::new(span, format!("`{name}` has no value here")).hint(
         match did_you_mean(name, known.iter().copied()) {
             Some(question) => question,
             None if known.is_empty() => "write a number".to_owned(),
@@ -96,7 +97,7 @@ impl Formula {
             let nodes = parse::expressions(text)?;
             match nodes.get(1) {
                 None => check::formula(&nodes[0], program.map(Program::scope)),
-                Some(second) => Err(Problem::new(second.span, "expected one value, found a list")),
+                Some(second) => Err(Mistake::new(second.span, "expected one value, found a list")),
             }
         });
         open.map(Self)
@@ -182,7 +183,7 @@ impl Values {
         if count > limits::VALUES as u128 {
             let span = Span { start: 0, end: self.0.source.text().len() };
             let message = format!("these are {count} values, and the limit is {}", limits::VALUES);
-            return Err(self.0.source.locate(Problem::new(span, message)));
+            return Err(self.0.source.locate(Mistake::new(span, message)));
         }
         let mut seen = BTreeSet::new();
         Ok(ranges.into_iter().flatten().filter(|&value| seen.insert(value)).collect())

@@ -12,7 +12,7 @@ use std::collections::HashMap;
 use selfstab_graph::Labelling;
 use selfstab_state::{BinaryOp, FoldOp};
 
-use crate::term::{Algorithm, Binder, Members, Property, Scalar, Set, Term};
+use crate::term::{Algorithm, Attribute, Binder, Members, Scalar, Set, Term};
 
 /// The uses of a sort, as bits.
 const INDEX: u8 = 1;
@@ -146,7 +146,7 @@ impl Sorts<'_> {
             Scalar::Int(0) => self.fresh(ZERO),
             Scalar::Atom(_) => self.fresh(0),
             Scalar::Local(index) => self.locals[*index],
-            Scalar::Of(Property::Variable(declaration), machine) => {
+            Scalar::Of(Attribute::Variable(declaration), machine) => {
                 self.using([machine], INDEX);
                 *declaration
             }

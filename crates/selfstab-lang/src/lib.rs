@@ -18,12 +18,16 @@ pub mod limits;
 mod parse;
 mod program;
 mod source;
+mod span;
 mod term;
 pub mod uniform;
 
 pub use error::{Error, SourceError};
 pub use formula::{Formula, Values};
-pub use program::{ANY_MODULUS, Parameter, Program};
+pub use program::{Parameter, Program};
 
 /// A value for each of some parameters, by name.
 pub type Params = std::collections::BTreeMap<String, i64>;
+
+/// What stands for k in [`Program::instantiate_for_any`](crate::Program::instantiate_for_any). No other protocol takes a remainder by it.
+pub const ANY_MODULUS: i64 = 0;

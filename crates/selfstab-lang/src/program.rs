@@ -7,15 +7,12 @@ use selfstab_graph::{Graph, Labelling};
 use selfstab_state::{BinaryOp, Protocol};
 
 use crate::check::Scope;
-use crate::error::Problem;
+use crate::error::Mistake;
 use crate::ground::Grounder;
 use crate::parse::syntax::Topology;
 use crate::source::Source;
 use crate::term::{Algorithm, Scalar};
 use crate::{Error, Params, SourceError, check, parse};
-
-/// What stands for k in [`Program::instantiate_for_any`]. No other protocol takes a remainder by it.
-pub const ANY_MODULUS: i64 = 0;
 
 /// An algorithm whose parameters are still open. Cloning it is cheap.
 #[derive(Clone, Debug)]
@@ -142,7 +139,7 @@ impl Program {
         budget: Option<&Budget>,
     ) -> Result<Protocol, Error> {
         let grounder = self.settle(given, graph, None)?;
-        grounder.instance(&self.0.algorithm, budget).map_err(|problem| self.locate(problem))
+        grounder.instance(&self.0.algorithm, budget).map_err(|mistake| self.locate(mistake))
     }
 
     /// The source and its checked form.
@@ -161,7 +158,7 @@ impl Program {
     }
 
     /// One protocol that stands for every value of the parameter `modulus`, call it k, with
-    /// [`ANY_MODULUS`] in the place of k and `{0}` for each domain.
+    /// [`ANY_MODULUS`](crate::ANY_MODULUS) in the place of k and `{0}` for each domain.
     ///
     /// There is one only if k cannot change the form of the rules: every domain is `0..k-1`; k is
     /// otherwise only the right side of `mod`, a term added within its left side, or the left side
@@ -271,7 +268,7 @@ impl Program {
         indices.filter_map(|it| Some((self.parameters()[it].name.clone(), values[it]?))).collect()
     }
 
-    fn locate(&self, problem: Problem) -> Error {
-        problem.limit().map_or_else(|| self.0.source.locate(problem).into(), Error::Limit)
+    fn locate(&self, mistake: Mistake) -> Error {
+        mistake.limit().map_or_else(|| self.0.source.locate(mistake).into(), Error::Limit)
     }
 }

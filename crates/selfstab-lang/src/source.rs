@@ -1,24 +1,11 @@
-//! Source text and places in it.
+//! Source text, and the line and column of a place in it.
 //!
 //! Invariant: the text has no byte order mark and its lines end in `\n`, so every saved form of
 //! a file has the same lines and columns.
 
-use crate::error::{Problem, SourceError};
+use crate::error::{Mistake, SourceError};
 use crate::limits;
-
-/// A stretch of the source, in bytes.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Span {
-    pub start: usize,
-    pub end: usize,
-}
-
-impl Span {
-    /// From the start of this span to the end of `last`.
-    pub fn to(self, last: Self) -> Self {
-        Self { start: self.start, end: last.end }
-    }
-}
+use crate::span::Span;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Source {
@@ -31,7 +18,7 @@ impl Source {
         if text.len() > limits::SOURCE_BYTES {
             let (size, limit) = (text.len(), limits::SOURCE_BYTES);
             let message = format!("the text has {size} bytes, and the limit is {limit}");
-            return Err(Self::new("")?.locate(Problem::new(Span::default(), message)));
+            return Err(Self::new("")?.locate(Mistake::new(Span::default(), message)));
         }
         let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
         let text = text.replace(['\r', '\u{2028}', '\u{2029}'], "\n");
@@ -63,13 +50,13 @@ impl Source {
         self.line_starts.partition_point(|&start| start <= span.start)
     }
 
-    /// `problem` with its line and column.
-    pub fn locate(&self, problem: Problem) -> SourceError {
-        let span = problem.span();
+    /// `mistake` with its line and column.
+    pub fn locate(&self, mistake: Mistake) -> SourceError {
+        let span = mistake.span();
         let line = self.line(span);
         let start = self.line_starts[line - 1];
         let end = self.line_starts.get(line).map_or(self.text.len(), |next| next - 1);
         let marked = span.start - start..span.end.clamp(span.start, end) - start;
-        SourceError::new(problem, line, &self.text[start..end], marked)
+        SourceError::new(mistake, line, &self.text[start..end], marked)
     }
 }

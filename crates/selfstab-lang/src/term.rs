@@ -3,10 +3,10 @@
 //! Invariant: every term is well typed, reads only what its place allows, and stays within the
 //! limit on nesting even with the definitions that it uses written out.
 
-use selfstab_state::{BinaryOp, Declaration, FoldOp, Liveness, UnaryOp};
+use selfstab_state::{BinaryOp, Declaration, Feature, FoldOp, Liveness, UnaryOp};
 
 use crate::parse::syntax::Topology;
-use crate::source::Span;
+use crate::span::Span;
 
 /// An integer or a boolean.
 #[derive(Debug)]
@@ -24,7 +24,7 @@ pub(crate) enum Scalar {
     /// A bound name, counted from the outermost of the enclosing statement.
     Local(usize),
     /// Something about the machine with this index.
-    Of(Property, Term),
+    Of(Attribute, Term),
     /// The link variable of this declaration that one machine has for another.
     Link(usize, [Term; 2]),
     Distance([Term; 2]),
@@ -46,7 +46,7 @@ pub(crate) enum Scalar {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) enum Property {
+pub(crate) enum Attribute {
     Variable(usize),
     Degree,
     Enabled,
@@ -153,6 +153,47 @@ pub(crate) struct Algorithm {
 }
 
 impl Algorithm {
+    /// The features that the file uses, each with a place where it does. The patterns have no `..`, so a
+    /// new field stops the build here until it is given a feature, or is declared part of the plain question.
+    pub fn features(&self) -> Vec<(Feature, Span)> {
+        let Self {
+            parameters: _,
+            requirements: _,
+            definitions: _,
+            topology: _,
+            size: _,
+            size_parameters: _,
+            declarations,
+            domains,
+            blocks,
+            priorities: _,
+            legal,
+            always,
+            safe: _,
+            start,
+            responses,
+            assumptions,
+            liveness: _,
+        } = self;
+        let _ = |Assignment { variable: _, machine: _, link: _, value: _ }| ();
+        let rules = blocks.iter().flat_map(|Block { machines: _, rules }| rules);
+        let of_rules =
+            rules.filter_map(|Rule { label: _, binders: _, guard, random, assignments: _ }| {
+                random.as_ref().map(|_| (Feature::Random, guard.span))
+            });
+        let of_variables = declarations.iter().zip(domains).filter_map(|(declaration, domain)| {
+            Some((Feature::of_declaration(declaration)?, domain.span))
+        });
+        let of_goal = [
+            (Feature::Assume, assumptions.first()),
+            (Feature::Always, always.then_some(legal)),
+            (Feature::Start, start.as_ref()),
+            (Feature::LeadsTo, responses.first().map(|response| &response.trigger)),
+        ];
+        let of_goal = of_goal.into_iter().filter_map(|(feature, term)| Some((feature, term?.span)));
+        of_rules.chain(of_variables).chain(of_goal).collect()
+    }
+
     /// Whether some rule tosses coins.
     pub fn is_random(&self) -> bool {
         self.blocks.iter().flat_map(|it| &it.rules).any(|it| it.random.is_some())

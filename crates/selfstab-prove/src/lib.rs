@@ -15,22 +15,23 @@ use selfstab_base::{Budget, Limit};
 use selfstab_lang::uniform::Line;
 use selfstab_state::{Demon, Liveness};
 use selfstab_verify::VerifyError;
-use selfstab_verify::every_n::{Descent, Proof, Stage, Words, local_violation};
+use selfstab_verify::every_n::{Descent, LineProof, Pace, Stage, Words, local_violation};
 
 /// With more states a machine, no set of them is tried as further context.
 const MAX_STATES_FOR_SETS: usize = 8;
 
 /// A proof for the sizes of `line` from `shortest` on. Where none is found, a [`Limit::Size`] says why.
-pub fn prove(line: &Line, shortest: u8, demon: Demon, budget: &Budget) -> Result<Proof, Limit> {
+pub fn prove(line: &Line, shortest: u8, demon: Demon, budget: &Budget) -> Result<LineProof, Limit> {
     if let Some(violation) = local_violation(line, shortest, demon, budget)? {
         return Err(Limit::Size(violation));
     }
     let rank = |are_legal, stuck| {
-        descent(Words::endless(line, shortest, demon, are_legal), budget)?.ok_or(Limit::Size(stuck))
+        descent(Words::endless(line, shortest, Pace::of(demon)?, are_legal), budget)?
+            .ok_or(Limit::Size(stuck))
     };
     let liveness = (line.liveness != Liveness::Unspecified)
         .then(|| rank(true, "no ranking was found for the legal runs"));
-    Ok(Proof {
+    Ok(LineProof {
         shortest,
         liveness: liveness.transpose()?,
         convergence: rank(false, "no ranking was found for the illegal runs")?,

@@ -5,7 +5,7 @@
 
 use itertools::Itertools;
 use selfstab_base::{Budget, FastMap, Limit};
-use selfstab_verify::every_n::{END, Edge, Graph, START, Stage};
+use selfstab_verify::every_n::{END, Edge, START, Stage, StepGraph};
 
 use crate::cone::{Cone, Row};
 use crate::quotient::{self, UNCHANGED};
@@ -13,7 +13,7 @@ use crate::rounding;
 
 /// A stage of this `degree` on this `prefix` of the labels that lowers some of `edges`, if one is found.
 pub(crate) fn solve(
-    graph: &Graph,
+    graph: &StepGraph,
     edges: &[Edge],
     prefix: usize,
     degree: usize,

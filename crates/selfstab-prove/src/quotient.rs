@@ -6,7 +6,7 @@ use petgraph::algo::kosaraju_scc;
 use petgraph::graph::DiGraph;
 
 use selfstab_base::{Budget, BuildFastHasher, Limit};
-use selfstab_verify::every_n::{END, Edge, Graph};
+use selfstab_verify::every_n::{END, Edge, StepGraph};
 
 type Numbered<T> = IndexSet<T, BuildFastHasher>;
 
@@ -15,7 +15,7 @@ pub(crate) const UNCHANGED: [u32; 2] = [u32::MAX; 2];
 
 /// The prefixes that change, and edges between blocks of nodes that are labelled with their numbers.
 pub(crate) fn of<'a>(
-    graph: &'a Graph,
+    graph: &'a StepGraph,
     edges: &[Edge],
     prefix: usize,
     budget: &Budget,

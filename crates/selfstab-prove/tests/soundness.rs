@@ -8,7 +8,7 @@ use selfstab_engine::{Engine, Portfolio, Problem};
 use selfstab_lang::uniform::{Condition, Irregular, Line};
 use selfstab_lang::{Params, Program, catalogue};
 use selfstab_state::{Demon, Protocol, Verdict};
-use selfstab_verify::every_n::{Descent, Proof, confirm};
+use selfstab_verify::every_n::{Descent, LineProof, confirm};
 
 /// More with `SELFSTAB_SEEDS=5000 cargo test --release -p selfstab-prove`.
 fn seeds(usually: u64) -> std::ops::Range<u64> {
@@ -124,7 +124,7 @@ fn rank(descent: &Descent, line: &Line, word: &[u8], frozen: Option<usize>) -> V
 }
 
 /// Single moves are steps of every demon but the synchronous one.
-fn assert_ranks_fall(proof: &Proof, line: &Line, n: usize, text: &str) {
+fn assert_ranks_fall(proof: &LineProof, line: &Line, n: usize, text: &str) {
     let is_legal = |word: &[u8]| line.legal.holds[usize::from(sum(&line.legal, line, word, 0..n))];
     for (word, mover) in words(line, n).iter().cartesian_product(0..n) {
         for &new in line.moves.get(line.kind(mover, n), view(line, word, mover)) {

@@ -91,10 +91,23 @@ pub struct JsonLimit(pub Limit);
 #[derive(Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "lowercase")]
 enum LimitRecord {
-    Timeout { message: String },
-    Interrupted { message: String },
-    Memory { message: String, needed: String, allowed: String },
-    Size { message: String },
+    Timeout {
+        message: String,
+    },
+    Interrupted {
+        message: String,
+    },
+    Memory {
+        message: String,
+        needed: String,
+        allowed: String,
+    },
+    /// A question that the method does not cover has this kind too, and says what is `unsupported`.
+    Size {
+        message: String,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        unsupported: Option<String>,
+    },
 }
 
 impl Serialize for JsonLimit {
@@ -107,7 +120,10 @@ impl Serialize for JsonLimit {
                 let (needed, allowed) = (needed.to_string(), allowed.to_string());
                 LimitRecord::Memory { message, needed, allowed }
             }
-            _ => LimitRecord::Size { message },
+            Limit::Unsupported(what) => {
+                LimitRecord::Size { message, unsupported: Some(what.to_owned()) }
+            }
+            _ => LimitRecord::Size { message, unsupported: None },
         };
         record.serialize(serializer)
     }
@@ -122,7 +138,8 @@ impl<'de> Deserialize<'de> for JsonLimit {
             LimitRecord::Memory { needed, allowed, .. } => {
                 Limit::Memory { needed: bytes(needed)?, allowed: bytes(allowed)? }
             }
-            LimitRecord::Size { message } => Limit::Size(intern(message)),
+            LimitRecord::Size { unsupported: Some(what), .. } => Limit::Unsupported(intern(what)),
+            LimitRecord::Size { message, unsupported: None } => Limit::Size(intern(message)),
         }))
     }
 }
@@ -229,7 +246,13 @@ mod tests {
     #[test]
     fn every_limit_survives_a_round_trip() {
         let memory = Limit::Memory { needed: u64::MAX, allowed: 7 };
-        for limit in [Limit::Timeout, Limit::Interrupted, memory, Limit::Size("too wide")] {
+        for limit in [
+            Limit::Timeout,
+            Limit::Interrupted,
+            memory,
+            Limit::Size("too wide"),
+            Limit::Unsupported("a graph"),
+        ] {
             let text = serde_json::to_string(&JsonLimit(limit)).unwrap();
             assert_eq!(serde_json::from_str::<JsonLimit>(&text).unwrap().0, limit);
         }

@@ -6,6 +6,7 @@ pub mod json;
 pub mod page;
 pub mod plot;
 mod trace;
+mod written;
 
 pub use format::Format;
 pub use trace::{Move, Trace, annotate, entitle, labelled, state_to_json};

@@ -2,7 +2,7 @@
 
 use selfstab_base::named;
 
-/// The scheduler. It picks the machines that move in a step, and a rule for each.
+/// The adversary that picks the machines which move in a step, and a rule for each.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 #[non_exhaustive]
 pub enum Demon {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::{Expr, Origin};
+use crate::Expr;
 
 /// The conditions of a protocol.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -73,20 +73,23 @@ impl Goal {
         }
         Ok(lines)
     }
+}
 
-    /// The keywords that ask for something other than the sure way from every state to a closed set.
-    pub fn refinements(&self) -> impl Iterator<Item = &'static str> {
-        let uses = [
-            (self.always, "`legal always`"),
-            (self.start != Expr::TRUE, "`start`"),
-            (!self.responses.is_empty(), "`leads to`"),
-            (self.is_random, "`random`"),
-        ];
-        uses.into_iter().filter_map(|(is_used, keyword)| is_used.then_some(keyword))
-    }
+/// Where something is written, for messages. It is no part of the meaning, so any two are equal.
+#[derive(Clone, Copy, Debug, Default, Eq)]
+pub struct Origin {
+    /// The line, from 1.
+    pub line: usize,
+    /// What to suggest if a value that is assigned there leaves its domain.
+    pub hint: Option<&'static str>,
+}
 
-    /// The first of them. A method that knows only that question must refuse a goal which has one.
-    pub fn refinement(&self) -> Option<&'static str> {
-        self.refinements().next()
+impl PartialEq for Origin {
+    fn eq(&self, _: &Self) -> bool {
+        true
     }
+}
+
+impl std::hash::Hash for Origin {
+    fn hash<H: std::hash::Hasher>(&self, _: &mut H) {}
 }

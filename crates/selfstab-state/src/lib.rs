@@ -4,16 +4,22 @@
 //! and machines with guarded actions, written as [`Expr`] trees. This crate gives those trees
 //! their meaning by evaluating them directly, and [`replay`]s evidence on that meaning. It never
 //! searches, so the engines and the certificate checker can both rest on it.
+//!
+//! A [`Scheduler`] says what a demon is, and [`Features`] say which questions a method may answer. The
+//! [`encoding`] of a state as a tuple of digits is for the engines alone.
 
 mod demon;
 mod domain;
+pub mod encoding;
 mod error;
 mod expr;
+mod features;
 mod goal;
 mod interval;
 mod notion;
 mod protocol;
 pub mod replay;
+mod scheduler;
 mod semantics;
 mod shift;
 mod signs;
@@ -24,11 +30,13 @@ pub use demon::{Demon, Fairness};
 pub use domain::Domain;
 pub use error::{EvalError, Fault};
 pub use expr::{BinaryOp, Expr, FoldOp, NONE, UnaryOp};
-pub use goal::{Goal, Liveness, Response};
+pub use features::{Feature, Features};
+pub use goal::{Goal, Liveness, Origin, Response};
 pub use interval::Interval;
 pub use notion::{Notion, Stabilization};
-pub use protocol::{Action, Declaration, Kind, Machine, Origin, Outcome, Protocol, Variable};
-pub use semantics::{Choice, State};
+pub use protocol::{Action, Declaration, Kind, Machine, Outcome, Protocol, State, Variable};
+pub use scheduler::Scheduler;
+pub use semantics::Choice;
 pub use shift::Shift;
 pub use signs::{Property, Signs};
 pub use trace::{Counterexample, Move, Trace, Violation};

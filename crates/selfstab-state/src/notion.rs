@@ -2,7 +2,7 @@
 
 use selfstab_base::{Error, Fail, named};
 
-use crate::{Demon, Expr, Fairness, Liveness, Protocol};
+use crate::{Demon, Expr, Fairness, Liveness, Protocol, Scheduler};
 
 /// What the runs from a start have to do.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -41,15 +41,6 @@ impl From<Fairness> for Notion {
 }
 
 impl Notion {
-    /// As [`Goal::refinement`](crate::Goal::refinement), for the options alone.
-    pub fn refinement(self) -> Option<&'static str> {
-        match (self.stabilization, self.faults) {
-            (Stabilization::Weak, _) => Some("weak stabilization"),
-            (Stabilization::Pseudo, _) => Some("pseudo-stabilization"),
-            (Stabilization::Strong, faults) => faults.map(|_| "a bound on the faults"),
-        }
-    }
-
     /// What it asks beyond a fairness, such as ", at most 2 faults, weak stabilization".
     pub fn qualifiers(self) -> String {
         let faults =
@@ -70,7 +61,7 @@ impl Notion {
             goal.liveness != Liveness::Unspecified || !goal.responses.is_empty();
         let shared = protocol.declarations().iter().find(|it| it.is_shared);
         Err(Error::unsupported(match (self.stabilization, shared) {
-            (_, Some(shared)) if demon != Demon::Central => format!(
+            (_, Some(shared)) if !Scheduler::of(demon).is_single() => format!(
                 "`shared var {}` needs the central demon: under the {demon} demon two machines \
                  could write it in one step",
                 shared.name

@@ -7,7 +7,10 @@ use itertools::Itertools;
 use num_bigint::BigUint;
 use selfstab_base::{Error, ErrorKind, Fail};
 
-use crate::{Domain, Expr, Goal, NONE};
+use crate::{Domain, Expr, Goal, NONE, Origin};
+
+/// A value for each of [`Protocol::variables`].
+pub type State = Vec<i64>;
 
 /// What the variables of one name have in common.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -127,25 +130,6 @@ pub struct Action {
     pub origin: Origin,
 }
 
-/// Where something is written, for messages. It is no part of the meaning, so any two are equal.
-#[derive(Clone, Copy, Debug, Default, Eq)]
-pub struct Origin {
-    /// The line, from 1.
-    pub line: usize,
-    /// What to suggest if a value that is assigned there leaves its domain.
-    pub hint: Option<&'static str>,
-}
-
-impl PartialEq for Origin {
-    fn eq(&self, _: &Self) -> bool {
-        true
-    }
-}
-
-impl std::hash::Hash for Origin {
-    fn hash<H: std::hash::Hasher>(&self, _: &mut H) {}
-}
-
 /// A simultaneous assignment.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Outcome {
@@ -160,10 +144,10 @@ pub struct Outcome {
 /// the assumption holds.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Protocol {
-    declarations: Vec<Declaration>,
-    variables: Vec<Variable>,
-    machines: Vec<Machine>,
-    goal: Goal,
+    pub(crate) declarations: Vec<Declaration>,
+    pub(crate) variables: Vec<Variable>,
+    pub(crate) machines: Vec<Machine>,
+    pub(crate) goal: Goal,
 }
 
 impl Protocol {
@@ -207,7 +191,7 @@ impl Protocol {
         &self.declarations
     }
 
-    /// Every variable of every machine, in the order of a [`State`](crate::State).
+    /// Every variable of every machine, in the order of a [`State`].
     pub fn variables(&self) -> &[Variable] {
         &self.variables
     }

@@ -4,11 +4,8 @@ use itertools::Itertools;
 
 use crate::{
     Action, Declaration, Demon, Domain, EvalError, Expr, Fault, Move, NONE, Origin, Outcome,
-    Protocol, Response,
+    Protocol, Response, Scheduler, State,
 };
-
-/// A value for each of [`Protocol::variables`].
-pub type State = Vec<i64>;
 
 /// One possible move of a machine, with one of its outcomes.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -153,6 +150,15 @@ impl Protocol {
         Ok(choices)
     }
 
+    /// The [moves](Self::choices) of each machine in `state`.
+    pub fn all_choices(&self, state: &[i64]) -> Result<Vec<Vec<Choice>>, EvalError> {
+        let mut all = Vec::with_capacity(self.machines().len());
+        for machine in 0..self.machines().len() {
+            all.push(self.choices(machine, state)?);
+        }
+        Ok(all)
+    }
+
     /// Makes the move `choice` of `machine` in `state`.
     #[inline]
     pub fn apply(&self, machine: usize, choice: &Choice, state: &mut [i64]) {
@@ -193,45 +199,19 @@ impl Protocol {
         state: &[i64],
         poll: impl Fn() -> Result<(), E>,
     ) -> Result<Vec<(Vec<Move>, State)>, E> {
-        let mut steps = vec![(Vec::<Move>::new(), state.to_vec())];
-        for (machine, description) in self.machines().iter().enumerate() {
-            let choices = self.choices(machine, state)?;
-            let may_join = |moves: &[Move]| match demon {
-                Demon::Central => moves.is_empty(),
-                Demon::Distributed | Demon::Synchronous => true,
-                Demon::LocallyCentral => {
-                    moves.iter().all(|other| !description.neighbours.contains(&other.machine))
-                }
-            };
-            let mut joined = Vec::new();
-            for (moves, next) in steps.iter().filter(|(moves, _)| may_join(moves)) {
-                for choice in &choices {
-                    poll()?;
-                    let (mut moves, mut next) = (moves.clone(), next.clone());
-                    moves.push(Move { machine, rule: choice.rule });
-                    self.apply(machine, choice, &mut next);
-                    joined.push((moves, next));
-                }
-            }
-            if demon == Demon::Synchronous && !choices.is_empty() {
-                steps.clear();
-            }
-            steps.append(&mut joined);
-        }
-        steps.retain(|(moves, _)| !moves.is_empty());
+        let mut steps = Vec::new();
+        Scheduler::of(demon).for_each_choice(self, &self.all_choices(state)?, |movers| {
+            let mut next = state.to_vec();
+            movers.iter().for_each(|&(machine, choice)| self.apply(machine, choice, &mut next));
+            let moves = movers.iter().map(|&(machine, choice)| Move { machine, rule: choice.rule });
+            poll().map(|()| steps.push((moves.collect(), next)))
+        })?;
         Ok(steps)
     }
 
     /// A bound on the number of [`steps`](Self::steps), so that too many are never listed.
     pub fn most_steps(&self, demon: Demon, state: &[i64]) -> Result<u64, EvalError> {
-        (0..self.machines().len()).try_fold(1_u64, |steps, machine| {
-            let choices = self.choices(machine, state)?.len() as u64;
-            Ok(match demon {
-                Demon::Central => steps + choices,
-                Demon::Synchronous => steps.saturating_mul(choices.max(1)),
-                _ => steps.saturating_mul(choices + 1),
-            })
-        })
+        Ok(Scheduler::of(demon).most_choices(&self.all_choices(state)?))
     }
 
     /// `state` as text, such as `S = [4, 2, 0], up = [true, false, false]`.

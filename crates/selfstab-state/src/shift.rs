@@ -7,7 +7,9 @@
 
 use std::cmp::Reverse;
 
-use crate::{Action, BinaryOp, Expr, Interval, Protocol, State, UnaryOp};
+use crate::{
+    Action, BinaryOp, Expr, Feature, Features, Interval, Notion, Protocol, State, UnaryOp,
+};
 
 /// With more declarations than this, only each alone and all of one size together are candidates.
 const MAX_DECLARATIONS_FOR_SUBSETS: usize = 6;
@@ -20,6 +22,12 @@ pub struct Shift {
 }
 
 impl Shift {
+    /// The features for which one state may stand for its orbit.
+    pub const SUPPORTS: Features = {
+        use Feature::*;
+        Features::new(&[Weak, Pseudo, Faults, Always, Start, LeadsTo, Shared, Assume])
+    };
+
     /// The shift of the variables of these declarations, unless there are none or sizes differ.
     pub fn new(protocol: &Protocol, mut declarations: Vec<usize>) -> Option<Self> {
         declarations.sort_unstable();
@@ -84,28 +92,28 @@ impl Shift {
 
     /// Whether the form of the expressions alone proves this shift a symmetry.
     pub fn is_evident(&self, protocol: &Protocol) -> bool {
-        let proof = Proof { protocol, shift: self, modulus: self.modulus as i64 };
+        let tracker = Tracker { protocol, shift: self, modulus: self.modulus as i64 };
 
         let starts_at_zero = protocol.domains().enumerate().all(|(variable, domain)| {
             !self.includes(protocol, variable)
-                || (domain.min(), domain.max()) == (0, proof.modulus - 1)
+                || (domain.min(), domain.max()) == (0, tracker.modulus - 1)
         });
         let commutes = |action: &Action| {
-            proof.is_fixed(&action.guard)
+            tracker.is_fixed(&action.guard)
                 && action.assignments().all(|(variable, value)| {
-                    proof.response(value) == Some(proof.of_variable(*variable))
+                    tracker.response(value) == Some(tracker.of_variable(*variable))
                 })
         };
         starts_at_zero
-            && !protocol.goal().is_random
+            && Self::SUPPORTS.admit(protocol, Notion::default()).is_ok()
             && protocol.machines().iter().flat_map(|machine| &machine.actions).all(commutes)
-            && protocol.goal().conditions().all(|it| proof.is_fixed(it))
+            && protocol.goal().conditions().all(|it| tracker.is_fixed(it))
     }
 }
 
 /// How a value changes when the state is shifted by s. Slopes are kept modulo the modulus.
 #[derive(Clone, Copy, PartialEq)]
-enum Response {
+enum Reaction {
     /// Not at all.
     Fixed,
     /// It lies in `0..modulus` and gains slope · s, wrapping round.
@@ -114,7 +122,7 @@ enum Response {
     Congruent { slope: i64 },
 }
 
-impl Response {
+impl Reaction {
     fn slope(self) -> i64 {
         match self {
             Self::Fixed => 0,
@@ -123,37 +131,37 @@ impl Response {
     }
 }
 
-struct Proof<'a> {
+struct Tracker<'a> {
     protocol: &'a Protocol,
     shift: &'a Shift,
     modulus: i64,
 }
 
-impl Proof<'_> {
+impl Tracker<'_> {
     fn is_fixed(&self, expr: &Expr) -> bool {
-        self.response(expr) == Some(Response::Fixed)
+        self.response(expr) == Some(Reaction::Fixed)
     }
 
-    fn of_variable(&self, variable: usize) -> Response {
+    fn of_variable(&self, variable: usize) -> Reaction {
         self.residue(self.shift.includes(self.protocol, variable).into())
     }
 
-    fn residue(&self, slope: i64) -> Response {
+    fn residue(&self, slope: i64) -> Reaction {
         match slope.rem_euclid(self.modulus) {
-            0 => Response::Fixed,
-            slope => Response::Residue { slope },
+            0 => Reaction::Fixed,
+            slope => Reaction::Residue { slope },
         }
     }
 
     /// Arithmetic on a value that moves must not overflow, or a fault could come and go with s.
-    fn congruent(&self, expr: &Expr, slope: i64) -> Option<Response> {
+    fn congruent(&self, expr: &Expr, slope: i64) -> Option<Reaction> {
         let values = Interval::of(expr, self.protocol.variables(), self.protocol.machines());
         let slope = slope.rem_euclid(self.modulus);
-        (values.magnitude() < i64::MAX).then_some(Response::Congruent { slope })
+        (values.magnitude() < i64::MAX).then_some(Reaction::Congruent { slope })
     }
 
-    fn response(&self, expr: &Expr) -> Option<Response> {
-        use Response::{Fixed, Residue};
+    fn response(&self, expr: &Expr) -> Option<Reaction> {
+        use Reaction::{Fixed, Residue};
         match expr {
             // `Enabled` counts guards, which `is_evident` requires to be fixed.
             Expr::Int(_) | Expr::Enabled(_) | Expr::Fail(_) => Some(Fixed),

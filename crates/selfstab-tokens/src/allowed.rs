@@ -41,11 +41,11 @@ impl AllowedSets {
         self.stack.truncate(self.excluded);
         let root = Branch { taken: Set::EMPTY, open: self.processes, left: Set::EMPTY };
         let stack = &mut self.stack;
-        Search { stack, supply, weights, budget, work: 0, held: None }.explore(root, 0)
+        AllowedSearch { stack, supply, weights, budget, work: 0, held: None }.explore(root, 0)
     }
 }
 
-struct Search<'a> {
+struct AllowedSearch<'a> {
     stack: &'a mut Vec<Set>,
     supply: u64,
     weights: &'a [u64],
@@ -55,7 +55,7 @@ struct Search<'a> {
     held: Option<Reservation>,
 }
 
-impl Search<'_> {
+impl AllowedSearch<'_> {
     /// Searches `branch`, given that the sets that matter to it are on the stack from `start` on.
     fn explore(&mut self, branch: Branch, start: usize) -> Result<Option<Set>, Limit> {
         const WORK_BETWEEN_POLLS: usize = 1 << 16;

@@ -17,6 +17,7 @@ mod labelling;
 mod legislature;
 mod lines;
 mod minimize;
+mod names;
 mod problem;
 mod read;
 mod set;

@@ -9,8 +9,8 @@ use selfstab_base::{Error, Fail, text};
 use unicode_normalization::UnicodeNormalization;
 
 use crate::Problem;
+use crate::names::{check_name, checked_names, find_name};
 use crate::problem::{check_processes, check_sets, excluding_set};
-use crate::read::{check_name, checked_names, find_name};
 
 const ADVICE: &str = "put each name in quotes, or list them all after `processes:`";
 

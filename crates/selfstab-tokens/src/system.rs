@@ -7,8 +7,8 @@ use selfstab_base::{Error, Fail};
 use selfstab_report::page::{Cell, Grid};
 use serde::Serialize;
 
+use crate::names::find_name;
 use crate::problem::check_length;
-use crate::read::find_name;
 use crate::{Problem, Set};
 
 /// Tokens that cannot be told apart, and how many of them each process must hold to enter.

@@ -9,11 +9,14 @@ use selfstab_state::replay::Replay;
 use selfstab_state::{Counterexample, Liveness, Notion, Protocol, Signs, Stabilization, Violation};
 
 use crate::claim::Findings;
-use crate::document::{self, Case, StoredTrace, Time};
-use crate::error::ensure;
+use crate::diagrams::Expected;
+use crate::document::{Case, StoredTrace, Time};
+use crate::error::{ensure, ensure_covered};
 use crate::states::States;
 use crate::window::{Frame, ReportRing, Window};
-use crate::{Patterns, Ranking, Ranks, Rules, Unit, VerifyError, WindowRanks, patterns, ranking};
+use crate::{
+    Patterns, Ranking, Ranks, Rules, Unit, VerifyError, WindowRanks, names, patterns, ranking,
+};
 
 /// A case that has been confirmed.
 #[derive(Default)]
@@ -78,19 +81,7 @@ impl Confirmed {
 
 pub(crate) const BY_CHANCE: &str = "stabilizes with probability 1";
 
-/// Confirms `case`, on the one graph or the many that `rules` are about.
-pub(crate) fn check(
-    case: &Case,
-    rules: &Rules,
-    notion: Notion,
-    budget: &Budget,
-) -> Result<Confirmed, VerifyError> {
-    match &rules.over {
-        Some(over) => over.check(case, rules, notion, budget),
-        None => check_one(case, rules, notion, budget),
-    }
-}
-
+/// Confirms `case`, on the one graph or the ring or chain that `rules` have.
 pub(crate) fn check_one(
     case: &Case,
     rules: &Rules,
@@ -156,9 +147,12 @@ fn stabilizes(
         check_windows(ring, &frames, windows, patterns, budget)
             .map(|()| ("stabilizes".to_owned(), Vec::new(), None))
     };
-    if !matches!(ranking, Ranking::Diagrams(_)) {
-        ensure_rankable(notion.refinement().or(protocol.goal().refinement()))?;
-        ensure(case.expected.is_empty(), || "an expected time needs diagrams".to_owned())?;
+    ensure_covered(ranking.supports().admit(protocol, notion))?;
+    if !case.expected.is_empty() {
+        ensure(matches!(ranking, Ranking::Diagrams(_)), || {
+            "an expected time needs diagrams".to_owned()
+        })?;
+        ensure_covered(Expected::SUPPORTS.admit(protocol, notion))?;
     }
     match ranking {
         Ranking::Diagrams(diagrams) => diagrams.with(replay, |proof| {
@@ -183,7 +177,7 @@ fn stabilizes(
             Ok((verdict.to_owned(), bounds, Some(proof.signs()?)))
         }),
         Ranking::States { shifted, ranks, waits } => {
-            let shift = document::shift(protocol, shifted)?;
+            let shift = names::shift(protocol, shifted)?;
             let states = States::new(protocol, demon, shift.as_ref(), budget)?;
             check_states(&states, ranks, waits, budget)?;
             let bound = |time: &Time| match (&time.ranks, &time.diagrams) {
@@ -213,12 +207,6 @@ fn stabilizes(
 
 fn in_time(error: VerifyError, time: &Time) -> VerifyError {
     error.within(&format!("worst {}", time.unit.name()))
-}
-
-/// Listed ranks and lemmas know only the way from every state to a closed set, and no `refinement` of that question.
-pub(crate) fn ensure_rankable(refinement: Option<&str>) -> Result<(), VerifyError> {
-    refinement
-        .map_or(Ok(()), |it| Err(VerifyError::refused(format!("a ranking does not cover {it}"))))
 }
 
 fn failure(case: &Case, replay: Replay) -> Result<String, VerifyError> {

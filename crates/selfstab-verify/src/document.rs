@@ -5,13 +5,14 @@ use std::io::Read;
 
 use selfstab_base::Budget;
 use selfstab_lang::Params;
-use selfstab_state::{Declaration, Move, NONE, Protocol, Shift, TimeUnit, Trace};
+use selfstab_state::{Declaration, Feature, Features, Move, NONE, Protocol, Trace};
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde::{Deserialize, Serialize};
 
 use crate::diagrams::{Diagrams, Expected};
 use crate::error::ensure;
-use crate::{BYTES_PER_CHARACTER, Lemma, Over, Patterns, Ranks, VerifyError, packing};
+use crate::names::shift;
+use crate::{BYTES_PER_CHARACTER, Lemma, Over, Patterns, Ranks, Unit, VerifyError, packing};
 
 /// The `format` that this checker reads.
 const FORMAT: u64 = 1;
@@ -82,7 +83,7 @@ pub(crate) struct EveryN {
     pub params: Params,
     pub verdict: String,
     pub from_n: i64,
-    pub every_n: Vec<crate::every_n::Proof>,
+    pub every_n: Vec<crate::every_n::LineProof>,
     /// The sizes that those do not cover.
     pub small: Vec<Case>,
 }
@@ -97,35 +98,6 @@ pub(crate) struct Time {
     /// Where the verdict's ranking lists the states, a time has one of these.
     pub ranks: Option<Ranks>,
     pub diagrams: Option<Diagrams>,
-}
-
-/// What a certified time counts.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Unit {
-    /// Choices of the demon.
-    Steps,
-    /// Actions of single machines.
-    Moves,
-    /// Rounds that are begun.
-    Rounds,
-}
-
-impl From<Unit> for TimeUnit {
-    fn from(unit: Unit) -> Self {
-        match unit {
-            Unit::Steps => Self::Steps,
-            Unit::Moves => Self::Moves,
-            Unit::Rounds => Self::Rounds,
-        }
-    }
-}
-
-impl Unit {
-    /// Its name, which is also that of its part in diagrams.
-    pub fn name(self) -> &'static str {
-        TimeUnit::from(self).name()
-    }
 }
 
 /// The evidence that an instance stabilizes.
@@ -162,6 +134,20 @@ pub enum Ranking {
         /// By rising floor. As a rule there are none.
         windows: Vec<WindowRanks>,
     },
+}
+
+impl Ranking {
+    /// The features that a ranking of listed states supports.
+    pub const LISTED: Features = Features::new(&[Feature::Shared, Feature::Assume]);
+
+    /// The features that this kind of evidence can prove a claim about.
+    pub(crate) fn supports(&self) -> Features {
+        match self {
+            Self::States { .. } => Self::LISTED,
+            Self::Diagrams(_) => Diagrams::SUPPORTS,
+            Self::Lemma { .. } | Self::Windows(_) | Self::Patterns { .. } => Features::NONE,
+        }
+    }
 }
 
 /// The ranks of one window.
@@ -249,17 +235,6 @@ fn parse<T: DeserializeOwned>(text: &str) -> Result<T, VerifyError> {
         let what = if error.is_eof() { "the file is cut short" } else { "not a certificate" };
         VerifyError::unreadable(format!("{what}: {error}"))
     })
-}
-
-/// The shift of the variables with these names; none for no names.
-pub(crate) fn shift(protocol: &Protocol, names: &[String]) -> Result<Option<Shift>, VerifyError> {
-    let index = |name: &String| protocol.declarations().iter().position(|it| it.name == *name);
-    let variables: Option<Vec<usize>> = names.iter().map(index).collect();
-    let shift = variables.and_then(|variables| Shift::new(protocol, variables));
-    ensure(names.is_empty() || shift.is_some(), || {
-        format!("{names:?} are not variables of one size, so they cannot be shifted")
-    })?;
-    Ok(shift)
 }
 
 impl StoredTrace {

@@ -1,8 +1,8 @@
 //! The three ways of not confirming a certificate.
 
 use selfstab_base::Limit;
-use selfstab_state::EvalError;
 use selfstab_state::replay::ReplayError;
+use selfstab_state::{EvalError, Feature};
 
 /// Why a certificate was not confirmed.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -52,6 +52,11 @@ impl VerifyError {
 /// Refuses the certificate unless `holds`.
 pub(crate) fn ensure(holds: bool, cause: impl FnOnce() -> String) -> Result<(), VerifyError> {
     if holds { Ok(()) } else { Err(VerifyError::refused(cause())) }
+}
+
+/// Refuses the certificate if its kind of evidence has not `admitted` every feature of the claim.
+pub(crate) fn ensure_covered(admitted: Result<(), Feature>) -> Result<(), VerifyError> {
+    admitted.map_err(|feature| VerifyError::refused(format!("a ranking does not cover {feature}")))
 }
 
 impl From<EvalError> for VerifyError {

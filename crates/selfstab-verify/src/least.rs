@@ -4,13 +4,13 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use selfstab_base::Budget;
 use selfstab_lang::Params;
-use selfstab_state::Notion;
+use selfstab_state::{Feature, Features, Notion};
 
 use crate::case::{self, BY_CHANCE, Confirmed, k_too_small, not_the_reports};
 use crate::claim::{Findings, assignments, in_order, ranges};
 use crate::document::Least;
-use crate::error::ensure;
-use crate::{Rules, VerifyError};
+use crate::error::{ensure, ensure_covered};
+use crate::{Rules, VerifyError, many};
 
 /// Confirms `least`, and returns what it shows.
 pub(crate) fn check(
@@ -55,7 +55,7 @@ pub(crate) fn check(
     findings.extend(lemmas.into_iter().map(|it| format!("that rests on {it}")));
     if let Some(first) = least.stable_from {
         ensure(rules.over.is_none(), || "`stable_from` is not about many graphs".to_owned())?;
-        case::ensure_rankable(notion.refinement())?;
+        ensure_covered(Features::NONE.admit_all(Feature::of_notion(notion)))?;
         let mut uncovered = first;
         while uncovered < i64::MAX && cases.get(&uncovered).is_some_and(|case| case.stabilizes) {
             uncovered += 1;
@@ -88,7 +88,7 @@ fn confirm_cases(
         let lacks_value = || VerifyError::unreadable(format!("a case has no value for {name}"));
         let value = *case.params.get(name).ok_or_else(lacks_value)?;
         let part = format!("{name} = {value}");
-        let case = case::check(case, rules, notion, &budget.about(&part))
+        let case = many::check(case, rules, notion, &budget.about(&part))
             .map_err(|error| error.within(&part))?;
         for (fixed, value) in &least.params {
             ensure(case.params.get(fixed) == Some(value), || {

@@ -6,6 +6,7 @@
 //!
 //! `docs/methods/certificates.md` gives the format, and lists what the checker trusts.
 
+mod all_sizes;
 mod case;
 mod census;
 mod claim;
@@ -16,6 +17,8 @@ pub mod every_n;
 mod least;
 mod lemma;
 mod many;
+mod names;
+mod over;
 mod packing;
 mod patterns;
 pub mod ranking;
@@ -32,10 +35,11 @@ use selfstab_state::{Demon, Fairness, Notion, Stabilization};
 use self::document::Body;
 
 pub use claim::{Claim, ranges};
-pub use document::{Ranking, Unit, WindowRanks};
+pub use document::{Ranking, WindowRanks};
 pub use error::{Refusal, VerifyError};
 pub use lemma::Lemma;
-pub use many::Over;
+pub use names::Unit;
+pub use over::Over;
 pub use packing::pack;
 pub use patterns::{Guide, Patterns};
 pub use ranks::Ranks;
@@ -67,10 +71,10 @@ pub fn verify(text: &str, budget: &Budget) -> Result<Claim, VerifyError> {
     budget.poll()?;
     let (params, findings) = match body {
         Body::Case(case) => {
-            let confirmed = case::check(&case, &rules, notion, budget)?;
+            let confirmed = many::check(&case, &rules, notion, budget)?;
             (confirmed.params.clone(), confirmed.findings())
         }
-        Body::EveryN(claim) => every_n::check(&claim, &rules, notion, budget)?,
+        Body::EveryN(claim) => all_sizes::check(&claim, &rules, notion, budget)?,
         Body::Least(least) => {
             let findings = least::check(&least, &rules, notion, budget)?;
             (least.params, findings)
@@ -79,7 +83,7 @@ pub fn verify(text: &str, budget: &Budget) -> Result<Claim, VerifyError> {
     let params = claim::in_order(&rules.program, &params);
     Ok(Claim {
         built_in: rules.built_in(),
-        over: over.or(rules.graph.map(|graph| many::only_in_words(&graph, &rules.program))),
+        over: over.or(rules.graph.map(|graph| over::only_in_words(&graph, &rules.program))),
         program: rules.program.clone(),
         params,
         demon,

@@ -10,7 +10,7 @@ const CHUNK: usize = 256;
 
 /// A step, as a ranking sees it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Step {
+pub struct RankedStep {
     /// The state that it leads to, or `None` for one outside the space, whose rank counts as 0.
     pub to: Option<usize>,
     /// By how much the rank has to fall.
@@ -25,7 +25,7 @@ pub trait Space: Sync {
     fn size(&self) -> usize;
 
     /// Calls `visit` on every step from the state numbered `from`.
-    fn steps(&self, from: usize, visit: &mut dyn FnMut(Step)) -> Result<(), VerifyError>;
+    fn steps(&self, from: usize, visit: &mut dyn FnMut(RankedStep)) -> Result<(), VerifyError>;
 
     /// The state numbered `index`, as text.
     fn describe(&self, index: usize) -> String;
@@ -39,7 +39,7 @@ pub(crate) fn check(
 ) -> Result<u32, VerifyError> {
     let _memory = budget.reserve((space.size() * size_of::<u32>()) as u64)?;
     let ranks = ranks.unpack(space.size(), budget)?;
-    let rank_after = |step: Step| step.to.map_or(0, |to| ranks[to]);
+    let rank_after = |step: RankedStep| step.to.map_or(0, |to| ranks[to]);
     for_each_state(space.size(), "checking ranks", budget, |from| {
         let mut wrong = None;
         space.steps(from, &mut |step| {

@@ -130,7 +130,15 @@ impl Rules {
     }
 
     fn ring(&self, protocol: &Protocol, l: i64, keeps: usize) -> Result<ReportRing, Limit> {
-        let together = !matches!(self.demon, Demon::Central | Demon::LocallyCentral);
+        let together = match self.demon {
+            Demon::Central | Demon::LocallyCentral => false,
+            Demon::Distributed | Demon::Synchronous => true,
+            _ => {
+                return Err(Limit::Unsupported(
+                    "the lemmas on the report's rings do not cover this demon",
+                ));
+            }
+        };
         ReportRing::new(protocol.machines().len() as i64, l, keeps, together)
     }
 }

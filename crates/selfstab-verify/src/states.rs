@@ -4,17 +4,17 @@
 //! is the one in which the first shifted variable has its least value.
 
 use selfstab_base::{Budget, Limit, Reservation};
-use selfstab_state::{Choice, Demon, Domain, Liveness, Protocol, Shift, Signs, State};
+use selfstab_state::{Demon, Domain, Liveness, Protocol, Scheduler, Shift, Signs, State};
 
 use crate::error::ensure;
-use crate::ranking::{Space, Step, for_each_state};
+use crate::ranking::{RankedStep, Space, for_each_state};
 use crate::{Unit, VerifyError};
 
 /// The most states, or orbits, that a ranking may cover.
 pub const MAX_STATES: usize = 1 << 26;
 
 /// The most ways in which the privileged machines of one state may move or rest.
-const MAX_CHOICES: usize = 1 << 20;
+const MAX_CHOICES: u64 = 1 << 20;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Class {
@@ -213,52 +213,22 @@ impl<'a> States<'a> {
         mut visit: impl FnMut(usize, &[usize]),
     ) -> Result<(), VerifyError> {
         let (protocol, state) = (self.protocol, self.state(from));
-        let mut privileged: Vec<(usize, Vec<Choice>)> = Vec::new();
-        for machine in 0..protocol.machines().len() {
-            let choices = protocol.choices(machine, &state)?;
-            privileged.extend((!choices.is_empty()).then_some((machine, choices)));
-        }
-        let mut next = state.clone();
-        if self.demon == Demon::Central {
-            for (machine, choices) in &privileged {
-                for choice in choices {
-                    next.copy_from_slice(&state);
-                    protocol.apply(*machine, choice, &mut next);
-                    visit(self.index(&next), &[*machine]);
-                }
-            }
-            return Ok(());
-        }
-        // A pick has a digit for each privileged machine: a choice, or one more to let it rest.
-        let may_rest = usize::from(self.demon != Demon::Synchronous);
-        let bases = privileged.iter().map(|(_, choices)| choices.len() + may_rest);
-        let picks = bases.fold(1, usize::saturating_mul);
-        if picks > MAX_CHOICES {
+        let (scheduler, options) = (Scheduler::of(self.demon), protocol.all_choices(&state)?);
+        if !scheduler.is_single() && scheduler.most_choices(&options) > MAX_CHOICES {
             return Err(Limit::Size("a ranking covers at most 2^20 steps from one state").into());
         }
-        let mut movers = Vec::new();
-        for mut pick in 0..picks {
-            if pick % 1024 == 1023 {
-                self.budget.poll()?;
-            }
+        let (mut next, mut movers, mut listed) = (state.clone(), Vec::new(), 0);
+        scheduler.for_each_choice(protocol, &options, |moves| {
             next.copy_from_slice(&state);
             movers.clear();
-            for (machine, choices) in &privileged {
-                if let Some(choice) = choices.get(pick % (choices.len() + may_rest)) {
-                    protocol.apply(*machine, choice, &mut next);
-                    movers.push(*machine);
-                }
-                pick /= choices.len() + may_rest;
+            for &(machine, choice) in moves {
+                protocol.apply(machine, choice, &mut next);
+                movers.push(machine);
             }
-            let meets_neighbour = |&machine: &usize| {
-                protocol.machines()[machine].neighbours.iter().any(|it| movers.contains(it))
-            };
-            let clashes = self.demon == Demon::LocallyCentral && movers.iter().any(meets_neighbour);
-            if !movers.is_empty() && !clashes {
-                visit(self.index(&next), &movers);
-            }
-        }
-        Ok(())
+            visit(self.index(&next), &movers);
+            listed += 1;
+            if listed % 1024 == 0 { Ok(self.budget.poll()?) } else { Ok(()) }
+        })
     }
 }
 
@@ -273,14 +243,14 @@ impl Space for Convergence<'_> {
         self.states.classes.len()
     }
 
-    fn steps(&self, from: usize, visit: &mut dyn FnMut(Step)) -> Result<(), VerifyError> {
+    fn steps(&self, from: usize, visit: &mut dyn FnMut(RankedStep)) -> Result<(), VerifyError> {
         let class = self.states.classes[from];
         if class == Class::Excluded || (class == Class::Legal && !self.silent) {
             return Ok(());
         }
         self.states.steps(from, |to, movers| {
             let fall = if self.unit == Unit::Moves { movers.len() as u32 } else { 1 };
-            visit(Step { to: (self.states.classes[to] == class).then_some(to), fall });
+            visit(RankedStep { to: (self.states.classes[to] == class).then_some(to), fall });
         })
     }
 
@@ -299,11 +269,11 @@ impl Space for Waiting<'_> {
         self.states.legal.len()
     }
 
-    fn steps(&self, from: usize, visit: &mut dyn FnMut(Step)) -> Result<(), VerifyError> {
+    fn steps(&self, from: usize, visit: &mut dyn FnMut(RankedStep)) -> Result<(), VerifyError> {
         let legal = &self.states.legal;
         self.states.steps(legal[from] as usize, |to, movers| {
             if !movers.contains(&self.machine) {
-                visit(Step { to: legal.binary_search(&(to as u32)).ok(), fall: 1 });
+                visit(RankedStep { to: legal.binary_search(&(to as u32)).ok(), fall: 1 });
             }
         })
     }

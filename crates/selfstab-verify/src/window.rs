@@ -12,7 +12,7 @@
 use selfstab_base::{Budget, Limit, Reservation};
 
 use crate::VerifyError;
-use crate::ranking::{Space, Step};
+use crate::ranking::{RankedStep, Space};
 
 /// The most states that one window may have.
 pub const MAX_STATES: usize = 1 << 27;
@@ -179,11 +179,11 @@ impl Window {
         position: usize,
         received: usize,
         (total, index): (usize, usize),
-        visit: &mut dyn FnMut(Step),
+        visit: &mut dyn FnMut(RankedStep),
     ) {
         let Some(&gap) = gaps.get(position) else {
             if total >= self.floor {
-                visit(Step { to: Some(index), fall: 1 });
+                visit(RankedStep { to: Some(index), fall: 1 });
             }
             return;
         };
@@ -201,13 +201,13 @@ impl Space for Window {
         self.size
     }
 
-    fn steps(&self, from: usize, visit: &mut dyn FnMut(Step)) -> Result<(), VerifyError> {
+    fn steps(&self, from: usize, visit: &mut dyn FnMut(RankedStep)) -> Result<(), VerifyError> {
         let gaps = self.gaps(from);
         let (total, last) = (gaps.iter().sum(), gaps.len() - 1);
         let mut next = gaps.clone();
         let mut offer = |next: &mut [usize], fall| {
             if let Some(to) = self.index(next) {
-                visit(Step { to: Some(to), fall });
+                visit(RankedStep { to: Some(to), fall });
             }
             next.copy_from_slice(&gaps);
         };
@@ -281,7 +281,7 @@ mod tests {
                     .filter(|(to, _)| is_inside(to))
                     .collect();
                 let mut found = BTreeSet::new();
-                let mut keep = |step: Step| {
+                let mut keep = |step: RankedStep| {
                     found.insert((window.gaps(step.to.unwrap()), step.fall));
                 };
                 window.steps(from, &mut keep).unwrap();

@@ -314,3 +314,22 @@ fn a_limit_is_neither_valid_nor_invalid() {
     );
     assert!(matches!(limit(huge, Limits::new()), Limit::Size(_)));
 }
+
+/// The engines rest on the state crate's encoding, so a checker that used it could share their mistakes.
+#[test]
+fn the_checker_does_not_use_the_encoding_of_the_engines() {
+    let mut open = vec![std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("src")];
+    let mut files = 0;
+    while let Some(path) = open.pop() {
+        if path.is_dir() {
+            open.extend(path.read_dir().unwrap().map(|entry| entry.unwrap().path()));
+            continue;
+        }
+        let text = std::fs::read_to_string(&path).unwrap();
+        let code = text.lines().filter_map(|line| line.split("//").next());
+        let mut words = code.flat_map(|line| line.split(|letter: char| !letter.is_alphanumeric()));
+        assert!(!words.any(|word| word.eq_ignore_ascii_case("encoding")), "{}", path.display());
+        files += 1;
+    }
+    assert!(files > 20, "{files}");
+}

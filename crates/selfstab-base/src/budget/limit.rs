@@ -27,6 +27,13 @@ pub enum Limit {
     /// The instance is past one of the fixed limits in the documentation, which the text names.
     #[error("{0}")]
     Size(&'static str),
+    /// The method does not cover the question, whatever its size. The text says what stands in the way.
+    #[error("the question is unsupported ({0})")]
+    Unsupported(&'static str),
+    /// A method that was only being tried has stopped, so that another takes over. No result has this limit.
+    #[doc(hidden)]
+    #[error("a method used up its share of the work")]
+    GaveWay,
 }
 
 /// A number of bytes, displayed in binary units.

@@ -39,7 +39,7 @@ struct Shared {
 
 impl Budget {
     /// A thread that searches has as much stack as a main thread.
-    pub const STACK_BYTES: usize = 8 << 20;
+    pub const STACK_BYTES: usize = super::system::STACK as usize;
 
     /// Starts the clock on `limits`, and narrows them to what the system allows.
     pub fn start(limits: &Limits) -> Self {

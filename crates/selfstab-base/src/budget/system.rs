@@ -7,7 +7,7 @@ use std::fs::read_to_string;
 use std::path::Path;
 
 /// What a thread maps under `ulimit -d`: its stack.
-const STACK: u64 = crate::budget::Budget::STACK_BYTES as u64;
+pub(super) const STACK: u64 = 8 << 20;
 
 /// What it maps under `ulimit -v`, where the arena that glibc's allocator gives it counts too.
 const STACK_AND_ARENA: u64 = STACK + (64 << 20);

@@ -12,7 +12,9 @@ mod tests;
 use std::collections::{BTreeMap, BTreeSet};
 
 use selfstab_lang::{ANY_MODULUS, Params, Program};
-use selfstab_state::{Action, BinaryOp, Demon, Expr, FoldOp, Kind, Liveness, Protocol, UnaryOp};
+use selfstab_state::{
+    Action, BinaryOp, Demon, Expr, Features, FoldOp, Kind, Liveness, Notion, Protocol, UnaryOp,
+};
 
 use crate::gap_ring::{Effect, Raise};
 use crate::{Algorithm, GapRing, Ring};
@@ -73,9 +75,8 @@ fn ring(protocol: &Protocol, k: i64, demon: Demon) -> Option<GapRing> {
     let has_frame = protocol.variables().len() == n
         && protocol.variables().iter().enumerate().all(is_plain)
         && protocol.machines().iter().enumerate().all(is_ring)
-        && goal.refinement().is_none()
-        && protocol.declarations().iter().all(|it| !it.is_shared)
-        && (&goal.assume, goal.liveness) == (&Expr::TRUE, Liveness::EveryMachine);
+        && Features::NONE.admit(protocol, Notion::default()).is_ok()
+        && goal.liveness == Liveness::EveryMachine;
     let is_total = |sum: &Expr| is_sum_over(sum, 1..n, |term| reader.gap_of(term));
     let is_count = |sum: &Expr| is_sum_over(sum, 0..n, privileged);
     let (0, Some(l @ 1..)) = span(&goal.legal, &is_total).filter(|_| has_frame)? else {

@@ -21,7 +21,15 @@ pub fn proved_bound(ring: Ring) -> Option<u64> {
 
 /// The lesser of the ceiling theorem's k, and that which the longest hops of a single probe give.
 pub(crate) fn by_formula(ring: Ring) -> Option<u64> {
-    if ring.algorithm != Algorithm::Three || ring.n < 3 || ring.n.max(ring.l as usize) > 1 << 24 {
+    let is_known = matches!(
+        ring.demon,
+        Demon::Central | Demon::LocallyCentral | Demon::Distributed | Demon::Synchronous
+    );
+    if !is_known
+        || ring.algorithm != Algorithm::Three
+        || ring.n < 3
+        || ring.n.max(ring.l as usize) > 1 << 24
+    {
         return None;
     }
     let (n, l) = (ring.n as u64, ring.l);

@@ -30,7 +30,7 @@ pub(super) struct Stretch {
 
 /// A walk's way through one stretch.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Step {
+pub(super) struct Crossing {
     /// The stride with which it enters.
     pub from: usize,
     /// The stride with which it enters the next stretch, or 0.
@@ -58,20 +58,20 @@ impl Account {
         if length > self.threshold { 2 } else { 1 }
     }
 
-    fn step(&self, length: usize, from: usize, hops: usize) -> Step {
+    fn step(&self, length: usize, from: usize, hops: usize) -> Crossing {
         let (to, covered) = (from.saturating_sub(hops), length.min(from * (from + 1) / 2));
-        Step { from, to, excess: covered as i64 - (self.spent[from] - self.spent[to]) }
+        Crossing { from, to, excess: covered as i64 - (self.spent[from] - self.spent[to]) }
     }
 
     /// Φ. Each step whose excess it counts is shown to `visit`.
-    pub fn phi(&self, Stretch { length, part }: Stretch, mut visit: impl FnMut(Step)) -> i64 {
+    pub fn phi(&self, Stretch { length, part }: Stretch, mut visit: impl FnMut(Crossing)) -> i64 {
         let mut total = self.births(length) * self.spent[self.spent.len() - 1];
-        let mut count = |step: Step| {
+        let mut count = |step: Crossing| {
             total += step.excess;
             visit(step);
         };
         // The step of a tail is at worst the one with the greatest excess from here up.
-        let mut tail = Step::default();
+        let mut tail = Crossing::default();
         for stride in (self.threshold..self.spent.len()).rev() {
             let regular = self.step(length, stride, if stride >= length { 1 } else { 2 });
             let branching = (stride + 1 == length).then(|| self.step(length, stride, 1));

@@ -15,7 +15,9 @@ use selfstab_engine::violations::{Symptom, first_violation};
 use selfstab_engine::{Cost, Decided, Engine, Problem, Query, Solver, Starts, Task};
 use selfstab_lang::{Params, Program};
 use selfstab_state::replay::Replay;
-use selfstab_state::{Basis, Counterexample, Expr, Shift, State, TimeUnit, Trace, Worst};
+use selfstab_state::{
+    Basis, Counterexample, Expr, Feature, Features, Shift, State, TimeUnit, Trace, Worst,
+};
 
 use crate::orbits::{Orbits, Values};
 
@@ -80,12 +82,18 @@ impl Solver for Unbounded {
         Engine::Explicit.name()
     }
 
+    fn supports(&self) -> Features {
+        Features::NONE
+    }
+
+    fn refusal(&self, feature: Feature) -> String {
+        format!("{feature} needs bounded variables")
+    }
+
     fn serves(&self, problem: &Problem<'_>, query: Query) -> Result<(), &'static str> {
-        let is_plain =
-            problem.notion.refinement().is_none() && query != Query::Worst(TimeUnit::Movers);
         match (problem.starts, problem.symmetry) {
-            (Starts::Spread(_), _) if !is_plain => {
-                Err("faults, movers, and weak or pseudo-stabilization need bounded variables")
+            (Starts::Spread(_), _) if query == Query::Worst(TimeUnit::Movers) => {
+                Err("movers need bounded variables")
             }
             (Starts::Spread(_), true) => Ok(()),
             _ => Err("an unbounded algorithm is searched only modulo its shift"),

@@ -23,7 +23,7 @@ pub(super) fn find_cycle(
     k: u64,
     budget: &Budget,
 ) -> Result<Option<GapCycle>, Error> {
-    let mut search = Search::new(ring, floor, k, budget)?;
+    let mut search = GapSearch::new(ring, floor, k, budget)?;
     let mut kept = search.window.clone();
     let mut round = 0;
     loop {
@@ -40,7 +40,7 @@ pub(super) fn find_cycle(
     }
 }
 
-struct Search<'a> {
+struct GapSearch<'a> {
     ring: &'a GapRing,
     floor: u64,
     forest: Forest,
@@ -53,7 +53,7 @@ struct Search<'a> {
     layers: Vec<Root>,
 }
 
-impl<'a> Search<'a> {
+impl<'a> GapSearch<'a> {
     fn new(ring: &'a GapRing, floor: u64, k: u64, budget: &Budget) -> Result<Self, Limit> {
         let widths = ring.box_bounds().map(|bound| k.min(bound + 1) as usize).collect();
         let mut forest = Forest::new(widths, budget)?;

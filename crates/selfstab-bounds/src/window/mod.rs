@@ -20,7 +20,7 @@ use selfstab_state::{Basis, Counterexample, Demon};
 
 use self::gaps::GapCycle;
 use self::patterns::Patterns;
-pub use self::patterns::{MAX_SEARCHED, Proof, UNIT};
+pub use self::patterns::{MAX_SEARCHED, PatternProof, UNIT};
 use crate::theorems::by_formula;
 use crate::{GapRing, Walks, witness};
 
@@ -135,12 +135,12 @@ impl Window {
     }
 
     /// The proof by patterns with the lowest floor so far.
-    pub fn proof(&self) -> Option<&Proof> {
+    pub fn proof(&self) -> Option<&PatternProof> {
         self.patterns.as_ref()?.proof()
     }
 
     /// Searches, to bring that floor down to `floor`, or as near as patterns can.
-    pub fn prove(&mut self, floor: u64) -> Result<Option<&Proof>, Limit> {
+    pub fn prove(&mut self, floor: u64) -> Result<Option<&PatternProof>, Limit> {
         self.by_patterns(floor, floor)?;
         Ok(self.proof())
     }

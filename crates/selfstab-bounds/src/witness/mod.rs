@@ -103,7 +103,9 @@ fn check_size(ring: Ring) -> Result<(), Limit> {
 
 /// Two machines have no illegal cycle for k > l, and the synchronous demon lets no machine wait.
 fn is_constructible(ring: Ring) -> bool {
-    ring.n >= 3 && ring.l >= 1 && ring.demon != Demon::Synchronous
+    ring.n >= 3
+        && ring.l >= 1
+        && matches!(ring.demon, Demon::Central | Demon::LocallyCentral | Demon::Distributed)
 }
 
 /// More than any pattern holds: a gap grows by at most one a level.

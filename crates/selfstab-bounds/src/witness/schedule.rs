@@ -17,12 +17,12 @@ const PERIODS_TRIED: usize = 3;
 const BYTES_PER_STEP: u64 = 80;
 
 /// The moves of one step, each with the value that it writes.
-type Step = Vec<(Move, i64)>;
+type Writes = Vec<(Move, i64)>;
 
 /// One period of a run, which ends at its start plus the period.
 pub(super) struct Schedule {
     start: Vec<i64>,
-    steps: Vec<Step>,
+    steps: Vec<Writes>,
     period: i64,
 }
 
@@ -86,7 +86,7 @@ struct Run {
     /// By machine, how many points it has taken.
     taken: Vec<usize>,
     values: Vec<i64>,
-    steps: Vec<Step>,
+    steps: Vec<Writes>,
 }
 
 impl Run {

@@ -5,7 +5,7 @@ use selfstab_base::Error;
 use super::layers::Layers;
 use super::{Analysis, Lasso};
 use crate::space::{Combine, Region, Sets, TupleRun};
-use crate::transducer::StepKind;
+use crate::step_kind::StepKind;
 
 impl<S: Sets> Analysis<'_, S> {
     /// A cycle among the states from which no run gets legal, given that no illegal state is stuck.

@@ -13,23 +13,12 @@
 use selfstab_base::{Error, FastMap, Limit};
 use selfstab_state::Fairness;
 
+use super::constraint::{Constraint, MAX_TRACE_VALUES};
 use super::layers::Layers;
 use super::traps::Strategy;
 use super::{Analysis, Lasso, broken_run};
 use crate::space::{Combine, Region, Sets, TupleRun};
-use crate::transducer::{Needed, StepKind};
-
-/// The most values, over all of its states, that a trace may hold.
-pub(super) const MAX_TRACE_VALUES: usize = 1 << 25;
-
-/// Some steps that a cycle has to take.
-pub(super) struct Constraint<S: Sets> {
-    pub steps: S::Relation,
-    /// Where they have to begin, if that matters.
-    pub from: Option<S::Set>,
-    /// Where they are owed: for a machine's steps, where it is privileged.
-    pub owed: S::Set,
-}
+use crate::step_kind::{Needed, StepKind};
 
 /// Some tuples, from each of which a fair run of `steps` stays among them.
 pub(super) struct Hull<S: Sets> {

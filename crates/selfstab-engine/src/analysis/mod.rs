@@ -5,6 +5,7 @@
 //! `cycles`, `traps` where coins are tossed, and `claims` for the notions other than Dijkstra's.
 
 mod claims;
+mod constraint;
 mod cycles;
 mod layers;
 mod moving;
@@ -18,15 +19,29 @@ mod worst;
 use std::cell::Cell;
 
 use selfstab_base::{Error, Fail, Limit};
+use selfstab_state::encoding::Encoding;
 use selfstab_state::replay::{Replay, ReplayError};
-use selfstab_state::{Counterexample, Demon, Fairness, Violation};
+use selfstab_state::{
+    Counterexample, Demon, Fairness, Feature, Features, Scheduler, TimeUnit, Violation,
+};
 
 use self::scope::Scope;
-use crate::encoding::Encoding;
 use crate::space::{Combine, Region, Sets, Space, TupleRun};
-use crate::transducer::{Mark, Movers, Needed, StepKind};
+use crate::step_kind::{Mark, Movers, Needed, StepKind};
 use crate::violations::{Symptom, first_violation};
-use crate::{Problem, Shortcuts};
+use crate::{Problem, Query, Shortcuts};
+
+/// The features that an analysis knows.
+pub(crate) const SUPPORTS: Features = {
+    use Feature::*;
+    Features::new(&[Weak, Pseudo, Faults, Always, Start, LeadsTo, Random, Shared, Assume])
+};
+
+/// The features for which the [shortcuts](Shortcuts) are proved to change no answer.
+const SHORTCUTS_SUPPORT: Features = {
+    use Feature::*;
+    Features::new(&[Weak, Pseudo, Faults, Always, Start, LeadsTo, Random, Shared, Assume])
+};
 
 /// How many steps a replay lists for the claims that are about all the runs from a state.
 const REPLAY_EFFORT: u64 = 1 << 13;
@@ -62,6 +77,15 @@ pub(crate) enum Marks {
 }
 
 impl Marks {
+    /// Those of the sets that answer `query`. Rounds need a bit, unless every step is one.
+    pub fn answering(query: Query, demon: Demon) -> Self {
+        match query {
+            Query::Worst(TimeUnit::Rounds) if !Scheduler::of(demon).all_move => Self::Bit,
+            Query::Worst(TimeUnit::Movers) => Self::Bit,
+            _ => Self::None,
+        }
+    }
+
     fn count(self) -> u32 {
         match self {
             Self::None => 1,
@@ -98,11 +122,14 @@ impl<'a, S: Sets> Analysis<'a, S> {
         space: &'a mut dyn Space<S>,
         sets: &'a mut S,
     ) -> Result<Self, Error> {
+        let refuse =
+            |feature| Error::unsupported(format!("the general engines do not cover {feature}"));
+        SUPPORTS.admit(problem.protocol, problem.notion).map_err(refuse)?;
         let (heeds_chance, marks) = (matches!(marks, Marks::Choices(_)), marks.count());
         let reduced = match heeds_chance {
             // Between single moves the demon would see the coins.
             true => StepKind::of(problem.demon),
-            false => reductions::fewer_steps(problem.protocol, problem.demon),
+            false => reductions::fewer_steps(problem),
         };
         let mut analysis = Self {
             problem,
@@ -119,7 +146,7 @@ impl<'a, S: Sets> Analysis<'a, S> {
             && analysis.takes_shortcuts()
             && reduced == StepKind::of(Demon::Distributed)
         {
-            analysis.reduced = reductions::connected_steps(problem.protocol, problem.demon);
+            analysis.reduced = reductions::connected_steps(problem);
         }
         analysis.narrow().map(|()| analysis)
     }
@@ -195,6 +222,9 @@ impl<'a, S: Sets> Analysis<'a, S> {
     fn takes_shortcuts(&self) -> bool {
         let tuples = self.encoding.widths.iter().map(|&it| it as f64 * f64::from(self.marks));
         match self.problem.shortcuts {
+            _ if SHORTCUTS_SUPPORT.admit(self.problem.protocol, self.problem.notion).is_err() => {
+                false
+            }
             Shortcuts::WhereLarge => tuples.product::<f64>() > LARGE,
             shortcuts => shortcuts == Shortcuts::Always,
         }

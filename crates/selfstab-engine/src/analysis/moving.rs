@@ -7,7 +7,7 @@ use selfstab_base::Limit;
 
 use super::Analysis;
 use crate::space::{Combine, Region, Sets};
-use crate::transducer::StepKind;
+use crate::step_kind::StepKind;
 
 impl<S: Sets> Analysis<'_, S> {
     /// For each level in turn, while its machine moves only finitely often in illegal runs: the layers from

@@ -5,15 +5,24 @@
 //! and write. docs/methods/engines.md ("Fewer steps for the same verdict") has the argument.
 
 use itertools::Itertools;
-use selfstab_state::{Demon, Protocol};
+use selfstab_state::{Demon, Feature, Features, Protocol};
 
-use crate::transducer::{Movers, StepKind};
+use crate::Problem;
+use crate::step_kind::{Movers, StepKind};
+
+/// The features with which a step may be taken apart. A reply or a coin can tell the difference, so the
+/// searches for those go back to the demon's own steps.
+const SUPPORTS: Features = {
+    use Feature::*;
+    Features::new(&[Weak, Pseudo, Faults, Always, Start, LeadsTo, Random, Shared, Assume])
+};
 
 /// Some of the demon's steps, such that each of its others is a sequence of them.
-pub(crate) fn fewer_steps(protocol: &Protocol, demon: Demon) -> StepKind {
+pub(crate) fn fewer_steps(Problem { protocol, demon, notion, .. }: Problem<'_>) -> StepKind {
     let n = protocol.machines().len();
     let is_one_way = |turn| interfering(protocol).all(|(mover, other)| other == (mover + turn) % n);
     match demon {
+        _ if SUPPORTS.admit(protocol, notion).is_err() => StepKind::of(demon),
         Demon::Distributed if is_one_way(1) || is_one_way(n - 1) => StepKind::by(Movers::OneOrAll),
         Demon::LocallyCentral if is_local(protocol) => StepKind::of(Demon::Central),
         _ => StepKind::of(demon),
@@ -22,8 +31,11 @@ pub(crate) fn fewer_steps(protocol: &Protocol, demon: Demon) -> StepKind {
 
 /// Some of the demon's steps, such that each of its others is a sequence of them with the same moves.
 /// On a ring or a chain, groups of movers that are not neighbours can move one after another.
-pub(super) fn connected_steps(protocol: &Protocol, demon: Demon) -> StepKind {
-    let applies = demon == Demon::Distributed && protocol.is_line() && is_local(protocol);
+pub(super) fn connected_steps(Problem { protocol, demon, notion, .. }: Problem<'_>) -> StepKind {
+    let applies = demon == Demon::Distributed
+        && SUPPORTS.admit(protocol, notion).is_ok()
+        && protocol.is_line()
+        && is_local(protocol);
     if applies { StepKind::by(Movers::Connected) } else { StepKind::of(demon) }
 }
 

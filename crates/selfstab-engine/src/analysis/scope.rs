@@ -8,16 +8,13 @@ use std::collections::BTreeSet;
 
 use num_bigint::BigUint;
 use selfstab_base::{Error, ErrorKind, Fail, Limit};
-use selfstab_state::{Demon, Move, Trace};
+use selfstab_state::{Move, Scheduler, Trace};
 
 use super::layers::Layers;
 use super::{Analysis, Lasso, broken_run};
 use crate::model::Narrowing;
 use crate::space::{Combine, Region, Sets, TupleRun};
-use crate::transducer::{Movers, StepKind};
-
-/// Fewer starts than this are always followed.
-const MANY_STARTS: u32 = if cfg!(test) { 40 } else { 1 << 16 };
+use crate::step_kind::{Movers, StepKind};
 
 /// What takes the place of the space's own regions.
 pub(super) struct Scope<S: Sets> {
@@ -66,7 +63,8 @@ impl<S: Sets> Analysis<'_, S> {
             return Ok(false);
         };
         let states = self.region(Region::States)?;
-        Ok(starts >= MANY_STARTS.into() && starts * 16_u32 >= self.sets.count(&states))
+        Ok(starts >= self.problem.thresholds.many_starts.into()
+            && starts * 16_u32 >= self.sets.count(&states))
     }
 
     fn starts(&mut self) -> Result<S::Set, Error> {
@@ -180,11 +178,8 @@ impl<S: Sets> Analysis<'_, S> {
     /// and, where only the sets know it, the legality of each state.
     pub fn trace(&mut self, lasso: &Lasso) -> Result<Trace, Error> {
         let unmarked = |digits: &Vec<u32>| Vec::from_iter(digits.iter().map(|it| it / self.marks));
-        let run = TupleRun {
-            states: lasso.run.states.iter().map(unmarked).collect(),
-            movers: lasso.run.movers.clone(),
-        };
-        let mut trace = self.encoding.lift(&run, lasso.cycle_from)?;
+        let tuples = Vec::from_iter(lasso.run.states.iter().map(unmarked));
+        let mut trace = self.encoding.lift(&tuples, &lasso.run.movers, lasso.cycle_from)?;
         if self.heeds_chance {
             self.name_choices(lasso, &mut trace)?;
         }
@@ -205,7 +200,7 @@ impl<S: Sets> Analysis<'_, S> {
 
     /// Gives each move of a trap's cycle the rule that was chosen. Another may have the same outcome, and more.
     fn name_choices(&self, lasso: &Lasso, trace: &mut Trace) -> Result<(), Error> {
-        let first = u32::from(self.problem.demon != Demon::Synchronous);
+        let first = u32::from(!Scheduler::of(self.problem.demon).all_move);
         for step in lasso.cycle_from.map_or(0..0, |it| it..trace.moves.len()) {
             for Move { machine, rule } in &mut trace.moves[step] {
                 let rank =

@@ -16,10 +16,10 @@ use petgraph::visit::EdgeRef;
 use selfstab_base::{Error, FastMap, FastSet, Limit, mix};
 use selfstab_state::Fairness;
 
-use super::cycles::{Constraint, MAX_TRACE_VALUES};
+use super::constraint::{Constraint, MAX_TRACE_VALUES};
 use super::{Analysis, Lasso, broken_run};
 use crate::space::{Combine, Region, Sets, TupleRun};
-use crate::transducer::{Mark, Movers, StepKind};
+use crate::step_kind::{Mark, Movers, StepKind};
 
 /// How many outcomes are listed in search of a trap to show: at first, and at most.
 const OUTCOMES: [usize; 2] = [1 << 10, 1 << 22];

@@ -7,7 +7,7 @@ use itertools::Itertools;
 use rand::prelude::*;
 use rand_chacha::ChaCha8Rng;
 use selfstab_base::{Error, FastMap};
-use selfstab_state::{Demon, Fairness};
+use selfstab_state::{Fairness, Scheduler};
 
 use super::Analysis;
 use crate::space::{Sets, TupleRun};
@@ -56,13 +56,15 @@ impl<S: Sets> Analysis<'_, S> {
     }
 
     fn schedule(&self, rng: &mut ChaCha8Rng) -> Schedule {
-        let (n, demon) = (self.encoding.widths.len(), self.problem.demon);
+        let (n, scheduler) = (self.encoding.widths.len(), Scheduler::of(self.problem.demon));
+        // Unless all have to move, a single move is a step of any scheduler.
+        let Scheduler { most: _, apart: _, all_move } = scheduler;
         let mut levels = (0..n).collect_vec();
-        if demon != Demon::Synchronous && rng.random_ratio(1, 3) {
+        if !all_move && rng.random_ratio(1, 3) {
             levels.rotate_left(rng.random_range(0..n));
             levels.truncate(rng.random_range(1..=4));
         }
-        if demon == Demon::Synchronous || (demon == Demon::Distributed && rng.random()) {
+        if all_move || (scheduler == Scheduler::ANY && rng.random()) {
             return Schedule {
                 steps: vec![levels.into_iter().sorted().collect()],
                 preference: rng.random_range(0..60),

@@ -5,14 +5,14 @@
 //! No end of a run takes longer than the whole, so a start is among the worst of the reached states.
 
 use selfstab_base::{Error, Fail, Limit};
-use selfstab_state::{Demon, Fairness, TimeUnit, Worst};
+use selfstab_state::{Demon, Fairness, Scheduler, TimeUnit, Worst};
 
 use super::layers::Layers;
 use super::reductions::connected_steps;
 use super::{Analysis, broken_run};
 use crate::Problem;
 use crate::space::{Combine, Longest, Region, Sets, TupleRun};
-use crate::transducer::{Mark, Movers, StepKind};
+use crate::step_kind::{Mark, Movers, StepKind};
 
 /// The tuples, by how many rounds can follow. A mark is a machine that the round still waits for.
 pub(crate) struct Rounds<S: Sets> {
@@ -28,7 +28,9 @@ impl<S: Sets> Analysis<'_, S> {
     pub fn worst(&mut self, unit: TimeUnit) -> Result<Worst, Error> {
         self.reach()?;
         let found = match unit {
-            TimeUnit::Rounds if self.problem.demon != Demon::Synchronous => self.most_rounds()?,
+            TimeUnit::Rounds if !Scheduler::of(self.problem.demon).all_move => {
+                self.most_rounds()?
+            }
             TimeUnit::Movers => Some(self.most_movers()?),
             // The demon can go round a cycle as often as it likes, and be fair afterwards; and so can the coins.
             _ if self.may_linger()? => None,
@@ -61,13 +63,12 @@ impl<S: Sets> Analysis<'_, S> {
     }
 
     fn most_steps_or_moves(&mut self, unit: TimeUnit) -> Result<(usize, Option<TupleRun>), Error> {
-        let (Problem { protocol, demon, .. }, counts_moves) =
-            (self.problem, unit == TimeUnit::Moves);
+        let (demon, counts_moves) = (self.problem.demon, unit == TimeUnit::Moves);
         if !self.takes_shortcuts() {
             return self.by_layers(StepKind::of(demon), unit);
         }
         let (illegal, starts) = (self.region(Region::Illegal)?, self.start_set()?);
-        let (all, fewer) = (StepKind::of(demon), connected_steps(protocol, demon));
+        let (all, fewer) = (StepKind::of(demon), connected_steps(self.problem));
         let asked = Longest { all, fewer, within: &illegal, starts: &starts, counts_moves };
         let Some((most, mut run)) = self.sets.longest(self.space, asked)? else {
             return self.by_layers(fewer, unit);
@@ -87,8 +88,8 @@ impl<S: Sets> Analysis<'_, S> {
         unit: TimeUnit,
     ) -> Result<(usize, Option<TupleRun>), Error> {
         // A step costs 1, or else as much as it has movers: then each number of them is a relation.
-        let counts: Vec<Option<usize>> = match (unit, self.problem.demon) {
-            (TimeUnit::Steps | TimeUnit::Rounds, _) | (_, Demon::Central) => vec![None],
+        let counts: Vec<Option<usize>> = match (unit, Scheduler::of(self.problem.demon)) {
+            (TimeUnit::Steps | TimeUnit::Rounds, _) | (_, Scheduler::SINGLE) => vec![None],
             _ => (1..=self.encoding.levels.len()).map(Some).collect(),
         };
         let mut by_cost = Vec::new();

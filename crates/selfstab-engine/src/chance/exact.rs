@@ -10,9 +10,9 @@ use num_rational::BigRational;
 use selfstab_base::{Budget, Limit};
 use selfstab_state::TimeUnit;
 
+use super::approximation::Approximation;
 use super::lifting::{self, Equation};
 use super::process::Process;
-use super::solve::Approximation;
 
 const MAX_UNKNOWNS: usize = 1 << 12;
 const MAX_OUTCOMES: u64 = 1 << 26;

@@ -3,9 +3,8 @@
 use indexmap::IndexSet;
 use itertools::Itertools;
 use num_integer::Integer;
+use selfstab_state::encoding::{Encoding, digits};
 use selfstab_state::{Choice, State};
-
-use crate::encoding::Encoding;
 
 /// Up to so many views of a machine are evaluated in advance.
 const MAX_VIEWS: usize = 1 << 14;
@@ -111,12 +110,8 @@ impl<'a> Lotteries<'a> {
         moves.sorted_unstable().dedup().collect()
     }
 
-    pub fn digits(&self, mut number: usize) -> Vec<u32> {
-        let mut digits = vec![0; self.strides.len()];
-        for (digit, &width) in digits.iter_mut().zip(&self.encoding.widths).rev() {
-            (number, *digit) = (number / width, (number % width) as u32);
-        }
-        digits
+    pub fn digits(&self, number: usize) -> Vec<u32> {
+        digits(number as u64, &self.encoding.widths)
     }
 
     pub fn number(&self, digits: &[u32]) -> usize {

@@ -4,6 +4,7 @@
 //! `lotteries`. An `operator` takes a step of it in floating point, from which `solve` gets intervals
 //! that allow for rounding. `exact` finds fractions, by `lifting`. docs/methods/chance.md has the proofs.
 
+mod approximation;
 mod exact;
 mod lifting;
 mod lotteries;
@@ -13,20 +14,26 @@ mod solve;
 mod symmetry;
 
 use num_rational::BigRational;
-use selfstab_base::{Error, Limit};
-use selfstab_state::{Demon, Fairness, TimeUnit, Trace};
+use selfstab_base::{Error, Fail, Limit};
+use selfstab_state::encoding::Encoding;
+use selfstab_state::{Fairness, Feature, Features, Scheduler, TimeUnit, Trace};
 
 use self::operator::Operator;
 use self::process::Process;
 use crate::Problem;
 use crate::analysis::{Analysis, Marks};
-use crate::encoding::Encoding;
 use crate::model::Model;
 use crate::space::{Region, Sets, TupleRun};
 use crate::symbolic::Symbolic;
 
 /// The most tuples of values that a process is made from.
 const MAX_TUPLES: usize = 1 << 28;
+
+/// The features for which there are expected times.
+const SUPPORTS: Features = {
+    use Feature::*;
+    Features::new(&[Faults, Always, Start, LeadsTo, Random, Shared, Assume])
+};
 
 /// What is measured, against the worst start and the worst demon.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -65,7 +72,7 @@ pub fn measure(
     accuracy: Accuracy,
     mut report: impl FnMut(Quantity, Option<Bracket>),
 ) -> Result<(), Error> {
-    let mut model = Model::new(Encoding::new(problem.protocol, None)?, problem.budget)?;
+    let mut model = model(problem)?;
     let encoding = model.encoding.clone();
     let is_bounded =
         problem.notion.fairness == Fairness::None || !has_unfair_trap(problem, &mut model)?;
@@ -75,13 +82,13 @@ pub fn measure(
     if finite.is_empty() {
         return Ok(());
     }
-    let sets = &mut Symbolic::new(encoding.widths.clone(), problem.budget)?;
+    let sets = &mut Symbolic::new(encoding.widths.clone(), problem.thresholds, problem.budget)?;
     let mut analysis = Analysis::new(problem, Marks::None, &encoding, &mut model, sets)?;
     let process = process(problem, &encoding, &mut analysis)?;
     let mut operator = Operator::new(&process, process.suits_product(), problem.budget)?;
     let (mut steps, mut stopped) = (None, None);
     for quantity in finite {
-        let is_steps = matches!(quantity, Quantity::Expected(unit) if unit == TimeUnit::Steps || problem.demon == Demon::Central);
+        let is_steps = matches!(quantity, Quantity::Expected(unit) if unit == TimeUnit::Steps || Scheduler::of(problem.demon).is_single());
         if let Some(known) = steps.clone().filter(|_| is_steps) {
             report(quantity, known);
             continue;
@@ -108,9 +115,9 @@ pub fn measure(
 /// The worst expected time from each tuple, in lexicographic order, as closely as floating point allows; and an
 /// interval that holds the worst of all starts. It is 0 where no illegal state is reached. No time may be unbounded.
 pub fn expected_times(problem: Problem<'_>, unit: TimeUnit) -> Result<(Vec<f64>, [f64; 2]), Error> {
-    let mut model = Model::new(Encoding::new(problem.protocol, None)?, problem.budget)?;
+    let mut model = model(problem)?;
     let (encoding, budget) = (model.encoding.clone(), problem.budget);
-    let sets = &mut Symbolic::new(encoding.widths.clone(), budget)?;
+    let sets = &mut Symbolic::new(encoding.widths.clone(), problem.thresholds, budget)?;
     let process = process(
         problem,
         &encoding,
@@ -119,13 +126,19 @@ pub fn expected_times(problem: Problem<'_>, unit: TimeUnit) -> Result<(Vec<f64>,
     let _memory = budget
         .reserve(8 * (12 * process.nodes() + process.choices() + process.node_of.len()) as u64)?;
     let operator = &mut Operator::new(&process, process.suits_product(), budget)?;
-    let found = solve::expected(&process, operator, unit, 1e-12, budget)?;
+    let found = solve::expected(&process, operator, unit, 1e-12, budget)?.ok_or(solve::TOO_LONG)?;
     let worst = process.starts.iter().map(|&it| found.values[it]).fold(0.0, f64::max);
     let node = |state: Vec<i64>| process.node_of[process.lotteries.number(&encoding.tuple(&state))];
     Ok((
         problem.protocol.tuples().map(|it| found.values[node(it) as usize]).collect(),
         found.bounds(worst),
     ))
+}
+
+fn model(problem: Problem<'_>) -> Result<Model<'_>, Error> {
+    let refuse = |feature| Error::unsupported(format!("expected times do not cover {feature}"));
+    SUPPORTS.admit(problem.protocol, problem.notion).map_err(refuse)?;
+    Model::new(Encoding::new(problem.protocol, None)?, problem.thresholds, problem.budget)
 }
 
 /// How many tuples have these `widths`, if they are few enough for a process.
@@ -155,19 +168,20 @@ fn process<'a>(
 /// Whether the illegal states hold a trap, fair or not, by listing the choices of the central demon.
 pub(crate) fn lists_a_trap(problem: Problem<'_>, model: &mut Model<'_>) -> Result<bool, Error> {
     let encoding = model.encoding.clone();
-    let sets = &mut Symbolic::new(encoding.widths.clone(), problem.budget)?;
+    let sets = &mut Symbolic::new(encoding.widths.clone(), problem.thresholds, problem.budget)?;
     let mut analysis = Analysis::new(problem, Marks::None, &encoding, model, sets)?;
     Ok(process(problem, &encoding, &mut analysis)?.has_trap(problem.budget)?)
 }
 
 /// The demon can stay in such a trap for as long as it likes, and be fair afterwards.
 fn has_unfair_trap(mut problem: Problem<'_>, model: &mut Model<'_>) -> Result<bool, Error> {
-    if problem.demon == Demon::Central && count_tuples(&model.encoding.widths).is_some() {
+    if Scheduler::of(problem.demon).is_single() && count_tuples(&model.encoding.widths).is_some() {
         return lists_a_trap(problem, model);
     }
     problem.notion.fairness = Fairness::None;
     let (encoding, marks) = (model.encoding.clone(), Marks::Choices(model.choices(problem.demon)));
-    let sets = &mut Symbolic::new(marks.widen(&encoding.widths), problem.budget)?;
+    let sets =
+        &mut Symbolic::new(marks.widen(&encoding.widths), problem.thresholds, problem.budget)?;
     let mut analysis = Analysis::new(problem, marks, &encoding, model, sets)?;
     analysis.reach()?;
     let hull = analysis.illegal_hull()?;

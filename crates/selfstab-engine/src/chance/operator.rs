@@ -187,8 +187,9 @@ impl<'a> Product<'a> {
 
 #[test]
 fn both_forms_give_the_same_means() {
+    use crate::Problem;
     use crate::tests::{protocol, random_lottery_protocol};
-    use crate::{Problem, encoding::Encoding};
+    use selfstab_state::encoding::Encoding;
 
     let budget = Budget::default();
     for (seed, &demon) in (0..60).zip(selfstab_state::Demon::ALL.iter().cycle()) {

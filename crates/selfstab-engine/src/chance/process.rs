@@ -6,12 +6,12 @@
 use std::ops::Range;
 
 use selfstab_base::{Budget, Limit, Reservation, Work};
-use selfstab_state::{Demon, TimeUnit};
+use selfstab_state::encoding::Encoding;
+use selfstab_state::{Scheduler, TimeUnit};
 
 use super::lotteries::{Lotteries, Lottery};
 use super::symmetry;
 use crate::Problem;
-use crate::encoding::Encoding;
 
 /// The bits of a state's class.
 pub(super) const ILLEGAL: u8 = 1;
@@ -102,7 +102,8 @@ impl<'a> Process<'a> {
         level: usize,
         chosen: &mut Vec<u32>,
     ) -> Result<(), Limit> {
-        let is_full = problem.demon == Demon::Central && !chosen.is_empty();
+        let scheduler @ Scheduler { most: _, apart: _, all_move } = Scheduler::of(problem.demon);
+        let is_full = !scheduler.has_room(chosen.len());
         let Some(level) = (level..moves.len()).find(|&it| !is_full && !moves[it].is_empty()) else {
             if self.tickets.len() + chosen.len() > self.tickets.capacity() {
                 problem.budget.poll()?;
@@ -117,19 +118,14 @@ impl<'a> Process<'a> {
             return Ok(());
         };
         let (levels, all) = (&self.lotteries.encoding.levels, &self.lotteries.all);
-        let neighbours = &problem.protocol.machines()[levels[level].machine].neighbours;
-        let is_blocked = problem.demon == Demon::LocallyCentral
-            && chosen.iter().any(|&it| neighbours.contains(&levels[all[it as usize].0].machine));
-        for &lottery in moves[level].iter().filter(|_| !is_blocked) {
+        let movers = chosen.iter().map(|&lottery| levels[all[lottery as usize].0].machine);
+        let may_join = scheduler.may_join(problem.protocol, movers, levels[level].machine);
+        for &lottery in moves[level].iter().filter(|_| may_join) {
             chosen.push(lottery);
             self.add_choices(problem, moves, level + 1, chosen)?;
             chosen.pop();
         }
-        if problem.demon == Demon::Synchronous {
-            Ok(())
-        } else {
-            self.add_choices(problem, moves, level + 1, chosen)
-        }
+        if all_move { Ok(()) } else { self.add_choices(problem, moves, level + 1, chosen) }
     }
 
     pub fn nodes(&self) -> usize {

@@ -10,6 +10,7 @@ use num_traits::ToPrimitive;
 use selfstab_base::{Budget, Limit, mix};
 use selfstab_state::TimeUnit;
 
+use super::approximation::Approximation;
 use super::operator::Operator;
 use super::process::Process;
 use super::{Accuracy, Quantity, exact};
@@ -17,7 +18,7 @@ use super::{Accuracy, Quantity, exact};
 /// The residual that is aimed at before a fraction is sought, so that few choices are left in doubt.
 const BEFORE_EXACT: f64 = 1e-9;
 
-const TOO_LONG: Limit =
+pub(super) const TOO_LONG: Limit =
     Limit::Size("an expected time is too large to bound in floating point, and needs `--exact`");
 
 /// A result gives the ends of its interval as floats, also where it has the fraction.
@@ -25,29 +26,6 @@ const MAX_TIME: f64 = 1e300;
 
 /// The bounds, any fraction, and the node of the worst start unless every start is legal.
 type Worst = ([f64; 2], Option<Result<BigRational, Limit>>, Option<usize>);
-
-/// Values of the nodes, and a bound on the size of their residual.
-pub(super) struct Approximation {
-    pub values: Vec<f64>,
-    pub error: f64,
-    /// For each choice: its cost, and the mean of the values after it.
-    pub worth: Vec<f64>,
-}
-
-impl Approximation {
-    /// What is proved of the true counterpart of `value`, which is one of `values` or `worth`.
-    pub fn bounds(&self, value: f64) -> [f64; 2] {
-        [
-            value / (1.0 + self.error) * (1.0 - 4.0 * f64::EPSILON),
-            value / (1.0 - self.error) * (1.0 + 4.0 * f64::EPSILON),
-        ]
-    }
-
-    /// Whether the true counterpart of `value` may be as great as that of `rival`.
-    pub fn may_reach(&self, value: f64, rival: f64) -> bool {
-        self.bounds(value)[1] + self.error >= self.bounds(rival)[0]
-    }
-}
 
 pub(super) fn worst(
     process: &Process<'_>,
@@ -68,9 +46,9 @@ pub(super) fn worst(
         Quantity::Expected(unit) => {
             let goal =
                 (accuracy.precision / 4.0).min(if accuracy.exact { BEFORE_EXACT } else { 0.25 });
-            let found = match expected(process, operator, unit, goal, budget) {
-                Err(TOO_LONG) if accuracy.exact => return in_fractions(process, unit, budget),
-                found => found?,
+            let found = match expected(process, operator, unit, goal, budget)? {
+                None if accuracy.exact => return in_fractions(process, unit, budget),
+                found => found.ok_or(TOO_LONG)?,
             };
             let start = greatest(&found.values, 1.0);
             let fraction =
@@ -107,13 +85,14 @@ fn in_fractions(process: &Process<'_>, unit: TimeUnit, budget: &Budget) -> Resul
 }
 
 /// Policy iteration, until the residual is at most `goal` or is lost in rounding.
+/// There is no approximation if the time is too large to bound in floating point.
 pub(super) fn expected(
     process: &Process<'_>,
     operator: &mut Operator<'_>,
     unit: TimeUnit,
     goal: f64,
     budget: &Budget,
-) -> Result<Approximation, Limit> {
+) -> Result<Option<Approximation>, Limit> {
     let nodes = process.nodes();
     let (mut values, mut residual, mut policy) =
         (vec![0.0; nodes], vec![0.0; nodes], vec![0; nodes - 1]);
@@ -134,10 +113,8 @@ pub(super) fn expected(
         let rounding = (operator.roundings + 8.0) * f64::EPSILON * (norm(&values) + norm(&worth));
         let size = norm(&residual);
         if size + rounding <= goal || size <= rounding || !size.is_finite() {
-            return match size + rounding {
-                error if error < 0.5 => Ok(Approximation { values, error, worth }),
-                _ => Err(TOO_LONG),
-            };
+            let error = size + rounding;
+            return Ok((error < 0.5).then_some(Approximation { values, error, worth }));
         }
         // While the policy may still change, a rough solution will do.
         let rough = if process.choices() < nodes { 0.0 } else { size / 64.0 };
@@ -154,7 +131,7 @@ pub(super) fn expected(
             Some(correction) => correction,
             // So many terms have gone down every path, and have hardly helped.
             None if sweeps > (4 * nodes).max(1 << 14) && size > 0.999 * stalled_at => {
-                return Err(TOO_LONG);
+                return Ok(None);
             }
             None => {
                 (sweeps, stalled_at) = (2 * sweeps, size);
@@ -166,11 +143,11 @@ pub(super) fn expected(
 }
 
 /// Multiplies by P, under one policy.
-type Step<'a> = &'a mut dyn FnMut(&[f64], &mut [f64]) -> Result<(), Limit>;
+type Multiply<'a> = &'a mut dyn FnMut(&[f64], &mut [f64]) -> Result<(), Limit>;
 
 /// An x with x − Px within `goal` of `right`, if van der Vorst's method finds one in so many `rounds`.
 fn bicgstab(
-    step: Step<'_>,
+    step: Multiply<'_>,
     right: &[f64],
     goal: f64,
     rounds: usize,
@@ -209,7 +186,7 @@ fn bicgstab(
 }
 
 /// So many terms of right + P right + P² right + …, which converges where nothing else does.
-fn iterate(step: Step<'_>, right: &[f64], terms: usize) -> Result<Vec<f64>, Limit> {
+fn iterate(step: Multiply<'_>, right: &[f64], terms: usize) -> Result<Vec<f64>, Limit> {
     let (mut sum, mut next) = (right.to_vec(), vec![0.0; right.len()]);
     for _ in 1..terms {
         step(&sum, &mut next)?;

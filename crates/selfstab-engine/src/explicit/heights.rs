@@ -9,22 +9,21 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use rayon::prelude::*;
 use selfstab_base::{Budget, Limit, Reservation};
+use selfstab_state::encoding::digits;
 
 use super::Bits;
-use super::layout::{Layout, digits};
+use super::layout::Layout;
 use super::listing::{Levels, Listing};
+use crate::Thresholds;
 use crate::space::TupleRun;
 use crate::transducer::Transducer;
 
 const UNKNOWN: u16 = u16::MAX;
 const TOO_LARGE: Limit = Limit::Size("the tuples are too many, or a run too long, for an array");
 
-/// The fewest tuples that are worth a thread.
-const SHARE: usize = if cfg!(test) { 5 } else { 1 << 14 };
-
 /// What a step costs.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Cost {
+pub(super) enum StepCost {
     One,
     Movers,
     /// The same; and a run may also end with a step of all the machines that can move, which is not listed.
@@ -34,7 +33,7 @@ pub(super) enum Cost {
 pub(super) struct Heights<'a> {
     layout: &'a Layout,
     steps: Listing,
-    cost: Cost,
+    cost: StepCost,
     /// By rank.
     heights: Vec<AtomicU16>,
     budget: &'a Budget,
@@ -53,8 +52,9 @@ impl<'a> Heights<'a> {
     pub fn new(
         layout: &'a Layout,
         steps: &'a Transducer,
-        cost: Cost,
+        cost: StepCost,
         within: &Bits,
+        thresholds: &Thresholds,
         budget: &'a Budget,
     ) -> Result<Self, Limit> {
         let tuples = layout.widths.iter().try_fold(1_u32, |all, &it| all.checked_mul(it as u32));
@@ -67,7 +67,7 @@ impl<'a> Heights<'a> {
             heights.push(AtomicU16::new(if is_in { UNKNOWN } else { 0 }))
         });
         let all = Self { layout, steps, cost, heights, budget, _memory };
-        match budget.threads().min(all.heights.len().div_ceil(SHARE)) as u32 {
+        match budget.threads().min(all.heights.len().div_ceil(thresholds.tuples_a_thread)) as u32 {
             1 => all.work(0)?,
             threads => budget.install(|| {
                 (0..threads).into_par_iter().try_for_each(|it| all.work(tuples / threads * it))
@@ -135,7 +135,7 @@ impl<'a> Heights<'a> {
         Open {
             rank,
             first,
-            height: height.max(if self.cost == Cost::MoversOrAll { self.cost(all) } else { 0 }),
+            height: height.max(if self.cost == StepCost::MoversOrAll { self.cost(all) } else { 0 }),
         }
     }
 
@@ -172,6 +172,6 @@ impl<'a> Heights<'a> {
 
     #[inline]
     fn cost(&self, movers: Levels) -> u16 {
-        if self.cost == Cost::One { 1 } else { movers.count_ones() as u16 }
+        if self.cost == StepCost::One { 1 } else { movers.count_ones() as u16 }
     }
 }

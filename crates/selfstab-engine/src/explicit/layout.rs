@@ -4,14 +4,13 @@
 //! ones pick a *tile* within it, so that changing one of them moves whole words. The last ones
 //! pick a bit of the tile, whose words are a whole number of vectors.
 
+use selfstab_state::encoding::digits;
+
 use super::Bits;
+use crate::Thresholds;
 
 /// The words in one vector.
 pub(super) const LANES: usize = 8;
-const MAX_SLAB_WORDS: usize = 1 << 15;
-/// The crate's own tests use tiny slabs, so that their small protocols span many.
-const SLAB_WORDS: usize = if cfg!(test) { 3 * LANES } else { MAX_SLAB_WORDS };
-
 /// A tile of fewer words leaves so much of its vector unused that it takes in the next digit too.
 /// A wide digit makes for many terms, so there more waste is put up with.
 fn min_tile_words(next_width: usize) -> usize {
@@ -31,11 +30,7 @@ pub(crate) struct Layout {
 }
 
 impl Layout {
-    pub fn new(widths: Vec<usize>) -> Self {
-        Self::with_slab_words(widths, SLAB_WORDS)
-    }
-
-    fn with_slab_words(widths: Vec<usize>, most: usize) -> Self {
+    pub fn new(widths: Vec<usize>, thresholds: &Thresholds) -> Self {
         // As many of the last digits as fit share a word. The one before them fills it up, and
         // goes on into further words; more digits are taken while the words are too few.
         let mut tile_level = widths.len();
@@ -56,7 +51,9 @@ impl Layout {
         let mut block_words = vec![0; widths.len() + 1];
         block_words[tile_level] = words.next_multiple_of(LANES);
         let mut slab_level = tile_level;
-        while slab_level > 0 && block_words[slab_level] * widths[slab_level - 1] <= most {
+        while slab_level > 0
+            && block_words[slab_level] * widths[slab_level - 1] <= thresholds.slab_words
+        {
             block_words[slab_level - 1] = block_words[slab_level] * widths[slab_level - 1];
             slab_level -= 1;
         }
@@ -128,14 +125,6 @@ impl Layout {
     }
 }
 
-pub(super) fn digits(mut rank: u64, widths: &[usize]) -> Vec<u32> {
-    let mut digits = vec![0; widths.len()];
-    for (digit, &width) in digits.iter_mut().zip(widths).rev() {
-        (rank, *digit) = (rank / width as u64, (rank % width as u64) as u32);
-    }
-    digits
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -145,7 +134,7 @@ mod tests {
         for widths in
             [vec![1, 27, 27, 27], vec![3; 9], vec![2, 100, 70], vec![5, 1, 64, 1], vec![1]]
         {
-            let layout = Layout::new(widths.clone());
+            let layout = Layout::new(widths.clone(), Thresholds::TINY);
             for rank in 0..widths.iter().product::<usize>() as u64 {
                 let (slab, bit) = layout.locate(rank);
                 assert!(bit < 64 * layout.slab_words());
@@ -160,10 +149,7 @@ mod tests {
             let gaps = 1 + 30 / k.ilog2();
             let orbits = (k as u64).pow(gaps);
             let widths = [vec![1], vec![k; gaps as usize]].concat();
-            assert!(
-                8 * Layout::with_slab_words(widths, MAX_SLAB_WORDS).set_bytes() < 4 * orbits,
-                "k = {k}"
-            );
+            assert!(8 * Layout::new(widths, Thresholds::USUAL).set_bytes() < 4 * orbits, "k = {k}");
         }
     }
 }

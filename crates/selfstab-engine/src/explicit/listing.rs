@@ -6,8 +6,8 @@
 
 use indexmap::IndexSet;
 use selfstab_base::{Budget, Limit, Reservation};
+use selfstab_state::encoding::digits;
 
-use super::layout::digits;
 use crate::transducer::{Stage, Transducer};
 
 /// A set of levels.
@@ -15,7 +15,7 @@ pub(super) type Levels = u32;
 
 /// What a step, or a part of one, adds to the rank of a tuple, wrapping; and who moves in it.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Step {
+pub(super) struct Offset {
     pub by: u32,
     pub movers: Levels,
 }
@@ -31,8 +31,8 @@ pub(super) struct Listing {
     /// How many values the digits after the cut have together.
     suffixes: u32,
     /// By the digits before the cut; each with the row at which its stage's tails begin.
-    heads: Rows<(Step, usize)>,
-    tails: Rows<Step>,
+    heads: Rows<(Offset, usize)>,
+    tails: Rows<Offset>,
 }
 
 impl Listing {
@@ -42,14 +42,14 @@ impl Listing {
         let cut = (0..widths.len()).find(|&it| unit(it) <= unit(0).isqrt()).unwrap_or(widths.len());
         // The paths from `stage` that read these digits, from `level` on.
         let paths = |stage: Option<Stage>, level: usize, digits: Vec<u32>| {
-            let mut paths = Vec::from_iter(stage.map(|it| (Step::default(), it)));
+            let mut paths = Vec::from_iter(stage.map(|it| (Offset::default(), it)));
             for (level, digit) in (level..).zip(digits) {
-                let onward = |&(Step { by, movers }, stage)| {
+                let onward = |&(Offset { by, movers }, stage)| {
                     steps.follow(stage, digit as usize).map(move |edge| {
                         let change =
                             edge.to.wrapping_sub(digit).wrapping_mul(unit(level + 1) as u32);
                         let movers = movers | Levels::from(edge.moved) << level;
-                        (Step { by: by.wrapping_add(change), movers }, edge.next)
+                        (Offset { by: by.wrapping_add(change), movers }, edge.next)
                     })
                 };
                 paths = paths.iter().flat_map(onward).collect();

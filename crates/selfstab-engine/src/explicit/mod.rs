@@ -17,12 +17,14 @@ use selfstab_base::{Budget, FastMap, Limit, Reservation, Work};
 use selfstab_diagram::{Forest, Node};
 
 use self::compiled::Compiled;
-use self::heights::{Cost, Heights};
+use self::heights::{Heights, StepCost};
 pub(crate) use self::layout::Layout;
 use self::sweep::Sweeper;
+use crate::Thresholds;
 use crate::sets::Digitwise;
 use crate::space::{Combine, Longest, Sets, Space, TupleRun, Visitor};
-use crate::transducer::{Movers, Transducer};
+use crate::step_kind::Movers;
+use crate::transducer::Transducer;
 
 /// What trimming is counted as. How many sweeps it really takes depends on the threads.
 const USUAL_SWEEPS: u64 = 8;
@@ -32,6 +34,7 @@ type Slab = Option<Arc<BitBox<u64, Lsb0>>>;
 
 pub(crate) struct Explicit {
     layout: Layout,
+    thresholds: &'static Thresholds,
     budget: Budget,
 }
 
@@ -53,10 +56,14 @@ fn words(slab: &Slab) -> &[u64] {
 
 impl Explicit {
     /// Fails at once unless there is memory for a set.
-    pub fn new(widths: Vec<usize>, budget: &Budget) -> Result<Self, Limit> {
-        let layout = Layout::new(widths);
+    pub fn new(
+        widths: Vec<usize>,
+        thresholds: &'static Thresholds,
+        budget: &Budget,
+    ) -> Result<Self, Limit> {
+        let layout = Layout::new(widths, thresholds);
         drop(budget.reserve(layout.set_bytes())?);
-        Ok(Self { layout, budget: budget.clone() })
+        Ok(Self { layout, thresholds, budget: budget.clone() })
     }
 
     /// Reserves a full set before `make` allocates, and gives back what the empty slabs save.
@@ -217,11 +224,18 @@ impl Sets for Explicit {
     ) -> Result<Option<(u64, TupleRun)>, Limit> {
         let steps = space.steps(self, fewer)?;
         let cost = match (counts_moves, fewer.movers) {
-            (false, _) => Cost::One,
-            (true, Movers::Connected) => Cost::MoversOrAll,
-            (true, _) => Cost::Movers,
+            (false, _) => StepCost::One,
+            (true, Movers::Connected) => StepCost::MoversOrAll,
+            (true, _) => StepCost::Movers,
         };
-        match Heights::new(&self.layout, &steps.transducer, cost, within, &self.budget) {
+        match Heights::new(
+            &self.layout,
+            &steps.transducer,
+            cost,
+            within,
+            self.thresholds,
+            &self.budget,
+        ) {
             Err(Limit::Size(_)) => Ok(None),
             heights => Ok(Some(heights?.longest(starts))),
         }

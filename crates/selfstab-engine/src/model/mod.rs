@@ -1,12 +1,14 @@
 //! A protocol compiled for searching: its predicates as sets of tuples, its rules as tables.
 
-mod lift;
+mod conserving;
 mod moves;
 mod nearby;
 mod predicates;
 mod recurrent;
+mod space;
 pub(crate) mod symmetry;
 pub(crate) mod tables;
+mod transduce;
 
 use std::collections::BTreeSet;
 use std::rc::Rc;
@@ -15,13 +17,15 @@ use std::sync::Arc;
 use num_bigint::BigUint;
 use selfstab_base::{Budget, Error, ErrorKind, Fail, Limit};
 use selfstab_diagram::{Forest, Node};
-use selfstab_state::{Demon, Expr, Signs};
+use selfstab_state::encoding::Encoding;
+use selfstab_state::{Demon, Expr, Scheduler, Signs};
 
 use self::predicates::{Evaluator, Truth};
 use self::tables::Tables;
-use crate::encoding::Encoding;
+use crate::Thresholds;
 use crate::space::Region;
-use crate::transducer::{Movers, Needed, StepKind, Transducer};
+use crate::step_kind::{Movers, Needed, StepKind};
+use crate::transducer::Transducer;
 
 /// Invariant: in every state, every action and predicate that matters there has a value.
 /// The forest is never collected, so the nodes stay valid.
@@ -47,13 +51,18 @@ pub(crate) struct Model<'a> {
     responses: Vec<Node>,
     /// The transducers that several questions ask for.
     built: Vec<(StepKind, Arc<Transducer>)>,
+    thresholds: &'static Thresholds,
     pub budget: &'a Budget,
 }
 
 impl<'a> Model<'a> {
-    pub fn new(encoding: Encoding<'a>, budget: &'a Budget) -> Result<Self, Error> {
+    pub fn new(
+        encoding: Encoding<'a>,
+        thresholds: &'static Thresholds,
+        budget: &'a Budget,
+    ) -> Result<Self, Error> {
         let mut forest = Forest::new(encoding.widths.clone(), budget)?;
-        let tables = Tables::new(&encoding, &mut forest, budget)?;
+        let tables = Tables::new(&encoding, &mut forest, thresholds, budget)?;
         let mut evaluator = Evaluator::new(&encoding, &tables, &mut forest, budget, 0);
         let goal = evaluator.goal()?;
         let [assume, legal, safe, start, responses @ ..] = &goal[..] else {
@@ -97,6 +106,7 @@ impl<'a> Model<'a> {
             encoding: encoding.into(),
             forest,
             tables,
+            thresholds,
             budget,
         })
     }
@@ -189,15 +199,15 @@ impl Model<'_> {
         };
         let is_simple = matches!(
             kind.movers,
-            Movers::Of(Demon::Central) | Movers::OneOrAll | Movers::Connected
+            Movers::Of(Scheduler::SINGLE) | Movers::OneOrAll | Movers::Connected
         );
         let fewer = (is_simple && self.encoding.protocol.is_line()).then(|| steps.conserving(self));
         Ok(fewer.transpose()?.flatten().map_or(steps, Arc::new))
     }
 
-    /// How many values a machine's [choice](crate::transducer::Mark::Choice) can have.
+    /// How many values a machine's [choice](crate::step_kind::Mark::Choice) can have.
     pub fn choices(&self, demon: Demon) -> u32 {
-        (self.tables.most_enabled() as u32 + u32::from(demon != Demon::Synchronous)).max(1)
+        (self.tables.most_enabled() as u32 + u32::from(!Scheduler::of(demon).all_move)).max(1)
     }
 
     pub fn census(&self) -> Census {

@@ -5,10 +5,10 @@ use itertools::Itertools;
 use selfstab_base::{Budget, Limit};
 use selfstab_diagram::{Forest, Node};
 use selfstab_state::Expr;
+use selfstab_state::encoding::Encoding;
 
 use super::predicates::Evaluator;
 use super::tables::{Entry, Tables};
-use crate::encoding::Encoding;
 
 /// What one action does in a view, as far as its assignments have been evaluated.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -22,7 +22,7 @@ enum Draft {
 }
 
 /// What becomes of a move's values before and after, given the value of one more expression.
-type Step<'a> = &'a dyn Fn(&[i64], &[i64], i64) -> Draft;
+type Continuation<'a> = &'a dyn Fn(&[i64], &[i64], i64) -> Draft;
 
 impl Tables {
     /// The table of the machine at `level`.
@@ -42,7 +42,7 @@ impl Tables {
         let mut evaluator = Evaluator::new(encoding, &no_tables, forest, budget, 0);
         let mut drafts = IndexSet::from([Draft::Move(Vec::new(), Vec::new())]);
         let mut refine =
-            |drafts: &mut IndexSet<Draft>, so_far: Node, expr: &Expr, step: Step<'_>| {
+            |drafts: &mut IndexSet<Draft>, so_far: Node, expr: &Expr, step: Continuation<'_>| {
                 evaluator.refine(so_far, expr, &mut |leaf, value| {
                     let next = match (&drafts[leaf as usize], value) {
                         (Draft::Move(old, new), Some(value)) => step(old, new, value),

@@ -10,9 +10,6 @@ use selfstab_diagram::Node;
 use super::Model;
 use crate::transducer::Transducer;
 
-/// A box is worth a search while it has at most one in so many of all values.
-const SHARE: usize = if cfg!(test) { 1 } else { 3 };
-
 impl Model<'_> {
     /// The boxes, growing. Each has at least half as many values again as the one before.
     pub fn boxes(&mut self, steps: &Transducer) -> Result<Vec<Node>, Limit> {
@@ -29,7 +26,7 @@ impl Model<'_> {
         loop {
             let earlier =
                 std::mem::replace(&mut values, allowed.iter().positions(|&it| it).collect());
-            if values == earlier || SHARE * values.len() > allowed.len() {
+            if values == earlier || self.thresholds.box_share * values.len() > allowed.len() {
                 return Ok(boxes);
             }
             if 2 * values.len() >= 3 * searched {

@@ -3,10 +3,10 @@
 use indexmap::IndexSet;
 use selfstab_base::{Budget, FastMap, Limit, Memo};
 use selfstab_diagram::{Forest, Node};
+use selfstab_state::encoding::Encoding;
 use selfstab_state::{BinaryOp, Expr, FoldOp, Interval};
 
 use super::tables::{Entry, Tables};
-use crate::encoding::Encoding;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Value {

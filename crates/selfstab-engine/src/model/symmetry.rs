@@ -7,23 +7,33 @@
 use itertools::Itertools;
 use selfstab_base::{Budget, Limit, Work};
 use selfstab_diagram::Forest;
+use selfstab_state::encoding::Encoding;
 use selfstab_state::{Protocol, Shift};
 
 use super::predicates::Evaluator;
 use super::tables::{Tables, count_views, view_of};
-use crate::encoding::Encoding;
+use crate::Thresholds;
 
 /// The first of the candidates that is a symmetry.
-pub(crate) fn find(protocol: &Protocol, budget: &Budget) -> Result<Option<Shift>, Limit> {
+pub(crate) fn find(
+    protocol: &Protocol,
+    thresholds: &Thresholds,
+    budget: &Budget,
+) -> Result<Option<Shift>, Limit> {
     for shift in Shift::candidates(protocol) {
-        if shift.is_evident(protocol) || is_symmetry(protocol, &shift, budget)? {
+        if shift.is_evident(protocol) || is_symmetry(protocol, &shift, thresholds, budget)? {
             return Ok(Some(shift));
         }
     }
     Ok(None)
 }
 
-fn is_symmetry(protocol: &Protocol, shift: &Shift, budget: &Budget) -> Result<bool, Limit> {
+fn is_symmetry(
+    protocol: &Protocol,
+    shift: &Shift,
+    thresholds: &Thresholds,
+    budget: &Budget,
+) -> Result<bool, Limit> {
     let unreduced = Encoding::new(protocol, None)?;
     for machine in 0..unreduced.levels.len() {
         if !commutes(&unreduced, shift, machine, budget)? {
@@ -32,7 +42,7 @@ fn is_symmetry(protocol: &Protocol, shift: &Shift, budget: &Budget) -> Result<bo
     }
     let encoding = Encoding::new(protocol, Some(shift.clone()))?;
     let mut forest = Forest::new(encoding.widths.clone(), budget)?;
-    let tables = Tables::new(&encoding, &mut forest, budget)?;
+    let tables = Tables::new(&encoding, &mut forest, thresholds, budget)?;
     let mut goal = |anchor| Evaluator::new(&encoding, &tables, &mut forest, budget, anchor).goal();
     let first = goal(0)?;
     for anchor in 1..encoding.modulus {

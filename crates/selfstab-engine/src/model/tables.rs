@@ -9,13 +9,11 @@ use itertools::Itertools;
 use selfstab_base::{Budget, FastMap, FastSet, Limit, Work};
 use selfstab_diagram::{Forest, Node};
 use selfstab_state::State;
+use selfstab_state::encoding::{Encoding, Local};
 
-use crate::encoding::{Encoding, Local};
+use crate::Thresholds;
 
 const MAX_VIEWS: u64 = 1 << 24;
-
-/// Up to so many views are listed for a machine that reads more than two others; in tests, none.
-const FEW_VIEWS: u64 = if cfg!(test) { 0 } else { 1 << 10 };
 
 /// The levels of other machines that a move changes, rising, each with what it does there.
 pub(crate) type SharedWrites = Vec<(usize, Local)>;
@@ -57,13 +55,15 @@ impl Tables {
     pub fn new(
         encoding: &Encoding<'_>,
         forest: &mut Forest,
+        thresholds: &Thresholds,
         budget: &Budget,
     ) -> Result<Self, Limit> {
         let mut tables = Self { shared_writes: IndexSet::from([Vec::new()]), ..Self::default() };
         for level in 0..encoding.levels.len() {
             budget.progress("compiling", level as u64, Some(encoding.levels.len() as u64))?;
             let reads = encoding.levels_read_by(level);
-            if count_views(encoding, level).is_none_or(|views| reads.len() > 3 && views > FEW_VIEWS)
+            if count_views(encoding, level)
+                .is_none_or(|views| reads.len() > 3 && views > thresholds.few_views)
             {
                 let diagram = tables.compose(encoding, level, forest, budget)?;
                 tables.diagrams.push(diagram);

@@ -8,7 +8,6 @@ use selfstab_base::{Budget, FastMap, Limit, Memo};
 use selfstab_diagram::{Forest, Function, Functions, Node};
 
 use super::worklist::Worklist;
-use super::{MAX_CACHED, OUT_OF_WORK};
 use crate::space::TupleRun;
 use crate::transducer::{Edge, Stage, Transducer};
 
@@ -36,15 +35,20 @@ impl<'a> Heights<'a> {
         budget: &'a Budget,
     ) -> Result<Self, Limit> {
         let mut functions = Functions::new(sets.widths(), budget)?;
-        functions.allowance = (max_work, OUT_OF_WORK);
+        functions.allowance = max_work;
         let (preceding, raised) = (Memo::new(budget)?, Memo::new(budget)?);
         let costs = if counts_moves { (0, 1) } else { (1, 0) };
         Ok(Self { sets, steps, costs, functions, preceding, raised, budget })
     }
 
     /// The time of the longest run from `starts` whose steps all begin in `within`, and the first such
-    /// run. `within` has no cycle.
-    pub fn longest(mut self, within: Node, starts: Node) -> Result<Option<(u64, TupleRun)>, Limit> {
+    /// run. `within` has no cycle. With more than `max_cached` results remembered, they are dropped.
+    pub fn longest(
+        mut self,
+        within: Node,
+        starts: Node,
+        max_cached: usize,
+    ) -> Result<Option<(u64, TupleRun)>, Limit> {
         let (mut heights, Some(root)) = (Function::ZERO, self.steps.root) else { return Ok(None) };
         loop {
             let raised = self.raise(0, root, within, heights)?;
@@ -52,7 +56,7 @@ impl<'a> Heights<'a> {
                 break;
             }
             heights = raised;
-            if self.functions.remembered() + self.preceding.size() + self.raised.size() > MAX_CACHED
+            if self.functions.remembered() + self.preceding.size() + self.raised.size() > max_cached
             {
                 self.preceding.clear();
                 self.raised.clear();

@@ -10,8 +10,8 @@
 use selfstab_base::{Budget, Limit, Memo};
 use selfstab_diagram::{Forest, Node};
 
+use super::CachedRelation;
 use super::worklist::Worklist;
-use super::{CachedRelation, OUT_OF_WORK};
 use crate::transducer::Stage;
 
 /// The two ways to a preimage within a set. Either can be ten times faster than the other.
@@ -251,7 +251,7 @@ impl Images<'_> {
 
     fn node(&mut self, level: usize, children: &[Node]) -> Result<Node, Limit> {
         if self.forest.work() > self.max_work {
-            return Err(OUT_OF_WORK);
+            return Err(Limit::GaveWay);
         }
         if self.cache.len().is_multiple_of(1 << 10) {
             self.budget.progress(self.progress_label, self.forest.work(), None)?;

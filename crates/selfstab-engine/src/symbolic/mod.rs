@@ -13,19 +13,10 @@ use selfstab_diagram::{Forest, Node, Root};
 
 use self::heights::Heights;
 use self::images::{Cache, Images, Way};
+use crate::Thresholds;
 use crate::sets::Digitwise;
 use crate::space::{Combine, Longest, Sets, Space, TupleRun, Visitor};
 use crate::transducer::{Stage, Transducer};
-
-/// What a search reports when it has done all the work that it was allowed.
-pub(crate) const OUT_OF_WORK: Limit = Limit::Size("the decision diagrams grew too large");
-
-/// With more results than this remembered, a pass ends with a collection; in tests, very often.
-const MAX_CACHED: usize = if cfg!(test) { 200 } else { 1 << 21 };
-
-/// Where time is nearly a sum of local terms, [heights] take work that is about cubic in the number of
-/// machines. Elsewhere they take far more than a set for each time, so they get only so many edges a cube.
-const HEIGHTS_EFFORT: usize = if cfg!(test) { 1 << 12 } else { 400 };
 
 pub(crate) struct Symbolic {
     forest: Forest,
@@ -33,6 +24,7 @@ pub(crate) struct Symbolic {
     /// How many stages the relations prepared so far have together.
     stages: u32,
     max_work: u64,
+    thresholds: &'static Thresholds,
     budget: Budget,
 }
 
@@ -52,16 +44,24 @@ struct Habit {
     uses: u32,
 }
 
-/// One preimage in so many is tried the other way.
-const TRIAL_PERIOD: u32 = if cfg!(test) { 2 } else { 8 };
-
 impl Symbolic {
-    pub fn new(widths: Vec<usize>, budget: &Budget) -> Result<Self, Limit> {
+    pub fn new(
+        widths: Vec<usize>,
+        thresholds: &'static Thresholds,
+        budget: &Budget,
+    ) -> Result<Self, Limit> {
         let (forest, cache) = (Forest::new(widths, budget)?, Cache::new(budget)?);
-        Ok(Self { forest, cache, stages: 0, max_work: u64::MAX, budget: budget.clone() })
+        Ok(Self {
+            forest,
+            cache,
+            stages: 0,
+            max_work: u64::MAX,
+            thresholds,
+            budget: budget.clone(),
+        })
     }
 
-    /// Stops with [`OUT_OF_WORK`] after about this many nodes, the same on every run.
+    /// Stops with [`Limit::GaveWay`] after about this many nodes, the same on every run.
     pub fn with_max_work(self, max_work: u64) -> Self {
         Self { max_work, ..self }
     }
@@ -112,7 +112,7 @@ impl Symbolic {
             )?,
         };
         let root = self.forest.root(node);
-        if self.cache.len() > MAX_CACHED {
+        if self.cache.len() > self.thresholds.max_cached {
             self.cache.clear();
             self.forest.collect()?;
         }
@@ -184,6 +184,7 @@ impl Sets for Symbolic {
         within: &Root,
         target: &Root,
     ) -> Result<Root, Limit> {
+        let period = self.thresholds.trial_period;
         let (within, target) = (within.node(), target.node());
         let pass = |images: &mut Images<'_>, root| {
             let Habit { way, work, uses } = steps.habit.get();
@@ -196,8 +197,8 @@ impl Sets for Symbolic {
                 found
             };
             let other = if way == Way::Union { Way::Elimination } else { Way::Union };
-            match (uses % TRIAL_PERIOD == TRIAL_PERIOD - 1).then(|| attempt(other, work)) {
-                None | Some(Err(OUT_OF_WORK)) => attempt(way, u64::MAX),
+            match (uses % period == period - 1).then(|| attempt(other, work)) {
+                None | Some(Err(Limit::GaveWay)) => attempt(way, u64::MAX),
                 Some(found) => found,
             }
         };
@@ -240,13 +241,13 @@ impl Sets for Symbolic {
         Longest { all, within, starts, counts_moves, .. }: Longest<'_, Self>,
     ) -> Result<Option<(u64, TupleRun)>, Limit> {
         let (steps, widths) = (space.steps(self, all)?, self.forest.widths());
-        let share =
-            HEIGHTS_EFFORT * widths.len().pow(3) / widths.iter().copied().fold(1, usize::max);
+        let share = self.thresholds.heights_effort * widths.len().pow(3)
+            / widths.iter().copied().fold(1, usize::max);
         let allowance = self.max_work.min(share as u64);
         let heights =
             Heights::new(&self.forest, &steps.transducer, counts_moves, allowance, &self.budget)?;
-        match heights.longest(within.node(), starts.node()) {
-            Err(OUT_OF_WORK | Limit::Memory { .. }) => Ok(None),
+        match heights.longest(within.node(), starts.node(), self.thresholds.max_cached) {
+            Err(Limit::GaveWay | Limit::Memory { .. }) => Ok(None),
             found => found,
         }
     }

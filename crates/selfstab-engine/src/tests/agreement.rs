@@ -5,16 +5,17 @@ use std::collections::{BTreeMap, BTreeSet};
 use rand::prelude::*;
 use rand_chacha::ChaCha8Rng;
 use selfstab_base::{Budget, Limits};
+use selfstab_state::encoding::Encoding;
 use selfstab_state::{Demon, Fairness, Protocol, Shift, TimeUnit, Verdict, Violation, Worst};
 
-use super::oracle::{Oracle, all_states};
-use super::{protocol, random::random_protocol};
-use crate::Shortcuts::{Always, Never};
+use super::oracle::{Oracle, all_states, steps};
+use super::protocol;
+use super::random::random_protocol;
+use crate::Shortcuts::{Always, Never, WhereLarge};
 use crate::analysis::{Analysis, Marks};
-use crate::encoding::Encoding;
 use crate::model::{Model, symmetry};
 use crate::symbolic::Symbolic;
-use crate::{Engine, Portfolio, Problem};
+use crate::{Engine, Portfolio, Problem, Thresholds};
 
 /// More with `SELFSTAB_SEEDS=5000 cargo test --release -p selfstab-engine`.
 pub fn seeds(usually: u64) -> std::ops::Range<u64> {
@@ -31,14 +32,18 @@ fn compare(text: &str, measures: &[TimeUnit], seen: &mut BTreeMap<String, usize>
         for &fairness in Fairness::ALL {
             let violation = oracle.violations(fairness).first().copied();
             *seen.entry(format!("{violation:?}")).or_default() += 1;
-            for (symmetry, shortcuts) in itertools::iproduct!([true, false], [Never, Always]) {
-                let context =
-                    format!("{demon}, {fairness}, symmetry {symmetry}, {shortcuts:?}\n{text}");
+            let tiny = itertools::iproduct!([true, false], [Never, Always], [Thresholds::TINY]);
+            let usual = [(true, WhereLarge, Thresholds::USUAL), (false, Always, Thresholds::USUAL)];
+            for (symmetry, shortcuts, thresholds) in tiny.chain(usual) {
+                let context = format!(
+                    "{demon}, {fairness}, symmetry {symmetry}, {shortcuts:?}, {thresholds:?}\n{text}"
+                );
                 let run = |engine, budget| {
                     let problem = Problem {
                         notion: fairness.into(),
                         symmetry,
                         shortcuts,
+                        thresholds,
                         ..Problem::new(&protocol, demon, budget)
                     };
                     let found = Portfolio::new(engine).time(problem, measures);
@@ -116,20 +121,39 @@ fn verdicts_of_protocols_that_span_many_slabs() {
 }
 
 #[test]
+fn the_steps_of_the_semantics_are_those_that_the_oracle_spells_out() {
+    for seed in seeds(40) {
+        let protocol = protocol(&random_protocol(seed, 100));
+        for (state, &demon) in itertools::iproduct!(all_states(&protocol), Demon::ALL) {
+            let (mut listed, mut spelt) =
+                (protocol.steps(demon, &state).unwrap(), steps(&protocol, demon, &state));
+            assert!(listed.len() as u64 <= protocol.most_steps(demon, &state).unwrap());
+            listed.sort();
+            spelt.sort();
+            assert_eq!(listed, spelt, "seed {seed}, {demon}");
+        }
+    }
+}
+
+#[test]
 fn the_order_of_the_levels_changes_no_verdict() {
     let budget = Budget::default();
     for seed in seeds(60) {
         let protocol = protocol(&random_protocol(seed, 100));
         let mut order: Vec<usize> = (0..protocol.machines().len()).collect();
         order.shuffle(&mut ChaCha8Rng::seed_from_u64(seed));
-        let shift = symmetry::find(&protocol, &budget).unwrap();
+        let shift = symmetry::find(&protocol, Thresholds::TINY, &budget).unwrap();
         let encoding = Encoding::in_order(&protocol, shift, order).unwrap();
-        let mut sets = Symbolic::new(encoding.widths.clone(), &budget).unwrap();
-        let mut model = Model::new(encoding, &budget).unwrap();
+        let mut sets = Symbolic::new(encoding.widths.clone(), Thresholds::TINY, &budget).unwrap();
+        let mut model = Model::new(encoding, Thresholds::TINY, &budget).unwrap();
         for &demon in Demon::ALL {
             let fairness = Fairness::ALL[seed as usize % 3];
             let (problem, encoding) = (
-                Problem { notion: fairness.into(), ..Problem::new(&protocol, demon, &budget) },
+                Problem {
+                    notion: fairness.into(),
+                    thresholds: Thresholds::TINY,
+                    ..Problem::new(&protocol, demon, &budget)
+                },
                 model.encoding.clone(),
             );
             let mut analysis =
@@ -163,7 +187,7 @@ fn a_symmetry_is_found_exactly_where_there_is_one() {
         let text = random_protocol(seed, 300);
         let protocol = protocol(&text);
         let mut candidates = Shift::candidates(&protocol).into_iter();
-        match symmetry::find(&protocol, &Budget::default()).unwrap() {
+        match symmetry::find(&protocol, Thresholds::TINY, &Budget::default()).unwrap() {
             Some(shift) => {
                 assert!(is_symmetry(&protocol, &shift), "{text}");
                 *if shift.is_evident(&protocol) { &mut evident } else { &mut searched } += 1;

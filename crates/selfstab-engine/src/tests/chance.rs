@@ -15,7 +15,7 @@ use selfstab_state::{
 };
 
 use super::agreement::seeds;
-use super::oracle::Oracle;
+use super::oracle::{Oracle, mover_sets};
 use super::protocol;
 use super::random::random_claims;
 use super::shortcuts::WAYS;
@@ -100,12 +100,7 @@ impl<'a> Plain<'a> {
     fn new(protocol: &'a Protocol, demon: Demon, oracle: &Oracle<'_>) -> Self {
         let states = oracle.states();
         let choices = |state: &State| {
-            let sets = protocol
-                .steps(demon, state)
-                .unwrap()
-                .into_iter()
-                .map(|it| it.0.iter().map(|it| it.machine).collect_vec())
-                .unique();
+            let sets = mover_sets(protocol, demon, state);
             let mut found = Vec::new();
             for movers in sets {
                 let own =
@@ -327,9 +322,9 @@ fn verdicts_and_expected_times_agree_with_fractions() {
             symmetry: rng.random_bool(0.8),
             ..Problem::new(&protocol, demon, &budget)
         };
-        for (engine, shortcuts) in WAYS {
+        for (engine, shortcuts, thresholds) in WAYS {
             let found = Portfolio::new(engine)
-                .decide(Problem { shortcuts, ..problem })
+                .decide(Problem { shortcuts, thresholds, ..problem })
                 .unwrap_or_else(|error| panic!("{error}: {engine}, {context}"));
             let violation = if let Verdict::Fails(found) = found.verdict {
                 Some(found.violation)

@@ -3,11 +3,12 @@
 use std::time::Duration;
 
 use selfstab_base::{Budget, Error, Limit, Limits};
-use selfstab_state::{Demon, Fairness, Verdict, Violation};
+use selfstab_state::{Demon, Fairness, Scheduler, Verdict, Violation};
 
-use super::{oracle::Oracle, protocol};
+use super::oracle::Oracle;
+use super::protocol;
 use crate::analysis::reductions::fewer_steps;
-use crate::transducer::Movers;
+use crate::step_kind::Movers;
 use crate::{Engine, Portfolio, Problem};
 
 const ENGINES: [Engine; 3] = [Engine::Explicit, Engine::Symbolic, Engine::Auto];
@@ -93,14 +94,15 @@ fn a_cycle_of_joint_steps_through_legal_halfway_states_is_found() {
 fn a_demon_is_reduced_by_what_machines_read_and_write() {
     let movers = |guard: &str, demon| {
         let rule = format!("{guard} -> S[i] := 0");
-        fewer_steps(&protocol(&ring(4, &rule, &format!("const C in 0..2\n{ZERO}"))), demon).movers
+        let protocol = protocol(&ring(4, &rule, &format!("const C in 0..2\n{ZERO}")));
+        fewer_steps(Problem::new(&protocol, demon, &Budget::default())).movers
     };
     for one_way in ["S[i-1] > 0", "S[i+1] > 0", "S[i-1] > C[i+1]"] {
         assert_eq!(movers(one_way, Demon::Distributed), Movers::OneOrAll, "{one_way}");
     }
     for two_way in ["S[i-1] > S[i+1]", "S[if i == 2 then 3 else i-1] > 0"] {
-        assert_eq!(movers(two_way, Demon::Distributed), Movers::Of(Demon::Distributed));
-        assert_eq!(movers(two_way, Demon::LocallyCentral), Movers::Of(Demon::Central));
+        assert_eq!(movers(two_way, Demon::Distributed), Movers::Of(Scheduler::ANY));
+        assert_eq!(movers(two_way, Demon::LocallyCentral), Movers::Of(Scheduler::SINGLE));
     }
 }
 

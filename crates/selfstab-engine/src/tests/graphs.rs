@@ -155,10 +155,11 @@ fn every_solver_agrees_with_the_oracle_on_graphs() {
             let expected =
                 oracle.violations(fairness).first().map_or_else(|| Ok(times()), |it| Err(*it));
             seen.insert(format!("{:?}", expected.as_ref().err()));
-            for (engine, shortcuts) in WAYS {
+            for (engine, shortcuts, thresholds) in WAYS {
                 let problem = Problem {
                     notion: fairness.into(),
                     shortcuts,
+                    thresholds,
                     ..Problem::new(&protocol, demon, &budget)
                 };
                 assert_eq!(outcome(problem, engine), expected, "seed {seed}, {demon}, {engine}");

@@ -40,10 +40,11 @@ fn compare(protocol: &Protocol, rng: &mut ChaCha8Rng, about: &str, seen: &mut BT
             oracle.violations(notion).first().map_or_else(|| Ok(times()), |it| Err(*it))
         });
         seen.insert(format!("{stabilization} {:?}", expected.as_ref().map(|it| it.as_ref().err())));
-        for (engine, shortcuts) in WAYS {
+        for (engine, shortcuts, thresholds) in WAYS {
             let problem = Problem {
                 notion,
                 shortcuts,
+                thresholds,
                 symmetry: rng.random_bool(0.7),
                 ..Problem::new(protocol, demon, &budget)
             };

@@ -2,11 +2,12 @@
 
 use std::collections::{BTreeSet, HashMap};
 
+use itertools::Itertools;
 use petgraph::algo::{kosaraju_scc, toposort};
 use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::EdgeRef;
 use selfstab_state::{
-    Demon, Fairness, Liveness, Notion, Protocol, Stabilization, State, TimeUnit, Violation,
+    Demon, Fairness, Liveness, Move, Notion, Protocol, Stabilization, State, TimeUnit, Violation,
 };
 
 type Machines = BTreeSet<usize>;
@@ -30,6 +31,39 @@ pub struct Oracle<'a> {
 
 pub fn all_states(protocol: &Protocol) -> impl Iterator<Item = State> {
     protocol.tuples().filter(|state| protocol.is_assumed(state).unwrap())
+}
+
+/// The sets of machines that `demon` can move in `state`. The engines, the replay and the checker all
+/// read the scheduler, so the demons are spelt out here without it.
+pub fn mover_sets(protocol: &Protocol, demon: Demon, state: &[i64]) -> Vec<Vec<usize>> {
+    let privileged = protocol.privileged(state).unwrap();
+    let are_neighbours =
+        |(&one, other): (&usize, &usize)| protocol.machines()[one].neighbours.contains(other);
+    let is_allowed = |movers: &Vec<usize>| match demon {
+        Demon::Central => movers.len() == 1,
+        Demon::Distributed => true,
+        Demon::Synchronous => *movers == privileged,
+        Demon::LocallyCentral => !movers.iter().tuple_combinations().any(are_neighbours),
+        other => panic!("the oracle has to spell out the {other} demon"),
+    };
+    privileged.iter().copied().powerset().skip(1).filter(is_allowed).collect()
+}
+
+/// The moves of each step from `state`, and the state after it.
+pub fn steps(protocol: &Protocol, demon: Demon, state: &[i64]) -> Vec<(Vec<Move>, State)> {
+    let mut steps = Vec::new();
+    for movers in mover_sets(protocol, demon, state) {
+        let each = movers.iter().map(|&machine| protocol.choices(machine, state).unwrap());
+        for choices in each.multi_cartesian_product() {
+            let (mut moves, mut next) = (Vec::new(), state.to_vec());
+            for (&machine, choice) in movers.iter().zip(&choices) {
+                protocol.apply(machine, choice, &mut next);
+                moves.push(Move { machine, rule: choice.rule });
+            }
+            steps.push((moves, next));
+        }
+    }
+    steps
 }
 
 /// `starts`, and all that they reach through `within`.
@@ -61,7 +95,7 @@ impl<'a> Oracle<'a> {
             nodes.insert(state, node);
         }
         for (state, &node) in &nodes {
-            for (moves, next) in protocol.steps(demon, state).unwrap() {
+            for (moves, next) in steps(protocol, demon, state) {
                 graph.add_edge(node, nodes[&next], moves.iter().map(|it| it.machine).collect());
             }
         }

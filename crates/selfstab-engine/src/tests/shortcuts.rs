@@ -6,24 +6,26 @@ use std::ops::ControlFlow;
 use itertools::Itertools;
 use selfstab_base::Budget;
 use selfstab_lang::{Params, Program, catalogue};
+use selfstab_state::encoding::Encoding;
 use selfstab_state::{Demon, Protocol};
 
 use super::agreement::seeds;
 use super::graphs::outcome;
 use super::random::random_protocol;
-use crate::encoding::Encoding;
 use crate::model::Model;
 use crate::space::{Region, Sets, Space};
+use crate::step_kind::{Needed, StepKind};
 use crate::symbolic::Symbolic;
-use crate::transducer::{Needed, StepKind};
-use crate::{Engine, Problem, Shortcuts};
+use crate::{Engine, Problem, Shortcuts, Thresholds};
 
-/// Each general engine, with every shortcut and with none.
-pub const WAYS: [(Engine, Shortcuts); 4] = [
-    (Engine::Explicit, Shortcuts::Never),
-    (Engine::Explicit, Shortcuts::Always),
-    (Engine::Symbolic, Shortcuts::Never),
-    (Engine::Symbolic, Shortcuts::Always),
+/// Each general engine: with every shortcut and with none, and then with the thresholds that users get.
+pub const WAYS: [(Engine, Shortcuts, &Thresholds); 6] = [
+    (Engine::Explicit, Shortcuts::Never, Thresholds::TINY),
+    (Engine::Explicit, Shortcuts::Always, Thresholds::TINY),
+    (Engine::Symbolic, Shortcuts::Never, Thresholds::TINY),
+    (Engine::Symbolic, Shortcuts::Always, Thresholds::TINY),
+    (Engine::Explicit, Shortcuts::WhereLarge, Thresholds::USUAL),
+    (Engine::Symbolic, Shortcuts::Always, Thresholds::USUAL),
 ];
 
 fn instance(name: &str, n: i64) -> Protocol {
@@ -61,8 +63,9 @@ fn they_change_no_verdict_and_no_time() {
         let protocol = instance(name, n);
         for &demon in Demon::ALL {
             let problem = Problem::new(&protocol, demon, &budget);
-            let found =
-                WAYS.map(|(engine, shortcuts)| outcome(Problem { shortcuts, ..problem }, engine));
+            let found = WAYS.map(|(engine, shortcuts, thresholds)| {
+                outcome(Problem { shortcuts, thresholds, ..problem }, engine)
+            });
             assert!(found.iter().all_equal(), "{name}, {demon}: {found:?}");
         }
     }
@@ -72,10 +75,10 @@ fn they_change_no_verdict_and_no_time() {
 fn count_kept_steps(protocol: &Protocol) -> [usize; 2] {
     let budget = Budget::default();
     let encoding = Encoding::new(protocol, None).unwrap();
-    let sets = &mut Symbolic::new(encoding.widths.clone(), &budget).unwrap();
+    let sets = &mut Symbolic::new(encoding.widths.clone(), Thresholds::TINY, &budget).unwrap();
     let tuples =
         encoding.widths.iter().map(|&it| 0..it as u32).multi_cartesian_product().collect_vec();
-    let mut model = Model::new(encoding, &budget).unwrap();
+    let mut model = Model::new(encoding, Thresholds::TINY, &budget).unwrap();
     let states = model.region(sets, Region::States).unwrap();
     let [all, kept] = [Needed::All, Needed::OnCycles].map(|needed| {
         let steps = model.steps(sets, StepKind::of(Demon::Central).only(needed)).unwrap();

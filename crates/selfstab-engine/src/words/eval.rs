@@ -7,10 +7,10 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use multiversion::multiversion;
+use selfstab_state::encoding::Encoding;
 use selfstab_state::{BinaryOp, Expr, Fault, FoldOp, Protocol, UnaryOp};
 
-use super::sets::{CHUNK, Chunk, first_bit, is_empty, meet};
-use crate::encoding::Encoding;
+use super::chunks::{CHUNK, Chunk, first_bit, is_empty, meet};
 
 /// The most values that an expression may take in one block.
 const MAX_CLASSES: usize = 256;

@@ -8,8 +8,8 @@ use std::ops::ControlFlow;
 use selfstab_base::{Budget, Limit};
 use selfstab_state::TimeUnit;
 
-use super::moves::{Movers, Moves};
-use super::sets::{BITS, Chunk, has, members};
+use super::chunks::{BITS, Chunk, has, members};
+use super::moves::{MoverMask, Moves};
 
 const MAX_POINTS: usize = 1 << 29;
 const TOO_LARGE: Limit = Limit::Size("the runs are too many or too long to follow");
@@ -19,17 +19,17 @@ const UNSEEN: u16 = 0;
 const OPEN: u16 = 1;
 const FLOOR: u16 = 2;
 
-type Point = (u32, Movers);
+type Point = (u32, MoverMask);
 
 /// The movers of each step, and the state that it leads to.
-pub(super) type Steps = Vec<(Movers, usize)>;
+pub(super) type Steps = Vec<(MoverMask, usize)>;
 
 struct Heights<'a> {
     moves: &'a Moves,
     illegal: &'a [Chunk],
     unit: TimeUnit,
     /// For rounds: each state's privileged machines, and where its points begin.
-    places: Vec<(Movers, u32)>,
+    places: Vec<(MoverMask, u32)>,
     heights: Vec<u16>,
 }
 
@@ -89,7 +89,7 @@ impl Heights<'_> {
 
     /// What a step from `point` costs, and the point that it leads to unless its state is legal.
     #[inline]
-    fn follow(&self, point: Point, movers: Movers, state: usize) -> (u16, Option<Point>) {
+    fn follow(&self, point: Point, movers: MoverMask, state: usize) -> (u16, Option<Point>) {
         let next = has(self.illegal, state).then(|| self.start(state));
         match (self.unit, next) {
             (TimeUnit::Steps, _) => (1, next),

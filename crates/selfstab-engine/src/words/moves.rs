@@ -3,15 +3,15 @@
 use std::ops::ControlFlow;
 
 use selfstab_base::{Budget, Limit, Reservation};
-use selfstab_state::{Demon, Protocol};
+use selfstab_state::{Demon, Protocol, Scheduler};
 
-use super::sets::{BITS, Group, members};
+use super::chunks::{BITS, Group, members};
 
 /// The most steps that a demon of several movers may have, over all states. Diagrams do better with more.
 const MAX_STEPS: u64 = 1 << 25;
 
 /// A set of machines.
-pub(super) type Movers = u32;
+pub(crate) type MoverMask = u32;
 
 pub(super) struct Moves {
     /// For each state, where its moves begin; the next entry is where they end.
@@ -19,8 +19,8 @@ pub(super) struct Moves {
     /// Positions in `groups`, by rising machine.
     moves: Vec<u16>,
     /// Each group's machine, the machines that may not move with it, and what it adds to a state.
-    groups: Vec<(Movers, Movers, isize)>,
-    is_synchronous: bool,
+    groups: Vec<(MoverMask, MoverMask, isize)>,
+    all_move: bool,
     _memory: Reservation,
 }
 
@@ -52,19 +52,18 @@ impl Moves {
                 moves[starts[state] as usize] = position as u16;
             });
         }
-        let excluded = |machine: usize| match demon {
-            Demon::Central => Movers::MAX,
-            Demon::LocallyCentral => protocol.machines()[machine]
-                .neighbours
-                .iter()
-                .fold(1 << machine, |all, it| all | 1 << it),
-            _ => 1 << machine,
+        // Words serve no bound on the movers but 1.
+        let Scheduler { most, apart, all_move } = Scheduler::of(demon);
+        let excluded = |machine: usize| {
+            let neighbours = protocol.machines()[machine].neighbours.iter().filter(|_| apart);
+            most.map_or(neighbours.fold(1 << machine, |all, other| all | 1 << other), |_| {
+                MoverMask::MAX
+            })
         };
         let groups =
             groups.iter().map(|it| (1 << it.machine, excluded(it.machine), it.by)).collect();
-        let listed =
-            Self { starts, moves, groups, is_synchronous: demon == Demon::Synchronous, _memory };
-        if demon != Demon::Central && listed.estimate_steps() > MAX_STEPS {
+        let listed = Self { starts, moves, groups, all_move, _memory };
+        if most.is_none() && listed.estimate_steps() > MAX_STEPS {
             return Err(Limit::Size("there are too many steps to list"));
         }
         Ok(listed)
@@ -77,7 +76,7 @@ impl Moves {
             let machines =
                 self.of(state).chunk_by(|&one, &next| self.machine(one) == self.machine(next));
             machines.fold(STRIDE as u64, |steps, own| {
-                steps.saturating_mul(own.len() as u64 + u64::from(!self.is_synchronous))
+                steps.saturating_mul(own.len() as u64 + u64::from(!self.all_move))
             })
         };
         (0..self.starts.len() - 1).step_by(STRIDE).map(steps).fold(0, u64::saturating_add)
@@ -87,11 +86,11 @@ impl Moves {
         &self.moves[self.starts[state] as usize..self.starts[state + 1] as usize]
     }
 
-    fn machine(&self, group: u16) -> Movers {
+    fn machine(&self, group: u16) -> MoverMask {
         self.groups[usize::from(group)].0
     }
 
-    pub fn privileged(&self, state: usize) -> Movers {
+    pub fn privileged(&self, state: usize) -> MoverMask {
         self.of(state).iter().fold(0, |all, &it| all | self.machine(it))
     }
 
@@ -99,15 +98,15 @@ impl Moves {
     pub fn steps(
         &self,
         state: usize,
-        visit: &mut impl FnMut(Movers, usize) -> ControlFlow<()>,
+        visit: &mut impl FnMut(MoverMask, usize) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
         let moves = self.of(state);
-        if self.is_synchronous {
+        if self.all_move {
             let groups = moves.iter().map(|&it| self.groups[usize::from(it)]);
             let (movers, by) =
                 groups.fold((0, 0), |(movers, sum), (machine, _, by)| (movers | machine, sum + by));
             // As a rule no machine has a choice, and there is one step.
-            if movers != 0 && Movers::count_ones(movers) as usize == moves.len() {
+            if movers != 0 && MoverMask::count_ones(movers) as usize == moves.len() {
                 return visit(movers, state.wrapping_add_signed(by));
             }
         }
@@ -118,25 +117,25 @@ impl Moves {
     fn extend(
         &self,
         moves: &[u16],
-        (movers, barred): (Movers, Movers),
+        (movers, barred): (MoverMask, MoverMask),
         state: usize,
-        visit: &mut impl FnMut(Movers, usize) -> ControlFlow<()>,
+        visit: &mut impl FnMut(MoverMask, usize) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
         let mut first = 0;
         for (position, &group) in moves.iter().enumerate() {
             let (machine, excluded, by) = self.groups[usize::from(group)];
             if machine & barred != 0 {
                 continue;
-            } else if self.is_synchronous && first & !machine != 0 {
+            } else if self.all_move && first & !machine != 0 {
                 // This would leave the first machine out.
                 break;
             }
             first = machine;
             let next = state.wrapping_add_signed(by);
-            if !self.is_synchronous || self.machine(moves[moves.len() - 1]) == machine {
+            if !self.all_move || self.machine(moves[moves.len() - 1]) == machine {
                 visit(movers | machine, next)?;
             }
-            if excluded != Movers::MAX && position + 1 < moves.len() {
+            if excluded != MoverMask::MAX && position + 1 < moves.len() {
                 self.extend(
                     &moves[position + 1..],
                     (movers | machine, barred | excluded),

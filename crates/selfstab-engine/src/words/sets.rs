@@ -7,61 +7,15 @@ use std::rc::Rc;
 use multiversion::multiversion;
 use num_bigint::BigUint;
 use selfstab_base::{Budget, Limit, Reservation, Work};
+use selfstab_state::encoding::digits;
 
-use super::moves::{Movers, Moves};
+use super::chunks::{BITS, CHUNK, Chunk, Group, count, first_bit, has, is_empty, meet, members};
+use super::moves::{MoverMask, Moves};
 use crate::space::{Combine, Sets, Visitor};
 
-/// So many words are skipped together where they are empty.
-pub(super) const CHUNK: usize = 8;
-pub(super) type Chunk = [u64; CHUNK];
 const EMPTY: Chunk = [0; CHUNK];
-pub(super) const BITS: usize = 64 * CHUNK;
-
 /// Empty chunks at either end, so that a shifted chunk can be read without a test.
 const MARGIN: usize = 2;
-
-#[inline]
-pub(super) fn meet(one: &Chunk, other: &Chunk, op: impl Fn(u64, u64) -> u64) -> Chunk {
-    std::array::from_fn(|word| op(one[word], other[word]))
-}
-
-#[inline]
-pub(super) fn is_empty(chunk: &Chunk) -> bool {
-    chunk.iter().fold(0, |any, word| any | word) == 0
-}
-
-#[inline]
-pub(super) fn has(chunks: &[Chunk], bit: usize) -> bool {
-    chunks.as_flattened()[bit / 64] >> (bit % 64) & 1 == 1
-}
-
-/// The positions of the bits of `words`, rising.
-#[inline]
-pub(super) fn members(words: &[u64]) -> impl Iterator<Item = usize> {
-    words.iter().enumerate().flat_map(|(index, &word)| {
-        let rests = std::iter::successors(Some(word), |rest| Some(rest & rest.wrapping_sub(1)));
-        rests
-            .take_while(|&rest| rest != 0)
-            .map(move |rest| 64 * index + rest.trailing_zeros() as usize)
-    })
-}
-
-pub(super) fn count(chunks: &[Chunk]) -> BigUint {
-    chunks.as_flattened().iter().map(|it| u64::from(it.count_ones())).sum::<u64>().into()
-}
-
-pub(super) fn first_bit(chunks: &[Chunk]) -> Option<usize> {
-    let (index, word) = chunks.as_flattened().iter().enumerate().find(|it| *it.1 != 0)?;
-    Some(64 * index + word.trailing_zeros() as usize)
-}
-
-/// The moves of one machine that add one amount to the number of a state.
-pub(super) struct Group {
-    pub machine: usize,
-    pub by: isize,
-    /// The chunks of states that have such a move, each after its index, rising.
-    pub from: Vec<(usize, Chunk)>,
-}
 
 pub(super) type Trimmed = Rc<RefCell<Vec<Rc<Bits>>>>;
 
@@ -73,15 +27,15 @@ pub(crate) struct Steps {
     /// For a demon of several movers.
     pub(super) joint: Option<Rc<Moves>>,
     /// The machines that take part in no step, and in every step.
-    pub(super) resting: Movers,
-    pub(super) moving: Movers,
+    pub(super) resting: MoverMask,
+    pub(super) moving: MoverMask,
     /// The sets that the first trimming by these steps went through, if they are few and small. Those
     /// from the illegal states on are the very layers of the worst time.
     pub(super) trimmed: Trimmed,
 }
 
 impl Steps {
-    fn allows(&self, movers: Movers) -> bool {
+    fn allows(&self, movers: MoverMask) -> bool {
         movers & (self.resting | self.moving) == self.moving
     }
 
@@ -94,7 +48,7 @@ impl Steps {
         &self,
         state: usize,
         target: &[Chunk],
-        mut visit: impl FnMut(Movers, usize) -> ControlFlow<()>,
+        mut visit: impl FnMut(MoverMask, usize) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
         let mut arrive = |movers, next| {
             if self.allows(movers) && has(target, next) {
@@ -158,12 +112,8 @@ impl Words {
     }
 
     /// The inverse of [`Self::number`].
-    pub(super) fn digits(&self, mut state: usize) -> Vec<u32> {
-        let mut digits = vec![0; self.widths.len()];
-        for (digit, width) in digits.iter_mut().zip(&self.widths).rev() {
-            (*digit, state) = ((state % width) as u32, state / width);
-        }
-        digits
+    pub(super) fn digits(&self, state: usize) -> Vec<u32> {
+        digits(state as u64, &self.widths)
     }
 
     /// The set that begins with `chunks`.

@@ -9,22 +9,12 @@ use itertools::Itertools;
 use selfstab_base::{Error, Fail};
 
 use super::graph;
-use super::rows::{Row, Table};
+use super::rows::{Row, Table, heading, is_number, named_ends};
 use crate::MAX_NODES;
 use crate::graph::directed;
 
 /// The most columns of a table: those of the largest adjacency matrix, so that it is refused as one.
 const MAX_COLUMNS: usize = MAX_NODES + 1;
-
-/// What spreadsheets and libraries call the two ends, by their letters and figures alone.
-const ENDS: [[&str; 2]; 6] = [
-    ["source", "target"],
-    ["from", "to"],
-    ["node1", "node2"],
-    ["src", "dst"],
-    ["source", "destination"],
-    ["u", "v"],
-];
 
 /// What they call columns that are no end.
 const OTHERS: [&str; 8] =
@@ -32,26 +22,8 @@ const OTHERS: [&str; 8] =
 
 const ADVICE: &str = "a first line such as `source,target,weight` says which columns are the ends";
 
-/// Whether `cell` is a number, perhaps with a decimal comma.
-pub(super) fn is_number(cell: &str) -> bool {
-    cell.contains(|letter: char| letter.is_ascii_digit())
-        && cell.replace(',', ".").parse::<f64>().is_ok()
-}
-
 fn is_integer(cell: &str) -> bool {
     cell.parse::<i64>().is_ok()
-}
-
-/// The letters and figures of a heading, in lower case.
-fn heading(cell: &str) -> String {
-    cell.chars().filter(|letter| letter.is_alphanumeric()).flat_map(char::to_lowercase).collect()
-}
-
-/// The columns of the ends, if `row` has their usual headings.
-pub(super) fn named_ends(row: &Row) -> Option<[usize; 2]> {
-    let headings = (0..row.width()).map(|column| heading(row.cell(column))).collect_vec();
-    let column = |name: &str| headings.iter().position(|heading| heading == name);
-    ENDS.iter().find_map(|[one, other]| Some([column(one)?, column(other)?]))
 }
 
 fn column(rows: &[Row], column: usize) -> impl Iterator<Item = &str> + Clone {

@@ -10,7 +10,6 @@ use selfstab_base::{Error, Fail, text};
 use unicode_normalization::UnicodeNormalization;
 
 use super::ERRORS;
-use super::columns::{is_number, named_ends};
 use crate::graph::directed;
 
 /// The most lines of a file, without comments. An edge may be on several.
@@ -274,4 +273,32 @@ impl Table {
         }
         Ok(())
     }
+}
+
+/// What spreadsheets and libraries call the two ends, by their letters and figures alone.
+const ENDS: [[&str; 2]; 6] = [
+    ["source", "target"],
+    ["from", "to"],
+    ["node1", "node2"],
+    ["src", "dst"],
+    ["source", "destination"],
+    ["u", "v"],
+];
+
+/// Whether `cell` is a number, perhaps with a decimal comma.
+pub(super) fn is_number(cell: &str) -> bool {
+    cell.contains(|letter: char| letter.is_ascii_digit())
+        && cell.replace(',', ".").parse::<f64>().is_ok()
+}
+
+/// The letters and figures of a heading, in lower case.
+pub(super) fn heading(cell: &str) -> String {
+    cell.chars().filter(|letter| letter.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+}
+
+/// The columns of the ends, if `row` has their usual headings.
+pub(super) fn named_ends(row: &Row) -> Option<[usize; 2]> {
+    let headings = (0..row.width()).map(|column| heading(row.cell(column))).collect_vec();
+    let column = |name: &str| headings.iter().position(|heading| heading == name);
+    ENDS.iter().find_map(|[one, other]| Some([column(one)?, column(other)?]))
 }

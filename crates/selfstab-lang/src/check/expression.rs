@@ -4,10 +4,10 @@ use selfstab_state::{BinaryOp, FoldOp, NONE, UnaryOp};
 
 use super::scope::{Checker, Meaning, Reads};
 use super::types::Type;
-use crate::error::Problem;
+use crate::error::Mistake;
 use crate::limits;
 use crate::parse::syntax::{self, Form, Name, Node};
-use crate::term::{Binder, Members, Property, Scalar, Set, Term};
+use crate::term::{Attribute, Binder, Members, Scalar, Set, Term};
 
 pub(super) enum Checked {
     Value(Box<Scalar>),
@@ -15,7 +15,7 @@ pub(super) enum Checked {
 }
 
 /// An expression with its type, which for a set is that of its members.
-pub(super) type Typed = Result<(Checked, Type), Problem>;
+pub(super) type Typed = Result<(Checked, Type), Mistake>;
 
 fn value(form: Scalar, of: Type) -> Typed {
     Ok((Checked::Value(Box::new(form)), of))
@@ -27,9 +27,9 @@ fn set(form: Members, of: Type) -> Typed {
 
 impl<'a> Checker<'a> {
     /// A value of type `wanted`.
-    pub fn term(&mut self, node: &Node<'a>, wanted: Type) -> Result<Term, Problem> {
+    pub fn term(&mut self, node: &Node<'a>, wanted: Type) -> Result<Term, Mistake> {
         let (Checked::Value(form), found) = self.infer(node)? else {
-            return Err(Problem::new(node.span, "expected a value, found a set")
+            return Err(Mistake::new(node.span, "expected a value, found a set")
                 .hint("a set follows `in`, as in `any(j in 0..2: S[i] == j)`"));
         };
         self.types.unify(wanted, found, node.span)?;
@@ -37,9 +37,9 @@ impl<'a> Checker<'a> {
     }
 
     /// A set whose members have type `wanted`.
-    pub fn set(&mut self, node: &Node<'a>, wanted: Type) -> Result<Set, Problem> {
+    pub fn set(&mut self, node: &Node<'a>, wanted: Type) -> Result<Set, Mistake> {
         let (Checked::Set(form), found) = self.infer(node)? else {
-            return Err(Problem::new(node.span, "expected a set, found a value")
+            return Err(Mistake::new(node.span, "expected a set, found a value")
                 .hint("a set is a range `a..b`, a list `{a, b}`, `bool` or `neighbours(i)`"));
         };
         self.types.unify(wanted, found, node.span)?;
@@ -47,7 +47,7 @@ impl<'a> Checker<'a> {
     }
 
     /// Checks `binder`, and leaves its name bound.
-    pub fn binder(&mut self, binder: &syntax::Binder<'a>, of: Type) -> Result<Binder, Problem> {
+    pub fn binder(&mut self, binder: &syntax::Binder<'a>, of: Type) -> Result<Binder, Mistake> {
         let set = self.set(&binder.set, of)?;
         self.bind(binder.name, of)?;
         let filter = binder.filter.as_ref().map(|it| self.term(it, Type::BOOLEAN)).transpose()?;
@@ -80,7 +80,7 @@ impl<'a> Checker<'a> {
         typed
     }
 
-    fn terms(&mut self, nodes: &[Node<'a>], wanted: Type) -> Result<Vec<Term>, Problem> {
+    fn terms(&mut self, nodes: &[Node<'a>], wanted: Type) -> Result<Vec<Term>, Mistake> {
         let mut terms = Vec::new();
         for node in nodes {
             terms.push(self.term(node, wanted)?);
@@ -137,7 +137,7 @@ impl<'a> Checker<'a> {
     }
 
     /// The declaration that `name` stands for, which is read here, and its type.
-    fn declaration(&mut self, name: Name<'a>, as_link: bool) -> Result<(usize, Type), Problem> {
+    fn declaration(&mut self, name: Name<'a>, as_link: bool) -> Result<(usize, Type), Mistake> {
         match self.declared.get(name.text) {
             Some(&Meaning::Variable { index, of, constant, is_link }) if is_link == as_link => {
                 self.read(if constant { Reads::Constants } else { Reads::Variables }, name)?;
@@ -149,7 +149,7 @@ impl<'a> Checker<'a> {
 
     fn variable(&mut self, name: Name<'a>, machine: &Node<'a>) -> Typed {
         let (index, of) = self.declaration(name, false)?;
-        value(Scalar::Of(Property::Variable(index), self.term(machine, Type::INTEGER)?), of)
+        value(Scalar::Of(Attribute::Variable(index), self.term(machine, Type::INTEGER)?), of)
     }
 
     fn link(&mut self, name: Name<'a>, ends: &[Node<'a>; 2]) -> Typed {
@@ -157,7 +157,7 @@ impl<'a> Checker<'a> {
         value(Scalar::Link(index, self.integers(ends)?), of)
     }
 
-    fn integers(&mut self, [left, right]: &[Node<'a>; 2]) -> Result<[Term; 2], Problem> {
+    fn integers(&mut self, [left, right]: &[Node<'a>; 2]) -> Result<[Term; 2], Mistake> {
         Ok([self.term(left, Type::INTEGER)?, self.term(right, Type::INTEGER)?])
     }
 
@@ -214,15 +214,15 @@ impl<'a> Checker<'a> {
         let machine = self.term(machine, Type::INTEGER)?;
         match name.text {
             "neighbours" => set(Members::Neighbours(machine), Type::INTEGER),
-            "degree" => value(Scalar::Of(Property::Degree, machine), Type::INTEGER),
-            "enabled" => value(Scalar::Of(Property::Enabled, machine), Type::INTEGER),
-            _ => value(Scalar::Of(Property::Privileged, machine), Type::BOOLEAN),
+            "degree" => value(Scalar::Of(Attribute::Degree, machine), Type::INTEGER),
+            "enabled" => value(Scalar::Of(Attribute::Enabled, machine), Type::INTEGER),
+            _ => value(Scalar::Of(Attribute::Privileged, machine), Type::BOOLEAN),
         }
     }
 
     fn definition(&mut self, position: usize, name: Name<'a>, arguments: &[Node<'a>]) -> Typed {
         let Some(signature) = self.signatures.get(position).cloned() else {
-            return Err(Problem::new(name.span, format!("`{}` is not defined yet", name.text))
+            return Err(Mistake::new(name.span, format!("`{}` is not defined yet", name.text))
                 .hint("a `let` may use only those above it, so it cannot be recursive"));
         };
         if signature.arguments.len() != arguments.len() {
@@ -307,13 +307,13 @@ impl<'a> Checker<'a> {
     }
 }
 
-fn wrong_count(name: Name<'_>, wanted: usize, found: usize) -> Problem {
+fn wrong_count(name: Name<'_>, wanted: usize, found: usize) -> Mistake {
     let plural = if wanted == 1 { "" } else { "s" };
-    Problem::new(name.span, format!("`{}` takes {wanted} argument{plural}, not {found}", name.text))
+    Mistake::new(name.span, format!("`{}` takes {wanted} argument{plural}, not {found}", name.text))
         .hint("give it one for each name in the brackets of its `let`")
 }
 
-fn no_quantifier(name: Name<'_>) -> Problem {
-    Problem::new(name.span, format!("`{}` is not a quantifier", name.text))
+fn no_quantifier(name: Name<'_>) -> Mistake {
+    Mistake::new(name.span, format!("`{}` is not a quantifier", name.text))
         .hint("the quantifiers are sum, count, min, max, all and any")
 }

@@ -7,9 +7,9 @@ use super::expression::Checked;
 use super::scope::{BUILT_IN, Checker, Scope};
 use super::types::Type;
 use super::{each, singleton};
-use crate::error::Problem;
+use crate::error::Mistake;
 use crate::parse::syntax::Node;
-use crate::source::Span;
+use crate::span::Span;
 use crate::term::{Set, Term};
 
 /// What a formula needs to be evaluated.
@@ -26,13 +26,13 @@ pub(crate) struct Needs {
 }
 
 /// Checks an integer.
-pub(crate) fn formula(node: &Node<'_>, scope: Option<&Scope>) -> Result<(Term, Needs), Problem> {
+pub(crate) fn formula(node: &Node<'_>, scope: Option<&Scope>) -> Result<(Term, Needs), Mistake> {
     let mut checker = Checker::beside(scope);
     Ok((checker.term(node, Type::INTEGER)?, checker.needs()))
 }
 
 /// Checks integers and sets of them.
-pub(crate) fn values(nodes: &[Node<'_>], scope: &Scope) -> Result<(Vec<Set>, Needs), Problem> {
+pub(crate) fn values(nodes: &[Node<'_>], scope: &Scope) -> Result<(Vec<Set>, Needs), Mistake> {
     let mut checker = Checker::beside(Some(scope));
     let sets = each(nodes, |node| {
         let (checked, found) = checker.infer(node)?;

@@ -19,16 +19,16 @@ use selfstab_base::did_you_mean;
 use selfstab_state::{Declaration, Kind, Liveness};
 use types::Type;
 
-use crate::error::Problem;
+use crate::error::Mistake;
 use crate::limits;
 use crate::parse::syntax::{self, File, Machines, Name, Node, Topology};
-use crate::source::Span;
+use crate::span::Span;
 use crate::term::{
     Algorithm, Assignment, Binder, Block, Members, Requirement, Response, Rule, Scalar, Set, Term,
 };
 
 /// Checks a whole file.
-pub(crate) fn file(file: &File<'_>) -> Result<(Algorithm, Scope), Problem> {
+pub(crate) fn file(file: &File<'_>) -> Result<(Algorithm, Scope), Mistake> {
     let mut checker = Checker::new();
     let variable_types = checker.declare_all(file)?;
     // Types flow from a variable's domain to its uses, so that a mismatch is blamed on the use.
@@ -53,7 +53,7 @@ pub(crate) fn file(file: &File<'_>) -> Result<(Algorithm, Scope), Problem> {
     let parameters = each(&file.parameters, |it| checker.parameter(it))?;
     let requirements = each(&file.requirements, |it| checker.requirement(it))?;
     let missing = |what: &str, example: &str| {
-        Problem::new(file.end, format!("the file has no {what}"))
+        Mistake::new(file.end, format!("the file has no {what}"))
             .hint(format!("add one, such as `{example}`"))
     };
     let (topology, size) = file
@@ -64,7 +64,7 @@ pub(crate) fn file(file: &File<'_>) -> Result<(Algorithm, Scope), Problem> {
     let size = checker.term(size, Type::INTEGER)?;
     let size_parameters = checker.usage.parameters.iter().copied().collect();
     if *topology == Topology::Graph && !matches!(*size.form, Scalar::Parameter(_)) {
-        return Err(Problem::new(size.span, "`graph` takes the parameter that counts its nodes")
+        return Err(Mistake::new(size.span, "`graph` takes the parameter that counts its nodes")
             .hint("write `param n` and `graph n`"));
     }
     if declarations.is_empty() {
@@ -100,7 +100,7 @@ pub(crate) fn file(file: &File<'_>) -> Result<(Algorithm, Scope), Problem> {
         blocks,
     };
     match checker.nones.iter().find(|it| checker.types.kind(it.0) == Kind::Boolean) {
-        Some(&(_, span)) => Err(Problem::new(span, "`none` is not a boolean")
+        Some(&(_, span)) => Err(Mistake::new(span, "`none` is not a boolean")
             .hint("it stands beside machines, numbers or symbols")),
         None => {
             let declared = checker.declared.iter().map(|(&name, &meaning)| (name.into(), meaning));
@@ -115,15 +115,15 @@ pub(crate) fn file(file: &File<'_>) -> Result<(Algorithm, Scope), Problem> {
     }
 }
 
-fn priorities(file: &File<'_>) -> Result<Vec<Vec<String>>, Problem> {
+fn priorities(file: &File<'_>) -> Result<Vec<Vec<String>>, Mistake> {
     let rules = file.blocks.iter().flat_map(|block| &block.rules);
     let labels: BTreeSet<&str> = rules.filter_map(|rule| Some(rule.label?.text)).collect();
     let mut listed = BTreeSet::new();
     let mut label = |&Name { text, span }: &Name<'_>| match labels.get(text) {
         Some(&label) if listed.insert(label) => Ok(text.to_owned()),
-        Some(_) => Err(Problem::new(span, format!("`{text}` is given a priority twice"))
+        Some(_) => Err(Mistake::new(span, format!("`{text}` is given a priority twice"))
             .hint("list it once, as in `priority a > b > c`")),
-        None => Err(Problem::new(span, format!("no rule has the label `{text}`")).hint(
+        None => Err(Mistake::new(span, format!("no rule has the label `{text}`")).hint(
             did_you_mean(text, labels.iter().copied())
                 .unwrap_or_else(|| format!("label a rule as in `{text}: guard -> ...`")),
         )),
@@ -135,20 +135,20 @@ fn singleton(term: Term) -> Set {
     Set { span: term.span, form: Box::new(Members::Listed(vec![term])) }
 }
 
-fn each<T, U>(items: &[T], check: impl FnMut(&T) -> Result<U, Problem>) -> Result<Vec<U>, Problem> {
+fn each<T, U>(items: &[T], check: impl FnMut(&T) -> Result<U, Mistake>) -> Result<Vec<U>, Mistake> {
     items.iter().map(check).collect()
 }
 
-fn within(limit: usize, index: usize, name: Name<'_>, what: &str) -> Result<(), Problem> {
+fn within(limit: usize, index: usize, name: Name<'_>, what: &str) -> Result<(), Mistake> {
     if index < limit {
         return Ok(());
     }
-    Err(Problem::new(name.span, format!("a file may have {limit} {what} at most")))
+    Err(Mistake::new(name.span, format!("a file may have {limit} {what} at most")))
 }
 
 impl<'a> Checker<'a> {
     /// Declares every name of the file, and returns the types of its variables.
-    fn declare_all(&mut self, file: &File<'a>) -> Result<Vec<Type>, Problem> {
+    fn declare_all(&mut self, file: &File<'a>) -> Result<Vec<Type>, Mistake> {
         for (index, parameter) in file.parameters.iter().enumerate() {
             within(limits::PARAMETERS, index, parameter.name, "parameters")?;
             self.declare(parameter.name, Meaning::Parameter(index))?;
@@ -171,12 +171,12 @@ impl<'a> Checker<'a> {
         Ok(types)
     }
 
-    fn define(&mut self, definition: &syntax::Definition<'a>) -> Result<(), Problem> {
+    fn define(&mut self, definition: &syntax::Definition<'a>) -> Result<(), Mistake> {
         self.enter(Place("a definition", Reads::Privileges));
         let mut arguments = Vec::new();
         for &name in &definition.arguments {
             if matches!(self.meaning(name.text), Some(Meaning::Local(..))) {
-                return Err(Problem::new(name.span, "two arguments have this name")
+                return Err(Mistake::new(name.span, "two arguments have this name")
                     .hint("rename one of them"));
             }
             let of = self.types.unknown();
@@ -200,7 +200,7 @@ impl<'a> Checker<'a> {
         Ok(())
     }
 
-    fn domain(&mut self, variable: &syntax::Variable<'a>, of: Type) -> Result<Set, Problem> {
+    fn domain(&mut self, variable: &syntax::Variable<'a>, of: Type) -> Result<Set, Mistake> {
         self.enter(Place("a domain", Reads::Neighbours));
         self.bind(variable.machine.unwrap_or(NAMELESS), Type::INTEGER)?;
         self.bind(variable.link.unwrap_or(NAMELESS), Type::INTEGER)?;
@@ -210,18 +210,18 @@ impl<'a> Checker<'a> {
     fn parameter(
         &mut self,
         parameter: &syntax::Parameter<'a>,
-    ) -> Result<(String, Option<Term>), Problem> {
+    ) -> Result<(String, Option<Term>), Mistake> {
         self.enter(Place("a default", Reads::Shape));
         let default = parameter.default.as_ref().map(|it| self.term(it, Type::INTEGER));
         Ok((parameter.name.text.to_owned(), default.transpose()?))
     }
 
-    fn requirement(&mut self, node: &Node<'a>) -> Result<Requirement, Problem> {
+    fn requirement(&mut self, node: &Node<'a>) -> Result<Requirement, Mistake> {
         let condition = self.predicate(node, Place("`require`", Reads::Shape))?;
         Ok(Requirement { condition, parameters: self.usage.parameters.iter().copied().collect() })
     }
 
-    fn predicate(&mut self, node: &Node<'a>, place: Place) -> Result<Term, Problem> {
+    fn predicate(&mut self, node: &Node<'a>, place: Place) -> Result<Term, Mistake> {
         self.enter(place);
         self.term(node, Type::BOOLEAN)
     }
@@ -239,7 +239,7 @@ impl<'a> Checker<'a> {
         file: &File<'a>,
         response: &syntax::Response<'a>,
         goal: Place,
-    ) -> Result<Response, Problem> {
+    ) -> Result<Response, Mistake> {
         self.enter(goal);
         let binders = each(&response.binders, |binder| {
             self.depth += 1;
@@ -252,7 +252,7 @@ impl<'a> Checker<'a> {
         Ok(Response { binders, trigger, reply: self.term(&response.reply, Type::BOOLEAN)? })
     }
 
-    fn block(&mut self, block: &syntax::Block<'a>) -> Result<Block, Problem> {
+    fn block(&mut self, block: &syntax::Block<'a>) -> Result<Block, Mistake> {
         self.enter(Place("the head of a `machine` block", Reads::Neighbours));
         let machines = match &block.machines {
             Machines::Each(binder) => self.binder(binder, Type::INTEGER)?,
@@ -266,7 +266,7 @@ impl<'a> Checker<'a> {
         Ok(Block { machines, rules: each(&block.rules, |it| self.rule(it))? })
     }
 
-    fn rule(&mut self, rule: &syntax::Rule<'a>) -> Result<Rule, Problem> {
+    fn rule(&mut self, rule: &syntax::Rule<'a>) -> Result<Rule, Mistake> {
         let outer = self.locals.len();
         let binders = each(&rule.binders, |binder| {
             // Each `for` is one more level when the rule is written out.
@@ -296,14 +296,14 @@ impl<'a> Checker<'a> {
         })
     }
 
-    fn assignment(&mut self, assignment: &syntax::Assignment<'a>) -> Result<Assignment, Problem> {
+    fn assignment(&mut self, assignment: &syntax::Assignment<'a>) -> Result<Assignment, Mistake> {
         let Name { text, span } = assignment.variable;
         let meaning = self.declared.get(text).filter(|it| matches!(it, Meaning::Variable { is_link, .. } if *is_link == assignment.link.is_some()));
         let Some(&Meaning::Variable { index, of, constant, .. }) = meaning else {
             return Err(self.misused(assignment.variable));
         };
         if constant {
-            return Err(Problem::new(
+            return Err(Mistake::new(
                 span,
                 format!("`{text}` is a constant, so it is never written"),
             )

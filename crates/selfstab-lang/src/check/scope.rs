@@ -8,10 +8,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use selfstab_base::did_you_mean;
 
 use super::types::{Type, Types};
-use crate::error::Problem;
+use crate::error::Mistake;
 use crate::limits;
 use crate::parse::syntax::Name;
-use crate::source::Span;
+use crate::span::Span;
 use crate::term::Definitions;
 
 pub(super) const BUILT_IN: [&str; 20] = [
@@ -153,22 +153,22 @@ impl<'a> Checker<'a> {
         self.depth = 0;
     }
 
-    pub fn declare(&mut self, name: Name<'a>, meaning: Meaning) -> Result<(), Problem> {
+    pub fn declare(&mut self, name: Name<'a>, meaning: Meaning) -> Result<(), Mistake> {
         if !matches!(meaning, Meaning::Variable { .. }) {
             usable(name)?;
         }
         match self.declared.insert(name.text, meaning) {
             None => Ok(()),
-            Some(_) => Err(Problem::new(name.span, format!("`{}` is declared twice", name.text))
+            Some(_) => Err(Mistake::new(name.span, format!("`{}` is declared twice", name.text))
                 .hint("parameters, variables and definitions all need different names")),
         }
     }
 
-    pub fn bind(&mut self, name: Name<'a>, of: Type) -> Result<(), Problem> {
+    pub fn bind(&mut self, name: Name<'a>, of: Type) -> Result<(), Mistake> {
         usable(name)?;
         if self.locals.len() == limits::NESTING {
             let message = format!("over {} names are bound here at once", limits::NESTING);
-            return Err(Problem::new(name.span, message));
+            return Err(Mistake::new(name.span, message));
         }
         self.locals.push((name.text, of));
         Ok(())
@@ -182,7 +182,7 @@ impl<'a> Checker<'a> {
     }
 
     /// Notes that `name` reads this much, unless the place forbids it.
-    pub fn read(&mut self, reads: Reads, name: Name<'_>) -> Result<(), Problem> {
+    pub fn read(&mut self, reads: Reads, name: Name<'_>) -> Result<(), Mistake> {
         self.usage.reads = self.usage.reads.max(reads);
         let Place(place, allowed) = self.place;
         if reads <= allowed {
@@ -196,17 +196,17 @@ impl<'a> Checker<'a> {
                 "only `legal`, `safe`, `start` and `live` may ask who can move; share a guard through a `let`"
             }
         };
-        Err(Problem::new(name.span, format!("{place} cannot use `{}`", name.text)).hint(hint))
+        Err(Mistake::new(name.span, format!("{place} cannot use `{}`", name.text)).hint(hint))
     }
 
     /// Notes that the expression at `span` reaches so many levels below the present one.
-    pub fn reach(&mut self, levels: usize, span: Span) -> Result<(), Problem> {
+    pub fn reach(&mut self, levels: usize, span: Span) -> Result<(), Mistake> {
         self.usage.height = self.usage.height.max(self.depth + levels);
-        if self.usage.height > limits::NESTING { Err(Problem::too_deep(span)) } else { Ok(()) }
+        if self.usage.height > limits::NESTING { Err(Mistake::too_deep(span)) } else { Ok(()) }
     }
 
     /// The complaint that `name` cannot be used as it was.
-    pub fn misused(&self, name: Name<'_>) -> Problem {
+    pub fn misused(&self, name: Name<'_>) -> Mistake {
         let text = name.text;
         let (what, hint) = match (self.meaning(text), text) {
             (Some(Meaning::Variable { is_link: true, .. }), _) => (
@@ -239,10 +239,10 @@ impl<'a> Checker<'a> {
             }
             (None, _) => return self.unknown(name),
         };
-        Problem::new(name.span, format!("`{text}` is {what}")).hint(hint)
+        Mistake::new(name.span, format!("`{text}` is {what}")).hint(hint)
     }
 
-    fn unknown(&self, name: Name<'_>) -> Problem {
+    fn unknown(&self, name: Name<'_>) -> Mistake {
         let locals = self.locals.iter().map(|&(local, _)| local);
         let known = locals.chain(self.declared.keys().copied()).chain(BUILT_IN);
         let hint = match did_you_mean(name.text, known) {
@@ -252,15 +252,15 @@ impl<'a> Checker<'a> {
             }
             None => "declare it with `param`, `var` or `let`, or bind it with `in`".to_owned(),
         };
-        Problem::new(name.span, format!("unknown name `{}`", name.text)).hint(hint)
+        Mistake::new(name.span, format!("unknown name `{}`", name.text)).hint(hint)
     }
 }
 
 /// Refuses the words that mean something else at the start of an expression.
-fn usable(name: Name<'_>) -> Result<(), Problem> {
+fn usable(name: Name<'_>) -> Result<(), Mistake> {
     if ["if", "not", "true", "false"].contains(&name.text) {
-        let problem = Problem::new(name.span, format!("`{}` cannot be a name here", name.text));
-        return Err(problem.hint("it could not be told from the keyword; choose another"));
+        let mistake = Mistake::new(name.span, format!("`{}` cannot be a name here", name.text));
+        return Err(mistake.hint("it could not be told from the keyword; choose another"));
     }
     Ok(())
 }

@@ -2,8 +2,8 @@
 
 use selfstab_state::Kind;
 
-use crate::error::Problem;
-use crate::source::Span;
+use crate::error::Mistake;
+use crate::span::Span;
 
 /// The type of a value, or of a set's members. It may not be known yet.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -42,20 +42,20 @@ impl Types {
     }
 
     /// Makes the type `found` at `span` equal to `wanted`.
-    pub fn unify(&mut self, wanted: Type, found: Type, span: Span) -> Result<(), Problem> {
+    pub fn unify(&mut self, wanted: Type, found: Type, span: Span) -> Result<(), Mistake> {
         match (self.root(wanted), self.root(found)) {
             (Type::INTEGER, Type::BOOLEAN) => {
-                Err(Problem::new(span, "expected an integer, found a boolean")
+                Err(Mistake::new(span, "expected an integer, found a boolean")
                     .hint("booleans are not integers: write `if condition then 1 else 0`"))
             }
             (Type::BOOLEAN, Type::INTEGER) => {
-                Err(Problem::new(span, "expected a boolean, found an integer")
+                Err(Mistake::new(span, "expected a boolean, found an integer")
                     .hint("integers are not booleans: write a comparison, `true` or `false`"))
             }
             (wanted, found) if wanted != found && wanted.max(found) == Type::SYMBOL => {
                 let [wanted, found] =
                     [wanted, found].map(|it| ["an integer", "a boolean", "a symbol"][it.0]);
-                Err(Problem::new(span, format!("expected {wanted}, found {found}"))
+                Err(Mistake::new(span, format!("expected {wanted}, found {found}"))
                     .hint("a symbol can only be compared with another, by `==`, `!=` or `in`"))
             }
             (first, second) => {

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use itertools::Itertools;
 use selfstab_base::{Budget, Error, Fail};
-use selfstab_state::{Fairness, Liveness, Protocol, State};
+use selfstab_state::{Fairness, Feature, Features, Liveness, Protocol, State};
 
 use super::{Subject, emit};
 
@@ -23,7 +23,7 @@ Read: a node is a state, filled green if it is legal. An edge is a step, labelle
 
 /// The state graph of an instance, in the DOT language.
 pub fn dot(protocol: &Protocol, subject: &Subject, budget: &Budget) -> Result<String, Error> {
-    subject.check(protocol, &[])?;
+    subject.check(protocol, Features::new(&[Feature::Shared, Feature::Assume]))?;
     if subject.notion.fairness != Fairness::None {
         return Err(Error::unsupported(format!(
             "a graph shows steps, so it cannot show {} fairness; leave that out, or export to promela or smv",

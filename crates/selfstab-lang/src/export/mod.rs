@@ -14,7 +14,7 @@ pub use dot::dot;
 pub use prism::prism;
 pub use promela::promela;
 use selfstab_base::{Error, Fail};
-use selfstab_state::{Demon, Notion, Protocol};
+use selfstab_state::{Demon, Features, Notion, Protocol};
 pub use smv::smv;
 
 /// The question that an export asks about its protocol.
@@ -29,17 +29,11 @@ pub struct Subject {
 }
 
 impl Subject {
-    /// Refuses a question that has no meaning, or that asks more than the plain question and what the format `carries`.
-    fn check(&self, protocol: &Protocol, carries: &[&str]) -> Result<(), Error> {
+    /// Refuses a question that has no meaning, or that asks more than the plain question and what the format `supports`.
+    fn check(&self, protocol: &Protocol, supports: Features) -> Result<(), Error> {
         self.notion.suits(protocol, self.demon)?;
-        match self
-            .notion
-            .refinement()
-            .or(protocol.goal().refinements().find(|it| !carries.contains(it)))
-        {
-            Some(what) => Err(Error::unsupported(format!("this format cannot express {what}"))),
-            None => Ok(()),
-        }
+        let refuse = |feature| Error::unsupported(format!("this format cannot express {feature}"));
+        supports.admit(protocol, self.notion).map_err(refuse)
     }
 
     fn heading(&self) -> String {
@@ -48,7 +42,7 @@ impl Subject {
     }
 }
 
-/// Guards against a demon or a fairness that was added after an export was written.
+/// The refusal of a fairness for which an export has no form.
 fn inexpressible(what: impl std::fmt::Display) -> Error {
     Error::unsupported(format!("this format cannot express `{what}`"))
 }

@@ -7,7 +7,7 @@
 
 use itertools::Itertools;
 use selfstab_base::Error;
-use selfstab_state::{Demon, Fairness, Liveness, Protocol};
+use selfstab_state::{Fairness, Feature, Features, Liveness, Protocol, Scheduler};
 
 use super::model::{Model, Transition, is_range};
 use super::printer::{Dialect, is_part, not, number};
@@ -33,7 +33,7 @@ Read: \"errors: 0\", from a search that was completed, means that the instance s
 
 /// A Promela model in which SPIN finds an error exactly if the instance does not stabilize.
 pub fn promela(protocol: &Protocol, subject: &Subject) -> Result<String, Error> {
-    subject.check(protocol, &[])?;
+    subject.check(protocol, Features::new(&[Feature::Shared, Feature::Assume]))?;
     let model = Model::new(protocol, Dialect::Promela)?;
     let (count, names) = (protocol.machines().len(), &model.printer.names);
     let heading = subject.heading();
@@ -65,7 +65,7 @@ pub fn promela(protocol: &Protocol, subject: &Subject) -> Result<String, Error> 
         Liveness::Silent => ("", "began_legal != is_legal"),
     };
     let (moves, fairness) =
-        (moves(&model, subject.demon)?, fairness(count, subject.notion.fairness)?);
+        (moves(&model, Scheduler::of(subject.demon)), fairness(count, subject.notion.fairness)?);
     let copies = names.iter().enumerate().map(|(declaration, name)| {
         let last = protocol.declared_by(declaration).count() - 1;
         format!("for (each : 0 .. {last}) {{ {name}[each] = next_{name}[each] }};")
@@ -187,16 +187,21 @@ fn print(model: &Model<'_>, machine: usize) -> String {
 }
 
 /// Lets each machine move or rest, as the demon allows.
-fn moves(model: &Model<'_>, demon: Demon) -> Result<String, Error> {
+fn moves(model: &Model<'_>, Scheduler { most, apart, all_move }: Scheduler) -> String {
     let mut out = String::new();
     for (machine, transitions) in model.machines.iter().enumerate() {
         let neighbours = model.printer.protocol.machines()[machine].neighbours.iter();
-        let is_free = match demon {
-            Demon::Central => "!somebody_moved && ".to_owned(),
-            Demon::Distributed | Demon::Synchronous => String::new(),
-            Demon::LocallyCentral => neighbours.map(|it| format!("!moved[{it}] && ")).collect(),
-            other => return Err(inexpressible(other)),
+        let mut is_free = match most {
+            Some(1) => "!somebody_moved && ".to_owned(),
+            Some(most) if most <= machine => {
+                format!(
+                    "{} < {most} && ",
+                    (0..machine).map(|other| format!("moved[{other}]")).join(" + ")
+                )
+            }
+            _ => String::new(),
         };
+        is_free.extend(neighbours.filter(|_| apart).map(|other| format!("!moved[{other}] && ")));
         emit!(out, "      if");
         for Transition { remark, guard, assignments, .. } in transitions {
             emit!(out, "      :: {is_free}{guard} ->  /* {remark} */");
@@ -205,10 +210,10 @@ fn moves(model: &Model<'_>, demon: Demon) -> Result<String, Error> {
             }
             emit!(out, "        moved[{machine}] = true; somebody_moved = true");
         }
-        let must_move = demon == Demon::Synchronous && !transitions.is_empty();
+        let must_move = all_move && !transitions.is_empty();
         emit!(out, "      :: {}\n      fi;", if must_move { "else" } else { "true" });
     }
-    Ok(out)
+    out
 }
 
 /// Advances `turn` past the machines that this step is fair to.

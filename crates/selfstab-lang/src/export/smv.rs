@@ -7,7 +7,9 @@
 
 use itertools::Itertools;
 use selfstab_base::Error;
-use selfstab_state::{Demon, Fairness, Kind, Liveness, Machine, Protocol};
+use selfstab_state::{
+    Demon, Fairness, Feature, Features, Kind, Liveness, Machine, Protocol, Scheduler,
+};
 
 use super::model::{Model, Transition, is_range};
 use super::printer::{Dialect, joined, not, stand_in};
@@ -23,7 +25,7 @@ Read: the instance stabilizes exactly if every property is true. Each is named a
 
 /// An SMV model whose properties all hold exactly if the instance stabilizes.
 pub fn smv(protocol: &Protocol, subject: &Subject) -> Result<String, Error> {
-    subject.check(protocol, &[])?;
+    subject.check(protocol, Features::new(&[Feature::Shared, Feature::Assume]))?;
     let model = Model::new(protocol, SMV)?;
     let mut out = String::new();
     emit!(out, "-- {}\n--", subject.heading());
@@ -34,7 +36,7 @@ pub fn smv(protocol: &Protocol, subject: &Subject) -> Result<String, Error> {
     for machine in 0..model.machines.len() {
         moves(&mut out, &model, machine);
     }
-    demon(&mut out, protocol, subject.demon)?;
+    demon(&mut out, protocol, subject.demon);
     fairness(&mut out, protocol, subject.notion.fairness)?;
     properties(&mut out, protocol, subject.notion.fairness);
     Ok(out)
@@ -92,32 +94,23 @@ fn moves(out: &mut String, model: &Model<'_>, machine: usize) {
     }
 }
 
-fn demon(out: &mut String, protocol: &Protocol, demon: Demon) -> Result<(), Error> {
+fn demon(out: &mut String, protocol: &Protocol, demon: Demon) {
+    let Scheduler { most, apart, all_move } = Scheduler::of(demon);
     let machines = 0..protocol.machines().len();
     emit!(out, "\n-- The {demon} demon.\nTRANS is_stuck | next(somebody_moved)");
-    match demon {
-        Demon::Distributed => {}
-        Demon::Central => {
-            let movers = joined(machines.map(|machine| format!("toint(moved_{machine})")), " + ");
-            emit!(out, "INVAR {} <= 1", movers.unwrap_or_default());
-        }
-        Demon::Synchronous => {
-            for machine in machines {
-                emit!(out, "TRANS privileged_{machine} -> next(moved_{machine})");
-            }
-        }
-        Demon::LocallyCentral => {
-            for machine in machines {
-                for other in
-                    protocol.machines()[machine].neighbours.iter().filter(|&&it| it > machine)
-                {
-                    emit!(out, "INVAR !(moved_{machine} & moved_{other})");
-                }
-            }
-        }
-        other => return Err(inexpressible(other)),
+    if let Some(most) = most {
+        let movers = machines.clone().map(|machine| format!("toint(moved_{machine})"));
+        emit!(out, "INVAR {} <= {most}", joined(movers, " + ").unwrap_or_default());
     }
-    Ok(())
+    for machine in machines {
+        if all_move {
+            emit!(out, "TRANS privileged_{machine} -> next(moved_{machine})");
+        }
+        let neighbours = protocol.machines()[machine].neighbours.iter();
+        for other in neighbours.filter(|&&other| apart && other > machine) {
+            emit!(out, "INVAR !(moved_{machine} & moved_{other})");
+        }
+    }
 }
 
 fn fairness(out: &mut String, protocol: &Protocol, fairness: Fairness) -> Result<(), Error> {

@@ -7,9 +7,9 @@ use selfstab_state::{Action, BinaryOp, Expr, FoldOp, Origin, Outcome, UnaryOp};
 
 use super::Grounder;
 use super::value::{Fold, Stop, Value};
-use crate::error::Problem;
+use crate::error::Mistake;
 use crate::limits;
-use crate::source::Span;
+use crate::span::Span;
 use crate::term::{Assignment, Binder, Block, Rule, Scalar, Term};
 
 /// One rule of one machine.
@@ -94,7 +94,7 @@ impl Grounder<'_> {
             return Ok(());
         }
         if guard.height > limits::NESTING {
-            return Err(Stop::Refused(Problem::too_deep(rule.guard.span)));
+            return Err(Stop::Refused(Mistake::too_deep(rule.guard.span)));
         }
         self.spend((size_of::<Action>() / size_of::<Expr>()) as u64, rule.guard.span)?;
         let outcomes = match &rule.random {
@@ -133,7 +133,7 @@ impl Grounder<'_> {
                 let weight = weight.map_or(Ok(Value::int(1)), |it| self.term_if(false, it))?;
                 let weight = Value::choose(is_drawn, weight, Value::int(0));
                 if weight.height > limits::NESTING {
-                    return Err(Stop::Refused(Problem::too_deep(binder.set.span)));
+                    return Err(Stop::Refused(Mistake::too_deep(binder.set.span)));
                 }
                 outcomes.push(self.outcome(site, weight.expr, false)?);
             }
@@ -160,7 +160,7 @@ impl Grounder<'_> {
                     let message = format!("this rule assigns {name}[{owner}] twice");
                     let hint = "the assignments of a rule are simultaneous, so keep one";
                     return Err(Stop::Refused(
-                        Problem::new(assignment.machine.span, message).hint(hint),
+                        Mistake::new(assignment.machine.span, message).hint(hint),
                     ));
                 }
                 assignments.push((variable, value.expr));
@@ -195,10 +195,10 @@ impl Grounder<'_> {
         let index = self.term_if(is_reached, &assignment.machine)?;
         let link = assignment.link.as_ref().map(|it| self.term_if(is_reached, it)).transpose()?;
         let target = |this: &mut Self, owner, link| {
-            this.may_write(writer, owner, link, assignment).map_err(|problem| {
+            this.may_write(writer, owner, link, assignment).map_err(|mistake| {
                 let is_certain = index.constant().is_some()
                     && link.is_none_or(|_| !this.declarations[assignment.variable].is_shared);
-                if is_certain { Stop::Refused(problem) } else { Stop::Fault(problem) }
+                if is_certain { Stop::Refused(mistake) } else { Stop::Fault(mistake) }
             })?;
             let variable = this.position(owner, assignment.variable, link, span)?;
             targets.borrow_mut().insert(variable);
@@ -211,7 +211,7 @@ impl Grounder<'_> {
         let meant = if is_reached { meant? } else { self.defer(meant)? };
         let value = self.term_if(is_reached && index.constant().is_some(), &assignment.value)?;
         if value.height.max(meant.height) > limits::NESTING {
-            return Err(Stop::Refused(Problem::too_deep(span)));
+            return Err(Stop::Refused(Mistake::too_deep(span)));
         }
         if let Some(variable) = meant.constant() {
             return Ok(vec![(variable as usize, value)]);
@@ -236,7 +236,7 @@ impl Grounder<'_> {
         owner: usize,
         link: Option<usize>,
         assignment: &Assignment,
-    ) -> Result<(), Problem> {
+    ) -> Result<(), Mistake> {
         let declaration = &self.declarations[assignment.variable];
         let is_near =
             link.map_or(self.machines[writer].neighbours.contains(&owner), |it| it == writer);
@@ -253,6 +253,6 @@ impl Grounder<'_> {
             ),
         };
         let message = format!("machine {writer} writes {}[{owner}], which {why}", declaration.name);
-        Err(Problem::new(assignment.machine.span, message).hint(hint))
+        Err(Mistake::new(assignment.machine.span, message).hint(hint))
     }
 }

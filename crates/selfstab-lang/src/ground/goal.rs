@@ -4,7 +4,7 @@ use selfstab_state::{Declaration, Expr, FoldOp, Goal, Response};
 
 use super::value::{Stop, Value};
 use super::{Grounder, not_constant};
-use crate::source::Span;
+use crate::span::Span;
 use crate::term::{self, Algorithm, Binder};
 
 impl Grounder<'_> {

@@ -9,22 +9,22 @@ use selfstab_state::{BinaryOp, Expr, Fault, Interval, NONE, Variable};
 
 use super::value::{Stop, Value};
 use super::{Grounded, Grounder};
-use crate::error::Problem;
+use crate::error::Mistake;
 use crate::parse::syntax::Topology;
-use crate::source::Span;
-use crate::term::{Property, Term};
+use crate::span::Span;
+use crate::term::{Attribute, Term};
 
 /// What to make of the machine that an index names.
 type Reading<'r, 'a> = &'r dyn Fn(&mut Grounder<'a>, usize) -> Grounded;
 
 impl<'a> Grounder<'a> {
-    pub(super) fn property(&mut self, property: Property, machine: &Term, span: Span) -> Grounded {
+    pub(super) fn property(&mut self, property: Attribute, machine: &Term, span: Span) -> Grounded {
         let index = self.term(machine)?;
         self.select(&index, span, &|this, machine| match property {
-            Property::Variable(variable) => this.variable(machine, variable, None, span),
-            Property::Degree => Ok(Value::int(this.machines[machine].neighbours.len() as i64)),
-            Property::Enabled => Ok(Value::leaf(Expr::Enabled(machine))),
-            Property::Privileged => Value::binary(
+            Attribute::Variable(variable) => this.variable(machine, variable, None, span),
+            Attribute::Degree => Ok(Value::int(this.machines[machine].neighbours.len() as i64)),
+            Attribute::Enabled => Ok(Value::leaf(Expr::Enabled(machine))),
+            Attribute::Privileged => Value::binary(
                 BinaryOp::Gt,
                 Value::leaf(Expr::Enabled(machine)),
                 Value::int(0),
@@ -79,7 +79,7 @@ impl<'a> Grounder<'a> {
                     "there is no {name}[{machine}, {link}], since those are not neighbours"
                 );
                 Stop::Fault(
-                    Problem::new(span, message)
+                    Mistake::new(span, message)
                         .hint("a machine has one for each of its neighbours"),
                 )
             })
@@ -115,7 +115,7 @@ impl<'a> Grounder<'a> {
             }
             _ => return Ok(Value::leaf(Expr::Var(position))),
         };
-        Err(Stop::Fault(Problem::new(span, message).hint(hint)))
+        Err(Stop::Fault(Mistake::new(span, message).hint(hint)))
     }
 
     /// The `reading` of whichever machine `index` names.
@@ -143,8 +143,8 @@ impl<'a> Grounder<'a> {
     fn machine(&self, index: i64, span: Span) -> Result<usize, Stop> {
         let count = self.machines.len() as i64;
         if index == NONE {
-            let problem = Problem::new(span, Fault::NotANumber.to_string());
-            return Err(Stop::Fault(problem.hint("test first, as in `P[i] != none and ...`")));
+            let mistake = Mistake::new(span, Fault::NotANumber.to_string());
+            return Err(Stop::Fault(mistake.hint("test first, as in `P[i] != none and ...`")));
         } else if self.topology == Topology::Ring || (0..count).contains(&index) {
             return Ok(index.rem_euclid(count) as usize);
         }
@@ -152,7 +152,7 @@ impl<'a> Grounder<'a> {
         let message =
             format!("index {index} is off the {network}, whose machines are 0..{}", count - 1);
         let hint = "only a ring wraps: test first, as in `i > 0 and ...`, or use `neighbours(i)`";
-        Err(Stop::Fault(Problem::new(span, message).hint(hint)))
+        Err(Stop::Fault(Mistake::new(span, message).hint(hint)))
     }
 
     /// An index for the same machine, and at least one value for it, rising. On a chain, the first

@@ -10,10 +10,10 @@ use selfstab_state::{Domain, Interval, Machine, Protocol, Variable};
 
 use super::value::{Stop, Value};
 use super::{Grounder, not_constant};
-use crate::error::Problem;
+use crate::error::Mistake;
 use crate::limits;
 use crate::parse::syntax::Topology;
-use crate::source::Span;
+use crate::span::Span;
 use crate::term::{Algorithm, Binder, Block, Set, Term};
 
 impl<'a> Grounder<'a> {
@@ -22,7 +22,7 @@ impl<'a> Grounder<'a> {
         mut self,
         algorithm: &Algorithm,
         budget: Option<&'a Budget>,
-    ) -> Result<Protocol, Problem> {
+    ) -> Result<Protocol, Mistake> {
         self.budget = budget;
         let graph = self.graph()?;
         let machine =
@@ -52,11 +52,11 @@ impl<'a> Grounder<'a> {
         }
         let goal = self.goal(algorithm).map_err(Stop::into_problem)?;
         Protocol::new(algorithm.declarations.clone(), self.variables, self.machines, goal)
-            .map_err(|error| Problem::new(algorithm.size.span, error.to_string()))
+            .map_err(|error| Mistake::new(algorithm.size.span, error.to_string()))
     }
 
     /// The graph that was given, or else the ring or the chain.
-    pub fn graph(&mut self) -> Result<Arc<Graph>, Problem> {
+    pub fn graph(&mut self) -> Result<Arc<Graph>, Mistake> {
         let size = match (&self.graph, self.size) {
             (Some(graph), _) => return Ok(graph.clone()),
             (None, size) => size.ok_or_else(|| not_constant(Span::default()))?,
@@ -67,19 +67,19 @@ impl<'a> Grounder<'a> {
         Ok(self.graph.insert(Graph::line(count?, self.topology == Topology::Ring).into()).clone())
     }
 
-    fn count_machines(&mut self, size: &Term) -> Result<usize, Problem> {
+    fn count_machines(&mut self, size: &Term) -> Result<usize, Mistake> {
         let count = self.constant(size)?;
         if !(2..=limits::MACHINES as i64).contains(&count) {
             let message =
                 format!("there must be 2 to {} machines, and this is {count}", limits::MACHINES);
             return Err(
-                Problem::new(size.span, message).hint("check the value of each parameter here")
+                Mistake::new(size.span, message).hint("check the value of each parameter here")
             );
         }
         Ok(count as usize)
     }
 
-    fn domain(&mut self, machine: usize, declaration: usize, set: &Set) -> Result<Domain, Problem> {
+    fn domain(&mut self, machine: usize, declaration: usize, set: &Set) -> Result<Domain, Mistake> {
         if self.parameters.contains(&None) {
             return self.open_domain(set);
         }
@@ -94,19 +94,19 @@ impl<'a> Grounder<'a> {
             let domain =
                 format!("the domain of {}[{machine}]", self.declarations[declaration].name);
             if low > high {
-                Problem::new(set.span, format!("{domain} is {low}..{high}, which is empty"))
+                Mistake::new(set.span, format!("{domain} is {low}..{high}, which is empty"))
                     .hint("a range includes both ends, the lower one first")
             } else {
                 let limit = Domain::MAX_SIZE;
                 let message =
                     format!("{domain} is {low}..{high}, over the limit of {limit} values");
-                Problem::new(set.span, message).hint("check the value of each parameter here")
+                Mistake::new(set.span, message).hint("check the value of each parameter here")
             }
         })
     }
 
     /// The block of each machine.
-    fn blocks<'b>(&mut self, algorithm: &'b Algorithm) -> Result<Vec<&'b Block>, Problem> {
+    fn blocks<'b>(&mut self, algorithm: &'b Algorithm) -> Result<Vec<&'b Block>, Mistake> {
         const HINT: &str =
             "every machine is in exactly one block; `require` can rule out a small n";
         let mut blocks = vec![None::<&Block>; self.machines.len()];
@@ -115,20 +115,20 @@ impl<'a> Grounder<'a> {
                 if let Some(earlier) = blocks[machine].replace(block) {
                     let line = self.source.line(earlier.machines.set.span);
                     let message = format!("machine {machine} already has a block, on line {line}");
-                    return Err(Problem::new(block.machines.set.span, message).hint(HINT));
+                    return Err(Mistake::new(block.machines.set.span, message).hint(HINT));
                 }
             }
         }
         let found = blocks.into_iter().enumerate().map(|(machine, block)| {
             block.ok_or_else(|| {
                 let message = format!("machine {machine} is in no `machine` block");
-                Problem::new(algorithm.size.span, message).hint(HINT)
+                Mistake::new(algorithm.size.span, message).hint(HINT)
             })
         });
         found.collect()
     }
 
-    fn machines_of(&mut self, binder: &Binder) -> Result<Vec<usize>, Problem> {
+    fn machines_of(&mut self, binder: &Binder) -> Result<Vec<usize>, Mistake> {
         let (span, count) = (binder.set.span, self.machines.len());
         self.locals.clear();
         let mut machines = Vec::new();
@@ -140,7 +140,7 @@ impl<'a> Grounder<'a> {
             }
             let machine = usize::try_from(index).ok().filter(|&machine| machine < count);
             machines.push(machine.ok_or_else(|| {
-                Problem::new(span, format!("there is no machine {index}"))
+                Mistake::new(span, format!("there is no machine {index}"))
                     .hint(format!("the machines are 0..{}", count - 1))
             })?);
         }

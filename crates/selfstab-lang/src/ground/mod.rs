@@ -20,10 +20,11 @@ use selfstab_graph::Graph;
 use selfstab_state::{BinaryOp, Declaration, Expr, FoldOp, Machine, UnaryOp, Variable};
 use value::{Fold, Stop, Value};
 
-use crate::error::Problem;
+use crate::error::Mistake;
 use crate::limits;
 use crate::parse::syntax::Topology;
-use crate::source::{Source, Span};
+use crate::source::Source;
+use crate::span::Span;
 use crate::term::{Algorithm, Binder, Definitions, Scalar, Term};
 
 type Grounded = Result<Value, Stop>;
@@ -105,7 +106,7 @@ impl<'a> Grounder<'a> {
     }
 
     /// The value of a term that reads no state.
-    pub fn constant(&mut self, term: &Term) -> Result<i64, Problem> {
+    pub fn constant(&mut self, term: &Term) -> Result<i64, Mistake> {
         let value = self.term(term).map_err(Stop::into_problem)?;
         value.constant().ok_or_else(|| not_constant(term.span))
     }
@@ -140,7 +141,7 @@ impl<'a> Grounder<'a> {
             Scalar::Quantifier(op, binder, term) => self.quantifier(*op, binder, term, span),
         }?;
         if value.height > limits::NESTING {
-            return Err(Stop::Refused(Problem::too_deep(span)));
+            return Err(Stop::Refused(Mistake::too_deep(span)));
         }
         Ok(value)
     }
@@ -153,10 +154,10 @@ impl<'a> Grounder<'a> {
 
     /// Leaves a fault to the states that meet it.
     fn defer(&mut self, value: Grounded) -> Grounded {
-        let Err(Stop::Fault(problem)) = value else { return value };
-        let message = format!("{} (line {})", problem.message(), self.source.line(problem.span()));
+        let Err(Stop::Fault(mistake)) = value else { return value };
+        let message = format!("{} (line {})", mistake.message(), self.source.line(mistake.span()));
         let size = 1 + message.len() / size_of::<Expr>();
-        self.spend(size as u64, problem.span())?;
+        self.spend(size as u64, mistake.span())?;
         Ok(Value { expr: Expr::Fail(message), size, height: 1 })
     }
 
@@ -168,14 +169,14 @@ impl<'a> Grounder<'a> {
                 Some(budget) if self.allowance < limits::TERMS - (1 << 16) => {
                     let bytes = (limits::TERMS - self.allowance) as u64 * limits::BYTES_PER_TERM;
                     let room = budget.reserve_aside(bytes).and_then(|_| budget.poll());
-                    room.map_err(|limit| Stop::Refused(Problem::stopped(limit)))
+                    room.map_err(|limit| Stop::Refused(Mistake::stopped(limit)))
                 }
                 _ => Ok(()),
             };
         }
         let message = format!("written out, this passes the limit of {} terms", limits::TERMS);
         let hint = "quantifiers, `for` and definitions are unrolled; use smaller ranges";
-        Err(Stop::Refused(Problem::new(span, message).hint(hint)))
+        Err(Stop::Refused(Mistake::new(span, message).hint(hint)))
     }
 
     fn copy(&mut self, value: &Value, span: Span) -> Grounded {
@@ -193,8 +194,8 @@ impl<'a> Grounder<'a> {
     fn parameter(&self, index: usize, span: Span) -> Grounded {
         self.parameters[index].map(Value::int).ok_or_else(|| {
             let name = self.source.excerpt(span);
-            let problem = Problem::new(span, format!("`{name}` has no value yet"));
-            Stop::Refused(problem.hint("a default may use only the parameters declared before it"))
+            let mistake = Mistake::new(span, format!("`{name}` has no value yet"));
+            Stop::Refused(mistake.hint("a default may use only the parameters declared before it"))
         })
     }
 
@@ -297,6 +298,6 @@ impl<'a> Grounder<'a> {
 }
 
 /// The checker lets no state into the places that need a constant, so this guards against a slip.
-fn not_constant(span: Span) -> Problem {
-    Problem::new(span, "this must not depend on the state")
+fn not_constant(span: Span) -> Mistake {
+    Mistake::new(span, "this must not depend on the state")
 }

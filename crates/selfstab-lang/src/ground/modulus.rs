@@ -9,8 +9,8 @@ use selfstab_state::{BinaryOp, Domain, Expr};
 use super::value::{Stop, Value};
 use super::{Grounded, Grounder};
 use crate::ANY_MODULUS;
-use crate::error::Problem;
-use crate::source::Span;
+use crate::error::Mistake;
+use crate::span::Span;
 use crate::term::{Members, Scalar, Set, Term};
 
 impl Grounder<'_> {
@@ -25,7 +25,7 @@ impl Grounder<'_> {
     }
 
     /// What stands for `set`, which must be `0..k-1`.
-    pub(super) fn open_domain(&mut self, set: &Set) -> Result<Domain, Problem> {
+    pub(super) fn open_domain(&mut self, set: &Set) -> Result<Domain, Mistake> {
         if let Members::Range([low, high]) = &*set.form
             && let Scalar::Binary(BinaryOp::Sub, [k, one]) = &*high.form
             && self.is_open(k)
@@ -58,6 +58,6 @@ impl Grounder<'_> {
     }
 }
 
-fn depends(span: Span) -> Problem {
-    Problem::new(span, "the form of this depends on the open parameter")
+fn depends(span: Span) -> Mistake {
+    Mistake::new(span, "the form of this depends on the open parameter")
 }

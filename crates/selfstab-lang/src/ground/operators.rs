@@ -5,8 +5,8 @@ use selfstab_state::{BinaryOp, Expr, FoldOp, Interval};
 
 use super::value::{Fold, Stop, Value};
 use super::{Grounded, Grounder};
-use crate::error::Problem;
-use crate::source::Span;
+use crate::error::Mistake;
+use crate::span::Span;
 use crate::term::Term;
 
 /// From this exponent on, every power of a base other than -1, 0 and 1 overflows.
@@ -95,7 +95,7 @@ impl Grounder<'_> {
 
 fn negative(span: Span) -> Stop {
     Stop::Fault(
-        Problem::new(span, "the exponent of `^` is negative or `none`")
+        Mistake::new(span, "the exponent of `^` is negative or `none`")
             .hint("powers are whole numbers"),
     )
 }

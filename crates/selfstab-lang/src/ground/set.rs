@@ -10,8 +10,8 @@ use selfstab_state::{BinaryOp, Fault, FoldOp, Interval, NONE, UnaryOp};
 
 use super::value::{Fold, Stop, Value};
 use super::{Grounded, Grounder, not_constant};
-use crate::error::Problem;
-use crate::source::Span;
+use crate::error::Mistake;
+use crate::span::Span;
 use crate::term::{Members, Set, Term};
 
 pub(super) struct Member {
@@ -33,7 +33,7 @@ enum Extent {
 
 impl Grounder<'_> {
     /// A set that reads no state: one range, which may be empty, or single values.
-    pub fn intervals(&mut self, set: &Set) -> Result<Vec<Interval>, Problem> {
+    pub fn intervals(&mut self, set: &Set) -> Result<Vec<Interval>, Mistake> {
         match self.extent(set).map_err(Stop::into_problem)? {
             Extent::Range(range) => Ok(vec![range]),
             Extent::Listed(members) => {
@@ -72,7 +72,7 @@ impl Grounder<'_> {
         let (low, high) = (self.term(low)?, self.term(high)?);
         match (low.constant(), high.constant()) {
             (Some(NONE), _) | (_, Some(NONE)) => Err(Stop::Fault(
-                Problem::new(span, Fault::NotANumber.to_string())
+                Mistake::new(span, Fault::NotANumber.to_string())
                     .hint("join it, as in `(0..2) + {none}`"),
             )),
             (Some(low), Some(high)) => Ok(Extent::Range(Interval { low, high })),

@@ -6,17 +6,17 @@
 
 use selfstab_state::{BinaryOp, Expr, Fault, FoldOp, UnaryOp};
 
-use crate::error::Problem;
-use crate::source::Span;
+use crate::error::Mistake;
+use crate::span::Span;
 
 /// Why a term has no expression.
 #[derive(Clone, Debug)]
 pub(crate) enum Stop {
     /// Evaluating it faults in every state. Under a condition that depends on the state, it may
     /// never be evaluated, and becomes an [`Expr::Fail`].
-    Fault(Problem),
+    Fault(Mistake),
     /// The instance is refused wherever this happens.
-    Refused(Problem),
+    Refused(Mistake),
 }
 
 impl Stop {
@@ -25,12 +25,12 @@ impl Stop {
             Fault::Overflow => "every value must lie within about 9.2e18 of zero",
             _ => "rule this case out with `require`, or test for it first with `if` or `and`",
         };
-        Self::Fault(Problem::new(span, fault.to_string()).hint(hint))
+        Self::Fault(Mistake::new(span, fault.to_string()).hint(hint))
     }
 
-    pub fn into_problem(self) -> Problem {
-        let (Self::Fault(problem) | Self::Refused(problem)) = self;
-        problem
+    pub fn into_problem(self) -> Mistake {
+        let (Self::Fault(mistake) | Self::Refused(mistake)) = self;
+        mistake
     }
 }
 

@@ -8,9 +8,9 @@ use selfstab_state::{BinaryOp, FoldOp, UnaryOp};
 use super::Parser;
 use super::lexer::Token;
 use super::syntax::{Binder, Form, Node};
-use crate::error::Problem;
+use crate::error::Mistake;
 use crate::limits;
-use crate::source::Span;
+use crate::span::Span;
 
 /// How tightly an operator binds, loosest first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -64,7 +64,7 @@ fn infix(parser: &Parser<'_>) -> Option<(Binding, Infix)> {
 }
 
 impl<'a> Parser<'a> {
-    pub(super) fn expression(&mut self) -> Result<Node<'a>, Problem> {
+    pub(super) fn expression(&mut self) -> Result<Node<'a>, Mistake> {
         self.tighter_than(Binding::Nothing)
     }
 
@@ -73,7 +73,7 @@ impl<'a> Parser<'a> {
         matches!(self.peek(ahead), Token::Word(_)) && self.is(ahead + 1, "in")
     }
 
-    pub(super) fn binder(&mut self) -> Result<Binder<'a>, Problem> {
+    pub(super) fn binder(&mut self) -> Result<Binder<'a>, Mistake> {
         let name = self.name()?;
         self.expect_operator("in")?;
         let set = self.expression()?;
@@ -82,9 +82,9 @@ impl<'a> Parser<'a> {
     }
 
     /// An expression whose outer operators all bind tighter than `floor`.
-    fn tighter_than(&mut self, floor: Binding) -> Result<Node<'a>, Problem> {
+    fn tighter_than(&mut self, floor: Binding) -> Result<Node<'a>, Mistake> {
         if self.depth == limits::NESTING {
-            return Err(Problem::too_deep(self.span()));
+            return Err(Mistake::too_deep(self.span()));
         }
         self.depth += 1;
         let mut node = self.operand()?;
@@ -100,7 +100,7 @@ impl<'a> Parser<'a> {
         left: Node<'a>,
         binding: Binding,
         operator: Infix,
-    ) -> Result<Node<'a>, Problem> {
+    ) -> Result<Node<'a>, Mistake> {
         let start = left.span;
         let repeats = |parser: &Self| infix(parser).is_some_and(|it| it.0 == binding);
         let form = match operator {
@@ -127,20 +127,20 @@ impl<'a> Parser<'a> {
             }
         };
         if binding == Binding::Comparison && repeats(self) {
-            let problem = Problem::new(self.span(), "comparisons cannot be chained");
-            return Err(problem.hint("write `a < b and b < c`"));
+            let mistake = Mistake::new(self.span(), "comparisons cannot be chained");
+            return Err(mistake.hint("write `a < b and b < c`"));
         }
         self.node(start, form)
     }
 
     /// Takes an operator, and reads what it applies to.
-    fn right_operand(&mut self, binding: Binding) -> Result<Node<'a>, Problem> {
+    fn right_operand(&mut self, binding: Binding) -> Result<Node<'a>, Mistake> {
         self.advance();
         self.skip_line_breaks();
         self.tighter_than(binding)
     }
 
-    fn operand(&mut self) -> Result<Node<'a>, Problem> {
+    fn operand(&mut self) -> Result<Node<'a>, Mistake> {
         let start = self.span();
         let form = match self.peek(0) {
             Token::Number(value) => {
@@ -161,7 +161,7 @@ impl<'a> Parser<'a> {
         self.node(start, form?)
     }
 
-    fn bracketed(&mut self) -> Result<Node<'a>, Problem> {
+    fn bracketed(&mut self) -> Result<Node<'a>, Mistake> {
         let start = self.span();
         self.advance();
         let inner = self.expression()?;
@@ -169,18 +169,18 @@ impl<'a> Parser<'a> {
         Ok(Node { span: start.to(self.previous), ..inner })
     }
 
-    fn prefixed(&mut self, op: UnaryOp, floor: Binding) -> Result<Form<'a>, Problem> {
+    fn prefixed(&mut self, op: UnaryOp, floor: Binding) -> Result<Form<'a>, Mistake> {
         Ok(Form::Unary(op, self.right_operand(floor)?))
     }
 
-    fn set(&mut self) -> Result<Form<'a>, Problem> {
+    fn set(&mut self) -> Result<Form<'a>, Mistake> {
         self.expect_operator("{")?;
         let members = self.separated(Self::expression)?;
         self.expect("}")?;
         Ok(Form::Set(members))
     }
 
-    fn indexed(&mut self) -> Result<Form<'a>, Problem> {
+    fn indexed(&mut self) -> Result<Form<'a>, Mistake> {
         Ok(match (self.name()?, self.subscript()?) {
             (name, (machine, None)) => Form::Index(name, machine),
             (name, (machine, Some(link))) => Form::Link(name, [machine, link]),
@@ -188,7 +188,7 @@ impl<'a> Parser<'a> {
     }
 
     /// `[machine]`, or `[machine, neighbour]`.
-    pub(super) fn subscript(&mut self) -> Result<(Node<'a>, Option<Node<'a>>), Problem> {
+    pub(super) fn subscript(&mut self) -> Result<(Node<'a>, Option<Node<'a>>), Mistake> {
         self.expect("[")?;
         let machine = self.expression()?;
         let link = if self.eat(",") { Some(self.expression()?) } else { None };
@@ -196,7 +196,7 @@ impl<'a> Parser<'a> {
         Ok((machine, link))
     }
 
-    fn choice(&mut self) -> Result<Form<'a>, Problem> {
+    fn choice(&mut self) -> Result<Form<'a>, Mistake> {
         self.expect_operator("if")?;
         let condition = self.expression()?;
         self.expect_operator("then")?;
@@ -205,7 +205,7 @@ impl<'a> Parser<'a> {
         Ok(Form::If([condition, yes, self.expression()?]))
     }
 
-    fn quantifier(&mut self) -> Result<Form<'a>, Problem> {
+    fn quantifier(&mut self) -> Result<Form<'a>, Mistake> {
         let name = self.name()?;
         self.expect("(")?;
         let binder = self.binder()?;
@@ -215,7 +215,7 @@ impl<'a> Parser<'a> {
         Ok(Form::Quantifier(name, binder, term))
     }
 
-    fn call(&mut self) -> Result<Form<'a>, Problem> {
+    fn call(&mut self) -> Result<Form<'a>, Mistake> {
         let name = self.name()?;
         self.expect("(")?;
         let arguments =
@@ -225,10 +225,10 @@ impl<'a> Parser<'a> {
     }
 
     /// `form`, which runs from `start` to the last token taken.
-    fn node(&self, start: Span, form: Form<'a>) -> Result<Node<'a>, Problem> {
+    fn node(&self, start: Span, form: Form<'a>) -> Result<Node<'a>, Mistake> {
         let (span, height) = (start.to(self.previous), form.inner_height() + 1);
         if height > limits::NESTING {
-            return Err(Problem::too_deep(span));
+            return Err(Mistake::too_deep(span));
         }
         Ok(Node { form: Box::new(form), span, height })
     }

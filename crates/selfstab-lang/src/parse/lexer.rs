@@ -5,14 +5,9 @@
 
 use std::fmt;
 
-use winnow::combinator::alt;
-use winnow::error::EmptyError;
-use winnow::token::{any, one_of, take_till, take_while};
-use winnow::{LocatingSlice, Parser};
-
-use crate::error::Problem;
+use crate::error::Mistake;
 use crate::limits;
-use crate::source::Span;
+use crate::span::Span;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Token<'a> {
@@ -43,29 +38,25 @@ const SYMBOLS: [&str; 22] = [
 /// Characters pasted from a paper, with the symbols that they stand for.
 const PASTED: [(char, &str); 5] = [('≠', "!="), ('≤', "<="), ('≥', ">="), ('→', "->"), ('−', "-")];
 
-type Input<'a> = LocatingSlice<&'a str>;
-
-/// A piece of text, before it is judged.
-#[derive(Clone, Copy)]
-enum Piece<'a> {
-    Blank,
-    Digits(&'a str),
-    Token(Token<'a>),
-    Stray(char),
-}
-
 /// The tokens of `text`. The last, and only the last, is [`Token::End`].
-pub(super) fn tokens(text: &str) -> Result<Vec<(Token<'_>, Span)>, Problem> {
-    let mut input = LocatingSlice::new(text);
-    let mut tokens = Vec::new();
-    let mut open_brackets = Vec::new();
-    while let Ok((piece, range)) = piece.with_span().parse_next(&mut input) {
-        let span = Span { start: range.start, end: range.end };
-        let token = match piece {
-            Piece::Blank => continue,
-            Piece::Digits(digits) => number(digits, span)?,
-            Piece::Token(token) => token,
-            Piece::Stray(character) => return Err(stray(character, span)),
+pub(super) fn tokens(text: &str) -> Result<Vec<(Token<'_>, Span)>, Mistake> {
+    let (mut tokens, mut open_brackets, mut start) = (Vec::new(), Vec::new(), 0);
+    while let Some(first) = text[start..].chars().next() {
+        let rest = &text[start..];
+        let length = piece_length(first, rest);
+        let (piece, span) = (&rest[..length], Span { start, end: start + length });
+        start = span.end;
+        let token = match first {
+            '\n' => Token::LineBreak,
+            '#' | '\u{feff}' | '\u{200b}' => continue,
+            _ if first.is_whitespace() => continue,
+            '0'..='9' => number(piece, span)?,
+            _ if is_in_word(first) => Token::Word(piece),
+            _ => {
+                let pasted = PASTED.iter().find(|(character, _)| *character == first);
+                let symbol = symbol(rest).or(pasted.map(|&(_, symbol)| symbol));
+                Token::Symbol(symbol.ok_or_else(|| stray(first, span))?)
+            }
         };
         match token {
             Token::Symbol(bracket @ ("(" | "[")) => open_brackets.push((bracket, span)),
@@ -73,7 +64,7 @@ pub(super) fn tokens(text: &str) -> Result<Vec<(Token<'_>, Span)>, Problem> {
             Token::LineBreak if !open_brackets.is_empty() => continue,
             Token::Word(name) if name.chars().count() > limits::NAME_LENGTH => {
                 let limit = limits::NAME_LENGTH;
-                return Err(Problem::new(
+                return Err(Mistake::new(
                     span,
                     format!("a name may have {limit} characters at most"),
                 ));
@@ -84,8 +75,8 @@ pub(super) fn tokens(text: &str) -> Result<Vec<(Token<'_>, Span)>, Problem> {
     }
     if let Some((bracket, span)) = open_brackets.pop() {
         let closer = if bracket == "(" { ")" } else { "]" };
-        let problem = Problem::new(span, format!("this `{bracket}` is never closed"));
-        return Err(problem.hint(format!("a `{closer}` is missing after it")));
+        let mistake = Mistake::new(span, format!("this `{bracket}` is never closed"));
+        return Err(mistake.hint(format!("a `{closer}` is missing after it")));
     }
     let last = tokens.iter().rfind(|(token, _)| *token != Token::LineBreak);
     let end = last.map_or(0, |(_, span)| span.end);
@@ -93,44 +84,37 @@ pub(super) fn tokens(text: &str) -> Result<Vec<(Token<'_>, Span)>, Problem> {
     Ok(tokens)
 }
 
-/// The next piece. It fails only at the end of the input.
-fn piece<'a>(input: &mut Input<'a>) -> Result<Piece<'a>, EmptyError> {
-    let is_blank = |it: char| it.is_whitespace() || matches!(it, '\u{feff}' | '\u{200b}');
-    let in_word = |it: char| it.is_alphabetic() || it.is_ascii_digit() || it == '_';
-    alt((
-        '\n'.value(Piece::Token(Token::LineBreak)),
-        one_of(is_blank).value(Piece::Blank),
-        ('#', take_till(0.., '\n')).value(Piece::Blank),
-        (one_of('0'..='9'), take_while(0.., in_word)).take().map(Piece::Digits),
-        take_while(1.., in_word).map(|word| Piece::Token(Token::Word(word))),
-        symbol.map(|symbol| Piece::Token(Token::Symbol(symbol))),
-        any.map(Piece::Stray),
-    ))
-    .parse_next(input)
+/// How many bytes the comment, word, symbol or single character has with which `text` begins.
+fn piece_length(first: char, text: &str) -> usize {
+    match first {
+        '#' => text.find('\n').unwrap_or(text.len()),
+        _ if is_in_word(first) => text.find(|next| !is_in_word(next)).unwrap_or(text.len()),
+        _ => symbol(text).map_or(first.len_utf8(), str::len),
+    }
 }
 
-fn symbol(input: &mut Input<'_>) -> Result<&'static str, EmptyError> {
-    alt((
-        alt(SYMBOLS.map(|symbol| symbol.value(symbol))),
-        alt(PASTED.map(|(character, symbol)| character.value(symbol))),
-    ))
-    .parse_next(input)
+fn is_in_word(character: char) -> bool {
+    character.is_alphabetic() || character.is_ascii_digit() || character == '_'
 }
 
-fn number(digits: &str, span: Span) -> Result<Token<'static>, Problem> {
+fn symbol(text: &str) -> Option<&'static str> {
+    SYMBOLS.into_iter().find(|symbol| text.starts_with(symbol))
+}
+
+fn number(digits: &str, span: Span) -> Result<Token<'static>, Mistake> {
     if !digits.bytes().all(|byte| byte.is_ascii_digit()) {
-        let problem = Problem::new(span, "this is neither a number nor a name");
+        let mistake = Mistake::new(span, "this is neither a number nor a name");
         return Err(
-            problem.hint("numbers are plain digits, and a product is written as in `2 * n`")
+            mistake.hint("numbers are plain digits, and a product is written as in `2 * n`")
         );
     }
     digits.parse().map(Token::Number).map_err(|_| {
-        Problem::new(span, "this number does not fit in 64 bits")
+        Mistake::new(span, "this number does not fit in 64 bits")
             .hint(format!("the largest is {}", i64::MAX))
     })
 }
 
-fn stray(character: char, span: Span) -> Problem {
+fn stray(character: char, span: Span) -> Mistake {
     let hint = match character {
         '/' | '÷' => "divide with `div`, which rounds down; a comment starts with `#`",
         '%' => "write `mod`",
@@ -148,5 +132,5 @@ fn stray(character: char, span: Span) -> Problem {
         _ => "outside a comment there are only names, whole numbers, operators and brackets",
     };
     let shown = character.escape_debug();
-    Problem::new(span, format!("unexpected character `{shown}`")).hint(hint)
+    Mistake::new(span, format!("unexpected character `{shown}`")).hint(hint)
 }

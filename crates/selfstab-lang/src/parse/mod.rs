@@ -13,17 +13,17 @@ use std::fmt::Write;
 use lexer::Token;
 use syntax::{File, Name, Node};
 
-use crate::error::Problem;
-use crate::source::Span;
+use crate::error::Mistake;
+use crate::span::Span;
 
 /// The statements of `text`, and their canonical spelling.
-pub(crate) fn file(text: &str) -> Result<(File<'_>, String), Problem> {
+pub(crate) fn file(text: &str) -> Result<(File<'_>, String), Mistake> {
     let mut parser = Parser::new(text)?;
     Ok((parser.file()?, parser.canonical))
 }
 
 /// The expressions of `text`, which commas separate.
-pub(crate) fn expressions(text: &str) -> Result<Vec<Node<'_>>, Problem> {
+pub(crate) fn expressions(text: &str) -> Result<Vec<Node<'_>>, Mistake> {
     let mut parser = Parser::new(text)?;
     parser.skip_line_breaks();
     let nodes = parser.separated(Parser::expression)?;
@@ -45,7 +45,7 @@ struct Parser<'a> {
 }
 
 impl<'a> Parser<'a> {
-    fn new(text: &'a str) -> Result<Self, Problem> {
+    fn new(text: &'a str) -> Result<Self, Mistake> {
         let tokens = lexer::tokens(text)?;
         Ok(Self {
             tokens,
@@ -105,7 +105,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Takes `text`. Nothing else could follow, so it may also be on the next line.
-    fn expect(&mut self, text: &str) -> Result<(), Problem> {
+    fn expect(&mut self, text: &str) -> Result<(), Mistake> {
         let position = self.position;
         self.skip_line_breaks();
         if self.eat(text) {
@@ -115,13 +115,13 @@ impl<'a> Parser<'a> {
         Err(self.expected(&format!("`{text}`")))
     }
 
-    fn expect_operator(&mut self, text: &str) -> Result<(), Problem> {
+    fn expect_operator(&mut self, text: &str) -> Result<(), Mistake> {
         self.expect(text)?;
         self.skip_line_breaks();
         Ok(())
     }
 
-    fn name(&mut self) -> Result<Name<'a>, Problem> {
+    fn name(&mut self) -> Result<Name<'a>, Mistake> {
         let Token::Word(text) = self.peek(0) else { return Err(self.expected("a name")) };
         self.advance();
         Ok(Name { text, span: self.previous })
@@ -130,8 +130,8 @@ impl<'a> Parser<'a> {
     /// One or more items, with commas between them.
     fn separated<T>(
         &mut self,
-        item: fn(&mut Self) -> Result<T, Problem>,
-    ) -> Result<Vec<T>, Problem> {
+        item: fn(&mut Self) -> Result<T, Mistake>,
+    ) -> Result<Vec<T>, Mistake> {
         let mut items = Vec::new();
         loop {
             items.push(item(self)?);
@@ -142,14 +142,14 @@ impl<'a> Parser<'a> {
     }
 
     /// The complaint that the next token is not `wanted`.
-    fn expected(&self, wanted: &str) -> Problem {
+    fn expected(&self, wanted: &str) -> Mistake {
         let found = match self.peek(0) {
             Token::LineBreak => "the end of the line".to_owned(),
             Token::End => "the end of the text".to_owned(),
             token => format!("`{token}`"),
         };
-        let problem = Problem::new(self.span(), format!("expected {wanted}, found {found}"));
-        problem.hint(match (wanted, self.peek(0)) {
+        let mistake = Mistake::new(self.span(), format!("expected {wanted}, found {found}"));
+        mistake.hint(match (wanted, self.peek(0)) {
             ("`:=`", _) => "an assignment is written `S[i] := value`",
             ("`=`", _) => "a definition is written `let name(arguments) = value`",
             ("`->`", Token::Symbol("=")) if self.is(1, ">") => "the arrow is `->`",

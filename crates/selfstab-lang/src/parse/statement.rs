@@ -9,9 +9,9 @@ use super::syntax::{
     Assignment, Binder, Block, Definition, File, Machines, Parameter, Response, Rule, Topology,
     Variable,
 };
-use crate::error::Problem;
+use crate::error::Mistake;
 use crate::limits;
-use crate::source::Span;
+use crate::span::Span;
 
 const KEYWORDS: [&str; 18] = [
     "param", "require", "ring", "chain", "graph", "enum", "var", "const", "priority", "assume",
@@ -24,7 +24,7 @@ const OPERATORS: [&str; 7] = ["and", "or", "div", "mod", "implies", "in", "not"]
 const LIVENESS: &str = "write `live every machine`, `live P leads to Q`, or `silent`";
 
 impl<'a> Parser<'a> {
-    pub(super) fn file(&mut self) -> Result<File<'a>, Problem> {
+    pub(super) fn file(&mut self) -> Result<File<'a>, Mistake> {
         let mut file = File::default();
         self.skip_line_breaks();
         while self.peek(0) != Token::End {
@@ -35,7 +35,7 @@ impl<'a> Parser<'a> {
         Ok(file)
     }
 
-    fn end_line(&mut self) -> Result<(), Problem> {
+    fn end_line(&mut self) -> Result<(), Mistake> {
         if !matches!(self.peek(0), Token::LineBreak | Token::End | Token::Symbol("}")) {
             return Err(self.expected("the end of the line"));
         }
@@ -46,13 +46,13 @@ impl<'a> Parser<'a> {
             matches!(self.peek(1), Token::Word(_) | Token::Number(_)) || self.is(1, "(");
         if has_operand && ["and", "or", "implies", "+"].iter().any(|operator| self.is(0, operator))
         {
-            let problem = Problem::new(self.span(), "a line cannot start with an operator");
-            return Err(problem.hint("end the line above with it, or put both lines in ( )"));
+            let mistake = Mistake::new(self.span(), "a line cannot start with an operator");
+            return Err(mistake.hint("end the line above with it, or put both lines in ( )"));
         }
         Ok(())
     }
 
-    fn statement(&mut self, file: &mut File<'a>) -> Result<(), Problem> {
+    fn statement(&mut self, file: &mut File<'a>) -> Result<(), Mistake> {
         let span = self.span();
         let keyword = match self.peek(0) {
             Token::Word(word) if KEYWORDS.contains(&word) => word,
@@ -100,7 +100,7 @@ impl<'a> Parser<'a> {
         Ok(())
     }
 
-    fn unknown_statement(&self) -> Problem {
+    fn unknown_statement(&self) -> Mistake {
         let suggestion = match self.peek(0) {
             Token::Word(word) => did_you_mean(word, KEYWORDS),
             _ => None,
@@ -133,7 +133,7 @@ impl<'a> Parser<'a> {
         ends(0) || ends(1) || self.is(0, "every") && (self.is(1, "machine") || ends(2))
     }
 
-    fn response(&mut self) -> Result<Response<'a>, Problem> {
+    fn response(&mut self) -> Result<Response<'a>, Mistake> {
         let (binders, trigger) = (self.binders()?, self.expression()?);
         if !(self.eat("leads") && self.eat_operator("to")) {
             return Err(self.expected("`leads to`").hint(LIVENESS));
@@ -141,7 +141,7 @@ impl<'a> Parser<'a> {
         Ok(Response { binders, trigger, reply: self.expression()? })
     }
 
-    fn liveness(&mut self, keyword: &str) -> Result<Liveness, Problem> {
+    fn liveness(&mut self, keyword: &str) -> Result<Liveness, Mistake> {
         if keyword == "silent" || self.eat("silent") {
             Ok(Liveness::Silent)
         } else if self.eat("every") && self.eat("machine") {
@@ -151,13 +151,13 @@ impl<'a> Parser<'a> {
         }
     }
 
-    fn parameter(&mut self) -> Result<Parameter<'a>, Problem> {
+    fn parameter(&mut self) -> Result<Parameter<'a>, Mistake> {
         let name = self.name()?;
         let default = if self.eat_operator("=") { Some(self.expression()?) } else { None };
         Ok(Parameter { name, default })
     }
 
-    fn variable(&mut self, keyword: &str) -> Result<Variable<'a>, Problem> {
+    fn variable(&mut self, keyword: &str) -> Result<Variable<'a>, Mistake> {
         let (constant, is_shared) = (keyword == "const", keyword == "shared");
         if is_shared && !self.eat("var") {
             return Err(self
@@ -179,7 +179,7 @@ impl<'a> Parser<'a> {
         Ok(Variable { name, constant, is_shared, machine, link, domain: self.expression()? })
     }
 
-    fn definition(&mut self) -> Result<Definition<'a>, Problem> {
+    fn definition(&mut self) -> Result<Definition<'a>, Mistake> {
         let name = self.name()?;
         let mut arguments = Vec::new();
         if self.eat("(") && !self.eat(")") {
@@ -190,7 +190,7 @@ impl<'a> Parser<'a> {
         Ok(Definition { name, arguments, body: self.expression()? })
     }
 
-    fn block(&mut self) -> Result<Block<'a>, Problem> {
+    fn block(&mut self) -> Result<Block<'a>, Mistake> {
         let machines = if self.is_binder(0) {
             Machines::Each(self.binder()?)
         } else {
@@ -202,8 +202,8 @@ impl<'a> Parser<'a> {
         let mut rules = Vec::new();
         while !self.eat("}") {
             if self.has_left_block() {
-                let problem = Problem::new(opening, "this `{` is never closed");
-                return Err(problem.hint("end the block with `}` after its last rule"));
+                let mistake = Mistake::new(opening, "this `{` is never closed");
+                return Err(mistake.hint("end the block with `}` after its last rule"));
             }
             rules.push(self.rule()?);
             self.end_line()?;
@@ -222,7 +222,7 @@ impl<'a> Parser<'a> {
         }
     }
 
-    fn rule(&mut self) -> Result<Rule<'a>, Problem> {
+    fn rule(&mut self) -> Result<Rule<'a>, Mistake> {
         let mut label = None;
         if self.is(1, ":") {
             label = Some(self.name()?);
@@ -241,11 +241,11 @@ impl<'a> Parser<'a> {
     }
 
     /// Any number of `for name in set:`.
-    fn binders(&mut self) -> Result<Vec<Binder<'a>>, Problem> {
+    fn binders(&mut self) -> Result<Vec<Binder<'a>>, Mistake> {
         let mut binders = Vec::new();
         while self.is(0, "for") && self.is_binder(1) {
             if binders.len() == limits::NESTING {
-                return Err(Problem::too_deep(self.span()));
+                return Err(Mistake::too_deep(self.span()));
             }
             self.advance();
             binders.push(self.binder()?);
@@ -254,7 +254,7 @@ impl<'a> Parser<'a> {
         Ok(binders)
     }
 
-    fn assignment(&mut self) -> Result<Assignment<'a>, Problem> {
+    fn assignment(&mut self) -> Result<Assignment<'a>, Mistake> {
         let (variable, (machine, link)) = (self.name()?, self.subscript()?);
         self.expect_operator(":=")?;
         Ok(Assignment { variable, machine, link, value: self.expression()? })
@@ -262,10 +262,10 @@ impl<'a> Parser<'a> {
 }
 
 /// Fills `slot` with a statement that a file may have only once.
-fn once<T>(slot: &mut Option<T>, value: T, span: Span, what: &str) -> Result<(), Problem> {
+fn once<T>(slot: &mut Option<T>, value: T, span: Span, what: &str) -> Result<(), Mistake> {
     match slot.replace(value) {
         None => Ok(()),
-        Some(_) => Err(Problem::new(span, format!("this is a second {what} line"))
+        Some(_) => Err(Mistake::new(span, format!("this is a second {what} line"))
             .hint("a file has only one; join conditions with `and`")),
     }
 }

@@ -2,7 +2,7 @@
 
 use selfstab_state::{BinaryOp, FoldOp, Liveness, UnaryOp};
 
-use crate::source::Span;
+use crate::span::Span;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Name<'a> {

@@ -7,11 +7,10 @@ use selfstab_base::Budget;
 use selfstab_state::{BinaryOp, FoldOp, UnaryOp};
 
 use super::form::{Form, Sizes};
-use super::tally::Tallies;
-use super::{Shape, Stop, Stopped};
+use super::{Shape, Stop, Stopped, Table};
 use crate::parse::syntax::Topology;
-use crate::source::Span;
-use crate::term::{Algorithm, Binder, Members, Property, Scalar, Set, Term};
+use crate::span::Span;
+use crate::term::{Algorithm, Attribute, Binder, Members, Scalar, Set, Term};
 
 /// How many terms may be evaluated, and how many members a set may have.
 const MAX_WORK: u64 = 1 << 26;
@@ -19,6 +18,10 @@ const MAX_MEMBERS: i64 = 256;
 const TOO_MANY: Stop = Stop::Outside("this set has over 256 members");
 
 type Evaluated = Result<Form, Stopped>;
+
+/// The tallies that a condition has asked for, each with its cap and any value that is supposed of it.
+#[derive(Default)]
+pub(super) struct Tallies(pub Vec<(Table<u8>, u8, Option<u8>)>);
 
 /// The variables of a machine.
 #[derive(Clone, Debug, Default)]
@@ -81,10 +84,10 @@ impl Evaluator<'_> {
             Scalar::Of(property, machine) => {
                 let machine = self.machine(machine)?;
                 match property {
-                    Property::Variable(declaration) => self.read(machine, (*declaration, None))?,
-                    Property::Degree => Form::of(self.neighbours(machine)?.len() as i64),
-                    Property::Enabled => Form::of(self.moves(machine)?.len() as i64),
-                    Property::Privileged => Form::of((!self.moves(machine)?.is_empty()).into()),
+                    Attribute::Variable(declaration) => self.read(machine, (*declaration, None))?,
+                    Attribute::Degree => Form::of(self.neighbours(machine)?.len() as i64),
+                    Attribute::Enabled => Form::of(self.moves(machine)?.len() as i64),
+                    Attribute::Privileged => Form::of((!self.moves(machine)?.is_empty()).into()),
                 }
             }
             Scalar::Link(declaration, [owner, other]) => {

@@ -14,14 +14,14 @@ use std::collections::BTreeSet;
 
 use itertools::Itertools;
 use selfstab_base::{Budget, Limit};
-use selfstab_state::Liveness;
+use selfstab_state::{Features, Liveness};
 
 use self::eval::{Evaluator, Locals};
 use self::form::{Form, Sizes};
 pub use self::tally::Condition;
 use crate::parse::syntax::Topology;
-use crate::source::Span;
-use crate::term::{Algorithm, Scalar, Term};
+use crate::span::Span;
+use crate::term::{Scalar, Term};
 use crate::{Params, Program};
 
 /// The most machines at each end that can be special, how far a condition may look, how far it may
@@ -30,6 +30,9 @@ const MAX_ENDS: usize = 5;
 const MAX_REACH: u64 = 2;
 const MAX_CAP: u8 = 8;
 const MAX_PERIOD: usize = 12;
+
+/// The features that the tables, and the proofs for every n that rest on them, cover.
+pub const SUPPORTS: Features = Features::NONE;
 
 /// Why a file has no tables.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -40,7 +43,7 @@ pub enum Irregular {
         /// Where, from 1.
         line: usize,
         /// Why.
-        reason: &'static str,
+        reason: String,
     },
     /// The derivation was stopped.
     #[error(transparent)]
@@ -133,8 +136,10 @@ impl Program {
     /// The parameter that counts the machines of a ring or a chain, if one does.
     pub fn size(&self) -> Result<&str, Irregular> {
         let (source, algorithm) = self.parts();
-        let outside =
-            |reason| Irregular::Outside { line: source.line(algorithm.size.span), reason };
+        let outside = |reason: &str| Irregular::Outside {
+            line: source.line(algorithm.size.span),
+            reason: reason.to_owned(),
+        };
         match (algorithm.topology, &*algorithm.size.form) {
             (Topology::Graph, _) => {
                 Err(outside("the machines are on a graph, and not on a ring or a chain"))
@@ -153,6 +158,12 @@ impl Program {
         budget: &Budget,
     ) -> Result<Uniform, Irregular> {
         let ((source, algorithm), size) = (self.parts(), self.size()?);
+        for (feature, span) in algorithm.features() {
+            SUPPORTS.admit_all([feature]).map_err(|feature| Irregular::Outside {
+                line: source.line(span),
+                reason: format!("the proofs do not cover {feature}"),
+            })?;
+        }
         let mut shape = Shape { ends: 1, reach: [1, 0], cap: 2, period: 1 };
         loop {
             let mut uniform = Uniform { threshold: 0, lines: Vec::new() };
@@ -179,9 +190,9 @@ impl Program {
                 Ok(())
             });
             let Err(Stopped { stop, span }) = derived else { return Ok(uniform) };
-            let outside = |reason| Irregular::Outside {
+            let outside = |reason: &str| Irregular::Outside {
                 line: source.line(span.unwrap_or(algorithm.size.span)),
-                reason,
+                reason: reason.to_owned(),
             };
             match stop {
                 Stop::Unsure if shape.ends < MAX_ENDS => shape.ends += 1,
@@ -214,7 +225,7 @@ impl Evaluator<'_> {
     /// The tables, unless `require` rules out all large n of the residue.
     fn line(&mut self, size: &str, given: &Params, tied: &[&str]) -> Result<Option<Line>, Stopped> {
         let algorithm = self.algorithm;
-        refuse_refinements(algorithm)?;
+
         for (name, default) in &algorithm.parameters {
             let value = match (given.get(name), default) {
                 _ if name == size || tied.contains(&name.as_str()) => Form::N,
@@ -254,31 +265,6 @@ impl Evaluator<'_> {
             locals: self.kinds().into_iter().map(|it| self.locals(it)).try_collect()?,
         })
     }
-}
-
-fn refuse_refinements(algorithm: &Algorithm) -> Result<(), Stopped> {
-    let mut rules = algorithm.blocks.iter().flat_map(|it| &it.rules);
-    let shared = algorithm.declarations.iter().position(|it| it.is_shared);
-    let uses = [
-        (
-            rules.find(|it| it.random.is_some()).map(|it| it.guard.span),
-            "the proofs do not cover `random`",
-        ),
-        (shared.map(|it| algorithm.domains[it].span), "the proofs do not cover `shared var`"),
-        (algorithm.assumptions.first().map(|it| it.span), "the proofs do not cover `assume`"),
-        (
-            algorithm.always.then_some(algorithm.legal.span),
-            "the proofs do not cover `legal always`",
-        ),
-        (algorithm.start.as_ref().map(|it| it.span), "the proofs do not cover `start`"),
-        (
-            algorithm.responses.first().map(|it| it.trigger.span),
-            "the proofs do not cover `leads to`",
-        ),
-    ];
-    uses.into_iter()
-        .find_map(|(span, reason)| Some(Stop::Outside(reason).at(span?)))
-        .map_or(Ok(()), Err)
 }
 
 impl<T> Table<T> {

@@ -7,7 +7,7 @@
 use itertools::Itertools;
 use selfstab_state::FoldOp;
 
-use super::eval::{Evaluator, Locals};
+use super::eval::{Evaluator, Locals, Tallies};
 use super::form::Form;
 use super::{Stop, Stopped, Table};
 use crate::term::Term;
@@ -24,10 +24,6 @@ pub struct Condition {
     /// Whether the condition holds, by the sum over all machines.
     pub holds: Vec<bool>,
 }
-
-/// The tallies that a condition has asked for, each with its cap and any value that is supposed of it.
-#[derive(Default)]
-pub(super) struct Tallies(Vec<(Table<u8>, u8, Option<u8>)>);
 
 /// The values that a machine adds to a quantifier.
 type Terms<'t, E> = &'t mut dyn FnMut(&mut E, Form) -> Result<Vec<i64>, Stopped>;

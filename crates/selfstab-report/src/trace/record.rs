@@ -11,7 +11,7 @@ use crate::json::Json;
 
 /// The fields of a trace. Writing borrows them, since a trace can have millions of values.
 #[derive(Serialize, Deserialize)]
-pub(super) struct Record<'a, States> {
+pub(super) struct TraceRecord<'a, States> {
     variables: Cow<'a, [String]>,
     states: States,
     moves: Vec<Vec<MoveRecord>>,
@@ -45,8 +45,8 @@ pub(super) struct Record<'a, States> {
     nodes: Vec<String>,
 }
 
-pub(super) type Written<'a> = Record<'a, StatesOf<'a>>;
-type Read = Record<'static, Vec<Vec<Entry>>>;
+pub(super) type Written<'a> = TraceRecord<'a, StatesOf<'a>>;
+type Read = TraceRecord<'static, Vec<Vec<Entry>>>;
 
 /// The states of a trace, which are turned into entries one at a time.
 pub(super) struct StatesOf<'a>(&'a Trace);

@@ -8,7 +8,9 @@ use std::cell::Cell;
 
 use selfstab_base::{Budget, Error, Fail, Limit};
 
-use crate::{Demon, EvalError, Move, Notion, Protocol, TimeUnit, Trace};
+use crate::{
+    Demon, EvalError, Feature, Features, Move, Notion, Protocol, Scheduler, TimeUnit, Trace,
+};
 
 /// Why a trace was not accepted.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -60,6 +62,12 @@ pub struct Replay<'a> {
 }
 
 impl<'a> Replay<'a> {
+    /// The features for which a replayed trace shows a violation or a time.
+    pub const SUPPORTS: Features = {
+        use Feature::*;
+        Features::new(&[Weak, Pseudo, Faults, Always, Start, LeadsTo, Random, Shared, Assume])
+    };
+
     /// For every run from every state.
     pub fn new(protocol: &'a Protocol, demon: Demon, budget: &'a Budget) -> Self {
         Self { protocol, demon, budget, notion: Notion::default(), effort: None }
@@ -114,6 +122,9 @@ impl<'a> Replay<'a> {
 
     /// Confirms that `trace` is a run, and begins where `start` and the bound on faults allow.
     fn run_from_start(&self, trace: &Trace) -> Result<(), ReplayError> {
+        Self::SUPPORTS
+            .admit(self.protocol, self.notion)
+            .map_err(|feature| unproved(format!("a trace does not cover {feature}")))?;
         self.run(trace)?;
         let (protocol, first) = (self.protocol, &trace.states[0]);
         claim(protocol.is_start(first)?, "the first state breaks `start`")?;
@@ -132,32 +143,34 @@ impl<'a> Replay<'a> {
         state: &[i64],
         movers: &[usize],
     ) -> Result<Option<String>, EvalError> {
-        let machines = self.protocol.machines();
+        let scheduler @ Scheduler { most: _, apart: _, all_move } = Scheduler::of(self.demon);
+        let demon = || self.demon.name().replace('-', " ");
         for (position, &machine) in movers.iter().enumerate() {
             let earlier = &movers[..position];
-            let problem = if machine >= machines.len() {
-                "does not exist"
+            let problem = if machine >= self.protocol.machines().len() {
+                "does not exist".to_owned()
             } else if earlier.contains(&machine) {
-                "moves twice"
+                "moves twice".to_owned()
             } else if !self.protocol.is_privileged(machine, state)? {
-                "is not privileged"
-            } else if self.demon == Demon::Central && position > 0 {
-                "is a second mover, and the central demon allows one"
-            } else if self.demon == Demon::LocallyCentral
-                && machines[machine].neighbours.iter().any(|other| earlier.contains(other))
-            {
-                "moves with a neighbour, which the locally central demon forbids"
-            } else {
+                "is not privileged".to_owned()
+            } else if scheduler.may_join(self.protocol, earlier.iter().copied(), machine) {
                 continue;
+            } else if scheduler.is_single() {
+                format!("is a second mover, and the {} demon allows one", demon())
+            } else if !scheduler.has_room(position) {
+                format!("is one mover more than the {} demon allows", demon())
+            } else {
+                format!("moves with a neighbour, which the {} demon forbids", demon())
             };
             return Ok(Some(format!("machine {machine} {problem}")));
         }
-        if self.demon == Demon::Synchronous
+        if all_move
             && let Some(idle) =
-                self.protocol.privileged(state)?.iter().find(|it| !movers.contains(it))
+                self.protocol.privileged(state)?.iter().find(|machine| !movers.contains(machine))
         {
             return Ok(Some(format!(
-                "machine {idle} is privileged, so the synchronous demon moves it"
+                "machine {idle} is privileged, so the {} demon moves it",
+                demon()
             )));
         }
         Ok(movers.is_empty().then(|| "no machine moves".to_owned()))

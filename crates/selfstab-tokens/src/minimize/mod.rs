@@ -90,7 +90,7 @@ pub struct Minimum {
 }
 
 #[derive(Serialize)]
-struct Record<'a> {
+struct MinimumRecord<'a> {
     objective: Json<Objective>,
     optimal: bool,
     limit: Option<JsonLimit>,
@@ -133,8 +133,8 @@ impl Minimum {
         self.limit
     }
 
-    fn record(&self) -> Record<'_> {
-        Record {
+    fn record(&self) -> MinimumRecord<'_> {
+        MinimumRecord {
             objective: Json(self.objective),
             optimal: self.is_optimal(),
             limit: self.limit.map(JsonLimit),

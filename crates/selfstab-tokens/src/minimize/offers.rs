@@ -34,12 +34,12 @@ pub(super) struct Wanted<'a> {
 pub(super) fn find(costs: &mut Costs<'_>, wanted: Wanted<'_>) -> Result<Vec<Offer>, Limit> {
     let open = wanted.sets.iter().filter(|&set| costs.alone(set) <= wanted.cap).collect();
     let (partners, memory) = (costs.partners(wanted.cap), costs.budget.reserve(0)?);
-    let mut search = Search { costs, wanted, partners, found: Vec::new(), memory };
+    let mut search = OfferSearch { costs, wanted, partners, found: Vec::new(), memory };
     search.explore(Family::EMPTY, open, Family::EMPTY)?;
     Ok(search.found)
 }
 
-struct Search<'s, 'a> {
+struct OfferSearch<'s, 'a> {
     costs: &'s mut Costs<'a>,
     wanted: Wanted<'s>,
     partners: Vec<Family>,
@@ -47,7 +47,7 @@ struct Search<'s, 'a> {
     memory: Reservation,
 }
 
-impl Search<'_, '_> {
+impl OfferSearch<'_, '_> {
     /// Lists the families that contain `taken` and lie within `taken | open`. The sets in `left`
     /// were tried earlier. Every set of `open` and `left` is a partner of all that are taken.
     fn explore(&mut self, taken: Family, mut open: Family, mut left: Family) -> Result<(), Limit> {

@@ -15,7 +15,7 @@ use crate::{Legislature, Problem, Set};
 
 /// One statement, and what holds after it.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Step {
+pub(crate) struct Executed {
     /// Who executed it.
     pub member: usize,
     /// The statement.
@@ -32,7 +32,7 @@ pub(crate) struct Step {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Execution {
     /// Its steps. Members who only rest are not shown.
-    pub steps: Vec<Step>,
+    pub steps: Vec<Executed>,
     /// In an endless run, the steps from this one on repeat for ever.
     pub repeats_from: Option<usize>,
 }
@@ -140,7 +140,7 @@ fn replay(
                 return Err(Error::defect("a run failed its check"));
             }
             state = next;
-            steps.push(Step {
+            steps.push(Executed {
                 member,
                 statement: place.statement(),
                 represented: state.represented,

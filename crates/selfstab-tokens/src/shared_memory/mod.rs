@@ -11,7 +11,7 @@ use selfstab_report::written;
 use serde_json::{Value, json};
 
 pub(crate) use self::audit::audit;
-use self::audit::{Audit, Execution, Step};
+use self::audit::{Audit, Executed, Execution};
 use crate::Legislature;
 
 /// When the exit protocol releases the lock.
@@ -67,7 +67,7 @@ impl Run<'_> {
     }
 
     fn record(self) -> Value {
-        let step = |it: &Step| {
+        let step = |it: &Executed| {
             json!({
                 "member": it.member,
                 "statement": it.statement,

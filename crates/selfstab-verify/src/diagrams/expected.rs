@@ -8,10 +8,10 @@ use std::io::Read;
 
 use num_bigint::{BigInt, Sign};
 use selfstab_base::Limit;
-use selfstab_state::{Choice, Demon, Protocol};
+use selfstab_state::{Choice, Demon, Feature, Features, Protocol, Scheduler};
 use serde::{Deserialize, Serialize};
 
-use super::Proof;
+use super::Derivation;
 use crate::error::ensure;
 use crate::ranking::for_each_state;
 use crate::{Unit, VerifyError, packing};
@@ -24,9 +24,9 @@ const MAX_OUTCOMES: u64 = 1 << 22;
 pub struct Expected {
     /// Steps or moves.
     pub unit: Unit,
-    /// Its ends, as the decimals that they are written as.
+    /// The lower end, which counts as the decimal that it is written as.
     pub low: f64,
-    /// The other.
+    /// The upper end, which counts in the same way.
     pub high: f64,
     /// Eight bytes for each tuple, the least significant first, packed. Legal states count as 0.
     pub values: String,
@@ -42,7 +42,13 @@ impl Expected {
     /// The most tuples for which there are such bounds.
     pub const MAX_STATES: u64 = 1 << 24;
 
-    pub(crate) fn check(&self, proof: &Proof<'_>, demon: Demon) -> Result<(), VerifyError> {
+    /// The features for which these numbers bound an expected time.
+    pub(crate) const SUPPORTS: Features = {
+        use Feature::*;
+        Features::new(&[Faults, Always, Start, LeadsTo, Random, Shared, Assume])
+    };
+
+    pub(crate) fn check(&self, proof: &Derivation<'_>, demon: Demon) -> Result<(), VerifyError> {
         let (bits, budget, protocol) =
             (&proof.model.bits, proof.model.budget, proof.model.bits.protocol);
         ensure(protocol.goal().is_random && self.unit != Unit::Rounds, || {
@@ -77,67 +83,41 @@ impl Expected {
         if most == 0 {
             return ensure(self.low == 0.0, || "every start is legal".to_owned());
         }
-        let numbering = Numbering { protocol, values };
+        let (numbering, scheduler) = (Numbering { protocol, values }, Scheduler::of(demon));
         for_each_state(size as usize, "checking an expected time", budget, |number| {
             if !is_illegal[number] {
                 return Ok(());
             }
             let (state, mut is_attained) = (numbering.state(number), false);
-            let most_steps = protocol.most_steps(demon, &state)?;
-            if most_steps > MAX_OUTCOMES {
+            let outcomes = protocol.all_choices(&state)?;
+            if scheduler.most_choices(&outcomes) > MAX_OUTCOMES {
                 return Err(Limit::Size("a state has over 2²² outcomes").into());
             }
-            let outcomes = (0..protocol.machines().len())
-                .map(|it| protocol.choices(it, &state))
-                .collect::<Result<Vec<_>, _>>()?;
-            let most_movers = if demon == Demon::Central { 1 } else { outcomes.len() };
-            let choice_bytes = (most_movers + 1) * size_of::<Movers>();
-            let _memory = budget.reserve(2 * most_steps * choice_bytes as u64)?;
-            for movers in choices(protocol, demon, &outcomes) {
+            // The demon picks an action for each mover, and chance picks among its outcomes.
+            let actions =
+                Vec::from_iter(outcomes.iter().map(|own| {
+                    Vec::from_iter(own.chunk_by(|one, next| one.action == next.action))
+                }));
+            scheduler.for_each_choice(protocol, &actions, |movers| {
                 budget.poll()?;
                 let total: BigInt = movers
                     .iter()
                     .map(|it| it.1.iter().map(|it| BigInt::from(it.weight)).sum::<BigInt>())
                     .product();
                 let fall = &total * numbering.values[number]
-                    - numbering.weighted_sum(&movers, &mut state.clone());
+                    - numbering.weighted_sum(movers, &mut state.clone());
                 let due = total * most * if self.unit == Unit::Moves { movers.len() } else { 1 };
                 ensure(&fall * &high.0 >= &due * &high.1, || {
                     format!("a choice at {} can take longer than `high`", protocol.describe(&state))
                 })?;
                 is_attained |= fall * &low.0 <= due * &low.1;
-            }
+                Ok::<_, VerifyError>(())
+            })?;
             ensure(is_attained, || {
                 format!("no choice at {} takes as long as `low`", protocol.describe(&state))
             })
         })
     }
-}
-
-/// The movers, each with the outcomes of its action.
-type Movers<'a> = Vec<(usize, &'a [Choice])>;
-
-/// Every choice of `demon`, where the machines have these `outcomes`.
-fn choices<'a>(protocol: &Protocol, demon: Demon, outcomes: &'a [Vec<Choice>]) -> Vec<Movers<'a>> {
-    let mut all = vec![Movers::new()];
-    for (machine, own) in outcomes.iter().enumerate().filter(|it| !it.1.is_empty()) {
-        let is_neighbour =
-            |other: &(usize, _)| protocol.machines()[machine].neighbours.contains(&other.0);
-        let open = all.iter().filter(|it| match demon {
-            Demon::Central => it.is_empty(),
-            Demon::LocallyCentral => !it.iter().any(is_neighbour),
-            _ => true,
-        });
-        let actions = || own.chunk_by(|one, next| one.action == next.action);
-        let joined =
-            Vec::from_iter(open.flat_map(|movers| {
-                actions().map(move |it| [&movers[..], &[(machine, it)]].concat())
-            }));
-        all.retain(|_| demon != Demon::Synchronous);
-        all.extend(joined);
-    }
-    all.retain(|it| !it.is_empty());
-    all
 }
 
 impl Numbering<'_> {
@@ -151,7 +131,7 @@ impl Numbering<'_> {
     }
 
     /// The values after each joint outcome of `movers`, times its weight. Each outcome writes all that its machine can.
-    fn weighted_sum(&self, movers: &[(usize, &[Choice])], state: &mut [i64]) -> BigInt {
+    fn weighted_sum(&self, movers: &[(usize, &&[Choice])], state: &mut [i64]) -> BigInt {
         let Some(((machine, outcomes), others)) = movers.split_first() else {
             let places = self.protocol.domains().zip(&*state);
             return self.values[places.fold(0, |high, (domain, &it)| {

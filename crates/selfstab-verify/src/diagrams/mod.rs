@@ -14,15 +14,16 @@ use std::collections::BTreeMap;
 
 use selfstab_base::Limit;
 use selfstab_state::replay::Replay;
+use selfstab_state::{Feature, Features};
 use serde::{Deserialize, Serialize};
 
 pub use self::expected::Expected;
 pub use self::model::{Model, Steps};
-pub use self::proof::{Evidence, Need, Proof, Reason};
+pub use self::proof::{Derivation, Evidence, Need, Reason};
 pub use self::sets::{Set, Table};
 pub use self::stack::environment_for_ulimit;
-use crate::error::ensure;
-use crate::{Ranks, Unit, VerifyError, document};
+use crate::error::{ensure, ensure_covered};
+use crate::{Ranks, Unit, VerifyError, names};
 
 /// Lists of sets, as they are stored.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -89,13 +90,20 @@ impl Table {
 }
 
 impl Diagrams {
+    /// The features that lists of sets can prove a claim about.
+    pub(crate) const SUPPORTS: Features = {
+        use Feature::*;
+        Features::new(&[Weak, Pseudo, Faults, Always, Start, LeadsTo, Random, Shared, Assume])
+    };
+
     /// What `conclude` makes of the proof that these sets begin, for the instance of `replay`.
     pub(crate) fn with<T: Send>(
         &self,
         replay: Replay<'_>,
-        conclude: impl FnOnce(&mut Proof<'_>) -> Result<T, VerifyError> + Send,
+        conclude: impl FnOnce(&mut Derivation<'_>) -> Result<T, VerifyError> + Send,
     ) -> Result<T, VerifyError> {
         let Replay { protocol, demon, notion, budget, .. } = replay;
+        ensure_covered(Self::SUPPORTS.admit(protocol, notion))?;
         ensure(!self.surely || protocol.goal().is_random, || {
             "`surely` is for rules with `random`".to_owned()
         })?;
@@ -103,7 +111,7 @@ impl Diagrams {
             protocol,
             demon,
             &self.order,
-            document::shift(protocol, &self.shifted)?,
+            names::shift(protocol, &self.shifted)?,
             budget,
         )?;
         model.run(|| {
@@ -117,7 +125,7 @@ impl Diagrams {
                     .import(&self.table, self.nodes, &bits.current, |it| is_waiting[it as usize])?;
             let parts =
                 self.parts.iter().map(|(name, layers)| (name.as_str(), layers.iter())).collect();
-            conclude(&mut Proof::new(model, notion, &mut Stored { parts, sets })?)
+            conclude(&mut Derivation::new(model, notion, &mut Stored { parts, sets })?)
         })
     }
 }

@@ -5,7 +5,7 @@
 
 use itertools::Itertools;
 use selfstab_base::{Budget, Limit};
-use selfstab_state::{Action, Demon, Expr, Protocol, Shift};
+use selfstab_state::{Action, Demon, Expr, Protocol, Scheduler, Shift};
 
 use super::bits::{Bits, Values};
 use super::sets::{Renaming, Set, Table};
@@ -191,14 +191,14 @@ impl<'a> Model<'a> {
 
     /// The sets of movers that `demon` may choose.
     fn movers(&self, demon: Demon, privileged: &[Set]) -> Result<Set, Limit> {
-        let mut allowed = self
-            .bits
-            .select(&self.by_movers()?, |it| it == 1 || (it > 1 && demon != Demon::Central))?;
+        let Scheduler { most, apart, all_move } = Scheduler::of(demon);
+        let is_allowed = |movers: i64| movers >= 1 && most.is_none_or(|most| movers <= most as i64);
+        let mut allowed = self.bits.select(&self.by_movers()?, is_allowed)?;
         for (index, machine) in self.bits.protocol.machines().iter().enumerate() {
-            if demon == Demon::Synchronous {
+            if all_move {
                 allowed = allowed.and(&self.moves(index)?.iff(&privileged[index])?)?;
             }
-            for &other in machine.neighbours.iter().filter(|_| demon == Demon::LocallyCentral) {
+            for &other in machine.neighbours.iter().filter(|_| apart) {
                 allowed = allowed.minus(&self.moves(index)?.and(&self.moves(other)?)?)?;
             }
         }

@@ -69,7 +69,7 @@ pub trait Evidence {
 }
 
 /// A proof under way, which has confirmed which states are legal and which can be reached.
-pub struct Proof<'a> {
+pub struct Derivation<'a> {
     pub(super) model: &'a Model<'a>,
     evidence: &'a mut dyn Evidence,
     notion: Notion,
@@ -79,7 +79,7 @@ pub struct Proof<'a> {
     pub(super) illegal: Set,
 }
 
-impl<'a> Proof<'a> {
+impl<'a> Derivation<'a> {
     /// Confirms the scope.
     pub fn new(
         model: &'a Model<'a>,

@@ -34,7 +34,7 @@ pub struct Edge {
 }
 
 /// Invariant: every edge is on a path.
-pub struct Graph {
+pub struct StepGraph {
     /// By their numbers.
     pub labels: Vec<Label>,
     /// How many nodes there are.
@@ -55,6 +55,29 @@ pub enum Aside<'a> {
     Among(&'a [u8]),
 }
 
+/// The steps that stand for those of a demon: docs/methods/every-n.md.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Pace {
+    /// One machine moves.
+    Single,
+    /// Any machines move.
+    Any,
+    /// All privileged machines move.
+    All,
+}
+
+impl Pace {
+    /// The steps for `demon`, if it is one for which that reduction is proved.
+    pub fn of(demon: Demon) -> Result<Self, Limit> {
+        match demon {
+            Demon::Central | Demon::LocallyCentral => Ok(Self::Single),
+            Demon::Distributed => Ok(Self::Any),
+            Demon::Synchronous => Ok(Self::All),
+            _ => Err(Limit::Unsupported("the proofs do not cover this demon")),
+        }
+    }
+}
+
 /// Which words a graph has.
 #[derive(Clone, Copy)]
 pub struct Words<'a> {
@@ -62,8 +85,8 @@ pub struct Words<'a> {
     pub line: &'a Line,
     /// The fewest machines that they have.
     pub shortest: u8,
-    /// Whose steps they are; or none, for states.
-    pub demon: Option<Demon>,
+    /// Which steps they are; or none, for states.
+    pub pace: Option<Pace>,
     /// Whether the seam is left unconfirmed, which lets in more words and makes the graph far smaller.
     pub is_open: bool,
     /// Whether one machine is *frozen*, and does not move.
@@ -95,7 +118,7 @@ type Window = [Letter; 5];
 type Sums = [[u16; 2]; 2];
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
-struct State {
+struct Prefix {
     seam: Window,
     /// The next window, but for its last letter.
     overlap: Window,
@@ -112,7 +135,7 @@ type Arc = (Option<u32>, Window);
 
 impl Words<'_> {
     /// The graph whose paths they are.
-    pub fn graph(&self, budget: &Budget) -> Result<Graph, Limit> {
+    pub fn graph(&self, budget: &Budget) -> Result<StepGraph, Limit> {
         let mut memory = budget.reserve(0)?;
         let mut afford = |edges: usize| match edges {
             MAX_EDGES.. => Err(Limit::Size("the graph of all steps has over 2²³ edges")),
@@ -120,7 +143,7 @@ impl Words<'_> {
         };
         let (last, letters) =
             (self.width() - 1, (0..=2 * self.line.ends).map(|it| self.letters(it)).collect_vec());
-        let (mut states, mut arcs) = (IndexSet::<State, BuildFastHasher>::default(), 0);
+        let (mut states, mut arcs) = (IndexSet::<Prefix, BuildFastHasher>::default(), 0);
         let (mut into, mut finals) = (Vec::<Vec<Arc>>::new(), Vec::new());
         let mut open =
             self.firsts(&letters, budget)?.into_iter().map(|it| (None, it)).collect_vec();
@@ -161,7 +184,7 @@ impl Words<'_> {
                 edges.push(Edge { from, to, labels });
             }
         }
-        Ok(Graph {
+        Ok(StepGraph {
             labels: labels.into_iter().collect(),
             nodes: nodes.len() + 2,
             edges,
@@ -176,7 +199,7 @@ impl Words<'_> {
         [width.min(3), width, width + 3, 2 * width + 3, 2 * width + 5]
     }
 
-    fn label(&self, state: &State, window: &Window, right: Sums, time: usize) -> Label {
+    fn label(&self, state: &Prefix, window: &Window, right: Sums, time: usize) -> Label {
         let code = |it: &Letter| {
             u16::from(it.kind) << 7 | u16::from(it.is_frozen) << 6 | u16::from(it.states[time])
         };
@@ -200,7 +223,7 @@ impl Words<'_> {
             |states, moves, is_frozen| Letter { kind: kind as u8, states, moves, is_frozen };
         let resting = iproduct!(0..self.line.states(kind) as u8, 0..=u8::from(self.freezes))
             .map(|(it, frozen)| letter([it; 2], false, frozen == 1));
-        let moving = self.line.changes(kind).into_iter().filter(|_| self.demon.is_some());
+        let moving = self.line.changes(kind).into_iter().filter(|_| self.pace.is_some());
         resting.chain(moving.map(|(old, new)| letter([old, new], true, false))).collect()
     }
 
@@ -217,7 +240,7 @@ impl Words<'_> {
             _ if before == last => letters[0].clone(),
             _ => letters[before + usize::from(before != middle)..=before + 1].concat(),
         };
-        let is_single = !matches!(self.demon, Some(Demon::Distributed | Demon::Synchronous));
+        let is_single = matches!(self.pace, None | Some(Pace::Single));
         let clashes = |new: &Letter| {
             window[..place]
                 .iter()
@@ -227,7 +250,7 @@ impl Words<'_> {
     }
 
     /// The states before machine 0.
-    fn firsts(&self, letters: &[Vec<Letter>], budget: &Budget) -> Result<Vec<State>, Limit> {
+    fn firsts(&self, letters: &[Vec<Letter>], budget: &Budget) -> Result<Vec<Prefix>, Limit> {
         let (left, off) = (self.line.reach[0], [Letter { kind: OFF, ..Letter::default() }; 5]);
         let (from, mut windows) = match self.line.wraps {
             true => (
@@ -249,17 +272,17 @@ impl Words<'_> {
         Ok(windows.into_iter().filter(is_first).map(|it| self.first(it)).unique().collect())
     }
 
-    fn first(&self, mut window: Window) -> State {
+    fn first(&self, mut window: Window) -> Prefix {
         window[self.width() - 1..].fill(Letter::default());
-        State {
+        Prefix {
             seam: if self.line.wraps && !self.is_open { window } else { Window::default() },
             overlap: window,
-            ..State::default()
+            ..Prefix::default()
         }
     }
 
     /// The state after the machine at the centre of `window`, if it can do what its letter says.
-    fn read(&self, state: State, window: &Window) -> Option<State> {
+    fn read(&self, state: Prefix, window: &Window) -> Option<Prefix> {
         const ONE: u8 = 1;
         const BEGUN: u8 = 2;
         const MORE: u8 = 4;
@@ -273,15 +296,15 @@ impl Words<'_> {
             return None;
         }
         // Each step of a demon is a sequence of these: docs/methods/every-n.md.
-        let movers = match (self.demon, own.moves) {
-            (Some(Demon::Synchronous), _) => {
+        let movers = match (self.pace, own.moves) {
+            (Some(Pace::All), _) => {
                 (own.moves != moves.is_empty()).then_some(seen | u8::from(own.moves))?
             }
-            (Some(Demon::Distributed), _) if self.line.is_one_way && self.line.wraps => {
+            (Some(Pace::Any), _) if self.line.is_one_way && self.line.wraps => {
                 Some(seen | if own.moves { ONE | ((seen & ONE) * MORE) } else { RESTED })
                     .filter(|it| it & (MORE | RESTED) != MORE | RESTED)?
             }
-            (Some(Demon::Distributed), true) if before.moves && !self.line.is_one_way => seen | ONE,
+            (Some(Pace::Any), true) if before.moves && !self.line.is_one_way => seen | ONE,
             (_, true) => (seen & BEGUN == 0).then_some(ONE | BEGUN)?,
             (_, false) => seen,
         };
@@ -289,7 +312,7 @@ impl Words<'_> {
         overlap.rotate_left(1);
         let length =
             state.length + 1 - if state.length + 1 >= self.shortest + period { period } else { 0 };
-        Some(State {
+        Some(Prefix {
             overlap,
             sums: self.add(state.sums, self.marks(window)),
             movers,
@@ -299,10 +322,10 @@ impl Words<'_> {
         })
     }
 
-    fn accepts(&self, state: &State) -> bool {
+    fn accepts(&self, state: &Prefix) -> bool {
         let [residue, period] = self.line.class;
         (!self.line.wraps || self.is_open || state.overlap == state.seam)
-            && (state.movers & 1 == 1) == self.demon.is_some()
+            && (state.movers & 1 == 1) == self.pace.is_some()
             && state.has_frozen == self.freezes
             && state.length >= self.shortest
             && usize::from(state.length) % period == residue

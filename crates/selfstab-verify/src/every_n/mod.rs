@@ -8,24 +8,21 @@ mod graph;
 mod stage;
 
 use selfstab_base::{Budget, Limit};
-use selfstab_lang::uniform::{Irregular, Line, Uniform};
-use selfstab_lang::{Error, Params};
-use selfstab_state::{Demon, Fairness, Liveness, Notion, Signs};
+use selfstab_lang::uniform::{Line, Uniform};
+use selfstab_state::{Demon, Fairness, Liveness, Scheduler, Signs};
 use serde::{Deserialize, Serialize};
 
-pub use self::graph::{Aside, END, Edge, Graph, Label, START, Words};
+pub use self::graph::{Aside, END, Edge, Label, Pace, START, StepGraph, Words};
 pub use self::stage::Stage;
-use crate::claim::Findings;
-use crate::document::EveryN;
+use crate::VerifyError;
 use crate::error::ensure;
-use crate::{Rules, VerifyError, case};
 
-/// The greatest [`Proof::shortest`].
+/// The greatest [`LineProof::shortest`].
 pub const MAX_SHORTEST: u8 = 16;
 
 /// The evidence for one [`Line`].
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Proof {
+pub struct LineProof {
     /// It says nothing of fewer machines than this.
     pub shortest: u8,
     /// For the illegal steps.
@@ -47,12 +44,12 @@ pub struct Descent {
 
 impl<'a> Words<'a> {
     /// The steps among the illegal states, or else those among the legal ones that may not go on for ever.
-    pub fn endless(line: &'a Line, shortest: u8, demon: Demon, are_legal: bool) -> Self {
+    pub fn endless(line: &'a Line, shortest: u8, pace: Pace, are_legal: bool) -> Self {
         let freezes = are_legal && line.liveness == Liveness::EveryMachine;
         Self {
             line,
             shortest,
-            demon: Some(demon),
+            pace: Some(pace),
             is_open: false,
             freezes,
             legal: [are_legal; 2],
@@ -63,8 +60,8 @@ impl<'a> Words<'a> {
 
     /// The legal states, or else the illegal ones. Their sum aside tells whether some machine can move.
     fn states(line: &'a Line, shortest: u8, are_legal: bool) -> Self {
-        let steps = Self::endless(line, shortest, Demon::Central, are_legal);
-        Self { demon: None, freezes: false, aside: Aside::Privileges, ..steps }
+        let steps = Self::endless(line, shortest, Pace::Single, are_legal);
+        Self { pace: None, freezes: false, aside: Aside::Privileges, ..steps }
     }
 
     /// Whether there is such a word. Leaving the seam open is far cheaper, and often shows that there is none.
@@ -92,7 +89,7 @@ pub fn local_violation(
     demon: Demon,
     budget: &Budget,
 ) -> Result<Option<&'static str>, Limit> {
-    let steps = Words::endless(line, shortest, demon, false);
+    let steps = Words::endless(line, shortest, Pace::of(demon)?, false);
     let stuck =
         Words { wanted: &|privileges| privileges == 0, ..Words::states(line, shortest, false) };
     let is_unsafe = |sum: u16| !line.safe.holds[usize::from(sum)];
@@ -146,7 +143,7 @@ impl Shown {
 /// Confirms `proofs`, one for each residue of n.
 pub fn confirm(
     uniform: &Uniform,
-    proofs: &[Proof],
+    proofs: &[LineProof],
     demon: Demon,
     budget: &Budget,
 ) -> Result<Shown, VerifyError> {
@@ -164,7 +161,7 @@ pub fn confirm(
         let liveness = (line.liveness != Liveness::Unspecified)
             .then(|| ("liveness", proof.liveness.as_ref().unwrap_or(&none)));
         for (part, descent) in [("convergence", &proof.convergence)].into_iter().chain(liveness) {
-            let graph = Words::endless(line, proof.shortest, demon, part == "liveness")
+            let graph = Words::endless(line, proof.shortest, Pace::of(demon)?, part == "liveness")
                 .for_descent(descent)
                 .graph(budget)?;
             let apply = |edges: Vec<Edge>, (number, stage): (usize, &Stage)| {
@@ -175,7 +172,7 @@ pub fn confirm(
             let left = descent.stages.iter().enumerate().try_fold(graph.edges.clone(), apply)?;
             ensure(left.is_empty(), || format!("{part}: some steps lower no stage"))?;
         }
-        let movers = usize::from(demon != Demon::Central);
+        let movers = usize::from(!Scheduler::of(demon).is_single());
         let degree = proof.convergence.stages.iter().map(Stage::degree).sum::<usize>() + movers;
         shown.from = shown.from.max(proof.shortest.into());
         shown.degree = shown.degree.max(Some(degree));
@@ -191,63 +188,4 @@ pub fn confirm(
         });
     }
     Ok(shown)
-}
-
-/// Confirms `claim`. Gives its fixed parameters, and what it shows.
-pub(crate) fn check(
-    claim: &EveryN,
-    rules: &Rules,
-    notion: Notion,
-    budget: &Budget,
-) -> Result<(Params, Findings), VerifyError> {
-    case::ensure_rankable(notion.refinement())?;
-    ensure(rules.graph.is_none() && rules.over.is_none(), || {
-        "a claim about every size takes no graph".to_owned()
-    })?;
-    rules.ensure_verbatim()?;
-    let irregular = |error| match error {
-        Irregular::Limit(limit) => VerifyError::Limit(limit),
-        outside => VerifyError::refused(format!("the rules have no tables for every n: {outside}")),
-    };
-    let (program, size) = (&rules.program, rules.program.size().map_err(irregular)?);
-    ensure(!claim.params.contains_key(size), || format!("{size} must be open"))?;
-    let uniform = program.uniform(&claim.params, &[], budget).map_err(irregular)?;
-    let shown = confirm(&uniform, &claim.every_n, rules.demon, budget)?;
-    let (from, mut signs) = (shown.from, Some(shown.signs.clone()));
-
-    // From there on, `require` repeats with the period.
-    let (period, mut allowed) = (uniform.lines.first().map_or(1, |it| it.class[1]), Vec::new());
-    for n in 2..from + period {
-        let params =
-            claim.params.clone().into_iter().chain([(size.to_owned(), n as i64)]).collect();
-        let params = match program.resolve(&params, None) {
-            Err(Error::Requirement { .. }) => continue,
-            other => other.map_err(|it| VerifyError::unreadable(it.to_string()))?,
-        };
-        if n < from {
-            let case = claim.small.iter().find(|it| it.params == params);
-            let case =
-                case.ok_or_else(|| VerifyError::refused(format!("{size} = {n} has no case")))?;
-            let confirmed = case::check_one(case, rules, notion, budget)
-                .map_err(|it| it.within(&format!("{size} = {n}")))?;
-            ensure(confirmed.stabilizes, || format!("{size} = {n} fails"))?;
-            signs = signs.zip(confirmed.signs).map(|(larger, own)| larger.with(own));
-        }
-        allowed.push(n);
-    }
-    let first = *allowed
-        .first()
-        .ok_or_else(|| VerifyError::refused(format!("`require` allows no {size}")))?;
-    ensure(claim.verdict == "stabilizes" && claim.from_n == first as i64, || {
-        format!("the evidence is that it stabilizes from {size} = {first}")
-    })?;
-    let some = if allowed.len() == from + period - first { "" } else { " that `require` allows" };
-    let mut findings = vec![format!("stabilizes for every {size} >= {first}{some}")];
-    let bounded_from = shown.bounded_from(first, notion.fairness);
-    let covered =
-        if bounded_from > first { format!(" for {size} >= {bounded_from}") } else { String::new() };
-    findings.extend(shown.degree.map(|degree| {
-        format!("O({size}^{degree}) moves are an upper bound on the time to a legal state{covered}")
-    }));
-    Ok((claim.params.clone(), Findings { clauses: findings, stabilizes: true, signs }))
 }

@@ -9,7 +9,7 @@ use std::collections::VecDeque;
 use selfstab_base::{Budget, FastMap};
 use serde::{Deserialize, Serialize};
 
-use super::graph::{END, Edge, Graph, Label, START};
+use super::graph::{END, Edge, Label, START, StepGraph};
 use crate::VerifyError;
 use crate::error::ensure;
 
@@ -31,7 +31,7 @@ impl Stage {
     /// Confirms that no path of `edges` raises V, and gives the edges of those that may not lower it.
     pub fn apply(
         &self,
-        graph: &Graph,
+        graph: &StepGraph,
         edges: &[Edge],
         budget: &Budget,
     ) -> Result<Vec<Edge>, VerifyError> {

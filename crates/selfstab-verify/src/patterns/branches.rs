@@ -81,7 +81,7 @@ impl Group {
     }
 }
 
-pub(super) struct Search {
+pub(super) struct BranchWalk {
     by_width: Vec<Group>,
     weights: Vec<i64>,
     charges: Vec<i64>,
@@ -91,7 +91,7 @@ pub(super) struct Search {
     farthest: Vec<u16>,
 }
 
-impl Search {
+impl BranchWalk {
     pub fn new(
         stretches: &[Piece],
         weights: Vec<i64>,

@@ -11,7 +11,7 @@ mod tree;
 use selfstab_base::{Budget, Limit};
 use serde::{Deserialize, Serialize};
 
-use self::branches::Search;
+use self::branches::BranchWalk;
 use self::stretches::{Line, Piece};
 use self::tree::Tree;
 use crate::error::ensure;
@@ -80,7 +80,7 @@ pub(crate) fn check(
         format!("the charges must fall to 0, by 0 to {UNIT} at a time")
     })?;
     let tree = Tree::read(&guide.tree, guide.nodes, slots, budget)?;
-    Search::new(&stretches, weights, charges, tree, range).run(guide.branches, budget)
+    BranchWalk::new(&stretches, weights, charges, tree, range).run(guide.branches, budget)
 }
 
 /// Confirms that the weights alone keep the mean range below `range`.

@@ -10,7 +10,7 @@ use selfstab_report::json::{Json, JsonLimit};
 use selfstab_report::page::{Page, counted};
 use selfstab_report::{Format, Trace, entitle};
 use selfstab_state::replay::Replay;
-use selfstab_state::{Domain, Notion, Protocol};
+use selfstab_state::{Domain, Feature, Features, Notion, Protocol};
 use serde::{Deserialize, Serialize};
 
 pub use self::scenario::Scenario;
@@ -18,6 +18,12 @@ use self::scenario::{Fault, Turn};
 pub(crate) use self::scenario::{check_state, read_state};
 use self::stepper::Stepper;
 use crate::{Algorithm, Options, Params};
+
+/// The features that one run can heed, or that ask nothing of it.
+const SUPPORTS: Features = {
+    use Feature::*;
+    Features::new(&[Always, Start, LeadsTo, Random, Shared, Assume])
+};
 
 /// How long a run may look for a legal state, unless it is told how many steps to take.
 const PATIENCE: usize = 10_000;
@@ -53,7 +59,8 @@ pub fn simulate(
     let budget = settings.budget();
     let instance = Instance::new(algorithm, params)?;
     let protocol = instance.protocol(&budget)?;
-    settings.refuse_refinement("a simulation")?;
+    let refuse = |feature| Error::unsupported(format!("{feature} has no meaning for a simulation"));
+    SUPPORTS.admit(&protocol, settings.notion).map_err(refuse)?;
     Notion::default().suits(&protocol, settings.demon)?;
     let plan = Plan::new(scenario, &protocol)?;
     let range = if let Starts::Spread(spread) = instance.starts() {

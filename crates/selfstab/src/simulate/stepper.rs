@@ -7,7 +7,7 @@ use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use selfstab_base::{Error, Fail};
 use selfstab_state::replay::Replay;
-use selfstab_state::{Choice, Demon, Domain, Expr, Move, State, Trace, Variable};
+use selfstab_state::{Choice, Domain, Expr, Move, Scheduler, State, Trace, Variable};
 
 use super::scenario::{Fault, Turn};
 
@@ -15,7 +15,7 @@ use super::scenario::{Fault, Turn};
 const MAX_DRAWS: usize = 10_000;
 
 /// The moves of a step, and the state that they lead to.
-pub(super) type Step = (Vec<Move>, State);
+pub(super) type Taken = (Vec<Move>, State);
 
 pub(super) struct Stepper<'a> {
     replay: Replay<'a>,
@@ -53,23 +53,17 @@ impl<'a> Stepper<'a> {
     }
 
     /// A step of the random demon, unless no machine is privileged.
-    pub(super) fn random_step(&mut self, state: &[i64]) -> Result<Option<Step>, Error> {
+    pub(super) fn random_step(&mut self, state: &[i64]) -> Result<Option<Taken>, Error> {
         let Replay { protocol, demon, .. } = self.replay;
+        let scheduler @ Scheduler { most: _, apart: _, all_move } = Scheduler::of(demon);
         let mut privileged = protocol.privileged(state)?;
         privileged.shuffle(&mut self.random);
         let mut movers: Vec<(usize, Choice)> = Vec::new();
         for machine in privileged {
-            let neighbours = &protocol.machines()[machine].neighbours;
+            let others = movers.iter().map(|(mover, _)| *mover);
             let joins = movers.is_empty()
-                || match demon {
-                    Demon::Synchronous => true,
-                    Demon::Distributed => self.random.random(),
-                    Demon::LocallyCentral => {
-                        movers.iter().all(|(other, _)| !neighbours.contains(other))
-                            && self.random.random()
-                    }
-                    _ => false,
-                };
+                || all_move
+                || (scheduler.may_join(protocol, others, machine) && self.random.random());
             if joins {
                 let choices = protocol.choices(machine, state)?;
                 let actions =
@@ -82,7 +76,7 @@ impl<'a> Stepper<'a> {
     }
 
     /// The step that `turns` describe, or why there is none.
-    pub(super) fn scheduled_step(&mut self, state: &[i64], turns: &[Turn]) -> Result<Step, Error> {
+    pub(super) fn scheduled_step(&mut self, state: &[i64], turns: &[Turn]) -> Result<Taken, Error> {
         let protocol = self.replay.protocol;
         let refuse = |cause| Error::input(format!("{cause}, with {}", protocol.describe(state)));
         let machines: Vec<usize> = turns.iter().map(|turn| turn.machine).collect();
@@ -156,7 +150,7 @@ impl<'a> Stepper<'a> {
         domain.value(gaps.into_iter().fold(rank, |index, gap| index + u64::from(gap <= index)))
     }
 
-    fn perform(&self, state: &[i64], mut movers: Vec<(usize, Choice)>) -> Result<Step, Error> {
+    fn perform(&self, state: &[i64], mut movers: Vec<(usize, Choice)>) -> Result<Taken, Error> {
         movers.sort_by_key(|(machine, _)| *machine);
         let (mut moves, mut next) = (Vec::new(), state.to_vec());
         for (machine, choice) in movers {

@@ -5,7 +5,7 @@
 //! range, which settles every higher window too, or turns one into a cycle, or cannot tell.
 //! `docs/methods/patterns.md` has the proofs.
 //!
-//! Invariant: every ceiling that it gives comes with a [`Proof`], which `selfstab-verify` can check.
+//! Invariant: every ceiling that it gives comes with a [`PatternProof`], which `selfstab-verify` can check.
 
 mod potential;
 mod prover;
@@ -40,7 +40,7 @@ const CHEAP_COASTING: u64 = 8;
 /// The evidence that no window from some floor up has a cycle: a potential under which the search
 /// for a pattern runs out of branches. Its numbers are in parts of [`UNIT`].
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Proof {
+pub struct PatternProof {
     /// The lowest of those windows.
     pub floor: u64,
     /// Whether probes coast after their last hop.
@@ -60,15 +60,15 @@ pub struct Proof {
 
 /// The best proof so far.
 #[derive(Default)]
-struct Record(Option<Proof>);
+struct BestProof(Option<PatternProof>);
 
-impl Record {
+impl BestProof {
     fn covers(&self, floor: u64) -> bool {
         self.0.as_ref().is_some_and(|proof| proof.floor <= floor)
     }
 
     /// Keeps the proof for `floor`, which is only made if it is the best.
-    fn offer(&mut self, floor: u64, proof: impl FnOnce() -> Proof) {
+    fn offer(&mut self, floor: u64, proof: impl FnOnce() -> PatternProof) {
         if !self.covers(floor) {
             self.0 = Some(proof());
         }
@@ -77,7 +77,15 @@ impl Record {
     fn offer_weights(&mut self, line: Line, splits: Option<usize>, weights: &[i32], range: i32) {
         let (floor, coasts) = (line.floor_for(range + 1), line.coasts());
         let (weights, charges, tree) = (weights[1..].to_vec(), Vec::new(), Vec::new());
-        self.offer(floor, || Proof { floor, coasts, splits, weights, charges, tree, branches: 0 });
+        self.offer(floor, || PatternProof {
+            floor,
+            coasts,
+            splits,
+            weights,
+            charges,
+            tree,
+            branches: 0,
+        });
     }
 }
 
@@ -85,7 +93,7 @@ impl Record {
 pub(super) struct Patterns {
     ring: GapRing,
     budget: Budget,
-    record: Record,
+    record: BestProof,
     is_fitted: bool,
     /// For as many of [`lines`] as have been needed.
     provers: Vec<Prover>,
@@ -99,14 +107,14 @@ impl Patterns {
         (ring.n >= 3 && ring.keeps > 0 && (is_listed || ring.algorithm.is_some())).then(|| Self {
             ring: ring.clone(),
             budget: budget.clone(),
-            record: Record::default(),
+            record: BestProof::default(),
             is_fitted: false,
             provers: Vec::new(),
         })
     }
 
     /// The proof for the lowest floor so far.
-    pub fn proof(&self) -> Option<&Proof> {
+    pub fn proof(&self) -> Option<&PatternProof> {
         self.record.0.as_ref()
     }
 

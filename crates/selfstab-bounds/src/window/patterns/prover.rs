@@ -7,10 +7,10 @@ use selfstab_base::{Budget, Limit};
 
 use super::potential::Potential;
 use super::schedule::schedule;
-use super::search::Search;
+use super::search::PatternSearch;
 use super::steps::Steps;
 use super::stretch::{self, Line, List, Part};
-use super::{Proof, Record, weights};
+use super::{BestProof, PatternProof, weights};
 use crate::GapRing;
 use crate::window::gaps::GapCycle;
 
@@ -59,7 +59,7 @@ impl Prover {
     pub fn new(
         ring: &GapRing,
         line: Line,
-        record: &mut Record,
+        record: &mut BestProof,
         budget: &Budget,
     ) -> Result<Self, Limit> {
         let list = stretch::list(line, None, budget)?;
@@ -79,7 +79,7 @@ impl Prover {
         floor: u64,
         k: u64,
         effort: Effort,
-        record: &mut Record,
+        record: &mut BestProof,
     ) -> Result<Option<GapCycle>, Limit> {
         // Every best cycle that is known repeats a single stretch.
         for stretch in &self.list.stretches {
@@ -97,7 +97,7 @@ impl Prover {
         floor: u64,
         k: u64,
         effort: Effort,
-        record: &mut Record,
+        record: &mut BestProof,
     ) -> Result<Option<GapCycle>, Limit> {
         let is_too_large = |nodes| effort == Effort::Brief && nodes > BRIEF_NODES;
         while !record.covers(floor) && !is_too_large(self.potential.tree.len()) {
@@ -133,7 +133,7 @@ impl Prover {
     fn search(&self, floor: u64, k: u64, can_improve: bool) -> Result<Ending, Limit> {
         let (tree, n) = (&self.potential.tree, self.ring.n);
         let range = self.line.range_at(floor).max(0) as u16;
-        let mut search = Search::new(&self.steps, tree, range, &self.budget)?;
+        let mut search = PatternSearch::new(&self.steps, tree, range, &self.budget)?;
         for depth in 1..=DEPTH_PER_MACHINE * n {
             // Layers swell until the branches' own probes begin to stop, about n/2 stretches on.
             let per_node = if 3 * depth <= n { 1 } else { LATE_BRANCHES_PER_NODE };
@@ -171,8 +171,8 @@ impl Prover {
         cycle.filter(|cycle| u64::from(cycle.widest) < k)
     }
 
-    fn proof(&self, floor: u64, branches: usize) -> Proof {
-        Proof {
+    fn proof(&self, floor: u64, branches: usize) -> PatternProof {
+        PatternProof {
             floor,
             coasts: self.line.coasts(),
             splits: None,

@@ -11,7 +11,7 @@
 use rayon::prelude::*;
 use selfstab_base::{Budget, FastMap, Limit, Reservation};
 
-use super::steps::{Step, Steps};
+use super::steps::{ProbeStep, Steps};
 use super::tree::{Tree, View, members};
 use super::weights::UNIT;
 
@@ -46,7 +46,7 @@ impl Branch {
     }
 }
 
-pub(super) struct Search<'a> {
+pub(super) struct PatternSearch<'a> {
     steps: &'a Steps,
     tree: &'a Tree,
     range: u16,
@@ -57,7 +57,7 @@ pub(super) struct Search<'a> {
     memory: Reservation,
 }
 
-impl<'a> Search<'a> {
+impl<'a> PatternSearch<'a> {
     /// The branches without a stretch: one for each leaf.
     pub fn new(
         steps: &'a Steps,
@@ -161,7 +161,7 @@ impl<'a> Search<'a> {
     }
 
     /// The needs after a step, unless some probe can no longer meet its own.
-    fn needs_after(&self, branch: &Branch, step: &Step) -> Option<[u16; AGES]> {
+    fn needs_after(&self, branch: &Branch, step: &ProbeStep) -> Option<[u16; AGES]> {
         let mut needs = [0; AGES];
         needs[0] = self.range;
         let ages = (0..branch.view.taken.count_ones() as usize).rev();

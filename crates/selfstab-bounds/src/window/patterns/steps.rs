@@ -41,7 +41,7 @@ struct Bundle {
 }
 
 /// One or more stretches that do the same to every probe of a view.
-pub(super) struct Step<'a> {
+pub(super) struct ProbeStep<'a> {
     bundle: &'a Bundle,
     /// The gain, plus the change in the sum of the weights.
     pub gain: i32,
@@ -50,7 +50,7 @@ pub(super) struct Step<'a> {
     pub node: usize,
 }
 
-impl Step<'_> {
+impl ProbeStep<'_> {
     /// The number of one of its stretches.
     pub fn stretch(&self) -> u32 {
         self.bundle.stretch
@@ -113,7 +113,7 @@ impl Steps {
 
     /// Reports each step from `view` whose gain, plus the value of its node, is at least `wanted`.
     /// The report returns what is wanted from then on.
-    pub fn each(&self, tree: &Tree, view: View, wanted: i32, report: impl FnMut(Step) -> i32) {
+    pub fn each(&self, tree: &Tree, view: View, wanted: i32, report: impl FnMut(ProbeStep) -> i32) {
         let first = self.weights.len() - 1;
         let mut walk = Walk { steps: self, tree, view, wanted, report };
         for bundle in self.by_width.iter().rev() {
@@ -146,7 +146,7 @@ struct Walk<'a, F> {
     report: F,
 }
 
-impl<F: FnMut(Step) -> i32> Walk<'_, F> {
+impl<F: FnMut(ProbeStep) -> i32> Walk<'_, F> {
     fn visit(&mut self, bundle: &Bundle, mut so_far: Partial) {
         let (best, unknown) = (&*bundle.by_slot, usize::from(self.view.unknown));
         let unsettled = Slots::MAX >> (Slots::BITS as usize - 1 - bundle.differing);
@@ -181,7 +181,7 @@ impl<F: FnMut(Step) -> i32> Walk<'_, F> {
         if gain + self.tree.value(so_far.node) >= self.wanted {
             // The probes that stop have set bit 0, which is no slot.
             let view = View { taken: so_far.exits & !1, unknown: unknown_after as u8 };
-            self.wanted = (self.report)(Step { bundle, gain, view, node: so_far.node });
+            self.wanted = (self.report)(ProbeStep { bundle, gain, view, node: so_far.node });
         }
     }
 }

@@ -103,7 +103,7 @@ fn fates_keep_their_order_and_a_coarsened_list_is_as_good() {
 fn rediscover_the_last_cycle(ring: GapRing) {
     let budget = Budget::default();
     let mut window = Window::new(ring.clone(), &budget).unwrap();
-    let (k, mut record) = (window.stable_from().unwrap() - 1, Record::default());
+    let (k, mut record) = (window.stable_from().unwrap() - 1, BestProof::default());
     let mut prover =
         Prover::new(&ring, Line::new(&ring, ring.l > 2), &mut record, &budget).unwrap();
     let found = prover.grow_and_search(k, k, Effort::Full, &mut record).unwrap();

@@ -11,7 +11,7 @@ mod positions;
 
 use itertools::Itertools;
 use selfstab_base::{Error, Fail};
-use selfstab_state::{Demon, Fairness, Kind, Liveness, Protocol};
+use selfstab_state::{Demon, Fairness, Feature, Features, Kind, Liveness, Protocol, Scheduler};
 
 use self::positions::Positions;
 use super::model::{Model, Transition, is_range};
@@ -20,17 +20,20 @@ use super::{Subject, emit, inexpressible};
 
 const PRISM: Dialect = Dialect::Prism;
 const MAX_LABELS: usize = 1 << 12;
+const SUPPORTS: Features = {
+    use Feature::*;
+    Features::new(&[Start, Random, Shared, Assume])
+};
 
 /// A model in the PRISM language, whose initial states are the starts.
 pub fn prism(protocol: &Protocol, subject: &Subject) -> Result<String, Error> {
-    subject.check(protocol, &["`random`", "`start`"])?;
+    subject.check(protocol, SUPPORTS)?;
     if subject.notion.fairness != Fairness::None {
         return Err(inexpressible(format!("--fairness {}", subject.notion.fairness)));
     }
-    let (model, demon) = (Model::new(protocol, PRISM)?, subject.demon);
+    let (model, labels) = (Model::new(protocol, PRISM)?, Labels::new(protocol, subject.demon)?);
     let is_live = protocol.goal().liveness == Liveness::EveryMachine;
-    let has_last = is_live && demon != Demon::Synchronous;
-    let writer = Writer { protocol, model, demon, sets: mover_sets(protocol, demon)?, has_last };
+    let writer = Writer { protocol, model, has_last: is_live && labels != Labels::One, labels };
     let mut out = format!("// {}\n//\n", subject.heading());
     for line in claims::instructions(protocol).into_iter().chain(writer.model.glossary()) {
         emit!(out, "// {line}");
@@ -50,13 +53,44 @@ pub fn prism(protocol: &Protocol, subject: &Subject) -> Result<String, Error> {
     Ok(out)
 }
 
+/// The labels on which machines synchronize.
+#[derive(PartialEq)]
+enum Labels {
+    /// Machines move alone, and need none.
+    None,
+    /// All privileged machines move together.
+    One,
+    /// Each of these sets of movers has its own.
+    Each(Vec<Vec<usize>>),
+}
+
+impl Labels {
+    fn new(protocol: &Protocol, demon: Demon) -> Result<Self, Error> {
+        let scheduler @ Scheduler { most: _, apart: _, all_move } = Scheduler::of(demon);
+        if all_move {
+            return Ok(Self::One);
+        } else if scheduler.is_single() {
+            return Ok(Self::None);
+        }
+        let (machines, mut sets) = (Vec::from_iter(0..protocol.machines().len()), Vec::new());
+        scheduler.for_each_set(protocol, &machines, |set| {
+            sets.push(set.to_vec());
+            if sets.len() < MAX_LABELS {
+                return Ok(());
+            }
+            Err(Error::unsupported(format!(
+                "the {demon} demon has over {MAX_LABELS} sets of movers here, and PRISM needs a label for each"
+            )))
+        })?;
+        Ok(Self::Each(sets))
+    }
+}
+
 struct Writer<'a> {
     protocol: &'a Protocol,
     model: Model<'a>,
-    demon: Demon,
-    /// The sets of movers, if the demon has a label for each.
-    sets: Vec<Vec<usize>>,
-    /// Whether there is the variable `last`. It counts the `sets` from 1, or else the machines.
+    labels: Labels,
+    /// Whether there is the variable `last`. It counts the sets of movers from 1, or else the machines.
     has_last: bool,
 }
 
@@ -95,7 +129,7 @@ impl Writer<'_> {
         for variable in variables.clone().filter(|&variable| self.is_shared(variable)) {
             emit!(out, "global {}", self.declaration(variable));
         }
-        if self.has_last && self.demon == Demon::Central {
+        if self.has_last && self.labels == Labels::None {
             emit!(out, "global last : [0..{}];", self.protocol.machines().len());
         }
         for variable in variables {
@@ -115,15 +149,12 @@ impl Writer<'_> {
         for &variable in owns.filter(|&&variable| !self.is_shared(variable)) {
             emit!(out, "  {}", self.declaration(variable));
         }
-        let labels = match self.demon {
-            Demon::Central => vec![String::new()],
-            Demon::Synchronous => vec!["step".to_owned()],
-            _ => self
-                .sets
-                .iter()
-                .filter(|set| set.contains(&machine))
-                .map(|set| label(set))
-                .collect(),
+        let labels = match &self.labels {
+            Labels::None => vec![String::new()],
+            Labels::One => vec!["step".to_owned()],
+            Labels::Each(sets) => {
+                sets.iter().filter(|set| set.contains(&machine)).map(|set| label(set)).collect()
+            }
         };
         let transitions = &self.model.machines[machine];
         let actions = transitions.chunk_by(|one, next| one.guard == next.guard).map(|outcomes| {
@@ -131,7 +162,7 @@ impl Writer<'_> {
             format!("{guard} -> {};  // {remark}", self.lottery(machine, outcomes))
         });
         let mut commands = Vec::from_iter(actions);
-        if self.demon == Demon::Synchronous {
+        if self.labels == Labels::One {
             commands.push(format!("{} -> true;", not(&format!("privileged_{machine}"))));
         } else if commands.is_empty() {
             commands.push("false -> true;".to_owned());
@@ -149,7 +180,7 @@ impl Writer<'_> {
             (name, Some(positions)) => format!("({name}' = {})", positions.position(value)),
         };
         let update = |outcome: &Transition| {
-            let last = (self.has_last && self.demon == Demon::Central).then(|| note_last(machine));
+            let last = (self.has_last && self.labels == Labels::None).then(|| note_last(machine));
             let parts = outcome.assignments.iter().map(assign).chain(last);
             parts.reduce(|all, next| format!("{all} & {next}")).unwrap_or_else(|| "true".to_owned())
         };
@@ -166,9 +197,11 @@ impl Writer<'_> {
 
     /// The module that keeps `last` where steps have labels, since those may write no global variable.
     fn observer(&self, out: &mut String) {
-        if self.has_last && !self.sets.is_empty() {
-            emit!(out, "\nmodule observer\n  last : [0..{}];", self.sets.len());
-            for (index, set) in self.sets.iter().enumerate() {
+        if self.has_last
+            && let Labels::Each(sets) = &self.labels
+        {
+            emit!(out, "\nmodule observer\n  last : [0..{}];", sets.len());
+            for (index, set) in sets.iter().enumerate() {
                 emit!(out, "  [{}] true -> {};", label(set), note_last(index));
             }
             emit!(out, "endmodule");
@@ -194,10 +227,12 @@ impl Writer<'_> {
     /// A condition that a legal run meets again and again exactly if `machine` keeps moving in it.
     fn is_moving(&self, machine: usize) -> String {
         let is_last = |index: usize| PRISM.equal("last", &(index + 1).to_string());
-        let has_moved = match self.demon {
-            Demon::Synchronous => return format!("privileged_{machine}"),
-            Demon::Central => is_last(machine),
-            _ => PRISM.any(self.sets.iter().positions(|set| set.contains(&machine)).map(is_last)),
+        let has_moved = match &self.labels {
+            Labels::One => return format!("privileged_{machine}"),
+            Labels::None => is_last(machine),
+            Labels::Each(sets) => {
+                PRISM.any(sets.iter().positions(|set| set.contains(&machine)).map(is_last))
+            }
         };
         PRISM.all([has_moved, not("is_stuck")])
     }
@@ -205,12 +240,11 @@ impl Writer<'_> {
     fn rewards(&self, out: &mut String) {
         let machines = 0..self.protocol.machines().len();
         let movers = machines.map(|machine| PRISM.to_integer(&format!("privileged_{machine}")));
-        let moves = match self.demon {
-            Demon::Central => "true : 1;".to_owned(),
-            Demon::Synchronous => format!("true : {};", joined(movers, " + ").unwrap_or_default()),
-            _ => {
-                let each =
-                    self.sets.iter().map(|set| format!("[{}] true : {};", label(set), set.len()));
+        let moves = match &self.labels {
+            Labels::None => "true : 1;".to_owned(),
+            Labels::One => format!("true : {};", joined(movers, " + ").unwrap_or_default()),
+            Labels::Each(sets) => {
+                let each = sets.iter().map(|set| format!("[{}] true : {};", label(set), set.len()));
                 // Without the first line, Storm refuses the rewards of an instance that has no step.
                 format!("true : 0;\n  {}", each.format("\n  "))
             }
@@ -223,30 +257,6 @@ impl Writer<'_> {
 /// The update of `last` for the movers with this `index`.
 fn note_last(index: usize) -> String {
     format!("(last' = {})", PRISM.choose("is_legal", &(index + 1).to_string(), "0"))
-}
-
-/// The sets of machines that `demon` may move, if it has a label for each.
-fn mover_sets(protocol: &Protocol, demon: Demon) -> Result<Vec<Vec<usize>>, Error> {
-    let may_join = |set: &Vec<usize>, neighbours: &[usize]| match demon {
-        Demon::Central | Demon::Synchronous => Ok(false),
-        Demon::Distributed => Ok(true),
-        Demon::LocallyCentral => Ok(!set.iter().any(|it| neighbours.contains(it))),
-        other => Err(inexpressible(other)),
-    };
-    let mut sets = vec![Vec::new()];
-    for (index, machine) in protocol.machines().iter().enumerate() {
-        for earlier in 0..sets.len() {
-            if may_join(&sets[earlier], &machine.neighbours)? {
-                sets.push([&sets[earlier][..], &[index]].concat());
-            }
-        }
-        if sets.len() > MAX_LABELS {
-            return Err(Error::unsupported(format!(
-                "the {demon} demon has over {MAX_LABELS} sets of movers here, and PRISM needs a label for each"
-            )));
-        }
-    }
-    Ok(sets.split_off(1))
 }
 
 fn label(movers: &[usize]) -> String {

@@ -3,7 +3,7 @@
 use selfstab_base::{Error, ErrorKind, Fail, Limits};
 use selfstab_lang::uniform::Irregular;
 use selfstab_report::json::{self, Json};
-use selfstab_verify::every_n::Proof;
+use selfstab_verify::every_n::LineProof;
 use serde::Serialize;
 
 use super::cases::Case;
@@ -17,7 +17,7 @@ struct Document<'a> {
     question: &'a Question,
     verdict: Json<Verdict>,
     from_n: i64,
-    every_n: &'a [Proof],
+    every_n: &'a [LineProof],
     small: Vec<Case>,
 }
 

@@ -10,7 +10,7 @@ use selfstab_base::{Budget, Error, FastMap, Limit};
 use selfstab_engine::{Problem, ranking};
 use selfstab_state::{Demon, Fairness, Notion, Protocol, Shift};
 use selfstab_verify::diagrams::{
-    Diagrams, Evidence, Layer, Model, Need, Proof, Reason, Set, Steps, Table,
+    Derivation, Diagrams, Evidence, Layer, Model, Need, Reason, Set, Steps, Table,
 };
 use selfstab_verify::{Unit, VerifyError};
 
@@ -45,7 +45,7 @@ struct Finder<'a> {
 
 pub(super) fn find(goal: Goal<'_>, budget: &Budget) -> Result<Diagrams, Error> {
     let (Goal { protocol, demon, notion, surely, .. }, order) =
-        (goal, selfstab_engine::order::of(goal.protocol));
+        (goal, selfstab_state::encoding::order::of(goal.protocol));
     let shift = Shift::evident(protocol)
         .filter(|_| goal.may_shift && notion.faults.is_none() && order[0] == 0);
     let shifted = shift.as_ref().map_or(Vec::new(), |it| it.names(protocol));
@@ -77,7 +77,7 @@ pub(super) fn find(goal: Goal<'_>, budget: &Budget) -> Result<Diagrams, Error> {
             (finder.reached, finder.moving) =
                 (reached, moving.into_iter().flat_map(layers).collect());
         }
-        let mut proof = Proof::new(model, notion, &mut finder).map_err(failure)?;
+        let mut proof = Derivation::new(model, notion, &mut finder).map_err(failure)?;
         if goal.has_verdict {
             proof.stabilizes(protocol.goal().is_random && !surely).map_err(failure)?;
         }

@@ -14,7 +14,7 @@ mod windows;
 use std::sync::Arc;
 
 use selfstab_base::{Budget, Error, ErrorKind, Fail, Limit, Limits, Named};
-use selfstab_bounds::window::Proof;
+use selfstab_bounds::window::PatternProof;
 use selfstab_report::json;
 use selfstab_state::TimeUnit;
 use selfstab_verify::Over;
@@ -29,7 +29,7 @@ use crate::query::{Check, Family, Inquiry, Instance, Question, Time, Verdict, Wo
 /// What a search keeps for its certificate. It is no part of the result, so any two are equal.
 #[derive(Clone, Debug, Default)]
 pub struct Evidence {
-    patterns: Option<Arc<Proof>>,
+    patterns: Option<Arc<PatternProof>>,
     /// The signs of one instance, if its rules were compiled.
     pub(crate) signs: Option<selfstab_state::Signs>,
     /// Where the result is about many graphs, which its document does not list.

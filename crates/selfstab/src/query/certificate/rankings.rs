@@ -66,14 +66,7 @@ impl<'a> Ranker<'a> {
         let (windows, states, diagrams): (Way<'a>, Way<'a>, Way<'a>) =
             (Self::over_windows, Self::over_states, Self::over_diagrams);
         let ways = match check.engine() {
-            _ if check
-                .record
-                .question
-                .notion()
-                .refinement()
-                .or(protocol.goal().refinement())
-                .is_some() =>
-            {
+            _ if Ranking::LISTED.admit(protocol, check.record.question.notion()).is_err() => {
                 vec![diagrams]
             }
             engine if engine == Engine::Window.name() && is_few => vec![windows, states, diagrams],

@@ -1,7 +1,7 @@
 //! Produces the evidence that windows have no cycle: a lemma, ranks for small ones, or patterns.
 
 use selfstab_base::{Budget, Error, Limit};
-use selfstab_bounds::window::{self, Proof};
+use selfstab_bounds::window::{self, PatternProof};
 use selfstab_bounds::{GapRing, Walks};
 use selfstab_verify::ranking::Space;
 use selfstab_verify::window::{Frame, ReportRing, Window};
@@ -48,7 +48,7 @@ pub(super) fn lemma(
 pub(super) fn clear(
     ring: ReportRing,
     gaps: Option<GapRing>,
-    known: Option<&Proof>,
+    known: Option<&PatternProof>,
     frames: &[Frame],
     budget: &Budget,
 ) -> Result<Cleared, Error> {
@@ -83,8 +83,8 @@ pub(super) fn clear(
     Ok(Cleared { left: frames.len() - windows.len(), windows, patterns })
 }
 
-fn stored(proof: &Proof, budget: &Budget) -> Result<Patterns, Limit> {
-    let Proof { floor, coasts, splits, weights, charges, tree, branches } = proof.clone();
+fn stored(proof: &PatternProof, budget: &Budget) -> Result<Patterns, Limit> {
+    let PatternProof { floor, coasts, splits, weights, charges, tree, branches } = proof.clone();
     // Only differences of a potential matter, so its least value can be 1.
     let search = tree.iter().flatten().min().map(|least| {
         let nodes = tree.iter().map(|node| node.map_or(0, |value| value.abs_diff(*least) + 1));

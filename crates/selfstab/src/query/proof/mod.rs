@@ -96,7 +96,7 @@ const MAX_FIRST: i64 = 256;
 /// Stages that the checker has confirmed.
 #[derive(Clone, Debug)]
 pub(crate) struct Found {
-    pub stages: Vec<every_n::Proof>,
+    pub stages: Vec<every_n::LineProof>,
     pub shown: Shown,
 }
 
@@ -106,7 +106,8 @@ pub(crate) fn find(
     settings: &Settings,
     budget: &Budget,
 ) -> Result<Result<Found, Irregular>, Error> {
-    let stopped = |reason: String| Ok(Err(Irregular::Limit(Limit::Size(json::intern(reason)))));
+    let stopped =
+        |reason: String| Ok(Err(Irregular::Limit(Limit::Unsupported(json::intern(reason)))));
     let (program, tied) = (&family.algorithm.program, family.tied());
     let uniform =
         match program.uniform(&family.fixed, &Vec::from_iter(tied.keys().copied()), budget) {

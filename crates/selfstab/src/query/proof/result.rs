@@ -173,7 +173,7 @@ impl Proof {
         let (limit, line) = match *reason {
             Irregular::Limit(limit) => (limit, None),
             Irregular::Outside { line, .. } => {
-                (Limit::Size(json::intern(reason.to_string())), Some(line))
+                (Limit::Unsupported(json::intern(reason.to_string())), Some(line))
             }
         };
         Self::from_record(Record {

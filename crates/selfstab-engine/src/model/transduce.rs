@@ -11,12 +11,13 @@ use indexmap::IndexSet;
 use itertools::Itertools;
 use selfstab_base::{FastMap, Limit, Memo, Work};
 use selfstab_diagram::Node;
-use selfstab_state::Demon;
+use selfstab_state::Scheduler;
+use selfstab_state::encoding::Local;
 
-use super::{Edge, Mark, Movers, Needed, Stage, StepKind, Transducer};
-use crate::encoding::Local;
-use crate::model::Model;
-use crate::model::tables::{Effect, Entry, SharedWrites};
+use super::Model;
+use super::tables::{Effect, Entry, SharedWrites};
+use crate::step_kind::{Mark, Movers, Needed, StepKind};
+use crate::transducer::{Edge, Stage, Transducer};
 
 /// All that the levels from `level` on need to know of those before. Each context is a stage.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -72,6 +73,10 @@ type Options = Rc<[(Option<Effect>, Node)]>;
 struct Builder<'a, 'p> {
     model: &'a mut Model<'p>,
     kind: StepKind,
+    /// The conditions of the scheduler, where the steps are those of one.
+    most: Option<usize>,
+    apart: bool,
+    all_move: bool,
     transducer: Transducer,
     contexts: Memo<Context, Option<Stage>>,
     stages: FastMap<(usize, Vec<(u32, Edge)>), Stage>,
@@ -87,8 +92,13 @@ struct Builder<'a, 'p> {
 impl Transducer {
     /// The steps of this `kind` that the moves in `tables` make up.
     pub fn new(model: &mut Model<'_>, tables: Vec<Node>, kind: StepKind) -> Result<Self, Limit> {
+        let Scheduler { most, apart, all_move } =
+            if let Movers::Of(scheduler) = kind.movers { scheduler } else { Scheduler::ANY };
         let mut builder = Builder {
             kind,
+            most,
+            apart,
+            all_move,
             transducer: Self::empty(model.budget)?,
             contexts: Memo::new(model.budget)?,
             stages: FastMap::default(),
@@ -131,7 +141,7 @@ impl Builder<'_, '_> {
             return Ok((enough && context.writes == 0).then_some(Stage::IDENTITY));
         }
         let constrains_resting =
-            matches!(movers, Movers::Of(Demon::Synchronous) | Movers::NewRound | Movers::Choose);
+            self.all_move || matches!(movers, Movers::NewRound | Movers::Choose);
         if !self.has_room(&context) && !constrains_resting {
             if moving.is_some_and(|level| level >= context.level) {
                 return Ok(None);
@@ -179,8 +189,8 @@ impl Builder<'_, '_> {
         self.kind.count != Some(context.moved)
             && !context.is_excused
             && match self.kind.movers {
-                Movers::Of(Demon::Central) | Movers::Fault | Movers::Owe => context.moved == 0,
-                Movers::Of(_) => true,
+                Movers::Fault | Movers::Owe => context.moved == 0,
+                Movers::Of(scheduler) => scheduler.has_room(context.moved),
                 Movers::Connected => context.moved == 0 || context.groups != 0,
                 Movers::OneOrAll => context.moved == 0 || !context.rested,
                 Movers::NewRound | Movers::Choose => false,
@@ -228,7 +238,7 @@ impl Builder<'_, '_> {
                         self,
                         Context { writes, ..context },
                         Deed {
-                            choice: choice + u32::from(movers != Movers::Of(Demon::Synchronous)),
+                            choice: choice + u32::from(!self.all_move),
                             ..Deed::moving(own, only)
                         },
                     )?;
@@ -240,7 +250,7 @@ impl Builder<'_, '_> {
         }
         let (idle, excused) = (allowing(options, None), Context { is_excused: true, ..context });
         match movers {
-            Movers::Of(Demon::Synchronous) => {
+            _ if self.all_move => {
                 return add(self, context, Deed { only: idle, ..Deed::REST });
             }
             Movers::NewRound => return add(self, context, Deed { bits: &[(0, 1)], ..Deed::REST }),
@@ -346,7 +356,7 @@ impl Builder<'_, '_> {
     /// Records in `next` whether the machine before it `has_moved`, unless that rules out the step.
     fn after(&mut self, mut next: Context, has_moved: bool) -> Option<Context> {
         let is_one_or_all = self.kind.movers == Movers::OneOrAll;
-        let most = self.kind.count.unwrap_or(if is_one_or_all { 2 } else { 1 });
+        let most = self.kind.count.or(self.most).unwrap_or(if is_one_or_all { 2 } else { 1 });
         next.moved = most.min(next.moved + usize::from(has_moved));
         next.rested |= is_one_or_all && !has_moved;
         let (encoding, level) = (&self.model.encoding, next.level - 1);
@@ -356,7 +366,7 @@ impl Builder<'_, '_> {
         let later = |levels: Vec<usize>| {
             levels.into_iter().filter(|&it| it > level).sorted().dedup().collect_vec()
         };
-        if self.kind.movers == Movers::Of(Demon::LocallyCentral) {
+        if self.apart {
             let blocked = neighbours.chain(self.blocked_lists[next.blocked].iter().copied());
             next.blocked = self.blocked_lists.insert_full(later(blocked.collect())).0;
         } else if self.kind.movers == Movers::Connected {

@@ -1,16 +1,20 @@
 //! The order and grouping of variables: how a state becomes a tuple of digits.
 //!
-//! Each *level* holds the variables of one machine as one *digit*. From here on the engines number
-//! machines by their levels, and only this file and `model` know the protocol's own numbers.
+//! Each *level* holds the variables of one machine as one *digit*. The engines number machines by
+//! their levels. The certificate checker must not use this module, or a mistake here could confirm itself.
 //!
 //! Under a shift symmetry a tuple stands for a whole orbit. A level's first shifted variable is its
 //! *pivot*. Its digit holds the *gap*, which is the previous level's pivot less its own, and the
 //! *rest* of its variables, the shifted ones relative to its pivot. Level 0 has no gap. Without a
 //! symmetry the modulus is 1, so that every pivot and gap is 0 and the rest is everything.
 
+mod lift;
+pub mod order;
+
 use itertools::Itertools;
 use selfstab_base::Limit;
-use selfstab_state::{Protocol, Shift, State};
+
+use crate::{Protocol, Shift, State};
 
 /// The searches recurse once for each level.
 const MAX_LEVELS: usize = 512;
@@ -18,25 +22,34 @@ const MAX_WIDTH: u64 = 1 << 24;
 
 /// The values of the variables of one level.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub(crate) struct Local {
+pub struct Local {
+    /// The position of the pivot in its domain.
     pub pivot: u32,
+    /// The other variables, as one number.
     pub rest: u32,
 }
 
-pub(crate) struct Level {
+/// The variables that one digit holds.
+pub struct Level {
     /// The machine that owns these variables.
     pub machine: usize,
     /// Each variable, and whether it is shifted; the most significant first.
     pub variables: Vec<(usize, bool)>,
+    /// The first shifted variable, if there is a shift.
     pub pivot: Option<usize>,
     /// How many values the rest has.
     rest_width: u32,
 }
 
-pub(crate) struct Encoding<'a> {
+/// The correspondence between the states of a protocol, or their orbits, and tuples of digits.
+pub struct Encoding<'a> {
+    /// The protocol whose states are encoded.
     pub protocol: &'a Protocol,
+    /// The symmetry whose orbits the tuples stand for.
     pub shift: Option<Shift>,
+    /// How many states an orbit has.
     pub modulus: u32,
+    /// The levels, in the order of their digits.
     pub levels: Vec<Level>,
     /// How many values each level's digit has.
     pub widths: Vec<usize>,
@@ -48,7 +61,7 @@ impl<'a> Encoding<'a> {
     /// The default: the machines in an order that suits their graph.
     pub fn new(protocol: &'a Protocol, shift: Option<Shift>) -> Result<Self, Limit> {
         match protocol.machines().len() {
-            ..=MAX_LEVELS => Self::in_order(protocol, shift, crate::order::of(protocol)),
+            ..=MAX_LEVELS => Self::in_order(protocol, shift, order::of(protocol)),
             _ => Self::by_number(protocol, shift),
         }
     }
@@ -102,11 +115,13 @@ impl<'a> Encoding<'a> {
     }
 
     /// `left - right`, modulo the modulus.
+    #[inline]
     pub fn difference(&self, left: u32, right: u32) -> u32 {
         if left >= right { left - right } else { left + self.modulus - right }
     }
 
     /// A move from `old` to `new`, with the pivot relative to the old one.
+    #[inline]
     pub fn effect(&self, old: Local, new: Local) -> Local {
         Local { pivot: self.difference(new.pivot, old.pivot), rest: new.rest }
     }
@@ -128,18 +143,21 @@ impl<'a> Encoding<'a> {
 
     /// The values that `digit` gives `level`, after a level whose pivot is `previous`.
     /// Level 0 takes `previous` as its own pivot.
+    #[inline]
     pub fn local(&self, level: usize, digit: u32, previous: u32) -> Local {
         let rest_width = self.levels[level].rest_width;
         Local { pivot: self.difference(previous, digit / rest_width), rest: digit % rest_width }
     }
 
     /// The inverse of [`Self::local`].
+    #[inline]
     pub fn digit(&self, level: usize, local: Local, previous: u32) -> u32 {
         let gap = if level == 0 { 0 } else { self.difference(previous, local.pivot) };
         gap * self.levels[level].rest_width + local.rest
     }
 
     /// Gives the variables of `level` in `state` the values that `local` stands for.
+    #[inline]
     pub fn unpack(&self, level: usize, local: Local, state: &mut [i64]) {
         let (level, mut rest) = (&self.levels[level], u64::from(local.rest));
         for &(variable, is_shifted) in level.variables.iter().rev() {
@@ -155,6 +173,7 @@ impl<'a> Encoding<'a> {
     }
 
     /// The inverse of [`Self::unpack`], for values within their domains.
+    #[inline]
     pub fn pack(&self, level: usize, state: &[i64]) -> Local {
         let (level, domain) = (&self.levels[level], |variable| self.protocol.domain(variable));
         let index =
@@ -170,6 +189,7 @@ impl<'a> Encoding<'a> {
 
     /// `local` with the least value, or that of the pivot, in each variable of `level` but the pivot and
     /// those that are `kept`.
+    #[inline]
     pub fn only(&self, level: usize, local: Local, kept: &[usize]) -> Local {
         let (level, mut rest, mut unit) = (&self.levels[level], 0, 1);
         for &(variable, _) in level.variables.iter().rev().filter(|it| Some(it.0) != level.pivot) {
@@ -209,4 +229,14 @@ impl<'a> Encoding<'a> {
         }
         state
     }
+}
+
+/// The tuple that has this `number` in lexicographic order, where the digits have these `widths`.
+#[inline]
+pub fn digits(mut number: u64, widths: &[usize]) -> Vec<u32> {
+    let mut digits = vec![0; widths.len()];
+    for (digit, &width) in digits.iter_mut().zip(widths).rev() {
+        (number, *digit) = (number / width as u64, (number % width as u64) as u32);
+    }
+    digits
 }

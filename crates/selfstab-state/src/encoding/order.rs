@@ -3,7 +3,7 @@
 //! Past each level, a diagram has to remember the machines that still have a neighbour to come: the
 //! *frontier*. Its size is about exponential in the widest frontier, so that is what is kept small.
 
-use selfstab_state::{Machine, Protocol};
+use crate::{Machine, Protocol};
 
 /// How many first machines are tried.
 const STARTS: usize = 16;

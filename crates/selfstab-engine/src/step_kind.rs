@@ -1,12 +1,12 @@
-//! Which steps a transducer is to hold.
+//! Which steps a search asks a space for.
 
-use selfstab_state::Demon;
+use selfstab_state::{Demon, Scheduler};
 
 /// The sets of privileged machines that may move together.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Movers {
-    /// Those that this demon may choose.
-    Of(Demon),
+    /// Those that this scheduler allows.
+    Of(Scheduler),
     /// One machine, or every machine there is.
     OneOrAll,
     /// Any machines that are connected through neighbours among them.
@@ -88,6 +88,6 @@ impl StepKind {
     }
 
     pub fn of(demon: Demon) -> Self {
-        Self::by(Movers::Of(demon))
+        Self::by(Movers::Of(Scheduler::of(demon)))
     }
 }

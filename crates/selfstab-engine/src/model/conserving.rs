@@ -8,14 +8,11 @@
 use selfstab_base::{FastMap, Limit, Memo};
 use selfstab_diagram::{Function, Functions, Node};
 
-use super::{Edge, Stage, Transducer};
-use crate::model::Model;
+use super::Model;
+use crate::transducer::{Edge, Stage, Transducer};
 
 /// The most edges that the count's diagram, or the product, may take to make.
 const MAX_EDGES: usize = 1 << 24;
-
-/// Why all the steps are kept.
-const NO_USE: Limit = Limit::Size("some step raises the count, or it is too much work to tell");
 
 struct Product<'a> {
     steps: &'a Transducer,
@@ -31,7 +28,7 @@ impl Transducer {
     /// The steps that keep the number of privileged machines, if it is shown that none raises it.
     pub fn conserving(&self, model: &Model<'_>) -> Result<Option<Self>, Limit> {
         match self.root.map(|root| self.product(root, model)) {
-            None | Some(Err(NO_USE)) => Ok(None),
+            None | Some(Err(Limit::GaveWay)) => Ok(None),
             Some(found) => found.map(Some),
         }
     }
@@ -39,7 +36,7 @@ impl Transducer {
     fn product(&self, root: Stage, model: &Model<'_>) -> Result<Self, Limit> {
         let widths = &model.encoding.widths;
         let mut counts = Functions::new(widths, model.budget)?;
-        counts.allowance = ((MAX_EDGES / widths.iter().max().unwrap_or(&1)) as u64, NO_USE);
+        counts.allowance = (MAX_EDGES / widths.iter().max().unwrap_or(&1)) as u64;
         let mut count = Function::ZERO;
         for &privileged in &model.privileged {
             let one = counts.restrict(Function::ZERO.plus(1), &model.forest, privileged)?;
@@ -55,7 +52,8 @@ impl Transducer {
             edges_tried: 0,
         };
         let (rise, root) = product.point(0, root, count, count)?;
-        Ok(Self { root: (rise == 0).then_some(root), ..product.kept })
+        product.kept.root = (rise == 0).then_some(root);
+        Ok(product.kept)
     }
 }
 
@@ -79,7 +77,7 @@ impl Product<'_> {
                 (rise - so_far, kept)
             }
         };
-        if so_far + gain > 0 { Err(NO_USE) } else { Ok((so_far + gain, kept)) }
+        if so_far + gain > 0 { Err(Limit::GaveWay) } else { Ok((so_far + gain, kept)) }
     }
 
     fn expand(
@@ -104,7 +102,7 @@ impl Product<'_> {
             }
         }
         if self.edges_tried > MAX_EDGES {
-            return Err(NO_USE);
+            return Err(Limit::GaveWay);
         }
         let is_whole = edges.len() == width && edges.iter().all(|it| it.1.next == Stage::IDENTITY);
         if stage == Stage::IDENTITY && is_whole {

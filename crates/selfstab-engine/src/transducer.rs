@@ -4,13 +4,7 @@
 //! The exponentially many choices of a demon are paths through a small acyclic graph, and are never
 //! listed. Both engines take preimages under it.
 
-mod build;
-mod conserving;
-mod kind;
-
 use selfstab_base::{Budget, Limit, Reservation};
-
-pub(crate) use self::kind::{Mark, Movers, Needed, StepKind};
 
 /// A state of the transducer (*state* itself is kept for a protocol's). It stands for the relation
 /// that remains between the digits from some level on.
@@ -44,13 +38,14 @@ pub(crate) struct Transducer {
 }
 
 impl Transducer {
-    fn empty(budget: &Budget) -> Result<Self, Limit> {
+    /// One without any step.
+    pub fn empty(budget: &Budget) -> Result<Self, Limit> {
         let memory = budget.reserve(0)?;
         Ok(Self { root: None, stages: vec![0], bounds: vec![0], edges: Vec::new(), memory })
     }
 
     /// Adds a stage with these edges, which are sorted by the digit that they start from.
-    fn push(&mut self, width: usize, edges: &[(u32, Edge)]) -> Result<Stage, Limit> {
+    pub fn push(&mut self, width: usize, edges: &[(u32, Edge)]) -> Result<Stage, Limit> {
         let size = self.edges.len() + edges.len() + self.bounds.len() + width;
         if size > 1 << 28 {
             return Err(Limit::Size("the steps of this protocol take over 2²⁸ edges to describe"));

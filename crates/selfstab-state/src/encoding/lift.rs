@@ -2,16 +2,21 @@
 
 use itertools::Itertools;
 use selfstab_base::{Error, Fail};
-use selfstab_state::{Move, State, Trace};
 
-use crate::encoding::Encoding;
-use crate::space::TupleRun;
+use super::Encoding;
+use crate::{Move, State, Trace};
 
 impl Encoding<'_> {
-    /// A trace that passes through the orbits of `run`, which may return to its tuple `cycle_from`.
-    pub fn lift(&self, run: &TupleRun, cycle_from: Option<usize>) -> Result<Trace, Error> {
-        let mut trace = Trace::new(self.state(&run.states[0], 0));
-        for (levels, digits) in run.steps() {
+    /// A trace that passes through the orbits `tuples`, with the levels in `movers` moving at each step.
+    /// Its end may return to the tuple numbered `cycle_from`.
+    pub fn lift(
+        &self,
+        tuples: &[Vec<u32>],
+        movers: &[Vec<usize>],
+        cycle_from: Option<usize>,
+    ) -> Result<Trace, Error> {
+        let mut trace = Trace::new(self.state(&tuples[0], 0));
+        for (levels, digits) in movers.iter().zip(&tuples[1..]) {
             let (moves, next) = self.lift_step(trace.last(), levels, digits)?;
             trace.push(moves, next);
         }

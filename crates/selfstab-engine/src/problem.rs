@@ -1,0 +1,89 @@
+//! What a solver is asked: an instance, the runs that count, and the means that are allowed.
+
+use selfstab_base::Budget;
+use selfstab_state::{Demon, Notion, Protocol, TimeUnit};
+
+use crate::Thresholds;
+
+/// One instance, with the runs that count and the means that are allowed.
+#[derive(Clone, Copy)]
+pub struct Problem<'a> {
+    /// The rules and the goal.
+    pub protocol: &'a Protocol,
+    /// Who may move together.
+    pub demon: Demon,
+    /// Which runs count, and what they have to do.
+    pub notion: Notion,
+    /// Where runs start, as far as the rules and the notion leave that open.
+    pub starts: Starts,
+    /// Whether one state may stand for all its shifts, where that is proved sound.
+    pub symmetry: bool,
+    /// Where the shortcuts of a search are taken.
+    pub shortcuts: Shortcuts,
+    /// The sizes at which the engines change their ways.
+    pub thresholds: &'static Thresholds,
+    /// Whether a worst time is to come with a run that takes it.
+    pub wants_runs: bool,
+    /// When to give up.
+    pub budget: &'a Budget,
+}
+
+impl<'a> Problem<'a> {
+    /// Every run of `demon` from every state, with any symmetry allowed.
+    pub fn new(protocol: &'a Protocol, demon: Demon, budget: &'a Budget) -> Self {
+        let (notion, starts) = (Notion::default(), Starts::All);
+        let shortcuts = Shortcuts::WhereLarge;
+        Self {
+            protocol,
+            demon,
+            notion,
+            starts,
+            symmetry: true,
+            shortcuts,
+            thresholds: Thresholds::USUAL,
+            wants_runs: true,
+            budget,
+        }
+    }
+}
+
+/// Whether to take the ways that pay only on a large instance: docs/methods/shortcuts.md has them. They
+/// change no verdict and no time, but may give another run as the evidence.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Shortcuts {
+    /// None, as their plain twin.
+    Never,
+    /// Above about a million tuples.
+    WhereLarge,
+    /// At any size, to test them.
+    Always,
+}
+
+/// The states from which runs start.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Starts {
+    /// Every state.
+    All,
+    /// The variables are whole numbers without bound, and start at most this far apart.
+    Spread(i64),
+}
+
+impl Starts {
+    /// What a verdict covers, where that is not every state.
+    pub fn scope(self) -> Option<String> {
+        let Self::Spread(spread) = self else { return None };
+        Some(format!(
+            "every start whose values differ by at most {spread}, and all that it can reach; \
+             not all of Z^n"
+        ))
+    }
+}
+
+/// What is asked about a problem.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Query {
+    /// Whether it stabilizes.
+    Verdict,
+    /// How long it can take, given that it does.
+    Worst(TimeUnit),
+}

@@ -1,0 +1,50 @@
+//! The sizes at which the engines change their ways. They affect the cost of a search, and no verdict or time.
+
+/// They are data, so that tests can also take the ways of a large instance on a small one.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Thresholds {
+    /// Fewer starts than this are always followed.
+    pub(crate) many_starts: u32,
+    /// A box near the legal states is worth a search while it has at most one in so many of all values.
+    pub(crate) box_share: usize,
+    /// Up to so many views are listed for a machine that reads more than two others.
+    pub(crate) few_views: u64,
+    /// The most words in one slab of a bit set.
+    pub(crate) slab_words: usize,
+    /// The fewest tuples that are worth a thread.
+    pub(crate) tuples_a_thread: usize,
+    /// With more results than this remembered, a pass over diagrams ends with a collection.
+    pub(crate) max_cached: usize,
+    /// Where time is nearly a sum of local terms, heights take work that is about cubic in the number of
+    /// machines. Elsewhere they take far more than a set for each time, so they get only so many edges a cube.
+    pub(crate) heights_effort: usize,
+    /// One preimage of diagrams in so many is tried the other way.
+    pub(crate) trial_period: u32,
+}
+
+impl Thresholds {
+    /// Those that users get.
+    pub const USUAL: &Self = &Self {
+        many_starts: 1 << 16,
+        box_share: 3,
+        few_views: 1 << 10,
+        slab_words: 1 << 15,
+        tuples_a_thread: 1 << 14,
+        max_cached: 1 << 21,
+        heights_effort: 400,
+        trial_period: 8,
+    };
+
+    /// Those under which a small protocol spans many slabs and threads, and its diagrams are often collected.
+    #[cfg(test)]
+    pub(crate) const TINY: &Self = &Self {
+        many_starts: 40,
+        box_share: 1,
+        few_views: 0,
+        slab_words: 24,
+        tuples_a_thread: 5,
+        max_cached: 200,
+        heights_effort: 1 << 12,
+        trial_period: 2,
+    };
+}

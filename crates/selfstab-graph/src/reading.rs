@@ -1,0 +1,26 @@
+//! What a result says was read from a file of graphs.
+
+use serde::{Deserialize, Serialize};
+
+use crate::Graph;
+
+/// What was read from a file, so that the user can see that it is the graph that was meant.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Reading {
+    /// How many graphs it has.
+    pub graphs: usize,
+    /// How many nodes those have in all.
+    pub nodes: usize,
+    /// How many edges those have in all.
+    pub edges: usize,
+    /// The rows and columns that were passed over, each in words.
+    pub ignored: Vec<String>,
+}
+
+impl Reading {
+    pub(crate) fn count(&mut self, graph: &Graph) {
+        self.graphs += 1;
+        self.nodes += graph.nodes();
+        self.edges += graph.edges().count();
+    }
+}

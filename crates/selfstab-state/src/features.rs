@@ -1,0 +1,149 @@
+//! What a question asks beyond Dijkstra's, so that a method refuses whatever it has not been taught.
+//!
+//! The *plain* question is whether every run from every state reaches a closed set of legal states,
+//! under some demon and fairness, with `safe`, `silent` or `live every machine`. Anything else is a
+//! [`Feature`]. Each solver, reduction, export and kind of evidence lists the features that it supports.
+//! There is on purpose no list of all features, so a new one is refused until it is named.
+//!
+//! The patterns here have no `..` and no wildcard. A new field or variant therefore stops the build in
+//! this file, where it has to be given a feature or be declared part of the plain question.
+
+use std::fmt;
+
+use crate::{
+    Action, Declaration, Expr, Fairness, Goal, Liveness, Machine, Notion, Outcome, Protocol,
+    Stabilization, Variable,
+};
+
+/// One way in which a question differs from the plain one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Feature {
+    /// Only some run from each state has to get legal.
+    Weak,
+    /// A run may leave the legal states finitely often.
+    Pseudo,
+    /// Runs start within a few faults of a legal state.
+    Faults,
+    /// The file has `legal always`.
+    Always,
+    /// The file has a `start` line.
+    Start,
+    /// The file has a `leads to`.
+    LeadsTo,
+    /// Some rule tosses coins.
+    Random,
+    /// Some variable can be written by its owner's neighbours.
+    Shared,
+    /// The file has an `assume` line.
+    Assume,
+}
+
+impl Feature {
+    /// What a message calls it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Weak => "weak stabilization",
+            Self::Pseudo => "pseudo-stabilization",
+            Self::Faults => "a bound on the faults",
+            Self::Always => "`legal always`",
+            Self::Start => "`start`",
+            Self::LeadsTo => "`leads to`",
+            Self::Random => "`random`",
+            Self::Shared => "`shared var`",
+            Self::Assume => "`assume`",
+        }
+    }
+
+    /// The features that `notion` asks for.
+    pub fn of_notion(notion: Notion) -> impl Iterator<Item = Self> {
+        let Notion { fairness, stabilization, faults } = notion;
+        let (Fairness::None | Fairness::Weak | Fairness::Strong) = fairness;
+        let sense = match stabilization {
+            Stabilization::Strong => None,
+            Stabilization::Weak => Some(Self::Weak),
+            Stabilization::Pseudo => Some(Self::Pseudo),
+        };
+        sense.into_iter().chain(faults.map(|_| Self::Faults))
+    }
+
+    /// The feature that `declaration` uses, if it uses one.
+    pub fn of_declaration(declaration: &Declaration) -> Option<Self> {
+        let Declaration {
+            name: _,
+            kind: _,
+            constant: _,
+            is_shared,
+            symbols: _,
+            is_link: _,
+            is_pointer: _,
+        } = declaration;
+        is_shared.then_some(Self::Shared)
+    }
+
+    /// The features that `protocol` uses. One may come more than once.
+    fn of_protocol(protocol: &Protocol) -> impl Iterator<Item = Self> {
+        let Protocol { declarations, variables: _, machines: _, goal } = protocol;
+        let Goal {
+            legal: _,
+            always,
+            safe: _,
+            assume,
+            start,
+            is_random,
+            liveness,
+            responses,
+            origins: _,
+        } = goal;
+        let (Liveness::Unspecified | Liveness::EveryMachine | Liveness::Silent) = liveness;
+        // No field of these four makes a feature. Weights do, but the goal tells of those.
+        let _ = |Variable { declaration: _, owner: _, link: _, domain: _ }| ();
+        let _ = |Machine { neighbours: _, actions: _, owns: _, reads: _, writes: _ }| ();
+        let _ = |Action { rule: _, label: _, guard: _, outcomes: _, origin: _ }| ();
+        let _ = |Outcome { weight: _, assignments: _ }| ();
+        let of_goal = [
+            always.then_some(Self::Always),
+            (*start != Expr::TRUE).then_some(Self::Start),
+            (!responses.is_empty()).then_some(Self::LeadsTo),
+            is_random.then_some(Self::Random),
+            (*assume != Expr::TRUE).then_some(Self::Assume),
+        ];
+        of_goal.into_iter().flatten().chain(declarations.iter().filter_map(Self::of_declaration))
+    }
+}
+
+impl fmt::Display for Feature {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(self.name())
+    }
+}
+
+/// The features that a method supports.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Features(&'static [Feature]);
+
+impl Features {
+    /// For a method that knows only the plain question.
+    pub const NONE: Self = Self(&[]);
+
+    /// For a method that knows the plain question with any of `features`, alone or together.
+    pub const fn new(features: &'static [Feature]) -> Self {
+        Self(features)
+    }
+
+    /// Succeeds if the method may answer `notion` about `protocol`, and otherwise gives a feature that it lacks.
+    pub fn admit(self, protocol: &Protocol, notion: Notion) -> Result<(), Feature> {
+        self.admit_all(Feature::of_notion(notion).chain(Feature::of_protocol(protocol)))
+    }
+
+    /// Succeeds if the method supports all of `used`, and otherwise gives the first that it lacks.
+    pub fn admit_all(self, used: impl IntoIterator<Item = Feature>) -> Result<(), Feature> {
+        used.into_iter().find(|feature| !self.0.contains(feature)).map_or(Ok(()), Err)
+    }
+}
+
+impl Notion {
+    /// The name of a feature that it asks for, if there is one. A method that supports none must then refuse.
+    pub fn refinement(self) -> Option<&'static str> {
+        Feature::of_notion(self).next().map(Feature::name)
+    }
+}
