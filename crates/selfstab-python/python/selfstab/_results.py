@@ -1,4 +1,4 @@
-"""The results of questions about algorithms. docs/reference/commands.md describes their fields."""
+"""The results of questions about algorithms. docs/reference/json.md describes their fields."""
 
 from __future__ import annotations
 
