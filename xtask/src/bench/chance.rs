@@ -73,11 +73,8 @@ pub fn beside_storm(tools: &mut Tools, page: &mut Page) -> Result<()> {
     }
     page.section(
         "Expected times, beside Storm",
-        &format!(
-            "`selfstab time --measure steps --threads 1`, from a file, verdict included. The answer is the fraction, or the low end of an \
-             interval of relative width 10⁻⁶. Storm uses its hybrid engine, which is its fastest here and bounds no error. Measured on {}.",
-            super::processor()
-        ),
+        "`selfstab time --measure steps --threads 1`, from a file, verdict included. The answer is the fraction, or the low end of an \
+         interval of relative width 10⁻⁶. Storm uses its hybrid engine, which is its fastest here and bounds no error.",
     );
     page.table("instance | answer | Storm | selfstab | times faster", &rows);
     Ok(())
@@ -98,7 +95,10 @@ pub fn faults(tools: &mut Tools, page: &mut Page) -> Result<()> {
             timed.to_string(),
         ]);
     }
-    page.section("Few faults, and other claims", &format!("Measured on {}.", super::processor()));
+    page.section(
+        "Few faults, and other claims",
+        "Dijkstra's 3-state ring of 30 machines, under the central demon.",
+    );
     page.table("question | answer | measured", &rows);
     Ok(())
 }

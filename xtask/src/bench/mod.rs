@@ -57,7 +57,8 @@ pub fn run(parts: &[Part]) -> Result<()> {
         run(&mut tools, &mut page)?;
     }
     let text = format!(
-        "# Performance\n\n`cargo xtask bench` measures all that is on this page, and writes it.\n\
+        "# Performance\n\n`cargo xtask bench` measures all that is on this page, and writes it. \
+         [Method](#method) says on which computer, and how.\n\
          {}\n## Method\n\n{}",
         page.finish(),
         method()?
