@@ -3,6 +3,7 @@
 #![allow(clippy::print_stdout, clippy::print_stderr)]
 
 mod bench;
+mod circles;
 mod markdown;
 mod others;
 mod product;
@@ -11,7 +12,7 @@ mod python;
 mod results;
 mod shell;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use clap::Parser;
 
 use crate::shell::{cargo, run};
@@ -22,7 +23,7 @@ use crate::shell::{cargo, run};
 enum Task {
     /// Build and test everything: Rust, the command line and the Python package.
     Test,
-    /// Run rustfmt, clippy, rustdoc, ruff and mypy, with warnings denied.
+    /// Run rustfmt, clippy, rustdoc, ruff and mypy, with warnings denied, and look for circular imports.
     Lint,
     /// Have Coq check docs/proofs, and fail on any assumption or stale generated file.
     Proofs(proofs::Options),
@@ -46,6 +47,12 @@ fn main() -> Result<()> {
             python::test()
         }
         Task::Lint => {
+            let circles = Vec::from_iter(circles::find(&shell::root().join("crates"))?);
+            ensure!(
+                circles.is_empty(),
+                "files import each other in circles:\n{}",
+                circles.join("\n")
+            );
             run(&mut cargo("fmt --all --check"))?;
             run(&mut cargo("clippy --workspace --all-targets --locked -- -D warnings"))?;
             run(cargo("doc --no-deps --package selfstab").env("RUSTDOCFLAGS", "-D warnings"))?;
