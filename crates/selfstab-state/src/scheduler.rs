@@ -69,27 +69,31 @@ impl Scheduler {
     ) -> Result<(), E> {
         if self.all_move && !privileged.is_empty() {
             visit(privileged)
-        } else if self.is_single() {
-            privileged.chunks(1).try_for_each(visit)
         } else {
-            self.extend(protocol, privileged, &mut Vec::new(), &mut visit)
+            self.extend(
+                protocol,
+                privileged,
+                &mut privileged.to_vec(),
+                privileged.len(),
+                &mut visit,
+            )
         }
     }
 
-    /// Visits the sets that add some of `earlier` to `movers`.
+    /// Visits the sets that add some of `earlier` to the movers, which fill `room` from `first` to its end.
     fn extend<E>(
         self,
         protocol: &Protocol,
         earlier: &[usize],
-        movers: &mut Vec<usize>,
+        room: &mut [usize],
+        first: usize,
         visit: &mut impl FnMut(&[usize]) -> Result<(), E>,
     ) -> Result<(), E> {
         for (place, &machine) in earlier.iter().enumerate() {
-            if self.may_join(protocol, movers.iter().copied(), machine) {
-                movers.insert(0, machine);
-                visit(movers)?;
-                self.extend(protocol, &earlier[..place], movers, visit)?;
-                movers.remove(0);
+            if self.may_join(protocol, room[first..].iter().copied(), machine) {
+                room[first - 1] = machine;
+                visit(&room[first - 1..])?;
+                self.extend(protocol, &earlier[..place], room, first - 1, visit)?;
             }
         }
         Ok(())
@@ -103,22 +107,20 @@ impl Scheduler {
         options: &[Vec<T>],
         mut visit: impl FnMut(&[(usize, &T)]) -> Result<(), E>,
     ) -> Result<(), E> {
-        let privileged =
-            Vec::from_iter((0..options.len()).filter(|&machine| !options[machine].is_empty()));
-        let mut choice = Vec::new();
+        let (mut privileged, mut choice) = (Vec::with_capacity(options.len()), Vec::new());
+        for (machine, own) in options.iter().enumerate() {
+            if self.is_single() {
+                own.iter().try_for_each(|option| visit(&[(machine, option)]))?;
+            } else if !own.is_empty() {
+                privileged.push(machine);
+            }
+        }
         self.for_each_set(protocol, &privileged, |movers| {
-            let count =
-                movers.iter().map(|&mover| options[mover].len()).fold(1, usize::saturating_mul);
-            (0..count).try_for_each(|mut number| {
-                choice.clear();
-                // The number of a choice has a digit for each mover.
-                for &mover in movers.iter().rev() {
-                    choice.push((mover, &options[mover][number % options[mover].len()]));
-                    number /= options[mover].len();
-                }
-                choice.reverse();
-                visit(&choice)
-            })
+            choice.clear();
+            for &mover in movers {
+                choice.push((mover, &options[mover][0]));
+            }
+            vary(options, &mut choice, 0, &mut visit)
         })
     }
 
@@ -130,6 +132,24 @@ impl Scheduler {
             _ => choices.saturating_mul(own + 1),
         })
     }
+}
+
+/// Visits `choice` with each of the `options` for each of its movers from the place `first` on.
+fn vary<'a, T, E>(
+    options: &'a [Vec<T>],
+    choice: &mut [(usize, &'a T)],
+    mut first: usize,
+    visit: &mut impl FnMut(&[(usize, &T)]) -> Result<(), E>,
+) -> Result<(), E> {
+    while first < choice.len() && options[choice[first].0].len() == 1 {
+        first += 1;
+    }
+    let Some(&(mover, _)) = choice.get(first) else { return visit(choice) };
+    for option in &options[mover] {
+        choice[first].1 = option;
+        vary(options, choice, first + 1, visit)?;
+    }
+    Ok(())
 }
 
 #[cfg(test)]
