@@ -11,9 +11,9 @@ use crate::{Error, Fail};
 
 /// Something that a paper says, or that we say about it.
 pub struct Statement {
-    /// Where it says so, such as "Lemma 4.7".
+    /// The place of the statement in its paper, such as "Lemma 4.7".
     pub name: &'static str,
-    /// What it says, in a line.
+    /// The statement itself, in one line.
     pub text: &'static str,
     /// Whether `docs/case-studies/report.md` records that it holds.
     pub recorded: bool,
@@ -21,7 +21,7 @@ pub struct Statement {
     pub is_ours: bool,
     /// What stands behind it beyond the range of its test.
     pub standing: Standing,
-    /// How it could be refuted.
+    /// The computation that confirms the statement on a finite range, or refutes it.
     pub test: Test,
 }
 
@@ -32,12 +32,12 @@ pub enum Standing {
     InCoq(&'static str),
     /// Its paper proves it, and no machine has checked that proof.
     OnPaper,
-    /// There is only its test.
+    /// It has no proof, and has only been tested on a finite range.
     Tested,
 }
 
 impl Standing {
-    /// In words.
+    /// The standing in words, such as "proved on paper".
     pub fn name(self) -> &'static str {
         match self {
             Self::InCoq(_) => "proved in Coq for all sizes",
@@ -48,13 +48,13 @@ impl Standing {
 }
 
 impl Statement {
-    /// The same statement, which `theorem` of `docs/proofs/Main.v` proves.
+    /// Marks the statement as proved by `theorem` of `docs/proofs/Main.v`.
     #[must_use]
     pub fn in_coq(self, theorem: &'static str) -> Self {
         Self { standing: Standing::InCoq(theorem), ..self }
     }
 
-    /// The same statement, which its paper proves.
+    /// Marks the statement as proved in its paper.
     #[must_use]
     pub fn on_paper(self) -> Self {
         Self { standing: Standing::OnPaper, ..self }
@@ -81,11 +81,11 @@ pub fn ours(name: &'static str, text: &'static str, test: Test) -> Statement {
 pub enum Finding {
     /// The statement holds throughout the range, with this evidence.
     Confirmed(String),
-    /// It does not, as this counterexample shows.
+    /// The statement is false, as this counterexample shows.
     Refuted(String),
 }
 
-/// What one instance has against a statement, if anything.
+/// How one instance contradicts a statement, in words, or `None` if it does not.
 pub type Objection = Result<Option<String>, Error>;
 
 type Run = dyn Fn(&Budget) -> Result<Finding, Error>;

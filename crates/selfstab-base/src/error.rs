@@ -48,12 +48,12 @@ impl Error {
         self.snippet.as_deref()
     }
 
-    /// For [`ErrorKind::Io`]: what the system said.
+    /// The operating system's cause, if the error is of the kind [`ErrorKind::Io`].
     pub fn io_kind(&self) -> Option<io::ErrorKind> {
         self.io_kind
     }
 
-    /// For [`ErrorKind::Limit`]: which it was.
+    /// The limit that was reached, if the error is of the kind [`ErrorKind::Limit`].
     pub fn limit(&self) -> Option<Limit> {
         self.limit
     }

@@ -19,7 +19,7 @@ pub fn read(path: &Path, max_bytes: u64, too_long: Error) -> Result<String, Erro
     read_from(File::open(path).map_err(|cause| Error::io(path, &cause))?, path, max_bytes, too_long)
 }
 
-/// The same for any `reader`, which errors call `path`.
+/// The text from `reader`, or `too_long` if it has over `max_bytes`. Errors call the reader `path`.
 pub fn read_from(
     reader: impl Read,
     path: &Path,

@@ -15,23 +15,23 @@ use serde::{Deserialize, Serialize};
 use crate::Graph;
 use crate::graph6::pairs;
 
-/// What a file can tell of the numbers of its machines.
+/// How far the rules of a file can tell machines apart by their numbers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Labelling {
-    /// Nothing.
+    /// The rules tell no machines apart, so every numbering of a graph gives the same result.
     Unlabelled,
-    /// Which of them is machine 0.
+    /// The rules tell only machine 0, the root, from the others.
     Rooted,
-    /// Perhaps anything.
+    /// The rules may use the number of any machine, so each numbering is an instance of its own.
     Labelled,
 }
 
 named!(Labelling, "labelling", { Unlabelled => "unlabelled", Rooted => "rooted", Labelled => "labelled" });
 
-/// A class of graphs.
+/// A class of graphs, all of whose members of one size a question can cover.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Class {
-    /// All that are connected.
+    /// All connected graphs.
     Connected,
     /// All trees.
     Trees,

@@ -11,15 +11,15 @@ use serde::{Deserialize, Serialize};
 /// The most nodes of a graph that is given or named.
 pub const MAX_NODES: usize = 1000;
 
-/// The most edges of such a graph.
+/// The most edges of a graph that is given or named.
 pub const MAX_EDGES: usize = 20_000;
 
 /// A graph on the nodes 0..n-1, which are the machines.
 #[derive(Clone, Debug, Eq, Serialize, Deserialize)]
 pub struct Graph {
-    /// Each node's, rising.
+    /// The neighbours of each node, in rising order.
     neighbours: Vec<Vec<usize>>,
-    /// None if the nodes go by their numbers.
+    /// The name of each node. It is empty if the nodes go by their numbers.
     names: Vec<String>,
     #[serde(skip)]
     diameter: OnceLock<usize>,
@@ -127,7 +127,7 @@ impl Graph {
         self.neighbours.len()
     }
 
-    /// The neighbours of `node`, rising.
+    /// The neighbours of `node`, in rising order.
     pub fn neighbours(&self, node: usize) -> &[usize] {
         &self.neighbours[node]
     }
@@ -166,7 +166,7 @@ impl Graph {
         distances
     }
 
-    /// The greatest distance.
+    /// The greatest distance between two nodes.
     pub fn diameter(&self) -> usize {
         *self
             .diameter
@@ -183,7 +183,7 @@ impl Graph {
         self.names.is_empty()
     }
 
-    /// The same graph, in which the node called `root` is node 0 and the others keep their order.
+    /// Renumbers the graph so that the node called `root` is node 0. The others keep their order.
     pub fn rooted_at(&self, root: &str) -> Result<Self, Error> {
         let names = self.names();
         match names.iter().position(|name| name == root) {
@@ -192,14 +192,16 @@ impl Graph {
         }
     }
 
-    /// The same for the node of this number. Every node keeps what it was called.
+    /// Renumbers the graph so that node number `root` becomes node 0. The others keep their order,
+    /// and every node keeps its name.
     pub fn with_root(&self, root: usize) -> Self {
         let number = |node: usize| if node == root { 0 } else { node + usize::from(node < root) };
         Self { names: self.names(), ..self.clone() }
             .renumbered(&(0..self.nodes()).map(number).collect_vec())
     }
 
-    /// The same graph, in which each node has its number in the permutation `numbers`, and any name that it had.
+    /// Renumbers the graph by a permutation: node i becomes node `numbers[i]`, and keeps any name
+    /// that it had.
     pub fn renumbered(&self, numbers: &[usize]) -> Self {
         let mut names = self.names.clone();
         self.names.iter().zip(numbers).for_each(|(name, &number)| names[number].clone_from(name));

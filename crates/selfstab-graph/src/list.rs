@@ -88,7 +88,7 @@ impl List {
         self.decode(index).expect("each line was decoded when the list was made")
     }
 
-    /// The same graphs, each with the node called `root` as its node 0.
+    /// Renumbers each graph so that the node called `root` is node 0.
     pub fn rooted_at(mut self, root: &str) -> Result<Self, Error> {
         self.roots.push(root.to_owned());
         (0..self.len()).try_for_each(|index| self.decode(index).map(drop))?;

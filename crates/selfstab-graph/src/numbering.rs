@@ -16,9 +16,10 @@ pub(crate) const MAX_NUMBERINGS: usize = 2_000_000;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Numbering {
-    /// As they come. The result says nothing of other roots or numberings.
+    /// Only the numbering in which the graph is given. The result says nothing of other roots or
+    /// numberings.
     Given,
-    /// In every way that the rules can tell apart, and that keeps a root which was named.
+    /// Every numbering that the rules can tell apart. A root that was named stays machine 0.
     Every,
 }
 
@@ -53,15 +54,15 @@ impl Settled {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Cover {
-    /// Its node 0 as the root.
+    /// Only the graph's node 0 is tried as the root.
     OneRoot,
-    /// Its own numbering.
+    /// Only the numbering in which the graph is given is tried.
     OneNumbering,
-    /// Each node as the root.
+    /// Every node is tried as the root.
     EveryRoot,
-    /// Each numbering.
+    /// Every numbering is tried.
     EveryNumbering,
-    /// Each numbering in which node 0 keeps its number.
+    /// Every numbering in which node 0 keeps its number is tried.
     EveryNumberingWithRoot,
 }
 
@@ -74,7 +75,8 @@ named!(Cover, "numbering", {
 });
 
 impl Cover {
-    /// That of a graph as it comes, unless a file of this `labelling` cannot tell.
+    /// What is covered when a graph is taken in its given numbering. It is `None` for unlabelled
+    /// rules, to which the numbering makes no difference.
     pub fn as_given(labelling: Labelling) -> Option<Self> {
         Settled::Everything.cover(labelling)
     }

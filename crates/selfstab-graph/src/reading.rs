@@ -7,11 +7,11 @@ use crate::Graph;
 /// What was read from a file, so that the user can see that it is the graph that was meant.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Reading {
-    /// How many graphs it has.
+    /// The number of graphs in the file.
     pub graphs: usize,
-    /// How many nodes those have in all.
+    /// The number of nodes, over all those graphs.
     pub nodes: usize,
-    /// How many edges those have in all.
+    /// The number of edges, over all those graphs.
     pub edges: usize,
     /// The rows and columns that were passed over, each in words.
     pub ignored: Vec<String>,

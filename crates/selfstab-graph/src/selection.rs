@@ -118,7 +118,8 @@ impl Selection {
         self.cover
     }
 
-    /// What counts as the same graph, unless a single one is taken as it comes and is in no list.
+    /// How the graphs are counted: as `unlabelled`, `rooted` or `labelled` graphs, or just as
+    /// `given`. It is `None` for a single graph in its given numbering.
     pub fn kind(&self) -> Option<&'static str> {
         match (self.variants.as_deref(), &self.given) {
             (Some(Variants::Roots(_)), _) => Some(Labelling::Rooted.name()),
@@ -131,7 +132,7 @@ impl Selection {
         }
     }
 
-    /// The class, if all of one is covered.
+    /// The class of graphs, if the question covers a whole class.
     pub fn class(&self) -> Option<Class> {
         match self.given {
             Given::Class(class, ..) if self.cover.is_none() => Some(class),

@@ -16,9 +16,9 @@ use crate::{Class, Cover, Graph, Labelling, Numbering, Reading, Selection, edges
 /// What `--graph` gives, with `--root` and `--numbering`.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Source {
-    /// What results call it.
+    /// The name under which results show these graphs.
     pub name: String,
-    /// What was read, if it is a file.
+    /// A summary of what was read, if the graphs came from a file.
     pub reading: Option<Reading>,
     content: Content,
     /// What the graphs settle of their own numbering.
@@ -88,7 +88,7 @@ impl Source {
         Self::new(class.name(), Content::Class(class))
     }
 
-    /// One graph.
+    /// A single graph, which results call `name`.
     pub fn one(name: &str, graph: Graph) -> Self {
         Self::new(name, Content::One(graph.into()))
     }
@@ -105,7 +105,7 @@ impl Source {
         Ok(Self { written, has_root, ..Self::new(name, Content::List(list.into())) })
     }
 
-    /// The same graphs, each with the node called `root` as its node 0.
+    /// Makes the node called `root` machine 0 in each graph, as `--root` does.
     pub fn rooted_at(self, root: &str) -> Result<Self, Error> {
         // To move the root changes the other numbers too, in a way that the user has not written.
         let stays = self.written == Settled::Everything && self.is_root(root);
@@ -133,22 +133,22 @@ impl Source {
         }
     }
 
-    /// The same graphs, whose nodes have only happened to be called 0 to n - 1.
+    /// Treats the names 0 to n - 1 as mere names, so that they do not settle the numbering.
     pub fn unnumbered(self) -> Self {
         Self { written: if self.has_root { Settled::Root } else { Settled::Nothing }, ..self }
     }
 
-    /// The same graphs, numbered in this way.
+    /// Chooses which numberings a question covers, as `--numbering` does.
     pub fn numbering(self, numbering: Numbering) -> Self {
         Self { is_given: Some(numbering == Numbering::Given), ..self }
     }
 
-    /// The same graphs as they come, unless every numbering was asked for.
+    /// Takes each graph in its given numbering, unless every numbering was asked for.
     pub fn given_by_default(self) -> Self {
         Self { is_given: self.is_given.or(Some(true)), ..self }
     }
 
-    /// The same graphs, of which a question covers this much again.
+    /// Makes a question cover the roots or numberings that `cover` names, as an earlier result did.
     pub fn covering(self, cover: Cover) -> Self {
         let has_root = cover == Cover::EveryNumberingWithRoot;
         Self { is_given: Some(!cover.renumbers()), has_root, ..self }

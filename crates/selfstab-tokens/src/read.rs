@@ -72,14 +72,14 @@ impl Problem {
         if text.lines().any(opens_json) { from_json(&text) } else { crate::lines::problem(&text) }
     }
 
-    /// Reads a file of either kind.
+    /// Reads a problem from a file, which holds JSON or text as for [`parse`](Self::parse).
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
         open(path.as_ref(), Self::parse)
     }
 }
 
 impl System {
-    /// Reads JSON.
+    /// Reads a token system from JSON text.
     pub fn parse(text: &str) -> Result<Self, Error> {
         let file: SystemFile = json(&normalized(text)?)?;
         let plain = |it: TypeEntry| (it.copies.0, it.demands.iter().map(|it| it.0).collect());
@@ -87,7 +87,7 @@ impl System {
         Ok(Self { names: file.names.map(checked_names).transpose()?, ..system })
     }
 
-    /// Reads a JSON file.
+    /// Reads a token system from a JSON file.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
         open(path.as_ref(), Self::parse)
     }

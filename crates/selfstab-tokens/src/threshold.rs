@@ -86,7 +86,7 @@ impl Threshold {
         self.least().map(|least| &least.demands[..])
     }
 
-    /// The proof that there are no labels.
+    /// A trade, which proves that the problem is not a threshold hypergraph, if it is not.
     pub fn trade(&self) -> Option<Trade> {
         let Answer::Trade(trade) = &self.answer else { return None };
         Some(trade.clone())

@@ -25,7 +25,7 @@ impl Trade {
         listed(&self.excluded)
     }
 
-    /// The allowed sets, likewise.
+    /// The allowed sets, each with the number of times that it is taken.
     pub fn allowed(&self) -> Vec<(Vec<usize>, u64)> {
         listed(&self.allowed)
     }

@@ -106,7 +106,7 @@ impl Progress<'_> {
         self.subject
     }
 
-    /// What is being done to it.
+    /// The stage that the work on the [subject](Self::subject) has reached, in words.
     pub fn phase(&self) -> &str {
         self.phase
     }

@@ -12,7 +12,7 @@ pub struct Memo<K, V> {
 }
 
 impl<K: Hash + Eq, V> Memo<K, V> {
-    /// An empty one.
+    /// An empty memo, whose memory counts against `budget`.
     pub fn new(budget: &Budget) -> Result<Self, Limit> {
         Ok(Self { map: FastMap::default(), memory: budget.reserve(0)?, budget: budget.clone() })
     }
@@ -42,7 +42,7 @@ impl<K: Hash + Eq, V> Memo<K, V> {
         self.map.len()
     }
 
-    /// Forgets them all.
+    /// Forgets every result.
     pub fn clear(&mut self) {
         self.map.clear();
     }

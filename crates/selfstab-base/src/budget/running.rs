@@ -63,34 +63,34 @@ impl Budget {
         }
     }
 
-    /// The same budget, which also stops after `timeout` from now.
+    /// A copy of this budget that also stops once `timeout` has passed from now.
     #[must_use]
     pub fn within(&self, timeout: Duration) -> Self {
         let deadline = [self.deadline, Instant::now().checked_add(timeout)];
         Self { deadline: deadline.into_iter().flatten().min(), ..self.clone() }
     }
 
-    /// The same budget, which also stops at the deadline of `other`.
+    /// A copy of this budget that also stops at the deadline of `other`.
     #[must_use]
     pub fn until(&self, other: &Self) -> Self {
         Self { deadline: self.deadline.into_iter().chain(other.deadline).min(), ..self.clone() }
     }
 
-    /// The same budget, whose progress reports also name `subject`.
+    /// A copy of this budget whose progress reports also name `subject`.
     #[must_use]
     pub fn about(&self, subject: &str) -> Self {
         let subject = format!("{} {subject}", self.subject);
         Self { subject: subject.trim_start().into(), ..self.clone() }
     }
 
-    /// The same budget, which reports no progress.
+    /// A copy of this budget that reports no progress.
     #[must_use]
     pub fn quiet(&self) -> Self {
         Self { is_quiet: true, ..self.clone() }
     }
 
-    /// The same budget, with a new count of its [work](crate::Work). Past `allowance` it stops as
-    /// it does at a deadline.
+    /// A copy of this budget that counts its [work](crate::Work) from zero. Past `allowance` it
+    /// stops as it does at a deadline.
     #[must_use]
     pub fn metered(&self, allowance: u64) -> Self {
         Self { meter: Some(Arc::new(Meter { spent: 0.into(), allowance })), ..self.clone() }
@@ -116,7 +116,7 @@ impl Budget {
         self.meter.as_ref().map_or(0, |meter| meter.spent.load(Ordering::Relaxed))
     }
 
-    /// The work that it may do in all.
+    /// The total work that a [metered](Self::metered) budget allows. Any other allows `u64::MAX`.
     pub fn allowance(&self) -> u64 {
         self.meter.as_ref().map_or(u64::MAX, |meter| meter.allowance)
     }
@@ -210,7 +210,7 @@ impl Budget {
         if early.deadline != self.deadline { early.poll() } else { Ok(()) }
     }
 
-    /// The same budget, which stops in time for a result with so many values to be printed.
+    /// A copy of this budget that stops early enough to print a result of this many `values`.
     #[must_use]
     pub fn ending_before_result(&self, values: u64) -> Self {
         self.sooner_by(
@@ -219,7 +219,7 @@ impl Budget {
         )
     }
 
-    /// The same budget, which stops so much sooner.
+    /// A copy of this budget whose deadline, if it has one, is earlier by `time`.
     #[must_use]
     pub fn sooner_by(&self, time: Duration) -> Self {
         let deadline = self.deadline.map(|it| it.checked_sub(time).unwrap_or_else(Instant::now));

@@ -7,7 +7,7 @@ use std::sync::atomic::AtomicU64;
 pub struct Work;
 
 impl Work {
-    /// About a second's worth.
+    /// The work that takes about a second.
     pub const SECOND: u64 = 1_000_000_000;
     /// Setting up one instance, however small.
     pub const INSTANCE: u64 = 50_000;

@@ -29,12 +29,12 @@ class Algorithm:
 
     @property
     def name(self) -> str:
-        """What results call it."""
+        """The name under which results show the algorithm."""
         return self._native.name()
 
     @property
     def source(self) -> str:
-        """Its `.stab` text."""
+        """The text of the algorithm, as in a `.stab` file."""
         return self._native.source()
 
     @property

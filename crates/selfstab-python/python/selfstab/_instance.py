@@ -26,7 +26,7 @@ class Step(NamedTuple):
 class Instance:
     """An algorithm with its parameters fixed, under one demon. It evaluates the rules directly.
 
-    A state has an entry for each machine, as in a trace. The limits hold for each call anew.
+    A state has an entry for each machine, as in a trace. The limits apply to each call alone.
 
     >>> ring = Instance("dijkstra-k", n=3, k=3)
     >>> ring.privileged([0, 1, 2]), ring.is_legal([0, 1, 2])
@@ -66,7 +66,7 @@ class Instance:
         return map(json.loads, _native.States(self._request.afresh()))
 
     def privileged(self, state: str | Iterable[Any]) -> list[int]:
-        """The machines that can move in `state`, rising."""
+        """The machines that can move in `state`, in rising order."""
         return self._native.privileged(state_text(state))
 
     def is_legal(self, state: str | Iterable[Any]) -> bool:

@@ -19,9 +19,9 @@ if TYPE_CHECKING:
 class Trace(Document):
     """A run: `states` has an entry for each state, and `moves` one for each step between them.
 
-    A cycle's last state is its first with `shift` added to the `shifted` variables. After a stem,
-    that first is state `cycle_from`. Faults have made state 0 from the legal state `origin`, in
-    the machines `corrupted`.
+    A cycle's last state is its first with `shift` added to the `shifted` variables. If some steps
+    lead up to the cycle, it begins at state `cycle_from`. Under a bound on the faults, state 0 is
+    the legal state `origin` with the machines `corrupted` changed.
     """
 
     variables: list[str]
@@ -145,7 +145,7 @@ class Check(Answer):
 
 
 class Proof(Check):
-    """Whether every size stabilizes. One that fails is the `Check` of the least size that does."""
+    """Whether every size stabilizes. If not, it has the fields of the least failing `Check`."""
 
     _kind = "proof"
     _headline = ("demon", "verdict", "from_n", "violation", "checked_to")
@@ -180,7 +180,7 @@ class Time(Check):
 
     @property
     def runs(self) -> dict[str, Trace | None]:
-        """For each unit, such as "steps": a run that takes the worst time."""
+        """For each measure, such as "steps": a run that takes the worst time."""
         runs = self._fields["runs"]
         return {unit: Trace(self, unit) if run else None for unit, run in runs.items()}
 

@@ -80,13 +80,20 @@ def check(
     system: Mapping[str, Any] | Result | Path,
     **limits: Unpack[Limits],
 ) -> Result:
-    """Whether `system` `enforces` the problem, or a set `wrongly_admitted` or `wrongly_blocked`."""
+    """Decides whether `system` admits exactly the sets of processes that the problem allows.
+
+    If not, `enforces` is false, and `wrongly_admitted` or `wrongly_blocked` has a set at fault.
+    """
     with limited(limits) as native:
         return Result(_read(_native.Problem, problem).check(_read(_native.System, system), native))
 
 
 def threshold(problem: Mapping[str, Any] | Path, **limits: Unpack[Limits]) -> Result:
-    """The least `separator` with its `labels`, or a `trade` that proves there are none."""
+    """Decides whether a single type of token can enforce the problem.
+
+    If so, `separator` is the least number of tokens, and `labels` has what each process demands.
+    If not, `trade` proves that.
+    """
     with limited(limits) as native:
         return Result(_read(_native.Problem, problem).threshold(native))
 
@@ -133,7 +140,7 @@ def readers_writers_problem(readers: int, writers: int) -> dict[str, Any]:
 
 
 def l_exclusion_problem(n: int, l: int) -> dict[str, Any]:
-    """At most l of n processes at once."""
+    """The problem of l-exclusion: at most l of n processes may be active at once."""
     return _as_dictionary(_native.Problem.l_exclusion(count("n", n), count("l", l)))
 
 

@@ -16,14 +16,14 @@ use crate::Format;
 pub enum Cell {
     /// Digits, of any length, with or without a sign.
     Number(String),
-    /// Anything else.
+    /// Any content that is not a number.
     Text(String),
-    /// Nothing.
+    /// An entry that is left blank.
     Empty,
 }
 
 impl Cell {
-    /// What it shows.
+    /// The text that the entry shows.
     pub fn text(&self) -> &str {
         match self {
             Self::Number(text) | Self::Text(text) => text,

@@ -19,7 +19,7 @@ const VERDICTS: [(Option<bool>, Mark, &str); 3] = [
 
 /// A table's verdicts, ready to draw.
 pub struct Verdicts {
-    /// What stands above the picture.
+    /// The title above the picture.
     pub title: String,
     /// The name of the horizontal axis.
     pub x_label: String,

@@ -61,7 +61,7 @@ pub struct Move {
 }
 
 impl Move {
-    /// Who moved.
+    /// The number of the machine that moved.
     pub fn machine(&self) -> usize {
         self.machine
     }
@@ -127,7 +127,7 @@ pub fn annotate(
     })
 }
 
-/// Says what `trace` is a run of.
+/// Gives `trace` a title, which names the instance that it is a run of.
 pub fn entitle(trace: &mut Trace, title: String) {
     trace.title = title;
 }
@@ -163,7 +163,8 @@ impl Trace {
         self.values(state, machine, variable)[0]
     }
 
-    /// The same, or of a link variable its values by rising neighbour.
+    /// All values of one machine's variable in a state. A link variable has one for each neighbour,
+    /// in rising order of the neighbours, and any other variable has just one.
     pub fn values(&self, state: usize, machine: usize, variable: usize) -> &[i64] {
         &self.states[state][self.layout.place(machine, variable)]
     }
@@ -173,7 +174,7 @@ impl Trace {
         self.layout.declarations[variable].show(value)
     }
 
-    /// The machines that can move in a state, rising.
+    /// The machines that can move in a state, in rising order.
     pub fn privileged(&self, state: usize) -> &[usize] {
         &self.privileged[state]
     }

@@ -29,9 +29,9 @@ use crate::{Problem, Set, System, TokenType};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Objective {
-    /// Types of token.
+    /// The number of types of token.
     Types,
-    /// Tokens, copies included.
+    /// The number of tokens, counting every copy of each type.
     Tokens,
 }
 

@@ -21,7 +21,7 @@ pub enum Unlock {
     /// After the member has left the room, as in the paper.
     #[default]
     AfterLeaving,
-    /// While it is still in the room.
+    /// While the member is still in the room, which is its critical section.
     BeforeLeaving,
 }
 
