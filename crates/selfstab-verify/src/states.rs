@@ -4,7 +4,7 @@
 //! is the one in which the first shifted variable has its least value.
 
 use selfstab_base::{Budget, Limit, Reservation};
-use selfstab_state::{Demon, Domain, Liveness, Protocol, Scheduler, Shift, Signs, State};
+use selfstab_state::{Choice, Demon, Domain, Liveness, Protocol, Scheduler, Shift, Signs, State};
 
 use crate::error::ensure;
 use crate::ranking::{RankedStep, Space, for_each_state};
@@ -206,28 +206,27 @@ impl<'a> States<'a> {
         self.protocol.describe(&self.state(index))
     }
 
-    /// Calls `visit` with the target and the movers of every step from the state `from`.
+    /// Calls `visit` with the target and the moves of every step from the state `from`.
     fn steps(
         &self,
         from: usize,
-        mut visit: impl FnMut(usize, &[usize]),
+        mut visit: impl FnMut(usize, &[(usize, &Choice)]),
     ) -> Result<(), VerifyError> {
         let (protocol, state) = (self.protocol, self.state(from));
         let (scheduler, options) = (Scheduler::of(self.demon), protocol.all_choices(&state)?);
         if !scheduler.is_single() && scheduler.most_choices(&options) > MAX_CHOICES {
             return Err(Limit::Size("a ranking covers at most 2^20 steps from one state").into());
         }
-        let (mut next, mut movers, mut listed) = (state.clone(), Vec::new(), 0);
+        let (mut next, mut listed) = (state.clone(), 0_u64);
         scheduler.for_each_choice(protocol, &options, |moves| {
             next.copy_from_slice(&state);
-            movers.clear();
+
             for &(machine, choice) in moves {
                 protocol.apply(machine, choice, &mut next);
-                movers.push(machine);
             }
-            visit(self.index(&next), &movers);
+            visit(self.index(&next), moves);
             listed += 1;
-            if listed % 1024 == 0 { Ok(self.budget.poll()?) } else { Ok(()) }
+            if listed.is_multiple_of(1024) { Ok(self.budget.poll()?) } else { Ok(()) }
         })
     }
 }
@@ -248,8 +247,8 @@ impl Space for Convergence<'_> {
         if class == Class::Excluded || (class == Class::Legal && !self.silent) {
             return Ok(());
         }
-        self.states.steps(from, |to, movers| {
-            let fall = if self.unit == Unit::Moves { movers.len() as u32 } else { 1 };
+        self.states.steps(from, |to, moves| {
+            let fall = if self.unit == Unit::Moves { moves.len() as u32 } else { 1 };
             visit(RankedStep { to: (self.states.classes[to] == class).then_some(to), fall });
         })
     }
@@ -271,8 +270,8 @@ impl Space for Waiting<'_> {
 
     fn steps(&self, from: usize, visit: &mut dyn FnMut(RankedStep)) -> Result<(), VerifyError> {
         let legal = &self.states.legal;
-        self.states.steps(legal[from] as usize, |to, movers| {
-            if !movers.contains(&self.machine) {
+        self.states.steps(legal[from] as usize, |to, moves| {
+            if moves.iter().all(|&(mover, _)| mover != self.machine) {
                 visit(RankedStep { to: legal.binary_search(&(to as u32)).ok(), fall: 1 });
             }
         })
@@ -296,7 +295,12 @@ mod tests {
             assert_eq!(states.classes.len(), 256);
             for from in 0..256 {
                 let mut found = Vec::new();
-                let keep = |to, movers: &[usize]| found.push((movers.to_vec(), states.state(to)));
+                let keep = |to, moves: &[(usize, &Choice)]| {
+                    found.push((
+                        Vec::from_iter(moves.iter().map(|(mover, _)| *mover)),
+                        states.state(to),
+                    ))
+                };
                 states.steps(from, keep).unwrap();
                 let steps = protocol.steps(demon, &states.state(from)).unwrap().into_iter();
                 let mut expected: Vec<(Vec<usize>, State)> = steps
