@@ -6,6 +6,8 @@
 //! Invariant: floating point only chooses the tiers, by operations that IEEE 754 rounds alike on
 //! every machine.
 
+use std::sync::OnceLock;
+
 use selfstab_base::{Budget, Limit};
 
 use super::walks::{Account, Stretch, ratio, worst_stretch};
@@ -78,16 +80,19 @@ impl Walks {
             let survey = self.survey();
             self.descend(&survey, 1.0 - self.round as f64 / rounds as f64);
             self.round += 1;
-            if self.best().is_none_or(|(least, _)| survey.stable_from < least) {
-                self.best = Some((survey.stable_from, survey.tiers));
+            let found = stable_from(self.ring, survey.range);
+            if self.best().is_none_or(|(least, _)| found < least) {
+                self.best = Some((found, survey.tiers));
             }
         }
         Ok(())
     }
 
-    /// The bound of the first round, which has the standard tiers.
+    /// The bound of the first round, which has the standard tiers. A table that is out of time asks
+    /// this for every cell that it has left, so the range is remembered for each N.
     pub(super) fn unfitted(self) -> u64 {
-        self.survey().stable_from
+        static RANGES: [OnceLock<u64>; 2 * MAX_MACHINES] = [const { OnceLock::new() }; _];
+        stable_from(self.ring, *RANGES[self.widest].get_or_init(|| self.survey().range))
     }
 
     fn survey(&self) -> Survey {
@@ -99,7 +104,7 @@ impl Walks {
         };
         let worst: Vec<_> = (1..=self.widest).map(judged).collect();
         let range = worst.iter().map(|(_, (phi, births))| phi / births).fold(0, i64::max);
-        Survey { stable_from: stable_from(self.ring, range as u64), tiers, accounts, worst }
+        Survey { range: range as u64, tiers, accounts, worst }
     }
 
     /// One step down the soft maximum of the ratios. `left` is the share of the rounds to come.
@@ -134,7 +139,8 @@ impl Walks {
 
 /// What the tiers of one round give.
 struct Survey {
-    stable_from: u64,
+    /// Some probe of every pattern covers at most this.
+    range: u64,
     tiers: Vec<Tier>,
     accounts: Vec<Account>,
     /// For each length, the worst stretch and its ratio.
