@@ -16,9 +16,10 @@ use crate::results::stored_values;
 pub const SHORT_REACH: [[i64; 2]; 8] =
     [[12, 12], [20, 16], [12, 12], [2, 2], [2, 2], [2, 2], [2, 2], [2, 2]];
 
-/// The same for the long run. It goes as far as Coq takes less than a minute for a value.
+/// The same for the long run. Coq takes less than a minute for each value, and as a rule twice as
+/// long for each further machine.
 pub const LONG_REACH: [[i64; 2]; 8] =
-    [[16, 16], [20, 16], [14, 14], [12, 12], [11, 11], [11, 11], [10, 10], [10, 10]];
+    [[21, 21], [21, 20], [19, 19], [18, 15], [17, 14], [16, 13], [15, 14], [15, 13]];
 
 const ABOUT: &str = "Exact values of K(n, l). The checker gets the product's potential (whether probes \
                      coast, the weights, how far the charges go, and the tree), and then its cycle \
