@@ -10,5 +10,5 @@ pub mod text;
 
 pub use budget::*;
 pub use error::{Error, ErrorKind, Fail};
-pub use names::{Named, Sealed, did_you_mean, unknown};
+pub use names::{Named, Sealed, by_name, did_you_mean, unknown};
 pub use quantities::{parse_duration, parse_memory};

@@ -32,6 +32,23 @@ pub trait Named: Copy + Sealed + 'static {
     }
 }
 
+/// For `#[serde(with = "by_name")]`: a setting as its name. Public types implement no serde trait.
+pub mod by_name {
+    use serde::{Deserialize, Deserializer, Serializer};
+
+    use super::Named;
+
+    /// Writes the name of `choice`.
+    pub fn serialize<T: Named, S: Serializer>(choice: &T, to: S) -> Result<S::Ok, S::Error> {
+        to.serialize_str(choice.name())
+    }
+
+    /// Reads a name.
+    pub fn deserialize<'de, T: Named, D: Deserializer<'de>>(from: D) -> Result<T, D::Error> {
+        T::parse(&String::deserialize(from)?).map_err(serde::de::Error::custom)
+    }
+}
+
 /// Keeps [`Named`] to selfstab's own types, since the public crate does not export this.
 pub trait Sealed {}
 

@@ -3,91 +3,31 @@
 //! Neither knows of fairness, and neither need: for k > l every machine moves on every cycle of
 //! such a ring, so every cycle is fair.
 
-use std::any::Any;
-use std::ops::RangeInclusive;
+use std::cell::RefCell;
+use std::rc::Rc;
 
-use selfstab_base::{Budget, Error, Fail, Limit};
-use selfstab_engine::{Cost, Decided, Engine, Member, Problem, Query, Solver, Task};
+use selfstab_base::{Error, Fail, Limit};
+use selfstab_engine::{Cost, Decided, Engine, Problem, Query, Solver, Task};
 use selfstab_lang::Program;
 use selfstab_state::replay::Replay;
 use selfstab_state::{Basis, Counterexample, Features, Notion, Shift};
 
 use crate::window::{self, Window};
-use crate::{Algorithm, GapRing, recognise, report_bounds, witness};
+use crate::{GapRing, recognise, witness};
 
 /// Solves the instances of one program by the window method.
 pub struct WindowMethod {
-    is_verbatim: bool,
-    family: Option<Family>,
+    pub is_verbatim: bool,
+    pub notes: Rc<RefCell<Notes>>,
+}
+
+/// What passes between the solver of single instances and the search through all k.
+#[derive(Default)]
+pub struct Notes {
     /// The proof by patterns, if any, of the last instance that was asked about alone.
-    latest: Option<window::PatternProof>,
-}
-
-/// The work that all k share, where a program is one ring for every k.
-struct Family {
-    /// The ring that is asked about. The window's may have a stronger demon.
-    ring: GapRing,
-    window: Window,
-    /// On a ring too long to search, the k that fail by the run lemma, once they are known.
-    covered: Option<Vec<RangeInclusive<u64>>>,
-    /// How the search for the least k from which all stabilize ended, once there has been one.
-    lowered: Option<Result<(), Error>>,
+    pub latest: Option<window::PatternProof>,
     /// The latest k that was too large to search, and why.
-    too_large: Option<(u64, Limit)>,
-}
-
-impl WindowMethod {
-    /// For instances of `program` that are asked about one by one.
-    pub fn new(program: &Program) -> Self {
-        Self { is_verbatim: recognise::verbatim(program).is_some(), family: None, latest: None }
-    }
-
-    /// For a search through the values of k, all of which give `ring`.
-    #[must_use]
-    pub fn for_every_k(self, ring: GapRing, budget: &Budget) -> Self {
-        let window = Window::new(ring.clone().under_covering_demon(), budget).ok();
-        Self {
-            family: window.map(|window| Family {
-                ring,
-                window,
-                covered: None,
-                lowered: None,
-                too_large: None,
-            }),
-            ..self
-        }
-    }
-}
-
-impl Family {
-    /// Before the first hard k the answer is narrowed from above, so that a limit leaves a short
-    /// interval. The report's lower bound is a guess at where those start, and decides nothing.
-    fn decide(&mut self, k: u64, budget: &Budget) -> Result<(Basis, bool), Error> {
-        let report = self.ring.report();
-        if let Some(ring) =
-            report.filter(|it| it.algorithm == Algorithm::Three && it.n > window::MAX_SEARCHED)
-        {
-            if self.covered.is_none() {
-                self.covered = Some(witness::covered(ring, budget)?);
-            }
-            let covered = self.covered.as_deref().unwrap_or_default();
-            if covered.iter().any(|range| range.contains(&k)) {
-                return Ok((Basis::Lemma, false));
-            }
-        }
-        let may_be_hard = report.and_then(report_bounds).is_none_or(|bounds| k >= bounds.lower);
-        if self.lowered.is_none() && k < self.window.proved_from() && may_be_hard {
-            if report.and_then(|ring| witness::constructed_cycle(ring, k, budget)).is_some() {
-                return Ok((Basis::Construction, false));
-            }
-            self.lower().or_else(|error| error.into_limit().map(drop))?;
-        }
-        self.window.decide(k).map(|it| (it.basis, it.counterexample.is_none()))
-    }
-
-    fn lower(&mut self) -> Result<(), Error> {
-        self.lowered.get_or_insert_with(|| self.window.stable_from().map(drop)).clone()
-    }
+    pub too_large: Option<(u64, Limit)>,
 }
 
 impl Solver for WindowMethod {
@@ -124,44 +64,14 @@ impl Solver for WindowMethod {
     fn decide(&mut self, task: &mut Task<'_>) -> Result<Decided, Error> {
         let ((ring, k), problem) = (recognised(task)?, task.problem);
         task.shift = Shift::new(problem.protocol, vec![0]);
-        if let Some((_, limit)) =
-            self.family.as_ref().and_then(|it| it.too_large).filter(|it| it.0 == k)
-        {
+        if let Some((_, limit)) = self.notes.borrow().too_large.filter(|&(known, _)| known == k) {
             return Err(limit.into());
         }
         let mut window = Window::new(ring, problem.budget)?;
         let Decided { basis, counterexample } = window.decide(k)?;
-        self.latest = window.proof().cloned();
+        self.notes.borrow_mut().latest = window.proof().cloned();
         let own = counterexample.map(|cycle| in_own_rules(cycle, problem, self.is_verbatim));
         Ok(Decided { basis, counterexample: own.transpose()? })
-    }
-
-    fn decide_member(&mut self, value: i64, budget: &Budget) -> Result<Option<Member>, Error> {
-        let (engine, k) = (self.name(), value.try_into().unwrap_or(0));
-        let Some(family) = self.family.as_mut().filter(|it| window::covers(&it.ring, k)) else {
-            return Ok(None);
-        };
-        match family.decide(k, budget) {
-            Ok((basis, stabilizes)) => Ok(Some(Member { stabilizes, basis, engine })),
-            // The portfolio then asks again, with the rules, and may turn to another solver.
-            Err(error) if matches!(error.limit(), Some(Limit::Size(_) | Limit::Memory { .. })) => {
-                family.too_large = error.limit().map(|limit| (k, limit));
-                Ok(None)
-            }
-            Err(error) => Err(error),
-        }
-    }
-
-    fn stable_from(&self) -> Option<i64> {
-        self.family.as_ref().and_then(|family| family.window.proved_from().try_into().ok())
-    }
-
-    fn evidence(&self) -> Option<&dyn Any> {
-        Some(self.family.as_ref().map_or(self.latest.as_ref(), |it| it.window.proof())?)
-    }
-
-    fn lower_stable_from(&mut self) -> Result<(), Error> {
-        self.family.as_mut().map_or(Ok(()), Family::lower)
     }
 }
 

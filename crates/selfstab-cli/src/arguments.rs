@@ -25,7 +25,7 @@ pub struct Subject {
     #[arg(short, allow_negative_numbers = true)]
     n: Option<String>,
 
-    /// The number of privileges allowed at once
+    /// The parameter l: in l-exclusion, the number of privileges allowed at once
     #[arg(short, allow_negative_numbers = true)]
     l: Option<String>,
 
@@ -106,7 +106,7 @@ pub struct Sense {
 #[derive(clap::Args)]
 pub struct Model {
     /// Who moves in a step: one privileged machine, any of them, all, or any but neighbours
-    #[arg(long, default_value_t, value_parser = named::<Demon>())]
+    #[arg(long, visible_alias = "daemon", default_value_t, value_parser = named::<Demon>())]
     pub demon: Demon,
 
     /// Whether a machine that stays (weak) or keeps becoming (strong) privileged must move
@@ -247,9 +247,9 @@ pub struct Search {
 }
 
 impl Search {
-    /// The options that these flags stand for.
-    pub fn options(&self, console: &Console) -> Options {
-        self.method.apply(self.model.apply(self.common.options(console)))
+    /// The options that these flags stand for, but for the limits.
+    pub fn options(&self) -> Options {
+        self.method.apply(self.model.apply(Options::new()))
     }
 }
 
@@ -259,6 +259,12 @@ pub struct Output {
     /// How to write the result
     #[arg(long, default_value_t, value_parser = named::<Format>(), help_heading = "Output")]
     pub format: Format,
+}
+
+/// Keeps these shared flags out of the help of a command that has no use for them. If they are given
+/// anyway, the library says why they do not apply.
+pub fn hiding(flags: &'static [&'static str]) -> impl FnMut(clap::Arg) -> clap::Arg {
+    |flag| if flags.contains(&flag.get_id().as_str()) { flag.hide(true) } else { flag }
 }
 
 /// The parser of a setting that is chosen by name. It lists the names in the help.

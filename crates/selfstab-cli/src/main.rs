@@ -26,6 +26,9 @@ Examples:
   selfstab table alg3 -n 3..10 -l 2,3      the same for many sizes
   selfstab list alg3 > mine.stab           a file to start your own algorithm from
 
+The 1993 report is \"Self-Stabilizing l-Exclusion Algorithms\", by Flatebo, Datta and Schoone. Its
+algorithms are built in as alg1, alg1-prime, alg2 and alg3.
+
 Exit status: 0 stabilizes, valid or done; 1 fails or invalid; 2 bad input; 3 undecided at a limit;
 130 and 143 on SIGINT and SIGTERM, after printing what is finished.";
 

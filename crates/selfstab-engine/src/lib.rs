@@ -34,5 +34,5 @@ mod words;
 pub use model::Census;
 pub use portfolio::{Estimate, Finding, Portfolio};
 pub use problem::{Problem, Query, Shortcuts, Starts};
-pub use solver::{Cost, Decided, Engine, Member, Solver, Task};
+pub use solver::{Cost, Decided, Engine, Solver, Task};
 pub use thresholds::Thresholds;

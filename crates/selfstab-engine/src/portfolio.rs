@@ -7,12 +7,12 @@
 
 use std::collections::BTreeSet;
 
-use selfstab_base::{Budget, Error, Fail, Limit};
+use selfstab_base::{Error, Fail, Limit};
 use selfstab_state::{Basis, Scheduler, Shift, Stabilization, TimeUnit, Verdict, Worst};
 
 use crate::general::{BitSets, Diagrams};
 use crate::small::WordSets;
-use crate::{Census, Cost, Decided, Engine, Member, Problem, Query, Solver, Starts, Task};
+use crate::{Census, Cost, Decided, Engine, Problem, Query, Solver, Starts, Task};
 
 /// A verdict, and how it was reached.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -105,8 +105,7 @@ impl Portfolio {
 
     /// The names of the solvers on which any answer so far rests.
     pub fn used(&self) -> impl Iterator<Item = &'static str> {
-        let provers = self.solvers.iter().filter(|solver| solver.stable_from().is_some());
-        provers.map(|solver| solver.name()).chain(self.answered.iter().copied())
+        self.answered.iter().copied()
     }
 
     /// Counts the general solvers among those [used](Self::used), for answers that other portfolios gave.
@@ -174,30 +173,6 @@ impl Portfolio {
             times.push((unit, worst));
         }
         Ok((finding, times))
-    }
-
-    /// During a search through a parameter: the verdict for this value of it, if a solver that knows
-    /// the whole family can give that without the instance being built.
-    pub fn decide_member(&mut self, value: i64, budget: &Budget) -> Result<Option<Member>, Error> {
-        self.solvers
-            .iter_mut()
-            .find_map(|it| it.decide_member(value, budget).transpose())
-            .transpose()
-    }
-
-    /// The value from which some solver has proved all members of its family to stabilize.
-    pub fn stable_from(&self) -> Option<i64> {
-        self.solvers.iter().filter_map(|solver| solver.stable_from()).min()
-    }
-
-    /// What some solver has kept of its proof of [`stable_from`](Self::stable_from), if that is a `T`.
-    pub fn evidence<T: 'static>(&self) -> Option<&T> {
-        self.solvers.iter().find_map(|solver| solver.evidence()?.downcast_ref())
-    }
-
-    /// Searches, to bring [`stable_from`](Self::stable_from) as low as it will go.
-    pub fn lower_stable_from(&mut self) -> Result<(), Error> {
-        self.solvers.iter_mut().try_for_each(|solver| solver.lower_stable_from())
     }
 
     /// How `query` about `problem` would be answered.
@@ -355,7 +330,7 @@ impl Portfolio {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use selfstab_base::ErrorKind;
+    use selfstab_base::{Budget, ErrorKind};
     use selfstab_state::{Demon, Features};
 
     /// A specialised solver that always ends with this error.

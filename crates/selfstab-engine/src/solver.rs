@@ -2,7 +2,7 @@
 
 use std::convert::Infallible;
 
-use selfstab_base::{Budget, Error, named};
+use selfstab_base::{Error, named};
 use selfstab_state::encoding::Encoding;
 use selfstab_state::{Basis, Counterexample, Feature, Features, Shift, TimeUnit, Worst};
 
@@ -131,17 +131,6 @@ pub struct Decided {
     pub counterexample: Option<Counterexample>,
 }
 
-/// A bare verdict on a member of a family.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Member {
-    /// Whether it stabilizes.
-    pub stabilizes: bool,
-    /// What that rests on.
-    pub basis: Basis,
-    /// The solver that found it.
-    pub engine: &'static str,
-}
-
 /// A method. It reports a limit as an error of that kind, which the portfolio makes "undecided".
 /// Any other error ends the inquiry, so that no defect can pass for a limit.
 pub trait Solver {
@@ -168,26 +157,5 @@ pub trait Solver {
     /// The worst time. It is asked only after a solver of times has found `task` to stabilize.
     fn worst(&mut self, _task: &mut Task<'_>, _unit: TimeUnit) -> Result<Worst, Error> {
         Err(selfstab_base::Fail::defect("a solver was asked for a time that it does not serve"))
-    }
-
-    /// For a solver of a whole family: the verdict on the member with this value, if it can give
-    /// one without that member's rules being unrolled.
-    fn decide_member(&mut self, _value: i64, _budget: &Budget) -> Result<Option<Member>, Error> {
-        Ok(None)
-    }
-
-    /// For a solver of a whole family: the value from which all members are proved to stabilize.
-    fn stable_from(&self) -> Option<i64> {
-        None
-    }
-
-    /// What it has kept of that proof, for a certificate.
-    fn evidence(&self) -> Option<&dyn std::any::Any> {
-        None
-    }
-
-    /// Searches, to bring [`stable_from`](Self::stable_from) as low as it will go.
-    fn lower_stable_from(&mut self) -> Result<(), Error> {
-        Ok(())
     }
 }

@@ -2,10 +2,10 @@
 
 use std::path::PathBuf;
 
+use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use selfstab::{
-    Demon, Engine, Error, ExportFormat, Fairness, MinK, Named, Options, Params, Scenario,
-    Stabilization, TimeUnit,
+    Ask, Error, ExportFormat, Format, MinK, Named, Options, Params, Scenario, TimeUnit,
 };
 
 use crate::error::Result;
@@ -84,22 +84,6 @@ impl Graphs {
     }
 }
 
-/// The options of a search, read from a dictionary.
-#[derive(FromPyObject)]
-#[pyo3(from_item_all)]
-struct Settings {
-    demon: String,
-    fairness: String,
-    stabilization: String,
-    faults: Option<usize>,
-    precision: Option<f64>,
-    exact: bool,
-    within: Option<u64>,
-    engine: String,
-    symmetry: bool,
-    every: bool,
-}
-
 /// An algorithm, its parameters, and the options of one call.
 #[pyclass(frozen, module = "selfstab._native")]
 pub struct Request {
@@ -116,33 +100,10 @@ impl Request {
         algorithm: &Algorithm,
         params: Vec<(String, String)>,
         graphs: Vec<Py<Graphs>>,
-        settings: Settings,
+        options: &str,
         limits: Py<Limits>,
     ) -> Result<Self> {
-        let Settings {
-            demon,
-            fairness,
-            stabilization,
-            faults,
-            precision,
-            exact,
-            within,
-            engine,
-            symmetry,
-            every,
-        } = settings;
-        let options = faults
-            .into_iter()
-            .fold(Options::new(), Options::faults)
-            .stabilization(Stabilization::parse(&stabilization)?)
-            .demon(Demon::parse(&demon)?)
-            .fairness(Fairness::parse(&fairness)?)
-            .engine(Engine::parse(&engine)?)
-            .every(every)
-            .symmetry(symmetry)
-            .limits(limits.get().inner.clone());
-        let options = precision.into_iter().fold(options.exact(exact), Options::precision);
-        let options = within.into_iter().fold(options, Options::within);
+        let options = Options::from_json(options)?.limits(limits.get().inner.clone());
         let params =
             params.into_iter().fold(Params::new(), |all, (name, text)| all.set(&name, text));
         let params = graphs.iter().map(|it| it.get().0.clone()).fold(params, Params::graph);
@@ -157,17 +118,20 @@ impl Request {
         Ok(Self { algorithm, params, options, limits: Py::new(py, limits)? })
     }
 
-    fn check(&self, py: Python<'_>) -> Result<String> {
-        Ok(self.ask(py, selfstab::check)?.to_json())
-    }
-
-    fn prove(&self, py: Python<'_>) -> Result<String> {
-        Ok(self.ask(py, selfstab::prove)?.to_json())
-    }
-
-    fn minimize(&self, py: Python<'_>, parameter: &str) -> Result<String> {
+    /// The document of the answer to the `command` of this name. `min-k` takes one of `names`, and `time` any.
+    #[pyo3(signature = (command, *names))]
+    fn answer(&self, py: Python<'_>, command: &str, names: Vec<String>) -> Result<String> {
+        let ask = match (command, &names[..]) {
+            ("check", []) => Ask::Verdict,
+            ("prove", []) => Ask::EveryN,
+            ("witness", []) => Ask::Witness,
+            ("min-k", [parameter]) => Ask::Least(parameter.clone()),
+            ("time", []) => Ask::Times(self.algorithm.usual_units().into()),
+            ("time", units) => Ask::Times(parse_all::<TimeUnit>(units)?),
+            _ => return Err(PyValueError::new_err("there is no such question").into()),
+        };
         self.ask(py, |algorithm, params, options| {
-            Ok(selfstab::minimize(algorithm, parameter, params, options)?.to_json())
+            Ok(selfstab::ask(algorithm, params, ask, options)?.render(Format::Json))
         })
     }
 
@@ -175,20 +139,6 @@ impl Request {
         self.ask(py, |algorithm, params, options| {
             MinK::from_json(document)?.certificate(algorithm, params, options)
         })
-    }
-
-    fn time(&self, py: Python<'_>, units: Option<Vec<String>>) -> Result<String> {
-        self.ask(py, |algorithm, params, options| {
-            let units = units.map_or_else(
-                || Ok(algorithm.usual_units().into()),
-                |it| parse_all::<TimeUnit>(&it),
-            )?;
-            Ok(selfstab::time(algorithm, params, &units, options)?.to_json())
-        })
-    }
-
-    fn witness(&self, py: Python<'_>) -> Result<String> {
-        Ok(self.ask(py, selfstab::witness)?.to_json())
     }
 
     fn export(&self, py: Python<'_>, to: &str) -> Result<String> {

@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 use std::io::{self, Write};
 use std::sync::{Mutex, PoisonError};
 
-use selfstab_base::{Error, Fail, Limit, Named};
+use selfstab_base::{Error, Fail, Limit, Named, by_name};
 use serde::de::{DeserializeOwned, Error as _};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::ser::Formatter;
@@ -74,13 +74,13 @@ pub struct Json<T>(pub T);
 
 impl<T: Named> Serialize for Json<T> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_str(self.0.name())
+        by_name::serialize(&self.0, serializer)
     }
 }
 
 impl<'de, T: Named> Deserialize<'de> for Json<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        T::parse(&String::deserialize(deserializer)?).map(Json).map_err(D::Error::custom)
+        by_name::deserialize(deserializer).map(Json)
     }
 }
 

@@ -1,6 +1,7 @@
 //! The senses in which a protocol can be asked to stabilize, and which of them go together.
 
-use selfstab_base::{Error, Fail, named};
+use selfstab_base::{Error, Fail, by_name, named};
+use serde::{Deserialize, Serialize};
 
 use crate::{Demon, Expr, Fairness, Liveness, Protocol, Scheduler};
 
@@ -24,14 +25,21 @@ named!(Stabilization, "stabilization", {
 }, from_name);
 
 /// The part of a question that is not in the file: which runs count, and what they have to do.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Notion {
     /// Which endless runs count.
+    #[serde(default, with = "by_name")]
     pub fairness: Fairness,
     /// What they have to do.
+    #[serde(default, with = "by_name", skip_serializing_if = "is_strong")]
     pub stabilization: Stabilization,
     /// Runs start only where at most this many machines differ from some legal state.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub faults: Option<usize>,
+}
+
+fn is_strong(stabilization: &Stabilization) -> bool {
+    *stabilization == Stabilization::Strong
 }
 
 impl From<Fairness> for Notion {

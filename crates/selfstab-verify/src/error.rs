@@ -1,6 +1,6 @@
 //! The three ways of not confirming a certificate.
 
-use selfstab_base::Limit;
+use selfstab_base::{Error, ErrorKind, Fail, Limit};
 use selfstab_state::replay::ReplayError;
 use selfstab_state::{EvalError, Feature};
 
@@ -57,6 +57,21 @@ pub(crate) fn ensure(holds: bool, cause: impl FnOnce() -> String) -> Result<(), 
 /// Refuses the certificate if its kind of evidence has not `admitted` every feature of the claim.
 pub(crate) fn ensure_covered(admitted: Result<(), Feature>) -> Result<(), VerifyError> {
     admitted.map_err(|feature| VerifyError::refused(format!("a ranking does not cover {feature}")))
+}
+
+/// For whoever makes a certificate, the checker's objection to it is a defect.
+impl From<VerifyError> for Error {
+    fn from(error: VerifyError) -> Self {
+        match error {
+            VerifyError::Limit(limit) => limit.into(),
+            cause => Self::new(
+                ErrorKind::Internal,
+                format!(
+                    "the result cannot be certified; if selfstab made it, that is a bug: {cause}"
+                ),
+            ),
+        }
+    }
 }
 
 impl From<EvalError> for VerifyError {

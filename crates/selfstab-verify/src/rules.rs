@@ -32,9 +32,13 @@ pub struct Rules {
 impl Rules {
     /// Reads `text`, which goes by `name`.
     pub fn new(name: &str, text: &str, demon: Demon) -> Result<Self, VerifyError> {
-        let program = Program::parse(text).map_err(bad_rules)?;
+        Ok(Self::of(name, Program::parse(text).map_err(bad_rules)?, demon))
+    }
+
+    /// The same for a text that has been read.
+    pub fn of(name: &str, program: Program, demon: Demon) -> Self {
         let built_in = catalogue::find(name).map(|entry| (entry.name(), entry.program()));
-        Ok(Self { program, demon, built_in, graph: None, of_graph: Params::new(), over: None })
+        Self { program, demon, built_in, graph: None, of_graph: Params::new(), over: None }
     }
 
     /// The same rules on a graph, with the parameters that come with it.

@@ -6,7 +6,7 @@ use selfstab_report::Format;
 use selfstab_report::page::{Grid, Page};
 use serde_json::json;
 
-use crate::Algorithm;
+use crate::question::{Algorithm, builtin_names};
 
 /// Every built-in algorithm.
 ///
@@ -20,14 +20,10 @@ pub struct Catalogue(Vec<Algorithm>);
 impl Catalogue {
     /// The catalogue of this release.
     pub fn new() -> Self {
-        Self(
-            crate::query::builtin_names()
-                .filter_map(|name| Algorithm::builtin(name).ok())
-                .collect(),
-        )
+        Self(builtin_names().filter_map(|name| Algorithm::builtin(name).ok()).collect())
     }
 
-    /// The algorithms, those of the 1993 report first.
+    /// The algorithms.
     pub fn algorithms(&self) -> &[Algorithm] {
         &self.0
     }

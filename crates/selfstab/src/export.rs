@@ -1,11 +1,11 @@
 //! An instance as input for other tools, so that a verdict can be checked elsewhere.
 
-use crate::query::{Instance, Settings};
 use selfstab_base::{Error, Fail, named};
 use selfstab_engine::Starts;
 use selfstab_lang::export::{Subject, dot, prism, promela, smv};
 
-use crate::{Algorithm, Options, Params};
+use crate::answer::Network;
+use crate::question::{Algorithm, Family, Options, Params};
 
 /// The language of another tool.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -40,23 +40,21 @@ pub fn export(
     format: ExportFormat,
     options: &Options,
 ) -> Result<String, Error> {
-    let (name, settings) = (algorithm.name(), Settings::of(options));
-    let instance = Instance::new(algorithm, params)?;
+    let name = algorithm.name();
+    let instance = Family::one_instance(algorithm, params)?;
     if instance.starts() != Starts::All {
         let cause = format!("{name} has unbounded values, and only finite models are exported");
         return Err(Error::unsupported(cause));
     }
-    let budget = settings.budget();
+    let budget = options.budget();
     let protocol = instance.protocol(&budget)?;
     // A term is written as its value, and again in the conditions under which it has none.
     budget.afford_result(2 * protocol.count_terms())?;
     let values = algorithm.parameters().map(|it| format!(", {it} = {}", instance.values[it]));
-    let graph = instance
-        .question(settings)
-        .network
-        .map_or(String::new(), |it| format!(" {}", it.in_words()));
+    let graph = Network::of(&instance.bindings, instance.selection.as_ref());
+    let graph = graph.map_or(String::new(), |network| format!(" {}", network.in_words()));
     let title = format!("{name}{graph}{}", values.collect::<String>());
-    let subject = Subject { title, demon: settings.demon, notion: settings.notion };
+    let subject = Subject { title, demon: options.model.demon, notion: options.model.notion };
     match format {
         ExportFormat::Promela => promela(&protocol, &subject),
         ExportFormat::Prism => prism(&protocol, &subject),

@@ -1,11 +1,11 @@
 //! One instance's states and steps, for programs that ask their own questions.
 
-use crate::query::{Settings, Unrolled};
 use itertools::Itertools;
 use selfstab_base::{Error, Fail, Limit};
+use selfstab_report::Move;
 use selfstab_state::replay::Replay;
 
-use crate::{Algorithm, Move, Options, Params};
+use crate::question::{Algorithm, Family, Options, Params, Unrolled};
 
 /// The most steps that are listed from one state.
 const MAX_STEPS: u64 = 1 << 20;
@@ -31,7 +31,7 @@ const TUPLES_A_POLL: u64 = 64;
 /// ```
 pub struct Instance {
     protocol: Unrolled,
-    settings: Settings,
+    options: Options,
 }
 
 /// One choice of the demon, and the state that it leads to.
@@ -56,12 +56,10 @@ impl Step {
 impl Instance {
     /// Of `options`, it heeds the demon, and the limits, which hold for each call anew.
     pub fn new(algorithm: &Algorithm, params: &Params, options: &Options) -> Result<Self, Error> {
-        let settings = Settings::of(options).clone();
-        settings.refuse_refinement("an instance")?;
-        let protocol =
-            crate::query::Instance::new(algorithm, params)?.protocol(&settings.budget())?;
-        settings.notion.suits(&protocol, settings.demon)?;
-        Ok(Self { protocol, settings })
+        options.model.refuse_refinement("an instance")?;
+        let protocol = Family::one_instance(algorithm, params)?.protocol(&options.budget())?;
+        options.model.notion.suits(&protocol, options.model.demon)?;
+        Ok(Self { protocol, options: options.clone() })
     }
 
     /// How many machines there are.
@@ -73,7 +71,7 @@ impl Instance {
     ///
     /// The limits hold for the whole listing, from this call on. One that is met is the last item.
     pub fn states(&self) -> impl Iterator<Item = Result<Vec<i64>, Error>> + Send + Sync + use<> {
-        let (protocol, budget) = (self.protocol.clone(), self.settings.budget());
+        let (protocol, budget) = (self.protocol.clone(), self.options.budget());
         let allowed = move |(state, tried): (Vec<i64>, u64)| {
             if tried % TUPLES_A_POLL == 0 {
                 budget.progress("listing states", tried, None)?;
@@ -93,16 +91,16 @@ impl Instance {
 
     /// Whether `state` is legal. Under `legal always` this follows every run from it.
     pub fn is_legal(&self, state: &[i64]) -> Result<bool, Error> {
-        let budget = self.settings.budget();
-        let replay = Replay::new(&self.protocol, self.settings.demon, &budget);
+        let budget = self.options.budget();
+        let replay = Replay::new(&self.protocol, self.options.model.demon, &budget);
         Ok(replay.is_legal(self.checked(state)?)? == Some(true))
     }
 
     /// Every step that the demon can take from `state`, unless there may be over 2²⁰. Two steps
     /// may lead to the same state.
     pub fn successors(&self, state: &[i64]) -> Result<Vec<Step>, Error> {
-        let (protocol, demon) = (&*self.protocol, self.settings.demon);
-        let budget = self.settings.budget();
+        let (protocol, demon) = (&*self.protocol, self.options.model.demon);
+        let budget = self.options.budget();
         let most = protocol.most_steps(demon, self.checked(state)?)?;
         if most > MAX_STEPS {
             return Err(Limit::Size("at most 2²⁰ steps are listed from one state").into());

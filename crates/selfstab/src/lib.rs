@@ -10,6 +10,7 @@
 //! | [`table()`] | And for a whole range of parameters? | [`Table`] |
 //! | [`time()`] | How long can it take? | [`Time`] |
 //! | [`witness()`] | How large a k can be shown to fail? | [`Check`] |
+//! | [`ask()`] | Any of those about one family, chosen by an [`Ask`] | [`Answer`] |
 //! | [`verify()`] | Does this certificate hold? | [`Verification`] |
 //! | [`simulate()`] | What does one run look like? | [`Simulation`] |
 //! | [`Instance`] | What can happen in this state? | [`Step`]s |
@@ -31,35 +32,42 @@
 //! [`Format`], and rebuilt from its JSON. A search that runs into one of its [`Limits`] is not an
 //! [`Error`]: its result is undecided, and says what was proved before the [`Limit`].
 
+mod answer;
+mod ask;
 mod catalogue;
+mod certify;
+mod directory;
 mod export;
 mod instance;
+mod output;
 mod paper;
-mod query;
+mod question;
 mod simulate;
-mod sweep;
+mod store;
+mod table;
 pub mod tokens;
 mod verify;
 
-pub use crate::query::{
-    Algorithm, Check, Coverage, Estimate, Graph, Graphs, Numbering, Options, Params, Proof, Time,
-    Values, Verdict, Warning, WarningKind, WorstTime, check, prove, time, witness,
-};
-pub use crate::sweep::{
-    Blank, Guess, Job, Measure, MinK, MinKStatus, OutputFile, Plan, Row, Sweep, Table, min_k,
-    minimize, table,
-};
 pub use selfstab_base::{
     Cancel, Error, ErrorKind, Limit, Limits, Named, Progress, parse_duration, parse_memory,
 };
 pub use selfstab_engine::Engine;
+pub use selfstab_graph::Numbering;
 pub use selfstab_report::{Format, Move, Trace, VERSION};
 pub use selfstab_state::{Basis, Demon, Fairness, Property, Stabilization, TimeUnit, Violation};
 pub use selfstab_verify::diagrams::environment_for_ulimit;
 
+pub use crate::answer::{
+    Answer, Answer as Row, Blank, Check, Coverage, Estimate, Graph, MinK, MinKStatus, Proof, Time,
+    Verdict, Warning, WarningKind, WorstTime,
+};
+pub use crate::ask::{ask, check, min_k, minimize, prove, time, witness};
 pub use crate::catalogue::Catalogue;
 pub use crate::export::{ExportFormat, export};
 pub use crate::instance::{Instance, Step};
+pub use crate::output::OutputFile;
 pub use crate::paper::{Claim, Paper, paper};
+pub use crate::question::{Algorithm, Ask, Graphs, Measure, Options, Params, Values};
 pub use crate::simulate::{Scenario, Simulation, simulate};
+pub use crate::table::{Guess, Job, Plan, Sweep, Table, table};
 pub use crate::verify::{Verification, verify, verify_file};

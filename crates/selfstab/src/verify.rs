@@ -5,15 +5,16 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-use crate::query::{FinePrint, Warning, WarningRecord};
-use crate::sweep::{Heading, Holdings};
 use selfstab_base::{Budget, Error, Fail, Limit, Limits, text};
-use selfstab_report::json::Json;
+use selfstab_report::json::{self, Json};
 use selfstab_report::page::{Grid, Page};
-use selfstab_report::{Format, json, written};
+use selfstab_report::{Format, written};
 use selfstab_state::Property;
 use selfstab_verify::{Claim, Refusal, VerifyError};
 use serde::{Deserialize, Serialize};
+
+use crate::answer::{FinePrint, Warning, WarningRecord};
+use crate::directory::{Holdings, Topic};
 
 /// The longest file that is read.
 const MAX_FILE_BYTES: u64 = 1 << 30;
@@ -57,7 +58,8 @@ fn run_directory(directory: &Path, budget: &Budget) -> Result<Verification, Erro
     let files = std::fs::read_dir(directory)
         .and_then(|all| all.map(|entry| Ok(entry?.path())).collect::<Result<BTreeSet<_>, _>>())
         .map_err(|cause| Error::io(directory, &cause))?;
-    let (mut claims, mut headings, mut all) = (String::new(), BTreeMap::new(), Record::default());
+    let (mut claims, mut topics, mut all) =
+        (String::new(), BTreeMap::new(), VerificationRecord::default());
     for file in files.iter().filter(|file| file.extension() == Some("json".as_ref())) {
         let name = text::one_line(&file.file_name().unwrap_or_default().to_string_lossy());
         let text = read(file, budget)?;
@@ -65,16 +67,16 @@ fn run_directory(directory: &Path, budget: &Budget) -> Result<Verification, Erro
             run(&text, &budget.about(&name)).map_err(|error| error.at(file.display()))?;
         let Some(claim) = record.claim.clone() else {
             let cause = record.cause.map(|cause| format!("{name}: {cause}"));
-            return Ok(Verification { record: Record { cause, ..record } });
+            return Ok(Verification { record: VerificationRecord { cause, ..record } });
         };
-        let heading = Heading::of_certificate(text.as_bytes());
+        let topic = Topic::of_certificate(text.as_bytes());
         let unclear = || Error::input("it does not say what it is about").at(file.display());
         claims += &format!("\n{name}: {claim}");
         all.gather(record);
-        headings.insert(name, heading.ok_or_else(unclear)?);
+        topics.insert(name, topic.ok_or_else(unclear)?);
     }
-    let Holdings { summary, is_complete } = Holdings::of(directory, &headings)?;
-    let record = Record {
+    let Holdings { summary, is_complete } = Holdings::of(directory, &topics)?;
+    let record = VerificationRecord {
         valid: summary.is_ok(),
         claim: summary.clone().ok().map(|summary| summary + &claims),
         cause: summary.err(),
@@ -93,9 +95,9 @@ fn read(path: &Path, budget: &Budget) -> Result<String, Error> {
 
 fn run(certificate: &str, budget: &Budget) -> Result<Verification, Error> {
     let record = match selfstab_verify::verify(certificate, budget) {
-        Ok(claim) => Record::confirming(&claim),
+        Ok(claim) => VerificationRecord::confirming(&claim),
         Err(VerifyError::Refused(Refusal { cause, step })) => {
-            Record { cause: Some(cause), step, ..Record::default() }
+            VerificationRecord { cause: Some(cause), step, ..VerificationRecord::default() }
         }
         Err(VerifyError::Unreadable(cause)) => return Err(Error::input(cause)),
         Err(VerifyError::Limit(limit)) => return Err(limit.into()),
@@ -107,11 +109,11 @@ fn run(certificate: &str, budget: &Budget) -> Result<Verification, Error> {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[must_use]
 pub struct Verification {
-    record: Record,
+    record: VerificationRecord,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-struct Record {
+struct VerificationRecord {
     valid: bool,
     claim: Option<String>,
     cause: Option<String>,
@@ -127,7 +129,7 @@ struct Record {
     warnings: Vec<WarningRecord>,
 }
 
-impl Record {
+impl VerificationRecord {
     fn confirming(claim: &Claim) -> Self {
         let (Claim { program, notion, findings, .. }, signs) =
             (claim, claim.findings.signs.as_ref());
@@ -232,7 +234,7 @@ impl Verification {
 
     /// The result that wrote this document. It is taken on trust, and not checked again.
     pub fn from_json(document: &str) -> Result<Self, Error> {
-        let record: Record = json::read(document)?;
+        let record: VerificationRecord = json::read(document)?;
         if record.claim.is_some() != record.valid || record.cause.is_some() == record.valid {
             return Err(json::malformed("the claim does not fit the answer"));
         }

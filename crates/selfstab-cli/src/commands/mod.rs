@@ -31,13 +31,13 @@ impl Command {
     /// Does it.
     pub fn run(self, console: &Console) -> Result<Status, Failure> {
         match self {
-            Self::Check(args) => questions::check(args, console),
-            Self::Prove(args) => questions::prove(args, console),
-            Self::MinK(args) => questions::min_k(args, console),
+            Self::Check(args) => questions::check(&args, console),
+            Self::Prove(args) => questions::prove(&args, console),
+            Self::MinK(args) => questions::min_k(&args, console),
             Self::Table(args) => table::run(args, console),
-            Self::Time(args) => questions::time(args, console),
+            Self::Time(args) => questions::time(&args, console),
             Self::Simulate(args) => simulate::run(args, console),
-            Self::Witness(args) => questions::witness(args, console),
+            Self::Witness(args) => questions::witness(&args, console),
             Self::Verify(args) => claims::verify(args, console),
             Self::List(args) => sources::list(args, console),
             Self::Export(args) => sources::export(args, console),

@@ -1,11 +1,58 @@
 //! `selfstab check`, `prove`, `min-k`, `time` and `witness`: the questions whose answers have certificates.
 
-use selfstab::{MinKStatus, TimeUnit, Verdict};
+use selfstab::{Algorithm, Answer, Ask, Options, TimeUnit};
 
-use crate::arguments::{Common, Model, Odds, Search, Subject, named};
+use crate::arguments::{Common, Model, Odds, Search, Subject, hiding, named};
 use crate::console::Console;
 use crate::output_file::{Certificate, Force, Outputs, Plot, note_uncertified};
 use crate::status::{Failure, Status};
+
+/// A question as a command puts it, and where its answer goes.
+struct Request<'a> {
+    subject: &'a Subject,
+    common: &'a Common,
+    certificate: &'a Certificate,
+    plot: Option<&'a Plot>,
+    force: &'a Force,
+}
+
+impl Request<'_> {
+    /// Asks, prints the answer, and writes the files that are wanted.
+    fn answer(
+        self,
+        ask: impl FnOnce(&Algorithm) -> Ask,
+        options: Options,
+        console: &Console,
+    ) -> Result<Answer, Failure> {
+        let (algorithm, params) = self.subject.load()?;
+        let outputs = Outputs::new(self.subject, self.force).certificate(self.certificate)?;
+        let outputs = self.plot.into_iter().try_fold(outputs, Outputs::plot)?;
+        let (ask, format, limits) =
+            (ask(&algorithm), self.common.format(), || self.common.limits(console));
+        let answer = selfstab::ask(&algorithm, &params, ask.clone(), &options.limits(limits()))?;
+        console.print_result(&answer.render(format), answer.limit());
+        console.warn_beside(format, &answer.warnings());
+        let worst_run = match (&ask, answer.as_time()) {
+            (Ask::Times(units), Some(times)) => {
+                units.iter().find_map(|&unit| times.run(unit).or(times.worst_start(unit)))
+            }
+            _ => None,
+        };
+        outputs.draw(answer.trace().or(worst_run), console)?;
+        outputs.certify(|| answer.certificate(&limits()))?;
+        if outputs.has_certificate() {
+            note_uncertified(answer.uncertified().into_iter().collect(), console);
+        }
+        Ok(answer)
+    }
+}
+
+fn status(stabilizes: Option<bool>) -> Status {
+    stabilizes.map_or(
+        Status::Undecided,
+        |stabilizes| if stabilizes { Status::Done } else { Status::Fails },
+    )
+}
 
 const CHECK_HELP: &str = "\
 Examples:
@@ -40,18 +87,14 @@ pub struct Check {
     force: Force,
 }
 
-pub fn check(args: Check, console: &Console) -> Result<Status, Failure> {
-    let (algorithm, params) = args.subject.load()?;
-    let outputs = Outputs::new(&args.subject, &args.force)
-        .certificate(&args.certificate)?
-        .plot(&args.plot)?;
-    let result =
-        selfstab::check(&algorithm, &params, &args.search.options(console).every(args.every))?;
-    console.print_result(&result.render(args.search.common.format()), result.limit());
-    console.warn_beside(args.search.common.format(), &result.warnings());
-    outputs.draw(result.trace(), console)?;
-    outputs.certify(|| result.certificate(&args.search.common.limits(console)))?;
-    Ok(result.verdict().into())
+pub fn check(
+    Check { subject, every, search, certificate, plot, force }: &Check,
+    console: &Console,
+) -> Result<Status, Failure> {
+    let request = Request { subject, common: &search.common, certificate, plot: Some(plot), force };
+    Ok(status(
+        request.answer(|_| Ask::Verdict, search.options().every(*every), console)?.stabilizes(),
+    ))
 }
 
 const PROVE_HELP: &str = "\
@@ -67,7 +110,7 @@ Exit status: 0 stabilizes for every n, 1 some n fails, 2 bad input, 3 undecided.
 
 /// Decide whether a ring or a chain stabilizes for every n
 #[derive(clap::Args)]
-#[command(after_help = PROVE_HELP)]
+#[command(after_help = PROVE_HELP, mut_args = hiding(&["n", "graph", "root", "numbering", "faults", "stabilization"]))]
 pub struct Prove {
     #[command(flatten)]
     subject: Subject,
@@ -85,21 +128,19 @@ pub struct Prove {
     force: Force,
 }
 
-pub fn prove(args: Prove, console: &Console) -> Result<Status, Failure> {
-    let (algorithm, params) = args.subject.load()?;
-    let outputs = Outputs::new(&args.subject, &args.force)
-        .certificate(&args.certificate)?
-        .plot(&args.plot)?;
-    let result = selfstab::prove(&algorithm, &params, &args.search.options(console))?;
-    console.print_result(&result.render(args.search.common.format()), result.limit());
-    outputs.draw(result.trace(), console)?;
-    outputs.certify(|| result.certificate(&args.search.common.limits(console)))?;
-    Ok(result.verdict().into())
+pub fn prove(
+    Prove { subject, search, certificate, plot, force }: &Prove,
+    console: &Console,
+) -> Result<Status, Failure> {
+    let request = Request { subject, common: &search.common, certificate, plot: Some(plot), force };
+    Ok(status(request.answer(|_| Ask::EveryN, search.options(), console)?.stabilizes()))
 }
 
 const MIN_K_HELP: &str = "\
-It decides every k up to its answer, since a larger k is not always safer. It searches the values
-of -k, such as 2..20 or 3,5,n..2*n; for alg2 and alg3 the default is every k above l.
+It searches the values of -k, such as 2..20 or 3,5,n..2*n. A larger k is not always safer, so it
+decides every k up to its answer, and then goes on for as much work again. For alg2 and alg3 the
+default is every k above l, and the answer stands beside the bounds that Flatebo, Datta and Schoone
+gave in their 1993 report.
 
 Examples:
   selfstab min-k alg3 -n 7 -l 2
@@ -108,7 +149,7 @@ Examples:
 
 Exit status: 0 found, 1 none of them stabilizes, 2 bad input, 3 undecided at a limit.";
 
-/// Find the least k that stabilizes, beside the bounds of the 1993 report
+/// Find the least k, or the least value of another parameter, that stabilizes
 #[derive(clap::Args)]
 #[command(after_help = MIN_K_HELP)]
 pub struct MinK {
@@ -118,7 +159,7 @@ pub struct MinK {
     /// The parameter to minimize
     #[arg(long, value_name = "NAME", default_value = "k")]
     least: String,
-    /// Decide every value that is searched, and not only those up to the least
+    /// Decide every value of the range, however much work that takes
     #[arg(long)]
     every: bool,
 
@@ -132,18 +173,16 @@ pub struct MinK {
     force: Force,
 }
 
-pub fn min_k(args: MinK, console: &Console) -> Result<Status, Failure> {
-    let (algorithm, params) = args.subject.load()?;
-    let outputs = Outputs::new(&args.subject, &args.force).certificate(&args.certificate)?;
-    let options = || args.search.options(console).every(args.every);
-    let result = selfstab::minimize(&algorithm, &args.least, &params, &options())?;
-    console.print_result(&result.render(args.search.common.format()), result.limit());
-    outputs.certify(|| result.certificate(&algorithm, &params, &options()))?;
-    Ok(match result.status() {
-        MinKStatus::Exact => Status::Done,
-        MinKStatus::NoneInRange => Status::Fails,
-        _ => Status::Undecided,
-    })
+pub fn min_k(
+    MinK { subject, least, every, search, certificate, force }: &MinK,
+    console: &Console,
+) -> Result<Status, Failure> {
+    let request = Request { subject, common: &search.common, certificate, plot: None, force };
+    Ok(status(
+        request
+            .answer(|_| Ask::Least(least.clone()), search.options().every(*every), console)?
+            .stabilizes(),
+    ))
 }
 
 const TIME_HELP: &str = "\
@@ -191,31 +230,19 @@ pub struct Time {
     force: Force,
 }
 
-pub fn time(args: Time, console: &Console) -> Result<Status, Failure> {
-    let (algorithm, params) = args.subject.load()?;
-    let outputs = Outputs::new(&args.subject, &args.force)
-        .certificate(&args.certificate)?
-        .plot(&args.plot)?;
-    let units = if args.measure.is_empty() { algorithm.usual_units() } else { &args.measure };
-    let result = selfstab::time(
-        &algorithm,
-        &params,
-        units,
-        &args.odds.apply(args.search.options(console).every(args.every)),
-    )?;
-    console.print_result(&result.render(args.search.common.format()), result.limit());
-    console.warn_beside(args.search.common.format(), &result.warnings());
-    let worst_run = units.iter().find_map(|&unit| result.run(unit).or(result.worst_start(unit)));
-    outputs.draw(result.trace().or(worst_run), console)?;
-    outputs.certify(|| result.certificate(&args.search.common.limits(console)))?;
-    if outputs.has_certificate() {
-        note_uncertified(result.uncertified().into_iter().collect(), console);
-    }
-    Ok(if result.limit().is_some() { Status::Undecided } else { result.verdict().into() })
+pub fn time(args: &Time, console: &Console) -> Result<Status, Failure> {
+    let Time { subject, measure, odds, every, search, certificate, plot, force } = args;
+    let request = Request { subject, common: &search.common, certificate, plot: Some(plot), force };
+    let ask = |algorithm: &Algorithm| {
+        Ask::Times(if measure.is_empty() { algorithm.usual_units() } else { measure }.into())
+    };
+    let answer = request.answer(ask, odds.apply(search.options().every(*every)), console)?;
+    Ok(status(answer.stabilizes().filter(|_| answer.limit().is_none())))
 }
 
 const WITNESS_HELP: &str = "\
-It builds an illegal cycle of alg2 or alg3 without searching the states, for n and l up to 1000.
+It serves only alg2 and alg3, which are Algorithms 2 and 3 of the 1993 report by Flatebo, Datta and
+Schoone. It builds an illegal cycle without searching the states, for n and l up to 1000.
 That k fails, so a ring that is to stabilize for every larger k needs more. With -k it builds a
 cycle for that k. The JSON result is a certificate for `selfstab verify`.
 
@@ -225,9 +252,9 @@ Examples:
 
 Exit status: 0 a witness was found, 2 bad input, 3 a limit was reached or -k is out of reach.";
 
-/// Construct a cycle for as large a failing k as possible
+/// Construct a cycle for as large a failing k as possible; only for alg2 and alg3
 #[derive(clap::Args)]
-#[command(after_help = WITNESS_HELP)]
+#[command(after_help = WITNESS_HELP, mut_args = hiding(&["graph", "root", "numbering", "faults", "stabilization"]))]
 pub struct Witness {
     #[command(flatten)]
     subject: Subject,
@@ -248,15 +275,11 @@ pub struct Witness {
     force: Force,
 }
 
-pub fn witness(args: Witness, console: &Console) -> Result<Status, Failure> {
-    let (algorithm, params) = args.subject.load()?;
-    let outputs = Outputs::new(&args.subject, &args.force)
-        .certificate(&args.certificate)?
-        .plot(&args.plot)?;
-    let options = args.model.apply(args.common.options(console));
-    let result = selfstab::witness(&algorithm, &params, &options)?;
-    console.print(&result.render(args.common.format()));
-    outputs.draw(result.trace(), console)?;
-    outputs.certify(|| result.certificate(&args.common.limits(console)))?;
-    Ok(if result.verdict() == Verdict::Fails { Status::Done } else { Status::Undecided })
+pub fn witness(
+    Witness { subject, model, common, certificate, plot, force }: &Witness,
+    console: &Console,
+) -> Result<Status, Failure> {
+    let request = Request { subject, common, certificate, plot: Some(plot), force };
+    let answer = request.answer(|_| Ask::Witness, model.apply(Options::new()), console)?;
+    Ok(if answer.stabilizes() == Some(false) { Status::Done } else { Status::Undecided })
 }

@@ -2,7 +2,7 @@
 
 use selfstab::{Demon, Scenario};
 
-use crate::arguments::{Common, Subject, named};
+use crate::arguments::{Common, Subject, hiding, named};
 use crate::console::Console;
 use crate::output_file::{Force, Outputs, Plot};
 use crate::status::{Failure, Status};
@@ -17,13 +17,13 @@ Examples:
 
 /// Show one run, from a given or random state, under a schedule or a random demon
 #[derive(clap::Args)]
-#[command(after_help = EXAMPLES)]
+#[command(after_help = EXAMPLES, mut_args = hiding(&["threads", "numbering"]))]
 pub struct Args {
     #[command(flatten)]
     subject: Subject,
 
     /// Who moves in a step: one privileged machine, any of them, all, or any but neighbours
-    #[arg(long, default_value_t, value_parser = named::<Demon>())]
+    #[arg(long, visible_alias = "daemon", default_value_t, value_parser = named::<Demon>())]
     demon: Demon,
 
     /// Each machine's values, such as 4,4,2,0,4 or 0/true,1/false [default: random]

@@ -2,7 +2,7 @@
 
 use selfstab::{Algorithm, Catalogue, ExportFormat, Format, Options};
 
-use crate::arguments::{Model, Output, Resources, Subject, named};
+use crate::arguments::{Model, Output, Resources, Subject, hiding, named};
 use crate::console::Console;
 use crate::status::{Failure, Status};
 
@@ -44,7 +44,7 @@ Examples:
 
 /// Write an instance for SPIN, NuSMV, PRISM, Storm or Graphviz, to check a verdict elsewhere
 #[derive(clap::Args)]
-#[command(after_help = EXPORT_HELP)]
+#[command(after_help = EXPORT_HELP, mut_args = hiding(&["threads", "numbering", "faults", "stabilization"]))]
 pub struct Export {
     #[command(flatten)]
     subject: Subject,

@@ -34,7 +34,7 @@ pub struct Args {
     subject: Subject,
 
     /// Who moves in a step; several may be given, with commas
-    #[arg(long, default_value = "central", value_delimiter = ',', value_parser = named::<Demon>())]
+    #[arg(long, visible_alias = "daemon", default_value = "central", value_delimiter = ',', value_parser = named::<Demon>())]
     demon: Vec<Demon>,
 
     /// Whether a machine that stays (weak) or keeps becoming (strong) privileged must move; several may be given
@@ -49,9 +49,11 @@ pub struct Args {
     sense: Sense,
 
     /// What each cell holds: min-k, verdict, witness, time, or some of steps, moves, rounds and movers
-    #[arg(long, default_value = "min-k", value_delimiter = ',')]
+    /// [default: min-k, or verdict if there is no k to minimize]
+    #[arg(long, value_delimiter = ',')]
     measure: Vec<String>,
-    /// Decide every value that is searched, and not only those up to the least
+
+    /// Decide every value of the range, and every graph of a class, however much work that takes
     #[arg(long)]
     every: bool,
 
@@ -171,11 +173,7 @@ pub fn run(args: Args, console: &Console) -> Result<Status, Failure> {
             report: format!("error: a certificate is missing: {error}"),
             ..error.into()
         })?;
-        let times = table
-            .rows()
-            .iter()
-            .filter_map(|row| if let Row::Time(times) = row { Some(times) } else { None });
-        note_uncertified(times.flat_map(|it| it.uncertified()).collect(), console);
+        note_uncertified(table.rows().iter().flat_map(Row::uncertified).collect(), console);
     }
     Ok(match table.conjecture_holds() {
         Some(false) => Status::Fails,

@@ -66,7 +66,7 @@ fn a_long_range_ends_at_one_place_however_it_is_computed() {
 
 #[test]
 fn each_measure_names_its_own_worst_graph() {
-    let question = "bfs-tree --graph connected -n 4 --measure moves,rounds";
+    let question = "hsu-huang --graph connected -n 4 --measure moves,rounds";
     let worst = run(&format!("time {question} --format json")).json()["worst_graphs"].take();
     let [moves, rounds] = ["moves", "rounds"].map(|unit| worst[unit]["graph6"].as_str().unwrap());
     let table = run(&format!("table {question} --columns moves_graph6,rounds_graph6 --format csv"));

@@ -7,6 +7,7 @@ mod evidence;
 mod fine_print;
 mod graph_files;
 mod graphs;
+mod help;
 mod latex;
 mod least;
 mod limits;

@@ -63,17 +63,7 @@ class Sweeping(Method, Odds, total=False):
 
 
 LIMITS = frozenset(Limits.__annotations__)
-DEFAULTS = {
-    "fairness": "none",
-    "stabilization": "strong",
-    "faults": None,
-    "precision": None,
-    "exact": False,
-    "within": None,
-    "engine": "auto",
-    "symmetry": True,
-    "every": False,
-}
+OPTIONS = frozenset(Timing.__annotations__) - frozenset(OnGraphs.__annotations__)
 
 
 def names(keyword: str, given: str | Iterable[str]) -> list[str]:
@@ -109,9 +99,7 @@ def values_text(name: str, values: Values) -> str:
 def state_text(state: str | Iterable[Any]) -> str:
     if isinstance(state, str):
         return state
-    return json.dumps(
-        list(state), default=lambda numpy_value: numpy_value.tolist(), ensure_ascii=False
-    )
+    return json.dumps(list(state), default=_plain, ensure_ascii=False)
 
 
 def duration_text(name: str, duration: Duration | None) -> str | None:
@@ -161,11 +149,19 @@ def requested(
     if twice := sorted(named.keys() & (params or {}).keys()):
         raise TypeError(f"the parameter {twice[0]} is given twice")
     texts = [(name, values_text(name, it)) for name, it in {**named, **(params or {})}.items()]
-    read_here = (*DEFAULTS, "graph", "root", "numbering")
+    read_here = (*OPTIONS, "graph", "root", "numbering")
     rest = {name: value for name, value in given.items() if name not in read_here}
     graphs = _graphs.load(given.get("graph"), given.get("root"), given.get("numbering"))
     with limited(cast(Limits, rest)) as limits:
-        settings = {**DEFAULTS, **given, "demon": demon}
+        options: dict[str, Any] = {name: value for name, value in given.items() if name in OPTIONS}
         for name in ("faults", "within"):
-            settings[name] = None if settings[name] is None else count(name, settings[name])
-        yield _native.Request(load(algorithm), texts, graphs, settings, limits)
+            options[name] = None if options.get(name) is None else count(name, options[name])
+        text = json.dumps({**options, "demon": demon}, default=_plain, allow_nan=False)
+        yield _native.Request(load(algorithm), texts, graphs, text, limits)
+
+
+def _plain(value: Any) -> Any:
+    """A number or an array of numpy's, as JSON can hold it."""
+    if not hasattr(value, "tolist"):
+        raise TypeError(f"{value!r} is no number, name or truth value")
+    return value.tolist()

@@ -57,7 +57,7 @@ def check(
     <Check alg3 n=5 l=2 k=12 demon='central' verdict='fails' violation='cycle'>
     """
     with requested(algorithm, (n, l, k), params, demon, search) as request:
-        return Check(request.check())
+        return Check(request.answer("check"))
 
 
 def prove(
@@ -74,11 +74,11 @@ def prove(
     It gives the least n that fails, if one is found. An undecided result has the reason as its
     `limit`, and `checked_to`. The keywords are those of `check`.
 
-    >>> prove("colouring")
-    <Proof colouring k=3 demon='central' verdict='stabilizes' from_n=2>
+    >>> prove("colouring").from_n
+    2
     """
     with requested(algorithm, (None, l, k), params, demon, search) as request:
-        return Proof(request.prove())
+        return Proof(request.answer("prove"))
 
 
 def min_k(
@@ -94,15 +94,16 @@ def min_k(
 ) -> MinK:
     """Finds the least k that stabilizes, or the least value of the parameter `least`.
 
-    It decides every value given for that parameter, up to its answer. For "alg2" and "alg3", k may
-    be left out, and is then every k > l. With `every=True` it decides the larger values too, and
-    finds `holds_from`. The other keywords are those of `check`.
+    It decides every value given for that parameter up to its answer, and then larger ones for as
+    much work again. For "alg2" and "alg3", k may be left out, and is then every k > l. With
+    `every=True` it decides all values, and finds `holds_from`. The other keywords are those of
+    `check`.
 
-    >>> min_k("alg3", n=7, l=2)
-    <MinK alg3 n=7 l=2 demon='central' status='exact' min_k=24 stable_from=24>
+    >>> min_k("alg3", n=7, l=2).min_k
+    24
     """
     with requested(algorithm, (n, l, k), params, demon, search) as request:
-        return MinK(request.minimize(least))
+        return MinK(request.answer("min-k", least))
 
 
 def time(
@@ -134,7 +135,7 @@ def time(
     34
     """
     with requested(algorithm, (n, l, k), params, demon, search) as request:
-        return Time(request.time(None if measure is None else names("measure", measure)))
+        return Time(request.answer("time", *([] if measure is None else names("measure", measure))))
 
 
 def witness(
@@ -152,7 +153,7 @@ def witness(
     12
     """
     with requested(algorithm, (n, l, k), None, demon, search) as request:
-        return Check(request.witness())
+        return Check(request.answer("witness"))
 
 
 def simulate(

@@ -37,7 +37,7 @@ def table(
     demon: str | Iterable[str] = "central",
     fairness: str | Iterable[str] = "none",
     faults: Values | None = None,
-    measure: str | Iterable[str] = "min-k",
+    measure: str | Iterable[str] | None = None,
     least: str | None = None,
     conjecture: str | None = None,
     guess: bool = False,
@@ -55,7 +55,8 @@ def table(
     """Measures every combination of the parameters, demons and fairnesses that `require` allows.
 
     faults        bounds on the faults, which are swept like a parameter
-    measure       "min-k", "verdict", "witness", "time", or some of the measures of `time`
+    measure       "min-k", "verdict", "witness", "time", or some of the measures of `time`;
+                  by default "min-k", or "verdict" if there is no k to minimize
     least         the parameter to minimize instead of k
     conjecture    a formula or a condition to compare each cell with, such as "(n-2)*l + 1"
     guess         True to look for a formula in n, which the table's `guesses` then have
@@ -77,7 +78,7 @@ def table(
     [13, 15]
     """
     settings = {
-        "measures": names("measure", measure),
+        "measures": [] if measure is None else names("measure", measure),
         "demons": names("demon", demon),
         "fairnesses": names("fairness", fairness),
         "faults": None if faults is None else values_text("faults", faults),

@@ -3,7 +3,6 @@
 mod scenario;
 mod stepper;
 
-use crate::query::{Instance, Question, Settings, result_methods};
 use selfstab_base::{Error, Fail, Limit};
 use selfstab_engine::Starts;
 use selfstab_report::json::{Json, JsonLimit};
@@ -17,7 +16,8 @@ pub use self::scenario::Scenario;
 use self::scenario::{Fault, Turn};
 pub(crate) use self::scenario::{check_state, read_state};
 use self::stepper::Stepper;
-use crate::{Algorithm, Options, Params};
+use crate::answer::{Heading, result_methods};
+use crate::question::{Algorithm, Family, Options, Params};
 
 /// The features that one run can heed, or that ask nothing of it.
 const SUPPORTS: Features = {
@@ -55,20 +55,19 @@ pub fn simulate(
     scenario: &Scenario,
     options: &Options,
 ) -> Result<Simulation, Error> {
-    let settings = Settings::of(options);
-    let budget = settings.budget();
-    let instance = Instance::new(algorithm, params)?;
+    let budget = options.budget();
+    let instance = Family::one_instance(algorithm, params)?;
     let protocol = instance.protocol(&budget)?;
     let refuse = |feature| Error::unsupported(format!("{feature} has no meaning for a simulation"));
-    SUPPORTS.admit(&protocol, settings.notion).map_err(refuse)?;
-    Notion::default().suits(&protocol, settings.demon)?;
+    SUPPORTS.admit(&protocol, options.model.notion).map_err(refuse)?;
+    Notion::default().suits(&protocol, options.model.demon)?;
     let plan = Plan::new(scenario, &protocol)?;
     let range = if let Starts::Spread(spread) = instance.starts() {
         Domain::range(0, spread)
     } else {
         None
     };
-    let replay = Replay::new(&protocol, settings.demon, &budget);
+    let replay = Replay::new(&protocol, options.model.demon, &budget);
     let mut stepper = Stepper::new(replay, range, scenario.seed);
     let mut run = selfstab_state::Trace::new(match &scenario.start {
         Some(text) => read_state(text, &protocol).map_err(|it| it.at("the start state"))?,
@@ -79,7 +78,7 @@ pub fn simulate(
         run.legal = Some(legality(&run, replay)?);
     }
     Simulation::from_record(SimulationRecord {
-        question: instance.question(settings),
+        heading: Heading::of_instance(&instance, options.model),
         seed: scenario.seed,
         limit: limit.map(JsonLimit),
         trace: Json(instance.annotate(&protocol, run, None)?),
@@ -192,7 +191,7 @@ pub struct Simulation {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 struct SimulationRecord {
     #[serde(flatten)]
-    question: Question,
+    heading: Heading,
     seed: u64,
     limit: Option<JsonLimit>,
     trace: Json<Trace>,
@@ -218,12 +217,12 @@ impl Simulation {
     }
 
     fn from_record(mut record: SimulationRecord) -> Result<Self, Error> {
-        entitle(&mut record.trace.0, format!("{}: a simulated run", record.question.describe()));
+        entitle(&mut record.trace.0, format!("{}: a simulated run", record.heading.describe()));
         Ok(Self { record })
     }
 
-    fn question(&self) -> &Question {
-        &self.record.question
+    fn heading(&self) -> &Heading {
+        &self.record.heading
     }
 
     fn page(&self, _: Format) -> Page {
@@ -234,10 +233,10 @@ impl Simulation {
             None => format!("The run is still illegal after {steps}."),
         };
         let is_stuck = trace.privileged(trace.steps()).is_empty();
-        let heading = format!("{}: a run of {steps}", self.question().describe());
+        let heading = format!("{}: a run of {steps}", self.heading().describe());
         Page::default()
             .line(heading)
-            .lines(self.question().graph_lines())
+            .lines(self.heading().graph_lines())
             .trace(trace)
             .line(ending)
             .lines(is_stuck.then_some("No machine can move in its last state."))

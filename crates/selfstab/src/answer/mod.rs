@@ -1,0 +1,44 @@
+//! What is found: one type for each kind of answer, with its document and its page.
+//!
+//! Every answer has a [`Heading`], which holds its question, and gives its figures by
+//! [`Quantity`](crate::question::Quantity). That is all that tables see of it. Nothing here searches.
+
+mod any;
+mod blank;
+mod check;
+mod columns;
+mod explanation;
+mod figures;
+mod fine_print;
+mod heading;
+mod least;
+mod network;
+mod proof;
+mod tabulated;
+mod time;
+mod value;
+mod warning;
+
+pub use self::any::Answer;
+pub(crate) use self::any::Stored;
+pub use self::blank::Blank;
+pub use self::check::{Check, Verdict};
+pub(crate) use self::check::{CheckRecord, Counts};
+pub(crate) use self::columns::{ColumnKind, Readers, Role, columns_of};
+pub(crate) use self::explanation::Unanswered;
+pub(crate) use self::figures::{Figure, Figures};
+pub(crate) use self::fine_print::FinePrint;
+pub(crate) use self::heading::{Heading, result_methods};
+pub(crate) use self::least::MinKRecord;
+pub use self::least::{MinK, MinKStatus};
+pub use self::network::{Coverage, Graph};
+pub(crate) use self::network::{GraphRecord, Network};
+pub use self::proof::Proof;
+pub(crate) use self::proof::Stages;
+pub(crate) use self::tabulated::Tabulated;
+pub(crate) use self::time::TimeRecord;
+pub use self::time::{Time, WorstTime};
+pub use self::value::Estimate;
+pub(crate) use self::value::Value;
+pub(crate) use self::warning::WarningRecord;
+pub use self::warning::{Warning, WarningKind};

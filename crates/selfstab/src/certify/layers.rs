@@ -1,0 +1,225 @@
+//! Finds the sets that a proof by diagrams asks for, on the checker's own model.
+//!
+//! The symbolic engine gives the reached states, the rounds, and a ranking by the moves of each machine.
+//! The rest is found a step at a time, which is also what checking it costs.
+
+use std::collections::hash_map::Entry;
+use std::collections::{BTreeMap, VecDeque};
+
+use selfstab_base::{Budget, Error, FastMap, Limit};
+use selfstab_engine::{Problem, ranking};
+use selfstab_state::{Demon, Fairness, Notion, Protocol, Shift};
+use selfstab_verify::diagrams::{
+    Derivation, Diagrams, Evidence, Layer, Model, Need, Reason, Set, Steps, Table,
+};
+use selfstab_verify::{Unit, VerifyError};
+
+/// What is to be shown of an instance.
+#[derive(Clone, Copy)]
+pub(super) struct Goal<'a> {
+    pub protocol: &'a Protocol,
+    pub demon: Demon,
+    pub notion: Notion,
+    /// Whether it stabilizes whatever the coins do, if it has any.
+    pub surely: bool,
+    /// Whether the verdict is to be shown, and not only the times.
+    pub has_verdict: bool,
+    pub units: &'a [Unit],
+    pub may_shift: bool,
+}
+
+struct Finder<'a> {
+    model: &'a Model<'a>,
+    fairness: Fairness,
+    /// The machine whose turn it is to be looked at for starvation.
+    turn: usize,
+    /// What the engine has found, and the proof has yet to ask for.
+    reached: Option<Set>,
+    moving: VecDeque<(Set, Option<Reason>)>,
+    rounds: VecDeque<Set>,
+    table: Table,
+    parts: BTreeMap<String, Vec<Layer>>,
+}
+
+pub(super) fn find(goal: Goal<'_>, budget: &Budget) -> Result<Diagrams, Error> {
+    let (Goal { protocol, demon, notion, surely, .. }, order) =
+        (goal, selfstab_state::encoding::order::of(goal.protocol));
+    let shift = Shift::evident(protocol)
+        .filter(|_| goal.may_shift && notion.faults.is_none() && order[0] == 0);
+    let shifted = shift.as_ref().map_or(Vec::new(), |it| it.names(protocol));
+    let model = &Model::new(protocol, demon, &order, shift.clone(), budget)?;
+    model.run(|| {
+        let (reached, moving) = (None, VecDeque::new());
+        let mut finder = Finder {
+            model,
+            fairness: notion.fairness,
+            turn: 0,
+            reached,
+            moving,
+            rounds: VecDeque::new(),
+            table: Table::default(),
+            parts: BTreeMap::new(),
+        };
+        let problem = Problem { notion, ..Problem::new(protocol, demon, budget) };
+        let importer = &mut Importer { model, cubes: FastMap::default() };
+        if goal.units.contains(&Unit::Rounds) && demon != Demon::Synchronous {
+            finder.rounds = ranking::rounds(problem, shift.clone(), importer)?.into();
+        }
+        if goal.has_verdict {
+            let ranking::Ranking { reached, moving } = ranking::find(problem, shift, importer)?;
+            let layers = |(machine, layers): (usize, Vec<Set>)| {
+                (0..)
+                    .zip(layers)
+                    .map(move |(nth, it)| (it, (nth == 0).then_some(Reason::Bounds(machine))))
+            };
+            (finder.reached, finder.moving) =
+                (reached, moving.into_iter().flat_map(layers).collect());
+        }
+        let mut proof = Derivation::new(model, notion, &mut finder)?;
+        if goal.has_verdict {
+            proof.stabilizes(protocol.goal().is_random && !surely)?;
+        }
+        goal.units.iter().try_for_each(|&unit| proof.bound(unit).map(drop))?;
+        let Finder { table, parts, .. } = finder;
+        Ok(Diagrams {
+            order,
+            shifted,
+            surely,
+            parts,
+            nodes: table.count(),
+            table: table.packed(model)?,
+        })
+    })
+}
+
+/// Turns the engine's sets into the checker's.
+struct Importer<'a> {
+    model: &'a Model<'a>,
+    cubes: FastMap<(usize, ranking::Own), Set>,
+}
+
+impl ranking::Builder for Importer<'_> {
+    type Set = Set;
+
+    fn constant(&mut self, value: bool) -> Set {
+        self.model.constant(value)
+    }
+
+    fn choice(&mut self, machine: usize, cases: Vec<(ranking::Own, Set)>) -> Result<Set, Limit> {
+        self.model.tidy("converting the ranking")?;
+        cases.into_iter().try_fold(self.model.constant(false), |any, (values, rest)| {
+            let cube = match self.cubes.entry((machine, values)) {
+                Entry::Occupied(known) => known.into_mut(),
+                Entry::Vacant(new) => {
+                    let (values, waits) = &new.key().1;
+                    let cube = self.model.has_values(machine, values, *waits)?;
+                    new.insert(cube)
+                }
+            };
+            any.or(&cube.and(&rest)?)
+        })
+    }
+}
+
+impl Evidence for Finder<'_> {
+    fn next(
+        &mut self,
+        part: &str,
+        need: Need<'_>,
+    ) -> Result<Option<(Set, Option<Reason>)>, VerifyError> {
+        let found = match need {
+            // The proof may not have needed the last layers of the machine before.
+            Need::Mover => std::iter::from_fn(|| self.moving.pop_front()).find(|it| it.1.is_some()),
+            Need::Moving => self.moving.pop_front(),
+            Need::Closed { .. } if part == Unit::Rounds.name() && !self.rounds.is_empty() => {
+                self.rounds.pop_front().map(|it| (it, None))
+            }
+            // The first closed set that a proof asks for is that of the reached states.
+            Need::Closed { .. } if self.reached.is_some() => {
+                self.reached.take().map(|it| (it, None))
+            }
+            Need::Superset(set) => Some((set.clone(), None)),
+            Need::Attracted(set) => set.map(|it| (it.clone(), None)),
+            Need::Closed { from, within, steps, backward } => {
+                Some((self.close(from, within, steps, backward)?, None))
+            }
+            Need::Endless { left, steps, harmless } => self.peel(left, steps, harmless)?,
+        };
+        if let Some((set, reason)) = &found {
+            let number = self.model.store(&mut self.table, set);
+            let layer = reason.map_or(Layer::Plain(number), |it| Layer::Because(number, it));
+            let layers = self.parts.entry(part.to_owned()).or_default();
+            // Only a time that has no bound repeats its layers.
+            if layers.len() > self.model.privileged.len()
+                && layers.iter().rev().take(self.model.privileged.len() + 1).all(|it| *it == layer)
+                && reason.is_none()
+            {
+                return Ok(None);
+            }
+            layers.push(layer);
+        }
+        Ok(found)
+    }
+}
+
+impl Finder<'_> {
+    /// Between two steps of any kind, each machine in turn moves alone. That keeps the diagrams far smaller
+    /// than a search by distance does.
+    fn close(&self, from: &Set, within: &Set, steps: &Steps, backward: bool) -> Result<Set, Limit> {
+        let (model, machines) = (self.model, 0..self.model.privileged.len());
+        let alone = |mover: usize| {
+            let mut others = machines.clone().filter(|&it| it != mover).map(|it| model.moves(it));
+            model.only(steps, &others.try_fold(model.moves(mover)?, |all, it| all.minus(&it?))?)
+        };
+        let grow = |set: Set, steps: &Steps| {
+            model.tidy("closing a set")?;
+            let next =
+                if backward { model.preimage(steps, &set)? } else { model.image(steps, &set)? };
+            next.and(within)?.or(&set)
+        };
+        let (mut set, mut turns) = (from.clone(), Vec::new());
+        loop {
+            let grown = grow(set.clone(), steps)?;
+            if grown == set {
+                return Ok(set);
+            } else if turns.is_empty() {
+                turns = machines.clone().map(alone).collect::<Result<_, Limit>>()?;
+            }
+            set = turns.iter().chain(turns.iter().rev()).try_fold(grown, grow)?;
+        }
+    }
+
+    /// Drops the states without a step; or else a part that no step leaves, and in which no run that counts stays.
+    fn peel(
+        &mut self,
+        left: &Set,
+        steps: &Steps,
+        harmless: Option<&Set>,
+    ) -> Result<Option<(Set, Option<Reason>)>, Limit> {
+        let model = self.model;
+        let going_on = model.preimage(steps, left)?.and(left)?;
+        if going_on != *left {
+            return Ok(Some((going_on, None)));
+        }
+        if let Some(harmless) = harmless {
+            let relapsing = self.close(&left.minus(harmless)?, left, steps, true)?;
+            if relapsing != *left {
+                return Ok(Some((relapsing, Some(Reason::Legal))));
+            }
+        }
+        for _ in model.privileged.iter().filter(|_| self.fairness != Fairness::None) {
+            let (machine, privileged) = (self.turn, &model.privileged[self.turn]);
+            self.turn = (machine + 1) % model.privileged.len();
+            let mut served =
+                model.preimage(&model.only(steps, &model.moves(machine)?)?, left)?.and(left)?;
+            if self.fairness != Fairness::Strong {
+                served = served.or(&left.minus(privileged)?)?;
+            }
+            let can_be_served = self.close(&served, left, steps, true)?;
+            if !left.minus(&can_be_served)?.and(privileged)?.is_empty() {
+                return Ok(Some((can_be_served, Some(Reason::Starves(machine)))));
+            }
+        }
+        Ok(None)
+    }
+}

@@ -1,0 +1,222 @@
+//! Chooses and produces the ranking of an instance that stabilizes.
+//!
+//! The states and steps are the checker's own, so a ranking of them owes nothing to the engine that gave
+//! the verdict.
+
+use selfstab_base::{Budget, Error, ErrorKind, Fail, Limit};
+use selfstab_bounds::specialist::Certifier;
+use selfstab_engine::{Engine, Problem, chance};
+use selfstab_report::Trace;
+use selfstab_report::json::Json;
+use selfstab_state::{Basis, Fairness, Protocol, Shift, Stabilization};
+use selfstab_verify::diagrams::{Diagrams, Expected};
+use selfstab_verify::ranking::Space;
+use selfstab_verify::states::States;
+use selfstab_verify::{Ranking, Ranks, Rules, Unit, VerifyError, pack};
+use serde::Serialize;
+
+use super::layers::{self, Goal};
+use super::longest;
+use crate::answer::{CheckRecord, Estimate, GraphRecord, Heading};
+
+/// A worst time.
+#[derive(Serialize)]
+pub(super) struct Worst {
+    pub unit: Unit,
+    pub count: u64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub run: Option<Json<Trace>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub ranks: Option<Ranks>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub diagrams: Option<Diagrams>,
+}
+
+/// A list trusts less than diagrams do, so it serves up to so many states or orbits; fewer on each of many graphs.
+const FEW_STATES: [u64; 2] = [1 << 18, 1 << 10];
+
+/// An expected time is stored as a whole number of these parts of a step.
+const PARTS: f64 = (1_u64 << 36) as f64;
+
+/// One instance that is known to stabilize.
+pub(super) struct Ranker<'a> {
+    check: &'a CheckRecord,
+    rules: Rules,
+    protocol: Protocol,
+    is_member: bool,
+    budget: &'a Budget,
+}
+
+impl<'a> Ranker<'a> {
+    /// For the only instance of `check`, or that on one `member` of its graphs.
+    pub(super) fn new(
+        check: &'a CheckRecord,
+        member: Option<&GraphRecord>,
+        budget: &'a Budget,
+    ) -> Result<Self, Error> {
+        let heading = &check.heading;
+        let rules =
+            Rules::of(&heading.algorithm, heading.rules()?.program.clone(), heading.model.demon);
+        let graph = member.or(heading.network.as_ref().and_then(|it| it.graph.as_ref()));
+        let rules = graph
+            .into_iter()
+            .try_fold(rules, |rules, it| rules.on(&it.graph6, &it.params))
+            .map_err(bad_subject)?;
+
+        let (_, protocol) = rules.instance(&heading.values()).map_err(bad_subject)?;
+        Ok(Self { check, rules, protocol, is_member: member.is_some(), budget })
+    }
+
+    /// A ranking that also bounds `times`. It is of the kind that the engine's search was, or of another
+    /// where that does not serve or is too large.
+    pub(super) fn ranking(&self, times: &mut [Worst]) -> Result<Ranking, Error> {
+        type Way<'a> = fn(&Ranker<'a>, &mut [Worst]) -> Result<Option<Ranking>, Error>;
+        let (check, protocol) = (self.check, &self.protocol);
+        let orbits =
+            protocol.count_states() / Shift::evident(protocol).map_or(1, |it| it.modulus());
+        let is_few = orbits <= FEW_STATES[usize::from(self.is_member)].into();
+        let (windows, states, diagrams): (Way<'a>, Way<'a>, Way<'a>) =
+            (Self::over_windows, Self::over_states, Self::over_diagrams);
+        let ways = match check.engine.as_str() {
+            _ if Ranking::LISTED.admit(protocol, check.heading.model.notion).is_err() => {
+                vec![diagrams]
+            }
+            engine if engine == Engine::Window.name() && is_few => vec![windows, states, diagrams],
+            // Where a window is too large, so are the diagrams of the whole ring.
+            engine if engine == Engine::Window.name() => {
+                match self.special().has_own_windows(protocol)? {
+                    true => vec![Self::by_lemma, windows, states],
+                    false => vec![Self::by_lemma, windows, diagrams, states],
+                }
+            }
+            engine if is_few || (engine == Engine::Explicit.name() && !self.is_member) => {
+                vec![states, windows, diagrams]
+            }
+            _ => vec![diagrams, states, windows],
+        };
+        let mut stopped = None;
+        for way in ways {
+            match way(self, times) {
+                Ok(Some(ranking)) => return Ok(ranking),
+                Ok(None) => {}
+                Err(error) if error.kind() == ErrorKind::Limit && self.budget.poll().is_ok() => {
+                    stopped = stopped.or(Some(error))
+                }
+                Err(error) => return Err(error),
+            }
+        }
+        Err(stopped.unwrap_or_else(|| Error::defect("no kind of ranking serves")))
+    }
+
+    fn special(&self) -> Certifier<'_> {
+        let Heading { model, origin, .. } = &self.check.heading;
+        Certifier {
+            rules: &self.rules,
+            demon: model.demon,
+            kept: &origin.kept,
+            rank: longest::ranks,
+            budget: self.budget,
+        }
+    }
+
+    fn by_lemma(&self, times: &mut [Worst]) -> Result<Option<Ranking>, Error> {
+        let applies = times.is_empty() && self.check.basis == Some(Json(Basis::Lemma));
+        if applies { self.special().by_lemma(&self.protocol) } else { Ok(None) }
+    }
+
+    fn over_windows(&self, times: &mut [Worst]) -> Result<Option<Ranking>, Error> {
+        if times.is_empty() { self.special().over_windows(&self.protocol) } else { Ok(None) }
+    }
+
+    fn over_diagrams(&self, times: &mut [Worst]) -> Result<Option<Ranking>, Error> {
+        Ok(Some(Ranking::Diagrams(
+            self.diagrams(true, &Vec::from_iter(times.iter().map(|it| it.unit)))?,
+        )))
+    }
+
+    fn diagrams(&self, has_verdict: bool, units: &[Unit]) -> Result<Diagrams, Error> {
+        let (check, protocol, notion) =
+            (self.check, &self.protocol, self.check.heading.model.notion);
+        let surely = check.surely == Some(true) && notion.stabilization != Stabilization::Weak;
+        let may_shift = check.symmetry;
+        layers::find(
+            Goal {
+                protocol,
+                demon: check.heading.model.demon,
+                notion,
+                surely,
+                has_verdict,
+                units,
+                may_shift,
+            },
+            self.budget,
+        )
+    }
+
+    /// There is none where only fairness makes the instance stabilize.
+    fn over_states(&self, times: &mut [Worst]) -> Result<Option<Ranking>, Error> {
+        let (demon, budget) = (self.check.heading.model.demon, self.budget);
+        let list = |shift| States::new(&self.protocol, demon, shift, budget);
+        let symmetry = Shift::evident(&self.protocol);
+        let mut shift = symmetry.as_ref().filter(|_| self.check.symmetry);
+        let states = match list(shift) {
+            Err(VerifyError::Limit(Limit::Size(_))) if shift.is_none() => {
+                shift = symmetry.as_ref();
+                list(shift)
+            }
+            other => other,
+        };
+        let states = states?;
+        let rank = |space: &dyn Space| longest::ranks(space, budget);
+        let ranks = rank(&states.endless())?;
+        let waits = states.waits().map(|space| rank(&space)).collect::<Result<Option<_>, _>>()?;
+        let Some((ranks, waits)) = ranks.zip(waits) else {
+            return match self.check.heading.model.notion.fairness {
+                Fairness::None => Err(Error::defect("a cycle exists where the verdict has none")),
+                _ => Ok(None),
+            };
+        };
+        for time in times {
+            match time.unit {
+                Unit::Rounds => time.diagrams = Some(self.diagrams(false, &[time.unit])?),
+                unit => time.ranks = rank(&states.timed(unit))?,
+            }
+        }
+        Ok(Some(Ranking::States {
+            shifted: shift.map_or_else(Vec::new, |it| it.names(&self.protocol)),
+            ranks,
+            waits,
+        }))
+    }
+
+    /// The evidence for `estimate`. Its interval is widened where rounding the values calls for that.
+    pub(super) fn expected(&self, unit: Unit, estimate: &Estimate) -> Result<Expected, Error> {
+        const TOO_LARGE: Limit = Limit::Size(
+            "the certificate of an expected time covers at most 2²⁴ states and 2²⁷ steps",
+        );
+        if self.protocol.count_states() > Expected::MAX_STATES.into()
+            || estimate.high() >= 2_f64.powi(27)
+        {
+            return Err(TOO_LARGE.into());
+        }
+        let problem = Problem {
+            notion: self.check.heading.model.notion,
+            ..Problem::new(&self.protocol, self.check.heading.model.demon, self.budget)
+        };
+        let (values, [low, high]) = chance::expected_times(problem, unit.into())?;
+        let values = values
+            .chunks(1 << 12)
+            .map(|it| Vec::from_iter(it.iter().flat_map(|it| ((it * PARTS) as u64).to_le_bytes())));
+        Ok(Expected {
+            unit,
+            low: estimate.low().min((low * (1e9 - 1.0)).floor() / 1e9),
+            high: estimate.high().max((high * (1e9 + 1.0)).ceil() / 1e9),
+            values: pack(values, self.budget)?,
+        })
+    }
+}
+
+/// The checker's objection to the rules or their name, which are the caller's.
+fn bad_subject(error: VerifyError) -> Error {
+    Error::input(error.to_string())
+}

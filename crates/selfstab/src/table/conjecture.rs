@@ -1,0 +1,215 @@
+//! A user's formula, compared with the cells of a table.
+//!
+//! Invariant: a cell agrees or differs only on what has been proved of it. An undecided cell can
+//! differ, when the formula lies outside its interval, but can never agree.
+
+use std::collections::HashMap;
+
+use itertools::Itertools;
+use selfstab_base::{Error, Fail};
+use selfstab_bounds::specialist::PARAMETER;
+use selfstab_lang::enclosure::{between, unbounded, whole};
+use selfstab_lang::{Formula, Program};
+use selfstab_report::page::counted;
+
+use crate::answer::{Answer, Heading, Value};
+use crate::question::{Ask, Quantity, Question};
+
+#[derive(Clone, Debug)]
+pub(super) struct Conjecture {
+    pub text: String,
+    formula: Formula,
+    /// Whether the text is a condition, which the formula turns into 1 or 0.
+    is_condition: bool,
+    /// What the cells ask. A number predicts the first quantity that this measures.
+    ask: Ask,
+}
+
+impl PartialEq for Conjecture {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.text, self.ask.measure()) == (&other.text, other.ask.measure())
+    }
+}
+
+impl Eq for Conjecture {}
+
+/// A conjecture beside one cell.
+pub(super) struct Comparison {
+    /// What the conjecture comes to there, if it has a value.
+    pub expected: Option<Expected>,
+    /// `None` where too little is known.
+    pub agrees: Option<bool>,
+}
+
+#[derive(Clone, Copy, serde::Serialize)]
+#[serde(untagged)]
+pub(super) enum Expected {
+    Number(i64),
+    Truth(bool),
+}
+
+impl Conjecture {
+    pub(super) fn new(text: &str, program: Option<&Program>, ask: &Ask) -> Result<Self, Error> {
+        let (formula, is_condition) = match Formula::parse(text, program) {
+            Ok(formula) => (formula, false),
+            Err(error) => match Formula::parse(&format!("if {text} then 1 else 0"), program) {
+                Ok(formula) => (formula, true),
+                Err(_) => {
+                    let hint = error.hint().map_or(String::new(), |hint| format!("; {hint}"));
+                    let cause = error.message();
+                    return Err(Error::input(format!("the conjecture `{text}`: {cause}{hint}")));
+                }
+            },
+        };
+        Ok(Self { text: text.trim().to_owned(), formula, is_condition, ask: ask.clone() })
+    }
+
+    /// The text of the file whose definitions it uses, if it uses any.
+    pub(super) fn protocol(&self) -> Option<&str> {
+        self.formula.program().map(Program::source)
+    }
+
+    /// Refuses, before any search, a formula that cells like this one could not evaluate.
+    pub(super) fn check_names(&self, question: &Question, heading: &Heading) -> Result<(), Error> {
+        let algorithm = question.algorithm();
+        let is_asked = |quantity: &Quantity| {
+            *quantity != Quantity::Within || question.method.odds.within.is_some()
+        };
+        let figures = self
+            .ask
+            .quantities(algorithm.is_random())
+            .into_iter()
+            .filter(is_asked)
+            .map(Quantity::name)
+            .collect_vec();
+        let mut words = self.text.split(|letter: char| !letter.is_alphanumeric() && letter != '_');
+        if let Some(name) = words.find(|word| {
+            algorithm.program.defines(word) && figures.iter().any(|figure| figure == word)
+        }) {
+            return Err(Error::input(format!(
+                "the conjecture's `{name}` is both a figure of the table and a `let` of the file; rename the `let`"
+            )));
+        }
+        let shape = shape_of(heading)
+            .map(|(name, _)| name)
+            .filter(|&name| algorithm.parameters().all(|own| own != name));
+        let params = heading.numbers().map(|(name, _)| name);
+        let known: Vec<&str> =
+            params.chain(shape).chain(figures.iter().map(String::as_str)).collect();
+        if figures.is_empty() && !self.is_condition && !known.contains(&PARAMETER) {
+            return Err(Error::input(
+                "without a parameter k, a conjecture about verdicts must be a condition",
+            ));
+        }
+        match self.formula.names().find(|name| !known.contains(name)) {
+            Some(name) => Err(selfstab_base::unknown("name", name, known).at("the conjecture")),
+            None => Ok(()),
+        }
+    }
+
+    pub(super) fn compare(&self, row: &Answer) -> Comparison {
+        const UNKNOWN: Comparison = Comparison { expected: None, agrees: None };
+        const DIFFERS: Comparison = Comparison { expected: None, agrees: Some(false) };
+        let (read, is_random) = (row.read(), row.read().is_random());
+        let predicted = self.ask.measured(is_random).first().copied();
+        let figures = self.ask.quantities(is_random).into_iter();
+        let figures: HashMap<_, _> =
+            figures.filter_map(|quantity| Some((quantity.name(), read.value(quantity)?))).collect();
+        let exact = figures.iter().filter_map(|(name, value)| {
+            if let Value::Exactly(value) = value { Some((name.as_str(), *value)) } else { None }
+        });
+        let known = shape_of(read.heading()).chain(exact).chain(row.params());
+        let known: selfstab_lang::Params =
+            known.map(|(name, value)| (name.to_owned(), value)).collect();
+        // Only where coins are tossed are figures intervals, and formulas worked out in fractions.
+        let enclosure = |value: &Value| {
+            if *value == Value::UNBOUNDED { Some(unbounded()) } else { value.enclosure() }
+        };
+        let given = |name: &str| match known.get(name) {
+            Some(&value) => Some(between(value, value)),
+            None => figures.get(name).and_then(enclosure).filter(|_| is_random),
+        };
+        let has_no_times = !self.ask.units().is_empty() && read.stabilizes() == Some(false);
+        if row.is_skipped() || self.formula.names().any(|name| given(name).is_none()) {
+            let is_unbounded =
+                self.formula.names().any(|name| figures.get(name) == Some(&Value::UNBOUNDED));
+            return if has_no_times || is_unbounded && !is_random { DIFFERS } else { UNKNOWN };
+        }
+        let whole_value = self.formula.eval(&known).ok().map(|value| between(value, value));
+        let Some(value) = whole_value.or_else(|| is_random.then(|| self.formula.enclose(given))?)
+        else {
+            return DIFFERS;
+        };
+        let number = whole(&value);
+        if self.is_condition {
+            let holds = number.map(|number| number == 1);
+            // A condition about verdicts has to hold in exactly the cells that stabilize.
+            let wanted = if predicted.is_some() { Some(true) } else { read.stabilizes() };
+            return Comparison {
+                expected: holds.map(Expected::Truth),
+                agrees: holds.zip(wanted).map(|(holds, wanted)| holds == wanted),
+            };
+        }
+        let agrees = match predicted.map(|quantity| read.value(quantity)) {
+            _ if has_no_times || number.is_some_and(|number| read.excludes(number)) => Some(false),
+            // A number about verdicts is the k from which instances stabilize.
+            None => read
+                .stabilizes()
+                .zip(row.param(PARAMETER).zip(number))
+                .map(|(stabilizes, (k, from))| stabilizes == (k >= from)),
+            Some(Some(Value::Range(_, at_most))) => {
+                at_most.zip(number).and_then(|(most, number)| (most < number).then_some(false))
+            }
+            Some(found) => found.as_ref().and_then(enclosure).and_then(|found| {
+                let is_apart = value[1] < found[0] || found[1] < value[0];
+                (is_apart || (value == found && found[0] == found[1])).then_some(!is_apart)
+            }),
+        };
+        Comparison { expected: number.map(Expected::Number), agrees }
+    }
+
+    /// What `row` has found, in words.
+    fn found_in(&self, row: &Answer) -> String {
+        match row.read().value(Quantity::Witnessed).filter(|_| self.ask == Ask::Witness) {
+            Some(Value::Exactly(value)) => format!("{PARAMETER} = {value}"),
+            _ => row.read().in_words(),
+        }
+    }
+
+    /// The outcome over `rows`, in a sentence.
+    pub(super) fn sentence(&self, rows: &[Answer]) -> String {
+        let text = &self.text;
+        let comparisons: Vec<_> = rows.iter().map(|row| self.compare(row)).collect();
+        let count = |agrees| comparisons.iter().filter(|it| it.agrees == Some(agrees)).count();
+        let compared = counted(count(true) + count(false), "cell");
+        let Some(first) = comparisons.iter().position(|it| it.agrees == Some(false)) else {
+            return match count(true) {
+                0 => format!("The conjecture {text} could be compared with no cell."),
+                _ => {
+                    format!("The conjecture {text} agrees with {compared}, and differs from none.")
+                }
+            };
+        };
+        let gives = match comparisons[first].expected {
+            Some(Expected::Number(value)) => format!("gives {value}"),
+            Some(Expected::Truth(truth)) => format!("is {truth}"),
+            None => "has no value".to_owned(),
+        };
+        let (cell, found) = (rows[first].heading().label(), self.found_in(&rows[first]));
+        format!(
+            "The conjecture {text} differs from {} of {compared}, first at {cell}: it {gives}, \
+             and the table has {found}.",
+            count(false)
+        )
+    }
+}
+
+/// What a formula may use of the only graph of a cell.
+fn shape_of<'a>(heading: &'a Heading) -> impl Iterator<Item = (&'a str, i64)> {
+    heading
+        .network
+        .iter()
+        .filter_map(|network| network.shape())
+        .flatten()
+        .map(|(name, value)| (name as &str, value))
+}
