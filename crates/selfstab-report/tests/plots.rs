@@ -27,8 +27,17 @@ fn run(algorithm: &Algorithm, params: &Params, demon: Demon, scenario: &Scenario
 fn chart(series: Vec<Vec<Point>>) -> String {
     let series = series.into_iter().map(|points| Series { label: HOSTILE.to_owned(), points });
     let [title, x_label, y_label] = [HOSTILE; 3].map(String::from);
-    Chart { exact: "exact", notes: Vec::new(), title, x_label, y_label, series: series.collect() }
-        .to_svg()
+    let band = "published bounds".to_owned();
+    Chart {
+        exact: "exact",
+        notes: Vec::new(),
+        title,
+        x_label,
+        y_label,
+        band,
+        series: series.collect(),
+    }
+    .to_svg()
 }
 
 #[test]
@@ -68,7 +77,7 @@ fn each_variable_has_a_panel_even_in_a_run_of_no_steps() {
 fn a_chart_tells_exact_values_from_bounds() {
     let exact = Point { x: 5, low: Some(13.0), high: Some(13.0), band: Some((13.0, 14.0)) };
     let open = Point { x: 6, low: Some(17.0), high: None, band: None };
-    let legend = ["exact", "13", "bounds of the 1993 report", "at least", "at most", "17"];
+    let legend = ["exact", "13", "published bounds", "at least", "at most", "17"];
     let shown = |points| {
         let texts = texts(&chart(vec![points]));
         legend.map(|entry| has(&texts, entry))
@@ -83,6 +92,7 @@ fn any_table_can_be_drawn_and_its_words_stay_text() {
     let cells = vec![(3, HOSTILE.to_owned(), Some(true)), (i64::MAX, String::new(), None)];
     let verdicts = |cells| {
         let [title, x_label, y_label] = [HOSTILE; 3].map(String::from);
+        let band = "published bounds".to_owned();
         Verdicts { title, x_label, y_label, cells }.to_svg()
     };
     for svg in [

@@ -1,4 +1,4 @@
-//! A number against a parameter, with the report's bounds as a band.
+//! A number against a parameter, with published bounds as a band.
 //!
 //! Bands and intervals hide each other, so series that have them get a panel each, on common axes.
 //! A few series without them share one panel. A line joins exact values only.
@@ -40,6 +40,8 @@ pub struct Chart {
     pub y_label: String,
     /// What the legend calls a point whose ends are equal.
     pub exact: &'static str,
+    /// What it calls the band.
+    pub band: String,
     /// A line of points each.
     pub series: Vec<Series>,
 }
@@ -152,7 +154,7 @@ impl Chart {
             (has(|it| it.exact().is_some()), EXACT[0], self.exact),
             (has(|it| it.exact().is_none() && it.low.is_some()), AT_LEAST, "at least"),
             (has(|it| it.exact().is_none() && it.high.is_some()), AT_MOST, "at most"),
-            (has(|it| it.band.is_some()), Mark::swatch(BAND), "bounds of the 1993 report"),
+            (has(|it| it.band.is_some()), Mark::swatch(BAND), &self.band),
         ]
     }
 }

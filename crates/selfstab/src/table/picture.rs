@@ -37,7 +37,8 @@ impl Table {
         });
         let (notes, series) = (self.caveats(), series.collect());
         let exact = if self.is_random() { "proved to within the mark" } else { "exact" };
-        Chart { title, notes, x_label, y_label, exact, series }.to_svg()
+        let band = format!("bounds of the {}", Published::SOURCE);
+        Chart { title, notes, x_label, y_label, exact, band, series }.to_svg()
     }
 }
 
