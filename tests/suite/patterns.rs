@@ -99,7 +99,7 @@ fn a_cut_file_or_a_wrong_packed_trace_is_refused() {
 
 #[test]
 fn weights_alone_certify_a_ring_too_long_to_search() {
-    let certificate = single(41, 720);
+    let certificate = single(41, 700);
     assert!(verified(&certificate, &[]).starts_with("valid"));
     assert_refused(&certificate, &[("/ranking/patterns/floor", json!(680))], "the weights allow");
 }

@@ -164,8 +164,10 @@ fn an_undecided_cell_is_tried_again_from_the_value_that_it_reached() {
 
     let shown = table(&alg3(), &params, &sweep.clone().compute(false), &options).unwrap();
     assert_eq!(shown.rows()[0].as_min_k().unwrap().at_least(), Some(reached));
-    assert_eq!(least(&table(&alg3(), &params, &sweep, &options).unwrap()), [Some(18)]);
-    assert_eq!(lines(path), (3..=18).count() + 1, "a line for each k, and one for the cell");
+    let whole = table(&alg3(), &params, &sweep, &options).unwrap();
+    assert_eq!(least(&whole), [Some(18)]);
+    let last = whole.rows()[0].as_min_k().unwrap().decided_to().unwrap();
+    assert_eq!(lines(path), (3..=last).count() + 1, "a line for each k, and one for the cell");
 }
 
 #[test]

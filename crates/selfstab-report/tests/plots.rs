@@ -92,7 +92,6 @@ fn any_table_can_be_drawn_and_its_words_stay_text() {
     let cells = vec![(3, HOSTILE.to_owned(), Some(true)), (i64::MAX, String::new(), None)];
     let verdicts = |cells| {
         let [title, x_label, y_label] = [HOSTILE; 3].map(String::from);
-        let band = "published bounds".to_owned();
         Verdicts { title, x_label, y_label, cells }.to_svg()
     };
     for svg in [

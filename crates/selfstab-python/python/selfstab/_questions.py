@@ -119,8 +119,9 @@ def time(
 ) -> Time:
     """Finds the worst time to a legal state by each `measure`, with a run that takes it.
 
-    They are "steps", "moves" and "rounds" by default, and may also be "movers". An instance that
-    fails has its violation instead. One that tosses coins has no rounds, and has expected times:
+    The measures are "steps", "moves" and "rounds" by default, and "movers" may be asked for too.
+    An instance that fails has its violation instead. For an algorithm that tosses coins, the
+    result has expected steps and moves, and these keywords apply:
 
     precision  the relative width of their intervals; by default 1e-6
     exact      True to find the fractions too
@@ -171,13 +172,13 @@ def simulate(
     seed: int = 0,
     **limits: Unpack[OnGraphs],
 ) -> Simulation:
-    """Runs an instance once: by default from a random state, at random, to a legal state.
+    """Runs an instance once. By default the start and the moves are random, until it is legal.
 
     start     a state, as in a trace
     schedule  for each step a machine, or a list of them; "3:1" is machine 3 by its rule 1
     faults    20 corrupts a random machine in step 20, "20:3" machine 3, "20:3=5" to the value 5
     steps     how many steps to take, through legal states too
-    seed      of every random choice
+    seed      the seed of every random choice
 
     >>> simulate("alg2", n=3, l=1, k=3, start=[0, 1, 2], schedule=[2, 1]).trace.states
     [[0, 1, 2], [0, 1, 1], [0, 0, 1]]

@@ -30,9 +30,9 @@ const EXACT: [Mark; 6] = [
 
 /// A table's values, ready to draw.
 pub struct Chart {
-    /// What stands above the picture.
+    /// The title above the picture.
     pub title: String,
-    /// What a reader has to know of what it covers.
+    /// Notes on what the values cover, such as the scope of their starts.
     pub notes: Vec<String>,
     /// The name of the horizontal axis.
     pub x_label: String,
@@ -42,13 +42,13 @@ pub struct Chart {
     pub exact: &'static str,
     /// What it calls the band.
     pub band: String,
-    /// A line of points each.
+    /// The series, each of which is drawn as one line.
     pub series: Vec<Series>,
 }
 
 /// The cells that differ only in the parameter on the horizontal axis.
 pub struct Series {
-    /// The settings that they share.
+    /// The settings that the cells of this series share, in words.
     pub label: String,
     /// The cells, in any order.
     pub points: Vec<Point>,
@@ -63,7 +63,7 @@ pub struct Point {
     pub low: Option<f64>,
     /// What the value is known to be at most.
     pub high: Option<f64>,
-    /// The report's lower and upper bound.
+    /// The lower and upper bound of the 1993 report, if it has them.
     pub band: Option<(f64, f64)>,
 }
 
