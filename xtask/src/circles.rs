@@ -91,7 +91,13 @@ fn read_tree<'a>(
 }
 
 /// The module that defines what `path` means in the module `start`. For another crate's item, it is one that imports it.
-fn home(modules: &Modules, start: &Names, path: &[String]) -> Names {
+/// No import is `followed` twice, since a module inside a file may import from that very file.
+fn home(
+    modules: &Modules,
+    start: &Names,
+    path: &[String],
+    followed: &mut BTreeSet<Names>,
+) -> Names {
     let mut module = start.clone();
     for (place, name) in path.iter().enumerate() {
         let child = [module.clone(), vec![name.clone()]].concat();
@@ -103,10 +109,10 @@ fn home(modules: &Modules, start: &Names, path: &[String]) -> Names {
             _ => {
                 let mut imports = modules.get(&module).into_iter().flatten();
                 return match imports.find(|(_, alias)| place > 0 && alias.as_ref() == Some(name)) {
-                    Some((source, _)) => {
-                        home(modules, &module, &[source, &path[place + 1..]].concat())
+                    Some((source, _)) if followed.insert(child) => {
+                        home(modules, &module, &[source, &path[place + 1..]].concat(), followed)
                     }
-                    None => module,
+                    _ => module,
                 };
             }
         }
@@ -119,7 +125,7 @@ fn circles(modules: &Modules) -> impl Iterator<Item = String> {
     let mut imports = BTreeMap::<(String, String), BTreeSet<String>>::new();
     for (user, paths) in modules {
         for (path, _) in paths {
-            let used = home(modules, user, path);
+            let used = home(modules, user, path, &mut BTreeSet::new());
             if let Some(depth) = user.iter().zip(&used).position(|(one, other)| one != other) {
                 let siblings = (user[..=depth].join("/"), used[..=depth].join("/"));
                 imports.entry(siblings).or_default().extend(path.last().cloned());
@@ -164,9 +170,13 @@ mod tests {
     #[test]
     fn children_comments_and_tests_make_none() {
         let files = [
-            ("a", "use self::inner::Inner; use crate::b::B;"),
+            ("", "pub use b::B;"),
+            ("a", "use self::inner::Inner; use crate::B;"),
             ("a/inner", "use super::A;"),
-            ("b", "/// See [`crate::a`].\nmod tests {\nuse crate::a::A;"),
+            (
+                "b",
+                "/// See [`crate::a`].\nmod inline { use super::B; }\nmod tests {\nuse crate::a::A;",
+            ),
         ];
         assert_eq!(found(&files), [""; 0]);
     }

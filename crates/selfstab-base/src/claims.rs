@@ -88,13 +88,13 @@ pub enum Finding {
 /// How one instance contradicts a statement, in words, or `None` if it does not.
 pub type Objection = Result<Option<String>, Error>;
 
-type Run = dyn Fn(&Budget) -> Result<Finding, Error>;
+type Trial = dyn Fn(&Budget) -> Result<Finding, Error>;
 
 /// A computation that confirms or refutes a statement.
 pub struct Test {
     /// The instances that it covers.
     pub range: String,
-    run: Box<Run>,
+    run: Box<Trial>,
 }
 
 impl Test {

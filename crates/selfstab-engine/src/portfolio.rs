@@ -8,9 +8,11 @@
 use std::collections::BTreeSet;
 
 use selfstab_base::{Error, Fail, Limit};
+use selfstab_diagram::Node;
 use selfstab_state::{Basis, Scheduler, Shift, Stabilization, TimeUnit, Verdict, Worst};
 
 use crate::general::{BitSets, Diagrams};
+use crate::model::nothing_starts;
 use crate::small::WordSets;
 use crate::{Census, Cost, Decided, Engine, Problem, Query, Solver, Starts, Task};
 
@@ -121,6 +123,12 @@ impl Portfolio {
     /// The counts of `problem`, by compiling it.
     pub fn census(problem: Problem<'_>) -> Result<Census, Error> {
         Ok(Task::new(problem).model()?.census())
+    }
+
+    /// Refuses `problem` if `assume` and `start` leave no state to start from, by compiling it.
+    pub fn ensure_a_start(problem: Problem<'_>) -> Result<(), Error> {
+        let is_empty = Task::new(problem).model()?.start == Node::EMPTY;
+        if is_empty { Err(nothing_starts()) } else { Ok(()) }
     }
 
     /// What `solver` alone finds, whichever engine was asked for.

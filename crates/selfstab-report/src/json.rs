@@ -20,7 +20,7 @@ const FORMAT: u64 = 1;
 /// `record` as a document, ending in a newline.
 pub fn write(record: &impl Serialize) -> String {
     let mut bytes = Vec::new();
-    let mut serializer = serde_json::Serializer::with_formatter(&mut bytes, Layout::default());
+    let mut serializer = serde_json::Serializer::with_formatter(&mut bytes, LinePerRow::default());
     Document(record).serialize(&mut serializer).expect("records have only text as keys");
     bytes.push(b'\n');
     String::from_utf8(bytes).expect("JSON is UTF-8")
@@ -155,7 +155,7 @@ pub fn intern(message: String) -> &'static str {
 
 /// A line for each field and for each state or row, so that a trace can be read and compared.
 #[derive(Default)]
-struct Layout {
+struct LinePerRow {
     /// How many objects and arrays are open.
     depth: usize,
     /// How many of them are an array or lie within one. All but the first stay on one line.
@@ -164,7 +164,7 @@ struct Layout {
     spans_lines: bool,
 }
 
-impl Layout {
+impl LinePerRow {
     fn break_line(&mut self, out: &mut (impl Write + ?Sized)) -> io::Result<()> {
         self.spans_lines = true;
         write!(out, "\n{:1$}", "", 2 * self.depth)
@@ -190,7 +190,7 @@ impl Layout {
     }
 }
 
-impl Formatter for Layout {
+impl Formatter for LinePerRow {
     fn begin_array<W: Write + ?Sized>(&mut self, out: &mut W) -> io::Result<()> {
         self.begin(out, b"[")
     }

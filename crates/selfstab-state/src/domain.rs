@@ -6,11 +6,11 @@ use itertools::Itertools;
 
 /// A non-empty set of integers, numbered from 0 in rising order. Booleans are 0 and 1.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Domain(Values);
+pub struct Domain(Contents);
 
 /// Invariant: consecutive values are always a `Range`, so equal sets compare equal.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-enum Values {
+enum Contents {
     Range { low: i64, high: i64 },
     Listed(Vec<i64>),
 }
@@ -22,7 +22,7 @@ impl Domain {
     /// The values `low..=high`, unless there are none or over [`Self::MAX_SIZE`].
     pub fn range(low: i64, high: i64) -> Option<Self> {
         let fits = low <= high && high.abs_diff(low) < Self::MAX_SIZE;
-        fits.then_some(Self(Values::Range { low, high }))
+        fits.then_some(Self(Contents::Range { low, high }))
     }
 
     /// These values, in any order and with any repeats, unless there are none.
@@ -33,33 +33,33 @@ impl Domain {
         if high.abs_diff(low) == values.len() as u64 - 1 {
             Self::range(low, high)
         } else {
-            Some(Self(Values::Listed(values)))
+            Some(Self(Contents::Listed(values)))
         }
     }
 
     /// How many values there are.
     pub fn size(&self) -> u64 {
         match &self.0 {
-            Values::Range { low, high } => high.abs_diff(*low) + 1,
-            Values::Listed(values) => values.len() as u64,
+            Contents::Range { low, high } => high.abs_diff(*low) + 1,
+            Contents::Listed(values) => values.len() as u64,
         }
     }
 
     /// The value numbered `index`, which must be below the size.
     pub fn value(&self, index: u64) -> i64 {
         match &self.0 {
-            Values::Range { low, .. } => low + index as i64,
-            Values::Listed(values) => values[index as usize],
+            Contents::Range { low, .. } => low + index as i64,
+            Contents::Listed(values) => values[index as usize],
         }
     }
 
     /// The number of `value`, if it is in the domain.
     pub fn index_of(&self, value: i64) -> Option<u64> {
         match &self.0 {
-            Values::Range { low, high } => {
+            Contents::Range { low, high } => {
                 (*low..=*high).contains(&value).then(|| value.abs_diff(*low))
             }
-            Values::Listed(values) => values.binary_search(&value).ok().map(|index| index as u64),
+            Contents::Listed(values) => values.binary_search(&value).ok().map(|index| index as u64),
         }
     }
 
@@ -88,7 +88,7 @@ impl fmt::Display for Domain {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let shown = |it: i64| if it == crate::NONE { "none".to_owned() } else { it.to_string() };
         match &self.0 {
-            Values::Range { low, high } if *low != crate::NONE => write!(out, "{low}..{high}"),
+            Contents::Range { low, high } if *low != crate::NONE => write!(out, "{low}..{high}"),
             _ => write!(out, "{{{}}}", self.values().map(shown).format(", ")),
         }
     }

@@ -1,8 +1,9 @@
 //! An instance as input for other tools, so that a verdict can be checked elsewhere.
 
-use selfstab_base::{Error, Fail, named};
-use selfstab_engine::Starts;
+use selfstab_base::{Budget, Error, Fail, Work, named};
+use selfstab_engine::{Portfolio, Problem, Starts};
 use selfstab_lang::export::{Subject, dot, prism, promela, smv};
+use selfstab_state::{Demon, Expr, Protocol};
 
 use crate::answer::Network;
 use crate::question::{Algorithm, Family, Options, Params};
@@ -50,6 +51,7 @@ pub fn export(
     let protocol = instance.protocol(&budget)?;
     // A term is written as its value, and again in the conditions under which it has none.
     budget.afford_result(2 * protocol.count_terms())?;
+    ensure_a_start(&protocol, options.model.demon, &budget)?;
     let values = algorithm.parameters().map(|it| format!(", {it} = {}", instance.values[it]));
     let graph = Network::of(&instance.bindings, instance.selection.as_ref());
     let graph = graph.map_or(String::new(), |network| format!(" {}", network.in_words()));
@@ -61,4 +63,16 @@ pub fn export(
         ExportFormat::Smv => smv(&protocol, &subject),
         ExportFormat::Dot => dot(&protocol, &subject, &budget),
     }
+}
+
+/// Another tool would pass a model that has no start. An instance that is too large to tell of
+/// quickly is still exported, since that is a reason to try another tool.
+fn ensure_a_start(protocol: &Protocol, demon: Demon, budget: &Budget) -> Result<(), Error> {
+    let goal = protocol.goal();
+    if goal.assume == Expr::TRUE && goal.start == Expr::TRUE {
+        return Ok(());
+    }
+    Portfolio::ensure_a_start(Problem::new(protocol, demon, &budget.metered(Work::SECOND)))
+        .or_else(|error| error.into_limit().map(drop))?;
+    Ok(budget.poll()?)
 }

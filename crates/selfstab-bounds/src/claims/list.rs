@@ -7,7 +7,7 @@ use selfstab_state::Demon::{Central, Distributed};
 use super::figures::printed::*;
 use super::runs::{self, Rules, Runs};
 use super::searches::stable_from;
-use super::states::{self, Pair, States, relate};
+use super::states::{self, Pair, StateTest, relate};
 use super::{Case, Formula, Sizes, comparison, proofs};
 use crate::Algorithm::{self, Three, Two};
 use crate::unbounded::Variant;
@@ -57,7 +57,7 @@ fn section_3() -> Vec<Statement> {
 #[rustfmt::skip]
 fn section_4() -> Vec<Statement> {
     let runs = Runs(Rules::Bounded(Two), Central);
-    let [central, distributed] = [Central, Distributed].map(|demon| States(Two, demon));
+    let [central, distributed] = [Central, Distributed].map(|demon| StateTest(Two, demon));
     let too_few: Formula = |n, l| (n - 2) * l;
     let one_more: Formula = |n, l| (n - 2) * l + 1;
     let two_more: Formula = |n, l| (n - 2) * l + 2;
@@ -133,7 +133,7 @@ fn both(
 
 #[rustfmt::skip]
 fn section_5_1() -> Vec<Statement> {
-    let (runs, central) = (Runs(Rules::Bounded(Three), Central), States(Three, Central));
+    let (runs, central) = (Runs(Rules::Bounded(Three), Central), StateTest(Three, Central));
     vec![
         holds("Section 5, Algorithm 1'", "Algorithm 1', central and distributed: it stabilizes",
             runs::stabilizes(Variant::OnePrime.program().clone(), 4, &[Central, Distributed])),
@@ -158,7 +158,7 @@ fn section_5_1() -> Vec<Statement> {
 
 #[rustfmt::skip]
 fn section_5_2() -> Vec<Statement> {
-    let [central, distributed] = [Central, Distributed].map(|demon| States(Three, demon));
+    let [central, distributed] = [Central, Distributed].map(|demon| StateTest(Three, demon));
     let exact = |case: Case, demon, budget: &Budget| stable_from(case.ring(Three, demon), budget);
     let unsplit: Formula = |n, l| n - 1 + (n - 2) * l;
     let split: Formula = |n, l| n - 1 + (n - 2) * l + (n - 2 - l) * l;

@@ -15,9 +15,9 @@ use crate::{Algorithm, Ring, report_bounds};
 
 /// A test of the number of states of one algorithm under one demon.
 #[derive(Clone, Copy)]
-pub(super) struct States(pub Algorithm, pub Demon);
+pub(super) struct StateTest(pub Algorithm, pub Demon);
 
-impl States {
+impl StateTest {
     /// With `least` states or a few more, every run reaches a legal state.
     pub fn converge_from(self, least: Formula) -> Test {
         self.search_from(least, "no illegal cycle and no deadlock", |verdict| match verdict {

@@ -10,7 +10,7 @@ use selfstab_state::Demon::{Central, Distributed};
 use super::figures::printed::*;
 use super::figures::{Ending, Figure, Row};
 use super::runs::{Rules, Runs};
-use super::states::States;
+use super::states::StateTest;
 use super::*;
 use crate::Algorithm::{Three, Two};
 use crate::unbounded::Variant;
@@ -81,7 +81,7 @@ fn the_search_that_tests_a_bound_is_not_capped_by_it() {
         assert_eq!(window.proved_from(), 8);
         assert_eq!(window.decide(7).unwrap().basis, selfstab_state::Basis::Search);
     }
-    let [central, distributed] = [Central, Distributed].map(|demon| States(Three, demon));
+    let [central, distributed] = [Central, Distributed].map(|demon| StateTest(Three, demon));
     let one_too_few: Formula = |n, l| n - 1 + (n - 2) * l + (n - 2) * (n - 3) / 2;
     assert_refuted(central.suffice(one_too_few), "n = 3, l = 2: k = 4 fails");
     assert_refuted(distributed.meet_central_bounds(|_, l| l - 1), "k = 6 fails");
@@ -90,7 +90,7 @@ fn the_search_that_tests_a_bound_is_not_capped_by_it() {
 
 #[test]
 fn a_number_of_states_that_is_off_by_one_is_refuted() {
-    let (central, distributed) = (States(Two, Central), States(Two, Distributed));
+    let (central, distributed) = (StateTest(Two, Central), StateTest(Two, Distributed));
     let too_few: Formula = |n, l| ((n - 2) * l).max(l + 1);
     assert_refuted(central.converge_from(too_few), "n = 4, l = 1, k = 2: a cycle");
     assert_refuted(central.stabilize_from(too_few), "n = 4, l = 1, k = 2: a cycle");
@@ -98,7 +98,10 @@ fn a_number_of_states_that_is_off_by_one_is_refuted() {
     assert_refuted(central.are_exactly(|n, l| (n - 2) * l + 2), "every k from 2 on");
     assert_refuted(central.fail_with(|n, l| (n - 2) * l + 1, |n, _| n > 4), "it stabilizes");
     let exact = |n, l| if (n, l) == (5, 2) { 13 } else { n - 1 + (n - 2) * l };
-    assert_refuted(States(Three, Central).fail_with(exact, |_, _| true), "k = 13: it stabilizes");
+    assert_refuted(
+        StateTest(Three, Central).fail_with(exact, |_, _| true),
+        "k = 13: it stabilizes",
+    );
 }
 
 #[test]

@@ -74,7 +74,9 @@ fn two_versions_of_the_rules_never_pass_for_one_table() {
         assert_eq!(folder.run(&format!("{OWN} {directory}")).status, 0);
     }
     folder.write("mine.stab", &format!("{rules}\nsafe true\n"));
-    assert_eq!(folder.run(&format!("{OWN} cells")).status, 0);
+    folder.run(&format!("{OWN} cells")).assert_refused("other rules, called \"mine.stab\"");
+    assert_says(folder.run("verify cells"), 0, "2 certificates: the whole of");
+    assert_eq!(folder.run(&format!("{OWN} cells --force")).status, 0);
     let whole = "2 certificates: the whole of the verdict table of the rules called \"mine.stab\"";
     assert_says(folder.run("verify cells"), 0, whole);
     fs::copy(cell(&folder, "first", "n3"), folder.path("cells/stale.json")).unwrap();
@@ -89,7 +91,7 @@ fn what_else_a_directory_holds_is_replaced_only_by_force() {
     let other = "table dijkstra-3 -n 3 --measure verdict --certificate cells";
     folder.run(TABLE);
     folder.write("cells/notes.txt", "Mine");
-    folder.run(other).assert_refused("holds a table of \"alg3\"");
+    folder.run(other).assert_refused("holds a table of other rules, called \"alg3\"");
     for file in [cell(&folder, "cells", "n3"), folder.path("cells/table.index")] {
         fs::write(&file, "Mine").unwrap();
         folder.run(TABLE).assert_refused("--force");

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::run;
+use crate::{Folder, run};
 
 #[test]
 fn a_failing_check_has_the_promised_fields() {
@@ -95,6 +95,21 @@ fn an_export_names_its_instance_and_demon() {
             outcome.stdout.contains("alg2, n = 3, l = 1, k = 2; distributed demon"),
             "{language}"
         );
+    }
+}
+
+#[test]
+fn a_model_without_a_start_is_not_exported() {
+    let folder = Folder::new();
+    let rules = "ring 3\nvar S in 0..1\nconst id in 0..1\n\
+                 machine i in 0..2 { true -> S[i] := 1 - S[i] }\nlegal false\n";
+    for (line, language, cause) in [
+        ("assume distinct(id)", "promela", "satisfy `assume`"),
+        ("assume distinct(id)", "smv", "satisfy `assume`"),
+        ("start S[0] > 1", "prism", "no state meets `start`"),
+    ] {
+        folder.write("mine.stab", &format!("{rules}{line}\n"));
+        folder.run(&format!("export mine.stab --to {language}")).assert_refused(cause);
     }
 }
 

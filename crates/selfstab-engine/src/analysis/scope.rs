@@ -13,6 +13,7 @@ use selfstab_state::{Move, Scheduler, Trace};
 use super::layers::Layers;
 use super::{Analysis, Lasso, broken_run};
 use crate::model::Narrowing;
+use crate::model::nothing_starts;
 use crate::space::{Combine, Region, Sets, TupleRun};
 use crate::step_kind::{Movers, StepKind};
 
@@ -73,8 +74,7 @@ impl<S: Sets> Analysis<'_, S> {
             None => Err(Error::new(ErrorKind::Protocol, lack)),
         };
         let stated = self.region(Region::Start)?;
-        let stated =
-            some(self.sets, stated, "no state meets `start`, so there is no run to check")?;
+        self.sets.first(&stated).ok_or_else(nothing_starts)?;
         let Some(faults) = self.problem.notion.faults else { return Ok(stated) };
         let (states, legal) = (self.region(Region::States)?, self.every_legal_state()?);
         let legal =

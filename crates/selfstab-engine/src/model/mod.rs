@@ -46,7 +46,7 @@ pub(crate) struct Model<'a> {
     /// For the machine at each level, the tuples in which it can move.
     pub privileged: Vec<Node>,
     /// The states that meet `start`.
-    start: Node,
+    pub start: Node,
     /// The trigger and the reply of each response.
     responses: Vec<Node>,
     /// The transducers that several questions ask for.
@@ -230,6 +230,10 @@ impl Model<'_> {
 
 pub(crate) fn nothing_assumed() -> Error {
     Error::new(ErrorKind::Protocol, "no values of the constants satisfy `assume`")
+}
+
+pub(crate) fn nothing_starts() -> Error {
+    Error::new(ErrorKind::Protocol, "no state meets `start`, so there is no run to check")
 }
 
 /// Has the plain evaluator say what is wrong in a state where something has no value.

@@ -16,10 +16,10 @@ use super::chunks::{CHUNK, Chunk, first_bit, is_empty, meet};
 const MAX_CLASSES: usize = 256;
 
 /// Some states of the block.
-type States = Vec<Chunk>;
+type Subset = Vec<Chunk>;
 
 /// Some states, split by a value. No class is empty.
-type Classes<T = i64> = Vec<(T, States)>;
+type Classes<T = i64> = Vec<(T, Subset)>;
 
 pub(super) enum Stop {
     /// Something has no value in the state with this number.
@@ -32,14 +32,14 @@ pub(super) struct Block<'a> {
     /// The number of its first state.
     first: usize,
     /// The states that exist.
-    all: States,
+    all: Subset,
     /// For each variable, what one step up its domain adds to a state's number, and where it has each value.
     variables: Vec<(usize, Classes)>,
     /// Where each machine can move, once that is known.
-    privileged: Vec<States>,
+    privileged: Vec<Subset>,
 }
 
-fn minus(one: &[Chunk], other: &[Chunk]) -> States {
+fn minus(one: &[Chunk], other: &[Chunk]) -> Subset {
     let mut states = one.to_vec();
     retain(&mut states, other, false);
     states
@@ -60,7 +60,7 @@ fn is_none(states: &[Chunk]) -> bool {
 
 /// The states that are in both, if there are any.
 #[multiversion(targets("x86_64+avx2"))]
-fn common(one: &[Chunk], other: &[Chunk]) -> Option<States> {
+fn common(one: &[Chunk], other: &[Chunk]) -> Option<Subset> {
     let both = || one.iter().zip(other).map(|(one, other)| meet(one, other, |a, b| a & b));
     both().any(|it| !is_empty(&it)).then(|| both().collect())
 }
@@ -77,7 +77,7 @@ fn retain(states: &mut [Chunk], other: &[Chunk], inside: bool) {
 }
 
 /// Adds `states` to the class of `value`.
-fn add<T: PartialEq>(classes: &mut Classes<T>, value: T, states: States) -> Result<(), Stop> {
+fn add<T: PartialEq>(classes: &mut Classes<T>, value: T, states: Subset) -> Result<(), Stop> {
     match classes.iter_mut().find(|it| it.0 == value) {
         Some((_, class)) => include(class, &states),
         None if is_none(&states) => {}
@@ -135,8 +135,8 @@ impl<'a> Block<'a> {
     pub fn regions(
         &mut self,
         usable_lines: &mut BTreeSet<usize>,
-        mut moves: impl FnMut(usize, isize, States),
-    ) -> Result<Vec<States>, Stop> {
+        mut moves: impl FnMut(usize, isize, Subset),
+    ) -> Result<Vec<Subset>, Stop> {
         let goal = self.protocol.goal();
         let states = self.truth(&goal.assume, &self.all)?;
         let mut stuck = states.clone();
@@ -169,7 +169,7 @@ impl<'a> Block<'a> {
         let (illegal, unsafe_states) =
             (minus(&states, &legal), minus(&legal, &self.truth(&goal.safe, &legal)?));
         let responses = goal.responses.iter().flat_map(|it| [&it.trigger, &it.reply]);
-        let responses: Vec<States> =
+        let responses: Vec<Subset> =
             responses.map(|it| self.truth(it, &legal)).collect::<Result<_, _>>()?;
         Ok([states, legal, illegal, unsafe_states, stuck]
             .into_iter()
@@ -178,7 +178,7 @@ impl<'a> Block<'a> {
             .collect())
     }
 
-    fn none(&self) -> States {
+    fn none(&self) -> Subset {
         vec![[0; CHUNK]; self.all.len()]
     }
 
@@ -187,7 +187,7 @@ impl<'a> Block<'a> {
     }
 
     /// The states of `within` in which `expr` is not 0.
-    fn truth(&self, expr: &Expr, within: &[Chunk]) -> Result<States, Stop> {
+    fn truth(&self, expr: &Expr, within: &[Chunk]) -> Result<Subset, Stop> {
         let mut states = within.to_vec();
         self.keep(expr, true, &mut states).map(|()| states)
     }

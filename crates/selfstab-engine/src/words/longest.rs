@@ -22,7 +22,7 @@ const FLOOR: u16 = 2;
 type Point = (u32, MoverMask);
 
 /// The movers of each step, and the state that it leads to.
-pub(super) type Steps = Vec<(MoverMask, usize)>;
+pub(super) type Itinerary = Vec<(MoverMask, usize)>;
 
 struct Heights<'a> {
     moves: &'a Moves,
@@ -40,7 +40,7 @@ pub(super) fn run(
     illegal: &[Chunk],
     unit: TimeUnit,
     budget: &Budget,
-) -> Result<Option<(u64, usize, Steps)>, Limit> {
+) -> Result<Option<(u64, usize, Itinerary)>, Limit> {
     let (states, mut points) = (illegal.len() * BITS, 0);
     let place = |state| {
         let (privileged, start) = (moves.privileged(state), points);
@@ -147,7 +147,7 @@ impl Heights<'_> {
     }
 
     /// The steps from `state` that keep to the heights.
-    fn descend(&self, state: usize) -> Steps {
+    fn descend(&self, state: usize) -> Itinerary {
         let (mut steps, mut reached) = (Vec::new(), Some(self.start(state)));
         while let Some(point) = reached.take() {
             let _ = self.moves.steps(point.0 as usize, &mut |movers, state| {

@@ -36,7 +36,7 @@ fn names(rows: &[Row], [one, other]: [usize; 2]) -> BTreeSet<&str> {
 }
 
 /// Where a table has its edges.
-pub(super) struct Layout<'a> {
+pub(super) struct EdgeColumns<'a> {
     pub edges: &'a [Row],
     /// The columns of their ends.
     pub ends: [usize; 2],
@@ -44,7 +44,7 @@ pub(super) struct Layout<'a> {
     pub ignored: Vec<String>,
 }
 
-pub(super) fn find(table: &Table) -> Result<Layout<'_>, Error> {
+pub(super) fn find(table: &Table) -> Result<EdgeColumns<'_>, Error> {
     refuse_counts(&table.rows)?;
     let (header, edges) = table.rows.split_at(has_header(table)?.into());
     let (header, width) = (header.first(), edges.iter().map(Row::width).max().unwrap_or(0));
@@ -96,7 +96,7 @@ pub(super) fn find(table: &Table) -> Result<Layout<'_>, Error> {
         2..=10 => Some(format!("columns {numbers}")),
         count => Some(format!("{count} other columns")),
     });
-    Ok(Layout { edges, ends, ignored })
+    Ok(EdgeColumns { edges, ends, ignored })
 }
 
 /// Whether `header` has no heading for an index of the rows, as from R's `write.table`.

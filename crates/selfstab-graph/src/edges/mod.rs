@@ -60,7 +60,7 @@ pub(crate) fn inline(text: &str) -> Result<Graph, Error> {
 /// Reads a file, and says in words which of its rows and columns it has ignored.
 pub(crate) fn file(text: &str) -> Result<(Graph, Vec<String>), Error> {
     let table = rows::read(text)?;
-    let columns::Layout { edges, ends, ignored } = columns::find(&table)?;
+    let columns::EdgeColumns { edges, ends, ignored } = columns::find(&table)?;
     table.refuse_second_separator(edges, ends)?;
     let graph = graph(edges, ends)?;
     refuse_comment_like_names(text, &graph)?;

@@ -20,13 +20,13 @@ pub(super) struct Transition {
     pub assignments: Vec<(usize, String)>,
 }
 
-pub(super) struct Model<'a> {
+pub(super) struct Translation<'a> {
     pub printer: Printer<'a>,
     /// The actions of each machine.
     pub machines: Vec<Vec<Transition>>,
 }
 
-impl<'a> Model<'a> {
+impl<'a> Translation<'a> {
     pub fn new(protocol: &'a Protocol, dialect: Dialect) -> Result<Self, Error> {
         protocol.domains().try_for_each(|it| fits(Interval::of_numbers(it)))?;
         let mut model = Self { printer: Printer::new(protocol, dialect), machines: Vec::new() };

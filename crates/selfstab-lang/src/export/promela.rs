@@ -9,7 +9,7 @@ use itertools::Itertools;
 use selfstab_base::Error;
 use selfstab_state::{Fairness, Feature, Features, Liveness, Protocol, Scheduler};
 
-use super::model::{Model, Transition, is_range};
+use super::model::{Transition, Translation, is_range};
 use super::printer::{Dialect, is_part, not, number};
 use super::{Subject, emit, inexpressible};
 
@@ -34,7 +34,7 @@ Read: \"errors: 0\", from a search that was completed, means that the instance s
 /// A Promela model in which SPIN finds an error exactly if the instance does not stabilize.
 pub fn promela(protocol: &Protocol, subject: &Subject) -> Result<String, Error> {
     subject.check(protocol, Features::new(&[Feature::Shared, Feature::Assume]))?;
-    let model = Model::new(protocol, Dialect::Promela)?;
+    let model = Translation::new(protocol, Dialect::Promela)?;
     let (count, names) = (protocol.machines().len(), &model.printer.names);
     let heading = subject.heading();
     // At most four bytes for each variable twice over, each shared term, and two flags a machine.
@@ -111,7 +111,7 @@ finished: skip
     ))
 }
 
-fn declarations(model: &Model<'_>, subject: &Subject) -> String {
+fn declarations(model: &Translation<'_>, subject: &Subject) -> String {
     let (protocol, mut out) = (model.printer.protocol, String::new());
     for (name, text) in model.printer.definitions.iter().filter(|it| !is_part(&it.0)) {
         emit!(out, "#define {name} {text}");
@@ -142,7 +142,7 @@ fn declarations(model: &Model<'_>, subject: &Subject) -> String {
 
 /// Gives the shared terms their values in the present state. As macros, they would be expanded
 /// wherever they are used, and nested ones exponentially often.
-fn evaluate(model: &Model<'_>) -> String {
+fn evaluate(model: &Translation<'_>) -> String {
     let statements = model.printer.parts().map(|(name, text)| format!("{name} = {text}"));
     let steps = statements.chunks(STATEMENTS_A_STEP);
     // A loop's `break` may not lead straight into a `d_step`.
@@ -153,7 +153,7 @@ fn evaluate(model: &Model<'_>) -> String {
 }
 
 /// Picks any state, and whatever else has to be guessed.
-fn start(model: &Model<'_>, subject: &Subject) -> String {
+fn start(model: &Translation<'_>, subject: &Subject) -> String {
     let (protocol, mut out) = (model.printer.protocol, String::new());
     for (variable, domain) in protocol.domains().enumerate() {
         let slot = model.printer.variable(variable);
@@ -180,14 +180,14 @@ fn start(model: &Model<'_>, subject: &Subject) -> String {
 }
 
 /// A statement that prints the variables of `machine`.
-fn print(model: &Model<'_>, machine: usize) -> String {
+fn print(model: &Translation<'_>, machine: usize) -> String {
     let owns = &model.printer.protocol.machines()[machine].owns;
     let slots = owns.iter().map(|&variable| model.printer.variable(variable)).join(", ");
     format!("printf(\" {}\", {slots});", vec!["%d"; owns.len()].join(","))
 }
 
 /// Lets each machine move or rest, as the demon allows.
-fn moves(model: &Model<'_>, Scheduler { most, apart, all_move }: Scheduler) -> String {
+fn moves(model: &Translation<'_>, Scheduler { most, apart, all_move }: Scheduler) -> String {
     let mut out = String::new();
     for (machine, transitions) in model.machines.iter().enumerate() {
         let neighbours = model.printer.protocol.machines()[machine].neighbours.iter();

@@ -11,7 +11,7 @@ use selfstab_state::{
     Demon, Fairness, Feature, Features, Kind, Liveness, Machine, Protocol, Scheduler,
 };
 
-use super::model::{Model, Transition, is_range};
+use super::model::{Transition, Translation, is_range};
 use super::printer::{Dialect, joined, not, stand_in};
 use super::{Subject, emit, inexpressible};
 
@@ -26,7 +26,7 @@ Read: the instance stabilizes exactly if every property is true. Each is named a
 /// An SMV model whose properties all hold exactly if the instance stabilizes.
 pub fn smv(protocol: &Protocol, subject: &Subject) -> Result<String, Error> {
     subject.check(protocol, Features::new(&[Feature::Shared, Feature::Assume]))?;
-    let model = Model::new(protocol, SMV)?;
+    let model = Translation::new(protocol, SMV)?;
     let mut out = String::new();
     emit!(out, "-- {}\n--", subject.heading());
     for line in INSTRUCTIONS.lines().map(str::to_owned).chain(model.glossary()) {
@@ -42,7 +42,7 @@ pub fn smv(protocol: &Protocol, subject: &Subject) -> Result<String, Error> {
     Ok(out)
 }
 
-fn declarations(out: &mut String, model: &Model<'_>) {
+fn declarations(out: &mut String, model: &Translation<'_>) {
     let protocol = model.printer.protocol;
     let mut fixed = Vec::new();
     emit!(out, "\nMODULE main\nVAR");
@@ -75,7 +75,7 @@ fn declarations(out: &mut String, model: &Model<'_>) {
 }
 
 /// The machine rests, or moves by one of its actions. A variable that nobody writes keeps its value.
-fn moves(out: &mut String, model: &Model<'_>, machine: usize) {
+fn moves(out: &mut String, model: &Translation<'_>, machine: usize) {
     let machines = model.printer.protocol.machines();
     let Machine { owns, writes, neighbours, .. } = &machines[machine];
     let next = |variable: usize, assignments: &[(usize, String)]| {

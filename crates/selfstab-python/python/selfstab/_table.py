@@ -64,7 +64,7 @@ def table(
     columns       the only columns to show, named as in CSV
     results       a file that keeps finished work, which a later call skips
     certificate   a directory that gets a certificate for each cell, and that `verify` takes
-    force         True to let those replace another algorithm's table, or files of another kind
+    force         True to let those replace a table of other rules, or files of another kind
     compute       False to show only what the results file holds
     shard         (2, 8) for the second of eight parts of the table
     cell_timeout  leaves a cell undecided after this long

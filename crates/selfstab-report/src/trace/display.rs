@@ -110,7 +110,7 @@ impl Trace {
     }
 
     fn opening(&self) -> Option<String> {
-        self.struck().map(|it| format!("Row 0 is the legal state before it, with {it} corrupted."))
+        self.struck().map(|it| format!("Row 0 is the row `before`, with {it} corrupted."))
     }
 
     fn closing(&self) -> Option<String> {

@@ -16,7 +16,7 @@ pub(super) struct TraceRecord<'a, States> {
     states: States,
     moves: Vec<Vec<MoveRecord>>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    origin: Option<Vec<Entry>>,
+    origin: Option<Vec<MachineValues>>,
     #[serde(skip_deserializing, skip_serializing_if = "Option::is_none")]
     corrupted: Option<Vec<usize>>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -46,7 +46,7 @@ pub(super) struct TraceRecord<'a, States> {
 }
 
 pub(super) type Written<'a> = TraceRecord<'a, StatesOf<'a>>;
-type Read = TraceRecord<'static, Vec<Vec<Entry>>>;
+type Read = TraceRecord<'static, Vec<Vec<MachineValues>>>;
 
 /// The states of a trace, which are turned into entries one at a time.
 pub(super) struct StatesOf<'a>(&'a Trace);
@@ -64,21 +64,21 @@ pub fn state_to_json(protocol: &Protocol, state: &[i64]) -> String {
 
 impl Layout {
     /// One for each machine.
-    fn entries(&self, state: &[i64]) -> Vec<Entry> {
+    fn entries(&self, state: &[i64]) -> Vec<MachineValues> {
         let of_machine = |machine| {
             let mut entries =
                 self.declarations.iter().enumerate().map(|(variable, it)| {
                     match &state[self.place(machine, variable)] {
-                        [value] if !it.is_link => Entry::new(*value, it),
-                        values => Entry::Several(
-                            values.iter().map(|&value| Entry::new(value, it)).collect(),
+                        [value] if !it.is_link => MachineValues::new(*value, it),
+                        values => MachineValues::Several(
+                            values.iter().map(|&value| MachineValues::new(value, it)).collect(),
                         ),
                     }
                 });
             if entries.len() == 1 {
-                entries.next().unwrap_or(Entry::None)
+                entries.next().unwrap_or(MachineValues::None)
             } else {
-                Entry::Several(entries.collect())
+                MachineValues::Several(entries.collect())
             }
         };
         (0..self.machines()).map(of_machine).collect()
@@ -88,11 +88,11 @@ impl Layout {
 /// A value, or the values of a machine that has several.
 #[derive(Serialize, Deserialize)]
 #[serde(untagged)]
-enum Entry {
+enum MachineValues {
     Integer(i64),
     Boolean(bool),
     Symbol(Box<str>),
-    Several(Box<[Entry]>),
+    Several(Box<[MachineValues]>),
     None,
 }
 
@@ -104,7 +104,7 @@ struct MoveRecord {
     label: Option<String>,
 }
 
-impl Entry {
+impl MachineValues {
     fn new(value: i64, declaration: &Declaration) -> Self {
         match declaration.kind {
             _ if value == NONE => Self::None,
@@ -175,7 +175,7 @@ impl Read {
                 self.symbols.iter().find(|it| it.0 == *name).map_or(Vec::new(), |it| it.1.clone());
             let (is_link, is_pointer) = (self.links.contains(name), self.pointers.contains(name));
             let kind = match first.nth(if is_link { degree.checked_sub(1)? } else { 0 })? {
-                Entry::Boolean(_) => Kind::Boolean,
+                MachineValues::Boolean(_) => Kind::Boolean,
                 _ if symbols.is_empty() => Kind::Integer,
                 _ => Kind::Symbol,
             };
@@ -224,8 +224,8 @@ impl Read {
                 .chain(privileged.iter().chain(&*reads).flatten())
                 .all(|&machine| machine < machines);
 
-        let values = |state: Vec<Entry>| {
-            let scalars = Vec::from_iter(state.iter().flat_map(Entry::scalars));
+        let values = |state: Vec<MachineValues>| {
+            let scalars = Vec::from_iter(state.iter().flat_map(MachineValues::scalars));
             let values = scalars.iter().zip(&columns).map(|(scalar, it)| scalar.value(it));
             (state.len() == machines && scalars.len() == columns.len())
                 .then(|| values.collect::<Option<_>>())?

@@ -17,7 +17,7 @@ const TOO_MANY_VALUES: Limit =
     Limit::Size("a certificate by diagrams takes 4096 values of a variable or an expression");
 
 /// Disjoint sets, by the value there. Where an expression has a fault, it has no value.
-pub(super) type Values<T = i64> = BTreeMap<T, Set>;
+pub(super) type ByValue<T = i64> = BTreeMap<T, Set>;
 
 pub(super) struct Bits<'a> {
     pub protocol: &'a Protocol,
@@ -106,7 +106,7 @@ impl<'a> Bits<'a> {
         self.select(&self.eval(expr)?, test)
     }
 
-    pub fn select(&self, values: &Values, test: impl Fn(i64) -> bool) -> Result<Set, Limit> {
+    pub fn select(&self, values: &ByValue, test: impl Fn(i64) -> bool) -> Result<Set, Limit> {
         values
             .iter()
             .filter(|it| test(*it.0))
@@ -114,8 +114,8 @@ impl<'a> Bits<'a> {
     }
 
     /// [`Protocol::eval`], in all states at once.
-    pub fn eval(&self, expr: &Expr) -> Result<Values, Limit> {
-        let only = |value| Values::from([(value, self.all.constant(true))]);
+    pub fn eval(&self, expr: &Expr) -> Result<ByValue, Limit> {
+        let only = |value| ByValue::from([(value, self.all.constant(true))]);
         match expr {
             Expr::Int(value) => Ok(only(*value)),
             Expr::Var(variable) => {
@@ -145,9 +145,9 @@ impl<'a> Bits<'a> {
                 )
             }
             Expr::Fold(op, terms) => {
-                let mut so_far = Values::from([(op.empty(), self.all.constant(true))]);
+                let mut so_far = ByValue::from([(op.empty(), self.all.constant(true))]);
                 for (condition, term) in terms {
-                    let (settled, open): (Values<_>, Values<_>) =
+                    let (settled, open): (ByValue<_>, ByValue<_>) =
                         so_far.into_iter().partition(|it| op.is_settled(it.0));
                     let condition = self.eval(condition)?;
                     let skipped =
@@ -170,14 +170,14 @@ impl<'a> Bits<'a> {
                     })
                 },
             ),
-            Expr::Fail(_) => Ok(Values::new()),
+            Expr::Fail(_) => Ok(ByValue::new()),
         }
     }
 
     /// By how many of `sets` a valuation is in.
-    pub fn count(&self, sets: &[Set]) -> Result<Values, Limit> {
-        sets.iter().try_fold(Values::from([(0, self.all.constant(true))]), |count, set| {
-            self.join(&count, &Values::from([(0, set.not()?), (1, set.clone())]), |count, it| {
+    pub fn count(&self, sets: &[Set]) -> Result<ByValue, Limit> {
+        sets.iter().try_fold(ByValue::from([(0, self.all.constant(true))]), |count, set| {
+            self.join(&count, &ByValue::from([(0, set.not()?), (1, set.clone())]), |count, it| {
                 Some(count + it)
             })
         })
@@ -186,11 +186,11 @@ impl<'a> Bits<'a> {
     /// What `op` makes of each pair of values that occur together.
     fn join<L: Copy, T: Ord>(
         &self,
-        left: &Values<L>,
-        right: &Values,
+        left: &ByValue<L>,
+        right: &ByValue,
         op: impl Fn(L, i64) -> Option<T>,
-    ) -> Result<Values<T>, Limit> {
-        let mut joined = Values::new();
+    ) -> Result<ByValue<T>, Limit> {
+        let mut joined = ByValue::new();
         for (&one, here) in left {
             self.budget.poll()?;
             for (value, there) in
@@ -210,9 +210,9 @@ fn digits(bits: &[Bit], number: u64) -> impl DoubleEndedIterator<Item = (Bit, bo
 }
 
 fn merge<T: Ord>(
-    mut values: Values<T>,
+    mut values: ByValue<T>,
     more: impl IntoIterator<Item = (T, Set)>,
-) -> Result<Values<T>, Limit> {
+) -> Result<ByValue<T>, Limit> {
     for (value, set) in more.into_iter().filter(|it| !it.1.is_empty()) {
         let all = values.get(&value).map_or(Ok(set.clone()), |it| it.or(&set))?;
         values.insert(value, all);

@@ -7,7 +7,7 @@ use itertools::Itertools;
 use selfstab_base::{Budget, Limit};
 use selfstab_state::{Action, Demon, Expr, Protocol, Scheduler, Shift};
 
-use super::bits::{Bits, Values};
+use super::bits::{Bits, ByValue};
 use super::sets::{Renaming, Set, Table};
 use crate::VerifyError;
 use crate::error::ensure;
@@ -38,7 +38,7 @@ pub struct Steps {
 }
 
 /// One outcome of an action: where it can happen, and the values of all that its machine writes.
-type Effect = (usize, Set, Vec<(usize, Values)>);
+type Effect = (usize, Set, Vec<(usize, ByValue)>);
 
 impl<'a> Model<'a> {
     /// Refuses an `order` that is not one of the machines, a `shift` that is no evident symmetry, and rules with a fault.
@@ -178,7 +178,7 @@ impl<'a> Model<'a> {
     }
 
     /// Next, `variable` has these `values`, shifted `back`.
-    fn becomes(&self, variable: usize, values: &Values, back: u64) -> Result<Set, Limit> {
+    fn becomes(&self, variable: usize, values: &ByValue, back: u64) -> Result<Set, Limit> {
         let (bits, domain) = (&self.bits, self.bits.protocol.domain(variable));
         let by = if self.is_shifted(variable) { domain.size() - back } else { 0 };
         let mut positions = values.iter().filter_map(|(&value, set)| {
@@ -246,7 +246,7 @@ impl<'a> Model<'a> {
     }
 
     /// The choices, by their number of movers.
-    pub(super) fn by_movers(&self) -> Result<Values, Limit> {
+    pub(super) fn by_movers(&self) -> Result<ByValue, Limit> {
         self.bits.count(
             &(0..self.bits.moved.len()).map(|it| self.moves(it)).collect::<Result<Vec<_>, _>>()?,
         )

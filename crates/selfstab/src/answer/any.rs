@@ -23,7 +23,6 @@ use crate::question::{Measure, Question};
 /// [`Table`](crate::Table) holds. It is also called `Row`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-#[expect(clippy::large_enum_variant, reason = "programs match on these variants as they are")]
 pub enum Answer {
     /// A least value. In a table, also one that is skipped or was not reached.
     MinK(MinK),

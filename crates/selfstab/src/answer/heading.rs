@@ -222,7 +222,6 @@ fn read_params<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<(String, i64)>,
 
 /// Gives a result the methods that all results have. It needs a `record` field, and the methods
 /// `heading`, `from_record` and `page`.
-
 macro_rules! result_methods {
     ($result:ident) => {
         impl $result {

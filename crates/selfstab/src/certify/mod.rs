@@ -52,7 +52,6 @@ impl Check {
     /// A failing result is its own certificate. One that stabilizes gets a ranking of its states, as a
     /// list or as decision diagrams, or the name of the lemma that it rests on. A ranking reaches less
     /// far than the engines do.
-
     pub fn certificate(&self, limits: &Limits) -> Result<String, Error> {
         of_verdict(&self.record, None, &Budget::start(limits))
     }
@@ -60,7 +59,6 @@ impl Check {
 
 impl Time {
     /// As [`Check::certificate`], and also of the times, but for those that are [left out](Self::uncertified).
-
     pub fn certificate(&self, limits: &Limits) -> Result<String, Error> {
         of_verdict(&self.record.check, Some(self), &Budget::start(limits))
     }

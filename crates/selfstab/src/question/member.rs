@@ -102,7 +102,6 @@ impl Member {
     }
 
     /// A replayed run of its `protocol`, as it is shown, unless that would pass the limits of `budget`.
-
     pub fn annotate(
         &self,
         protocol: &Protocol,

@@ -24,8 +24,8 @@ impl Plan {
     /// Writes a certificate for each finished cell into `directory`, with an index of the whole table,
     /// and tells how many. `verify_file` checks the directory against that index.
     ///
-    /// Cells of an earlier version of the algorithm are removed. Those of another algorithm are an
-    /// error, unless the sweep has [`force`](Sweep::force).
+    /// Cells about other rules are an error, even under the same name. If the sweep has
+    /// [`force`](Sweep::force), they are removed instead.
     ///
     /// The timeout goes on from the start of the latest [`run`](Self::run), or else of the plan. If some
     /// cell gets no certificate, the others still do, and the error is that of the first.
@@ -76,18 +76,15 @@ impl Plan {
         {
             self.cell_file(directory, cell).check()?;
         }
-        let (name, rules) = (
-            first.question.family.algorithm.name(),
-            fingerprint(first.question.family.canonical()),
-        );
+        let rules = fingerprint(first.question.family.canonical());
         let mut outdated = Vec::new();
         for file in files.into_iter().filter(|file| is_named_as_a_cell(file)) {
             let Some(other) = Topic::of_file(&file).filter(|other| other.rules != rules) else {
                 continue;
             };
-            if other.algorithm != name && !self.sweep.force {
+            if !self.sweep.force {
                 let cause = format!(
-                    "it holds a table of {:?}; name another directory, or replace that with --force",
+                    "it holds a table of other rules, called {:?}; name another directory, or replace that with --force",
                     other.algorithm
                 );
                 return Err(failed(io::Error::new(io::ErrorKind::AlreadyExists, cause)));
@@ -102,7 +99,6 @@ impl Plan {
         &self,
         directory: &Path,
         outdated: &[PathBuf],
-
         budget: &Budget,
     ) -> Result<(), Error> {
         let index = json::write(&self.index(directory, budget)?);

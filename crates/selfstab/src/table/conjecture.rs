@@ -205,7 +205,7 @@ impl Conjecture {
 }
 
 /// What a formula may use of the only graph of a cell.
-fn shape_of<'a>(heading: &'a Heading) -> impl Iterator<Item = (&'a str, i64)> {
+fn shape_of(heading: &Heading) -> impl Iterator<Item = (&str, i64)> {
     heading
         .network
         .iter()

@@ -138,7 +138,7 @@ impl Sweep {
         Self { cell_timeout: Some(timeout), ..self }
     }
 
-    /// Lets [certificates](super::Plan::certify) replace the table of another algorithm, and files
+    /// Lets [certificates](super::Plan::certify) replace a table of other rules, and files
     /// that are no certificates. A results file is never replaced.
     pub fn force(self, force: bool) -> Self {
         Self { force, ..self }

@@ -10,7 +10,7 @@
 use rayon::prelude::*;
 use selfstab_base::{Budget, Limit, Reservation};
 
-use super::steps::Steps;
+use super::steps::WeighedStretches;
 use super::tree::Tree;
 use super::weights::UNIT;
 
@@ -56,7 +56,7 @@ impl Potential {
     }
 
     /// Lists every leaf's edges. Returns a range that some probe of every pattern does not exceed.
-    pub fn survey(&mut self, steps: &Steps, budget: &Budget) -> Result<i32, Limit> {
+    pub fn survey(&mut self, steps: &WeighedStretches, budget: &Budget) -> Result<i32, Limit> {
         let leaves: Vec<usize> = self.tree.leaves().collect();
         self.list_edges(&leaves, steps, budget)?;
         Ok(leaves.iter().map(|&leaf| self.best_rise(leaf)).fold(0, i32::max) / UNIT)
@@ -79,7 +79,7 @@ impl Potential {
 
     /// Splits the leaves that are reached with the least loss, and lists again the edges that this
     /// changes most. Returns whether any leaf was worth splitting.
-    pub fn split(&mut self, steps: &Steps, budget: &Budget) -> Result<bool, Limit> {
+    pub fn split(&mut self, steps: &WeighedStretches, budget: &Budget) -> Result<bool, Limit> {
         let losses = self.losses(budget)?;
         let mut near: Vec<usize> = self.tree.leaves().filter(|&it| losses[it] < REMOTE).collect();
         near.sort_by(|&one, &other| losses[one].total_cmp(&losses[other]));
@@ -102,7 +102,7 @@ impl Potential {
     fn list_edges(
         &mut self,
         leaves: &[usize],
-        steps: &Steps,
+        steps: &WeighedStretches,
         budget: &Budget,
     ) -> Result<(), Limit> {
         for (block, leaves_now) in leaves.chunks(64 * BATCH).enumerate() {
@@ -117,7 +117,7 @@ impl Potential {
     }
 
     /// The best step from a leaf, and those [`NEAR`] it; one for each node that they lead to.
-    fn best_steps(&self, leaf: usize, steps: &Steps) -> Box<[Edge]> {
+    fn best_steps(&self, leaf: usize, steps: &WeighedStretches) -> Box<[Edge]> {
         let mut edges: Vec<Edge> = Vec::new();
         // The best step is expected to gain the mean. To ask for much makes the walk short.
         let mut shortfall = UNIT;

@@ -8,7 +8,7 @@ use selfstab_base::{Budget, Limit};
 use super::potential::Potential;
 use super::schedule::schedule;
 use super::search::PatternSearch;
-use super::steps::Steps;
+use super::steps::WeighedStretches;
 use super::stretch::{self, Line, List, Part};
 use super::{BestProof, PatternProof, weights};
 use crate::GapRing;
@@ -50,7 +50,7 @@ pub(super) struct Prover {
     line: Line,
     budget: Budget,
     list: List,
-    steps: Steps,
+    steps: WeighedStretches,
     potential: Potential,
 }
 
@@ -67,7 +67,7 @@ impl Prover {
         let weights = weights::fit(line, &list.stretches, rounds, budget)?;
         let range = weights::bound(&list.stretches, &weights);
         record.offer_weights(line, None, &weights, range);
-        let steps = Steps::new(line, &list.stretches, weights, budget)?;
+        let steps = WeighedStretches::new(line, &list.stretches, weights, budget)?;
         let mut potential = Potential::new(line.first_slot(), range, budget)?;
         potential.survey(&steps, budget)?;
         Ok(Self { ring: ring.clone(), line, budget: budget.clone(), list, steps, potential })

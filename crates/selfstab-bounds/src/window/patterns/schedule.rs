@@ -14,10 +14,10 @@ use crate::window::gaps::{GapCycle, has_full_steps};
 /// The cycle in the window at `floor` that repeats `pattern`, if this schedule keeps it there.
 pub(super) fn schedule(ring: &GapRing, pattern: &[&Part], floor: u64) -> Option<GapCycle> {
     let plan = Plan::new(ring, pattern, floor as i64)?;
-    let mut run = Run::start(ring, &plan, floor as i64);
+    let mut run = UnboundedRun::start(ring, &plan, floor as i64);
     let start = run.gaps()?;
     let mut cycle = GapCycle { widest: *start.iter().max()?, start, steps: Vec::new() };
-    let mut record = |run: &Run<'_>, moves: Vec<Move>| {
+    let mut record = |run: &UnboundedRun<'_>, moves: Vec<Move>| {
         cycle.widest = cycle.widest.max(*run.gaps()?.iter().max()?);
         cycle.steps.push(moves);
         Some(())
@@ -84,7 +84,7 @@ impl Plan {
 }
 
 /// A run on unbounded values.
-struct Run<'a> {
+struct UnboundedRun<'a> {
     ring: &'a GapRing,
     plan: &'a Plan,
     floor: i64,
@@ -93,7 +93,7 @@ struct Run<'a> {
     next: Vec<usize>,
 }
 
-impl<'a> Run<'a> {
+impl<'a> UnboundedRun<'a> {
     /// The state in which the last machine holds the first point, and no other can move.
     fn start(ring: &'a GapRing, plan: &'a Plan, floor: i64) -> Self {
         let mut run = Self { ring, plan, floor, values: vec![0; ring.n], next: vec![0; ring.n] };

@@ -11,7 +11,7 @@
 use rayon::prelude::*;
 use selfstab_base::{Budget, FastMap, Limit, Reservation};
 
-use super::steps::{ProbeStep, Steps};
+use super::steps::{ProbeStep, WeighedStretches};
 use super::tree::{Tree, View, members};
 use super::weights::UNIT;
 
@@ -47,7 +47,7 @@ impl Branch {
 }
 
 pub(super) struct PatternSearch<'a> {
-    steps: &'a Steps,
+    steps: &'a WeighedStretches,
     tree: &'a Tree,
     range: u16,
     /// The branches of the greatest length, by view.
@@ -60,7 +60,7 @@ pub(super) struct PatternSearch<'a> {
 impl<'a> PatternSearch<'a> {
     /// The branches without a stretch: one for each leaf.
     pub fn new(
-        steps: &'a Steps,
+        steps: &'a WeighedStretches,
         tree: &'a Tree,
         range: u16,
         budget: &Budget,

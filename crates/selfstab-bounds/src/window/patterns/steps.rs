@@ -67,7 +67,7 @@ impl ProbeStep<'_> {
 }
 
 /// The listed stretches, weighed.
-pub(super) struct Steps {
+pub(super) struct WeighedStretches {
     pub weights: Vec<i32>,
     /// By distance, in units. Any greater distance is free.
     pub charges: Vec<i32>,
@@ -90,7 +90,7 @@ struct Partial {
     asked: usize,
 }
 
-impl Steps {
+impl WeighedStretches {
     pub fn new(
         line: Line,
         stretches: &[Part],
@@ -139,7 +139,7 @@ impl Steps {
 
 /// One call of [`Steps::each`].
 struct Walk<'a, F> {
-    steps: &'a Steps,
+    steps: &'a WeighedStretches,
     tree: &'a Tree,
     view: View,
     wanted: i32,

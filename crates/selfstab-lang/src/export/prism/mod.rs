@@ -14,7 +14,7 @@ use selfstab_base::{Error, Fail};
 use selfstab_state::{Demon, Fairness, Feature, Features, Kind, Liveness, Protocol, Scheduler};
 
 use self::positions::Positions;
-use super::model::{Model, Transition, is_range};
+use super::model::{Transition, Translation, is_range};
 use super::printer::{Dialect, joined, not, number};
 use super::{Subject, emit, inexpressible};
 
@@ -31,7 +31,8 @@ pub fn prism(protocol: &Protocol, subject: &Subject) -> Result<String, Error> {
     if subject.notion.fairness != Fairness::None {
         return Err(inexpressible(format!("--fairness {}", subject.notion.fairness)));
     }
-    let (model, labels) = (Model::new(protocol, PRISM)?, Labels::new(protocol, subject.demon)?);
+    let (model, labels) =
+        (Translation::new(protocol, PRISM)?, Labels::new(protocol, subject.demon)?);
     let is_live = protocol.goal().liveness == Liveness::EveryMachine;
     let writer = Writer { protocol, model, has_last: is_live && labels != Labels::One, labels };
     let mut out = format!("// {}\n//\n", subject.heading());
@@ -88,7 +89,7 @@ impl Labels {
 
 struct Writer<'a> {
     protocol: &'a Protocol,
-    model: Model<'a>,
+    model: Translation<'a>,
     labels: Labels,
     /// Whether there is the variable `last`. It counts the sets of movers from 1, or else the machines.
     has_last: bool,
