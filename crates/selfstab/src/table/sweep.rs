@@ -12,7 +12,7 @@ use super::layout::Layout;
 use crate::question::{Algorithm, Ask, Family, Measure, Model, Params, Values};
 
 /// The settings of a [`table`](crate::table()). By default it finds the least k in every cell, or
-/// the verdict where there is no k to minimize. It takes the demon of its [`Options`], and keeps nothing.
+/// the verdict where there is no k to minimize. It takes the demon of its [`Options`](crate::Options), and keeps nothing.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[must_use]
 pub struct Sweep {
@@ -58,7 +58,7 @@ impl Sweep {
         Self { fairnesses: fairnesses.into_iter().unique().collect(), ..self }
     }
 
-    /// And for each of these [bounds on the faults](Options::faults), which may use
+    /// And for each of these [bounds on the faults](crate::Options::faults), which may use
     /// the parameters. The table then treats `faults` as one more parameter.
     pub fn faults(self, faults: impl Into<Values>) -> Self {
         Self { faults: Some(faults.into()), ..self }

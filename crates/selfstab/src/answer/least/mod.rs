@@ -136,7 +136,7 @@ impl MinK {
         self.record.legal_runs_can_end
     }
 
-    /// With [`Options::every`]: the least value from which all those searched stabilize.
+    /// With [`every`](crate::Options::every): the least value from which all those searched stabilize.
     pub fn holds_from(&self) -> Option<i64> {
         self.record.holds_from.flatten()
     }
