@@ -261,3 +261,13 @@ fn the_stored_sample_opens_however_it_was_saved() {
         assert_eq!(stored(path, &ring(), &own, &Sweep::new(), &options), 1);
     }
 }
+
+#[test]
+fn cells_that_are_never_reached_share_a_little_work_for_their_bounds() {
+    let last_bound = |sizes: Params| {
+        let plan = Plan::new(&alg3(), &sizes.l(2), &Sweep::new(), &Options::new()).unwrap();
+        plan.table().rows().last().unwrap().as_min_k().unwrap().at_most()
+    };
+    assert_eq!(last_bound(Params::new().n("200,400,1000")), Some(389_555), "by walks");
+    assert_eq!(last_bound(Params::new().n(970..=1000)), Some(409_335), "by the ceiling theorem");
+}

@@ -21,7 +21,7 @@ def test_a_refutation_has_the_least_size_and_a_trace():
     refuted = selfstab.prove("dijkstra-k", k=3)
     assert (refuted.verdict, refuted.params["n"], refuted.from_n) == ("fails", 5, None)
     assert refuted.trace.render() == selfstab.check("dijkstra-k", n=5, k=3).trace.render()
-    assert selfstab.prove("mis").limit["message"].startswith("line ")
+    assert selfstab.prove("mis").limit["message"].startswith("the question is unsupported (line ")
 
 
 def test_a_table_writes_a_directory(tmp_path):

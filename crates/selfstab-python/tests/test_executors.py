@@ -56,7 +56,8 @@ class Recording(ThreadPoolExecutor):
         self.jobs: list[tuple[int, bool]] = []
 
     def submit(self, function: Any, job: str, terms: Any) -> Future[Any]:
-        self.jobs.append((int(dict(json.loads(job)["params"])["n"]), terms.alone))
+        params = dict(json.loads(job)["question"]["family"]["params"])
+        self.jobs.append((int(params["n"]), terms.alone))
         return super().submit(function, job, terms)
 
 

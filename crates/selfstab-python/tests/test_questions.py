@@ -231,5 +231,6 @@ def test_the_example_gives_the_headline_table_and_plot(tmp_path: Path) -> None:
     runpy.run_path(str(ROOT / "crates/selfstab-python/examples/headline.py"))["main"](tmp_path)
     rows = (tmp_path / "least-k.csv").read_text().splitlines()
     assert len(rows) == 1 + 8 * 2 * 2
-    assert "alg3,7,2,central,none,exact,24,24,24,24,23,27,between the bounds" in rows
+    row = "alg3,7,2,central,none,exact,24,24,24,24,23,27,between the bounds"
+    assert f"{row},convergence closure safe live" in rows
     assert ElementTree.parse(tmp_path / "least-k.svg").getroot().tag.endswith("svg")

@@ -17,8 +17,8 @@ def test_a_data_frame_has_booleans_and_lists() -> None:
     for frame in [result.to_pandas(), result.trace.to_pandas()]:
         assert str(frame["legal"].dtype) == "boolean"
         assert list(frame["privileged"]) == result.trace.privileged
-    table = selfstab.table("alg3", n=[3, 4], l=1, every=True, conjecture="2").to_pandas()
-    assert (list(table["agrees"]), table["failing"][0]) == ([True, False], [3])
+    table = selfstab.table("alg3", n=[3, 4], l=1, every=True, conjecture="7").to_pandas()
+    assert (list(table["agrees"]), table["failing"][0]) == ([False, True], [3])
     assert list(tokens.shared_memory([1, 1]).to_pandas()["holds"]) == [True, True, True, False]
     assert len(tokens.taxpayer([2, 2]).to_pandas()) == 3
 

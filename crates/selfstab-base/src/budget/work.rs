@@ -23,6 +23,8 @@ impl Work {
     pub const EDGE: u64 = 20;
     /// Passing the moves of one machine over one byte of a bit set.
     pub const BYTE: u64 = 2;
+    /// Weighing one stride in one stretch, for the bound by walks.
+    pub const STRIDE: u64 = 20;
 }
 
 /// The work that has been done, and the most that may be.

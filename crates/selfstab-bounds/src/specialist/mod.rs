@@ -89,9 +89,9 @@ impl Specialist {
         fixed.get("l").map_or(1, |l| l.saturating_add(1))
     }
 
-    /// A value from which all are proved to stabilize, with no search.
-    pub fn ceiling(&self) -> Option<i64> {
-        proved_bound(self.0.report()?)?.try_into().ok()
+    /// A value from which all are proved to stabilize, with no search. If `budget` runs out, it is higher.
+    pub fn ceiling(&self, budget: &Budget) -> Option<i64> {
+        proved_bound(self.0.report()?, budget)?.try_into().ok()
     }
 
     /// The bounds that have been published.

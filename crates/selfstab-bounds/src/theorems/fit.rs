@@ -6,9 +6,7 @@
 //! Invariant: floating point only chooses the tiers, by operations that IEEE 754 rounds alike on
 //! every machine.
 
-use std::sync::OnceLock;
-
-use selfstab_base::{Budget, Limit};
+use selfstab_base::{Budget, Limit, Work};
 
 use super::walks::{Account, Stretch, ratio, worst_stretch};
 use super::{Tier, stable_from, standard};
@@ -88,11 +86,10 @@ impl Walks {
         Ok(())
     }
 
-    /// The bound of the first round, which has the standard tiers. A table that is out of time asks
-    /// this for every cell that it has left, so the range is remembered for each N.
-    pub(super) fn unfitted(self) -> u64 {
-        static RANGES: [OnceLock<u64>; 2 * MAX_MACHINES] = [const { OnceLock::new() }; _];
-        stable_from(self.ring, *RANGES[self.widest].get_or_init(|| self.survey().range))
+    /// The bound of the first round, which has the standard tiers.
+    pub(super) fn unfitted(self, budget: &Budget) -> Result<u64, Limit> {
+        budget.spend((self.widest as u64).pow(2) * Work::STRIDE)?;
+        Ok(stable_from(self.ring, self.survey().range))
     }
 
     fn survey(&self) -> Survey {

@@ -6,6 +6,7 @@ mod standard;
 mod tests;
 mod walks;
 
+use selfstab_base::Budget;
 use selfstab_state::Demon;
 
 pub use self::fit::Walks;
@@ -13,9 +14,9 @@ pub use self::walks::Tier;
 use crate::{Algorithm, Ring};
 
 /// A k from which the ring is proved to stabilize, with no search and no fitting: the least that
-/// the formulas give, and the walks with their standard budgets. It takes at most milliseconds.
-pub fn proved_bound(ring: Ring) -> Option<u64> {
-    let by_walks = Walks::new(ring).map(Walks::unfitted);
+/// the formulas give, and the walks with their standard budgets if `budget` allows that work.
+pub fn proved_bound(ring: Ring, budget: &Budget) -> Option<u64> {
+    let by_walks = Walks::new(ring).and_then(|walks| walks.unfitted(budget).ok());
     by_formula(ring).into_iter().chain(by_walks).min()
 }
 

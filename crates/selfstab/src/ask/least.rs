@@ -27,7 +27,7 @@ impl Inquiry<'_> {
         {
             self.special.take_every_value(specialist, &self.budget);
         }
-        Members::new(question, known, Ok(self)).least()
+        Members::new(question, known, Ok(self)).least(&Budget::default())
     }
 
     /// Whether the `member` with this `value` stabilizes, on what basis, and by which methods. A limit is
@@ -87,12 +87,14 @@ impl Inquiry<'_> {
 }
 
 /// The least value that the `known` values make, when `limit` has kept any search from starting.
+/// Bounds that need no search may still use the work that is `spare`.
 pub(crate) fn recalled(
     question: &Arc<Question>,
     known: &Known,
     limit: Limit,
+    spare: &Budget,
 ) -> Result<MinK, Error> {
-    Members::new(question, known, Err(limit)).least()
+    Members::new(question, known, Err(limit)).least(spare)
 }
 
 /// A family, with what is known of its members and the means of finding out more.
@@ -117,7 +119,7 @@ impl<'a, 'b> Members<'a, 'b> {
         Self { question, known, inquiry, spent: 0, ration: None, signs: None }
     }
 
-    fn least(mut self) -> Result<MinK, Error> {
+    fn least(mut self, spare: &Budget) -> Result<MinK, Error> {
         let Question { family, model, method, .. } = &**self.question;
         let candidates = Candidates::of(family)?;
         let scan = scan(&candidates, &mut self, method.every)?;
@@ -135,7 +137,7 @@ impl<'a, 'b> Members<'a, 'b> {
             Least::AllExcluded => (MinKStatus::Skipped, None, None),
             Least::Between { at_least, at_most } => {
                 // The theorems need no solver, so they also bound a cell that none has reached.
-                let ceiling = specialist.as_ref().and_then(Specialist::ceiling);
+                let ceiling = specialist.as_ref().and_then(|specialist| specialist.ceiling(spare));
                 let ceiling =
                     ceiling.and_then(|ceiling| candidates.at_or_after(at_least.max(ceiling)));
                 let ceiling = ceiling.filter(|&ceiling| self.allows(ceiling));

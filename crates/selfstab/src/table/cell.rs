@@ -53,10 +53,10 @@ impl TableCell {
     }
 
     /// The row that what is `known` makes, when `limit` has kept any search from starting.
-    pub fn untouched(&self, known: &Known, limit: Limit) -> Answer {
+    pub fn untouched(&self, known: &Known, limit: Limit, spare: &Budget) -> Answer {
         let is_required = |error: &Error| error.kind() == ErrorKind::Requirement;
         let found = match self.question.ask {
-            Ask::Least(_) => recalled(&self.question, known, limit).ok().map(Answer::MinK),
+            Ask::Least(_) => recalled(&self.question, known, limit, spare).ok().map(Answer::MinK),
             Ask::Witness | Ask::EveryN => None,
             Ask::Verdict | Ask::Times(_) => {
                 (self.question.family.member(None).err().filter(is_required))

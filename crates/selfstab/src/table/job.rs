@@ -110,7 +110,7 @@ impl Plan {
         }
         if !state.is_finished() {
             let limit = Limit::Size("each worker that took this cell has died");
-            state.row = Some(cell.untouched(&state.known, limit).into());
+            state.row = Some(cell.untouched(&state.known, limit, &budget).into());
         }
         Ok(None)
     }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use itertools::iproduct;
-use selfstab_base::{Budget, Error, ErrorKind, Fail, Limit};
+use selfstab_base::{Budget, Error, ErrorKind, Fail, Limit, Work};
 use selfstab_state::Notion;
 
 use super::Table;
@@ -128,10 +128,12 @@ impl Plan {
     pub fn table(&self) -> Table {
         let limit =
             self.stopped.or_else(|| self.remaining().poll().err()).unwrap_or(Limit::Interrupted);
+        // This work comes after any timeout, so all such cells share a little.
+        let spare = Budget::default().metered(Work::SECOND / 2);
         let rows =
             self.cells.iter().zip(&self.states).map(|(cell, state)| match state.row.as_deref() {
                 Some(row) => row.clone().stopped_by(limit),
-                None => cell.untouched(&state.known, limit),
+                None => cell.untouched(&state.known, limit, &spare),
             });
         self.table_of(rows.collect())
     }

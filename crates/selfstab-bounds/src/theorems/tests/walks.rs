@@ -65,9 +65,12 @@ fn some_probe_of_a_random_pattern_stays_within_the_bound() {
 
 #[test]
 fn the_standard_tiers_give_the_values_that_coq_computes() {
-    let bounds = [200, 400, 1000].map(|n| proved_bound(central(n)).unwrap());
+    let bounds = [200, 400, 1000].map(|n| proved_bound(central(n), &Default::default()).unwrap());
     assert_eq!(bounds, [15_933, 62_964, 389_555]);
-    assert_eq!(proved_bound(Ring { demon: Demon::Distributed, ..central(200) }), Some(15_935));
+    assert_eq!(
+        proved_bound(Ring { demon: Demon::Distributed, ..central(200) }, &Default::default()),
+        Some(15_935)
+    );
 }
 
 #[test]
