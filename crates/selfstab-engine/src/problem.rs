@@ -87,3 +87,13 @@ pub enum Query {
     /// How long it can take, given that it does.
     Worst(TimeUnit),
 }
+
+impl Query {
+    /// Whether it asks for no more than a verdict, steps, moves or rounds.
+    pub fn is_basic(self) -> bool {
+        matches!(
+            self,
+            Self::Verdict | Self::Worst(TimeUnit::Steps | TimeUnit::Moves | TimeUnit::Rounds)
+        )
+    }
+}

@@ -39,7 +39,7 @@ impl Solver for WordSets {
             if is_by_shifts(demon, query) { MAX_STATES } else { MAX_LISTED[usize::from(is_tree)] };
         let suits = starts == Starts::All
             && matches!(Scheduler::of(demon).most, None | Some(1))
-            && query != Query::Worst(TimeUnit::Movers)
+            && query.is_basic()
             && degrees().any(|degree| degree > 2)
             && degrees().len() <= MoverMask::BITS as usize
             && states <= most

@@ -3,8 +3,10 @@
 //! Some limits count the memory that is in use: the computer's own, those of control groups, and
 //! `ulimit -m`. `ulimit -v` and `ulimit -d` count all that is mapped, even if it is never touched.
 
+use std::cell::Cell;
 use std::fs::read_to_string;
 use std::path::Path;
+use std::time::{Duration, Instant};
 
 /// What a thread maps under `ulimit -d`: its stack.
 pub(super) const STACK: u64 = 8 << 20;
@@ -21,11 +23,7 @@ pub(crate) struct Room {
 
 impl Room {
     pub(crate) fn now() -> Self {
-        let mut system = sysinfo::System::new();
-        system.refresh_memory();
-        let free = Some(system.available_memory()).filter(|&bytes| bytes > 0);
-        let in_groups = left_in_groups(Path::new("/sys/fs/cgroup"), &own("cgroup"));
-        Self::within(free.into_iter().chain(in_groups).min(), &Ulimits::now())
+        Self::within(free_memory(), &Ulimits::now())
     }
 
     /// Nine tenths of the least that is left. Half of what can be mapped is set aside for threads, and
@@ -40,6 +38,23 @@ impl Room {
             threads: threads.min().unwrap_or(usize::MAX).max(1),
         }
     }
+}
+
+/// What the computer and the control groups have left. Asking takes as long as a small check, so
+/// calls that follow each other closely share one answer.
+fn free_memory() -> Option<u64> {
+    const FRESH: Duration = Duration::from_millis(20);
+    thread_local!(static LATEST: Cell<Option<(Instant, Option<u64>)>> = const { Cell::new(None) });
+    if let Some((_, free)) = LATEST.get().filter(|(asked, _)| asked.elapsed() < FRESH) {
+        return free;
+    }
+    let mut system = sysinfo::System::new();
+    system.refresh_memory();
+    let in_computer = Some(system.available_memory()).filter(|&bytes| bytes > 0);
+    let in_groups = left_in_groups(Path::new("/sys/fs/cgroup"), &own("cgroup"));
+    let free = in_computer.into_iter().chain(in_groups).min();
+    LATEST.set(Some((Instant::now(), free)));
+    free
 }
 
 /// How many more bytes `ulimit -v` and `ulimit -d` let this process map, if either is set.

@@ -90,7 +90,7 @@ impl Specialist {
     }
 
     /// A value from which all are proved to stabilize, with no search. If `budget` runs out, it is higher.
-    pub fn ceiling(&self, budget: &Budget) -> Option<i64> {
+    pub fn ceiling(&self, budget: Option<&Budget>) -> Option<i64> {
         proved_bound(self.0.report()?, budget)?.try_into().ok()
     }
 

@@ -87,8 +87,8 @@ impl Walks {
     }
 
     /// The bound of the first round, which has the standard tiers.
-    pub(super) fn unfitted(self, budget: &Budget) -> Result<u64, Limit> {
-        budget.spend((self.widest as u64).pow(2) * Work::STRIDE)?;
+    pub(super) fn unfitted(self, budget: Option<&Budget>) -> Result<u64, Limit> {
+        budget.map_or(Ok(()), |budget| budget.spend((self.widest as u64).pow(2) * Work::STRIDE))?;
         Ok(stable_from(self.ring, self.survey().range))
     }
 

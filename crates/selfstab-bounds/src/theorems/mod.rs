@@ -14,8 +14,8 @@ pub use self::walks::Tier;
 use crate::{Algorithm, Ring};
 
 /// A k from which the ring is proved to stabilize, with no search and no fitting: the least that
-/// the formulas give, and the walks with their standard budgets if `budget` allows that work.
-pub fn proved_bound(ring: Ring, budget: &Budget) -> Option<u64> {
+/// the formulas give, and the walks with their standard budgets unless `budget` forbids that work.
+pub fn proved_bound(ring: Ring, budget: Option<&Budget>) -> Option<u64> {
     let by_walks = Walks::new(ring).and_then(|walks| walks.unfitted(budget).ok());
     by_formula(ring).into_iter().chain(by_walks).min()
 }

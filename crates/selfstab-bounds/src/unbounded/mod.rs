@@ -92,9 +92,7 @@ impl Solver for Unbounded {
 
     fn serves(&self, problem: &Problem<'_>, query: Query) -> Result<(), &'static str> {
         match (problem.starts, problem.symmetry) {
-            (Starts::Spread(_), _) if query == Query::Worst(TimeUnit::Movers) => {
-                Err("movers need bounded variables")
-            }
+            (Starts::Spread(_), _) if !query.is_basic() => Err("movers need bounded variables"),
             (Starts::Spread(_), true) => Ok(()),
             _ => Err("an unbounded algorithm is searched only modulo its shift"),
         }

@@ -10,9 +10,9 @@ use selfstab_state::{Demon, Fairness, Scheduler, TimeUnit, Worst};
 use super::layers::Layers;
 use super::reductions::connected_steps;
 use super::{Analysis, broken_run};
-use crate::Problem;
 use crate::space::{Combine, Longest, Region, Sets, TupleRun};
 use crate::step_kind::{Mark, Movers, StepKind};
+use crate::{Problem, Query};
 
 /// The tuples, by how many rounds can follow. A mark is a machine that the round still waits for.
 pub(crate) struct Rounds<S: Sets> {
@@ -32,6 +32,9 @@ impl<S: Sets> Analysis<'_, S> {
                 self.most_rounds()?
             }
             TimeUnit::Movers => Some(self.most_movers()?),
+            _ if !Query::Worst(unit).is_basic() => {
+                return Err(Error::unsupported(format!("no engine measures {unit}")));
+            }
             // The demon can go round a cycle as often as it likes, and be fair afterwards; and so can the coins.
             _ if self.may_linger()? => None,
             _ => Some(self.most_steps_or_moves(unit)?),

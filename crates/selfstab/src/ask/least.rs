@@ -4,7 +4,7 @@
 use std::sync::Arc;
 
 use selfstab_base::{Budget, Error, ErrorKind, Fail, Limit, Work};
-use selfstab_bounds::specialist::{SpecialSolvers, Specialist};
+use selfstab_bounds::specialist::SpecialSolvers;
 use selfstab_engine::{Engine, Finding, Portfolio, Starts};
 use selfstab_report::json::{Json, JsonLimit};
 use selfstab_state::{Basis, Signs};
@@ -27,7 +27,7 @@ impl Inquiry<'_> {
         {
             self.special.take_every_value(specialist, &self.budget);
         }
-        Members::new(question, known, Ok(self)).least(&Budget::default())
+        Members::new(question, known, Ok(self)).least(None)
     }
 
     /// Whether the `member` with this `value` stabilizes, on what basis, and by which methods. A limit is
@@ -94,7 +94,7 @@ pub(crate) fn recalled(
     limit: Limit,
     spare: &Budget,
 ) -> Result<MinK, Error> {
-    Members::new(question, known, Err(limit)).least(spare)
+    Members::new(question, known, Err(limit)).least(Some(spare))
 }
 
 /// A family, with what is known of its members and the means of finding out more.
@@ -119,7 +119,7 @@ impl<'a, 'b> Members<'a, 'b> {
         Self { question, known, inquiry, spent: 0, ration: None, signs: None }
     }
 
-    fn least(mut self, spare: &Budget) -> Result<MinK, Error> {
+    fn least(mut self, spare: Option<&Budget>) -> Result<MinK, Error> {
         let Question { family, model, method, .. } = &**self.question;
         let candidates = Candidates::of(family)?;
         let scan = scan(&candidates, &mut self, method.every)?;

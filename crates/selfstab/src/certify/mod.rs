@@ -68,7 +68,7 @@ impl Time {
         let of_unit = |unit: TimeUnit| {
             let worst = self.worst(unit).and_then(|it| match it {
                 WorstTime::Unbounded => Some(format!("unbounded {unit}")),
-                WorstTime::Exactly(_) => (unit == TimeUnit::Movers).then(|| unit.to_string()),
+                WorstTime::Exactly(_) => (!TimeUnit::ALL.contains(&unit)).then(|| unit.to_string()),
             });
             let expected = self.expected(unit).and_then(|it| match it.is_unbounded() {
                 true => Some(format!("unbounded expected {unit}")),

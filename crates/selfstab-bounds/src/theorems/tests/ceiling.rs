@@ -103,7 +103,7 @@ fn a_search_that_knows_no_bound_stays_within_it() {
     for (n, l, demon) in iproduct!(3..=14, 1..=6, [Demon::Central, Demon::Distributed]) {
         let ring = Ring { algorithm: Algorithm::Three, n, l, demon };
         let exact = Window::new(ring, &Budget::default()).unwrap().without_bounds().stable_from();
-        assert!(exact.unwrap() <= proved_bound(ring, &Default::default()).unwrap(), "{ring:?}");
+        assert!(exact.unwrap() <= proved_bound(ring, None).unwrap(), "{ring:?}");
     }
     let central = |n| Ring { algorithm: Algorithm::Three, n, l: 2, demon: Demon::Central };
     assert_eq!([10, 100].map(|n| by_formula(central(n))), [Some(52), Some(4185)]);

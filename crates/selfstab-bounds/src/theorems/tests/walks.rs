@@ -65,10 +65,10 @@ fn some_probe_of_a_random_pattern_stays_within_the_bound() {
 
 #[test]
 fn the_standard_tiers_give_the_values_that_coq_computes() {
-    let bounds = [200, 400, 1000].map(|n| proved_bound(central(n), &Default::default()).unwrap());
+    let bounds = [200, 400, 1000].map(|n| proved_bound(central(n), None).unwrap());
     assert_eq!(bounds, [15_933, 62_964, 389_555]);
     assert_eq!(
-        proved_bound(Ring { demon: Demon::Distributed, ..central(200) }, &Default::default()),
+        proved_bound(Ring { demon: Demon::Distributed, ..central(200) }, None),
         Some(15_935)
     );
 }
@@ -80,7 +80,7 @@ fn a_fit_lowers_the_bound_but_not_to_a_k_that_fails() {
         let mut walks = Walks::new(ring).unwrap();
         walks.lower_to(u64::MAX, &budget).unwrap();
         let first = walks.best().unwrap().0;
-        assert_eq!(first, Walks::new(ring).unwrap().unfitted());
+        assert_eq!(first, Walks::new(ring).unwrap().unfitted(None).unwrap());
         walks.lower_to(0, &budget).unwrap();
         let failing = crate::witness::largest(ring, &budget).unwrap().unwrap().k;
         assert!((failing + 1..first - 5).contains(&walks.best().unwrap().0), "{ring:?}");

@@ -5,7 +5,7 @@
 
 mod method;
 
-use selfstab_base::{Budget, Error, Limit, named};
+use selfstab_base::{Error, Limit, named};
 use selfstab_bounds::specialist::{PARAMETER, Published, Specialist};
 use selfstab_lang::Program;
 use selfstab_report::json::{self, Json, JsonLimit};
@@ -114,7 +114,7 @@ impl Tabulated for Check {
             Quantity::Witnessed => Some(Value::Exactly(failing)),
             Quantity::StableFrom => Some(Value::Range(
                 failing.checked_add(1),
-                self.specialist().and_then(|specialist| specialist.ceiling(&Budget::default())),
+                self.specialist().and_then(|specialist| specialist.ceiling(None)),
             )),
             _ => None,
         }
