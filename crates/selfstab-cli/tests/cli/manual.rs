@@ -16,6 +16,7 @@ fn follow(block: &str, directory: &Path) -> String {
     let (language, body) = block.split_once('\n').unwrap();
     match language {
         "stab" => fs::write(file, body).unwrap(),
+        "csv" => fs::write(directory.join("net.csv"), body).unwrap(),
         "diff" => {
             let side = |sign| -> String {
                 body.split_inclusive('\n').filter_map(|line| line.strip_prefix(sign)).collect()
