@@ -88,7 +88,7 @@ impl Subject {
             self.root
                 .iter()
                 .try_fold(graphs, |graphs, root| graphs.rooted_at(root))
-                .map(|it| params.graph(it))
+                .map(|graphs| params.graph(graphs))
         })?;
         Ok((algorithm, params))
     }
@@ -202,7 +202,10 @@ impl Resources {
         let limits = self.threads.into_iter().fold(console.limits(), Limits::threads);
         let limits = self.memory.into_iter().fold(limits, Limits::memory);
         let spent = self.started.elapsed();
-        self.timeout.map(|it| it.saturating_sub(spent)).into_iter().fold(limits, Limits::timeout)
+        self.timeout
+            .map(|timeout| timeout.saturating_sub(spent))
+            .into_iter()
+            .fold(limits, Limits::timeout)
     }
 }
 
@@ -285,7 +288,7 @@ impl<T: Named + Send + Sync> TypedValueParser for ByName<T> {
         value: &OsStr,
     ) -> Result<T, clap::Error> {
         T::parse(&value.to_string_lossy())
-            .map_err(|it| clap::Error::raw(ErrorKind::InvalidValue, it))
+            .map_err(|cause| clap::Error::raw(ErrorKind::InvalidValue, cause))
     }
 
     fn possible_values(&self) -> Option<Box<dyn Iterator<Item = PossibleValue> + '_>> {
@@ -294,7 +297,7 @@ impl<T: Named + Send + Sync> TypedValueParser for ByName<T> {
 }
 
 fn threads(text: &str) -> Result<usize, String> {
-    let threads = text.parse().ok().filter(|it| (1..=Limits::MAX_THREADS).contains(it));
+    let threads = text.parse().ok().filter(|count| (1..=Limits::MAX_THREADS).contains(count));
     threads.ok_or_else(|| format!("give a number from 1 to {}", Limits::MAX_THREADS))
 }
 

@@ -93,7 +93,9 @@ impl Console {
             Some(error) => outcome.and(Err(Failure::input(format!("standard output: {error}")))),
             None => outcome,
         };
-        let status = outcome.inspect_err(|it| self.note(&it.report)).unwrap_or_else(|it| it.status);
+        let status = outcome
+            .inspect_err(|failure| self.note(&failure.report))
+            .unwrap_or_else(|failure| failure.status);
         match self.signal.load(Ordering::Relaxed) {
             signal @ 1.. if status != Status::Defect => (128 + signal as u8).into(),
             _ => (status as u8).into(),

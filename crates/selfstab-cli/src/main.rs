@@ -84,7 +84,8 @@ fn in_one_line(report: &str) -> String {
     let mut paragraphs = report.trim_start_matches("error: ").split("\n\n");
     let cause =
         paragraphs.next().unwrap_or_default().split_whitespace().collect::<Vec<_>>().join(" ");
-    let mut tips = paragraphs.flat_map(str::lines).filter_map(|it| it.trim().strip_prefix("tip: "));
+    let mut tips =
+        paragraphs.flat_map(str::lines).filter_map(|line| line.trim().strip_prefix("tip: "));
     match tips.find(|tip| tip.contains("similar")) {
         Some(tip) => format!("{cause}; {tip}"),
         None if cause.starts_with("unexpected argument '-") && report.contains("<ALGORITHM>") => {

@@ -40,7 +40,7 @@ pub fn trace(
 ) -> Result<String> {
     let draw = if format == "tikz" { Trace::to_tikz } else { Trace::to_svg };
     let format = (!["svg", "tikz"].contains(&format)).then(|| Format::parse(format)).transpose()?;
-    let write = |trace: &Trace| format.map_or_else(|| draw(trace), |it| trace.render(it));
+    let write = |trace: &Trace| format.map_or_else(|| draw(trace), |format| trace.render(format));
     py.detach(|| {
         let written = match (kind, unit) {
             (_, Some(unit)) => Time::from_json(document)?.run(TimeUnit::parse(unit)?).map(write),

@@ -72,7 +72,7 @@ impl Graphs {
 
     #[staticmethod]
     fn together(name: &str, graphs: Vec<Py<Self>>) -> Result<Self> {
-        Ok(Self(selfstab::Graphs::list(name, graphs.iter().map(|it| it.get().0.clone()))?))
+        Ok(Self(selfstab::Graphs::list(name, graphs.iter().map(|graph| graph.get().0.clone()))?))
     }
 
     fn rooted_at(&self, root: &str) -> Result<Self> {
@@ -106,7 +106,7 @@ impl Request {
         let options = Options::from_json(options)?.limits(limits.get().inner.clone());
         let params =
             params.into_iter().fold(Params::new(), |all, (name, text)| all.set(&name, text));
-        let params = graphs.iter().map(|it| it.get().0.clone()).fold(params, Params::graph);
+        let params = graphs.iter().map(|graph| graph.get().0.clone()).fold(params, Params::graph);
         Ok(Self { algorithm: algorithm.0.clone(), params, options, limits })
     }
 

@@ -98,7 +98,7 @@ impl Plan {
 
     /// The job that goes on where the dead workers of `job` left off, if they got anywhere.
     fn resume(&mut self, py: Python<'_>, job: &str) -> Result<Option<String>> {
-        let resume = || Ok(self.plan.resume(&Job::from_json(job)?)?.map(|it| it.to_json()));
+        let resume = || Ok(self.plan.resume(&Job::from_json(job)?)?.map(|job| job.to_json()));
         self.limits.get().watch(py, resume)
     }
 

@@ -52,7 +52,7 @@ pub fn export(
     // A term is written as its value, and again in the conditions under which it has none.
     budget.afford_result(2 * protocol.count_terms())?;
     ensure_a_start(&protocol, options.model.demon, &budget)?;
-    let values = algorithm.parameters().map(|it| format!(", {it} = {}", instance.values[it]));
+    let values = algorithm.parameters().map(|name| format!(", {name} = {}", instance.values[name]));
     let graph = Network::of(&instance.bindings, instance.selection.as_ref());
     let graph = graph.map_or(String::new(), |network| format!(" {}", network.in_words()));
     let title = format!("{name}{graph}{}", values.collect::<String>());

@@ -115,7 +115,7 @@ impl Instance {
 
     /// The state that is written as for [`Scenario::start`](crate::Scenario::start), or in JSON.
     pub fn parse_state(&self, text: &str) -> Result<Vec<i64>, Error> {
-        crate::simulate::read_state(text, &self.protocol).map_err(|it| it.at("the state"))
+        crate::simulate::read_state(text, &self.protocol).map_err(|error| error.at("the state"))
     }
 
     /// `state` in JSON, as a trace has it: an entry for each machine.
@@ -126,7 +126,7 @@ impl Instance {
     fn checked<'a>(&self, state: &'a [i64]) -> Result<&'a [i64], Error> {
         crate::simulate::check_state(state, &self.protocol)
             .map(|()| state)
-            .map_err(|it| it.at("the state"))
+            .map_err(|error| error.at("the state"))
     }
 }
 

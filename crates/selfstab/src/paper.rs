@@ -185,21 +185,21 @@ impl Paper {
     }
 
     fn record(&self) -> Value {
-        let claim = |it: &Claim| {
+        let claim = |claim: &Claim| {
             json!({
-                "paper": it.paper(),
-                "about": it.about,
-                "name": it.name,
-                "statement": it.statement,
-                "range": it.range,
-                "outcome": word(it.holds),
-                "recorded": word(Some(it.recorded)),
-                "evidence": it.evidence,
-                "standing": it.standing(),
-                "coq_theorem": it.coq_theorem(),
+                "paper": claim.paper(),
+                "about": claim.about,
+                "name": claim.name,
+                "statement": claim.statement,
+                "range": claim.range,
+                "outcome": word(claim.holds),
+                "recorded": word(Some(claim.recorded)),
+                "evidence": claim.evidence,
+                "standing": claim.standing(),
+                "coq_theorem": claim.coq_theorem(),
             })
         };
-        let side = |it: Measured| json!({"stable_from": it.states, "moves": it.moves, "served": it.served});
+        let side = |side: Measured| json!({"stable_from": side.states, "moves": side.moves, "served": side.served});
         let row = |&Comparison { n, l, measured: [alg2, alg3] }| json!({"n": n, "l": l, "alg2": side(alg2), "alg3": side(alg3)});
         json!({
             "claims": self.claims.iter().map(claim).collect::<Value>(),
@@ -221,10 +221,12 @@ impl Paper {
         }
         let mut page = Page::default();
         for ((paper, title), is_ours) in
-            [REPORT, ORDMAN].into_iter().flat_map(|it| [(it, false), (it, true)])
+            [REPORT, ORDMAN].into_iter().flat_map(|paper| [(paper, false), (paper, true)])
         {
-            let claims =
-                self.claims().iter().filter(|it| (it.about, it.is_ours) == (paper, is_ours));
+            let claims = self
+                .claims()
+                .iter()
+                .filter(|claim| (claim.about, claim.is_ours) == (paper, is_ours));
             page = page.paragraph().line(if is_ours {
                 "Our own findings, which that paper does not state"
             } else {
@@ -246,7 +248,8 @@ impl Paper {
             return page;
         }
         let measures = ["states", "moves", "served"].into_iter();
-        let measures = measures.flat_map(|it| [format!("{it} alg2"), format!("{it} alg3")]);
+        let measures =
+            measures.flat_map(|measure| [format!("{measure} alg2"), format!("{measure} alg3")]);
         let mut grid = Grid::new(["n", "l"].map(String::from).into_iter().chain(measures));
         for &Comparison { n, l, measured: [alg2, alg3] } in &self.comparison {
             let (states, moves) = ([alg2.states, alg3.states], [alg2.moves, alg3.moves]);
@@ -265,8 +268,8 @@ impl Paper {
         let count = |holds| self.claims().iter().filter(|claim| claim.holds() == holds).count();
         let tally = |is_ours| {
             let claims = || self.claims().iter().filter(|claim| claim.is_ours == is_ours);
-            let [confirmed, refuted] =
-                [true, false].map(|it| claims().filter(|claim| claim.holds == Some(it)).count());
+            let [confirmed, refuted] = [true, false]
+                .map(|holds| claims().filter(|claim| claim.holds == Some(holds)).count());
             format!("{confirmed} confirmed and {refuted} refuted")
         };
         let decided = format!("The papers' claims: {}. Our own: {}", tally(false), tally(true));
@@ -305,7 +308,9 @@ mod tests {
 
     fn tested(statements: impl IntoIterator<Item = Statement>) -> Result<Paper, Error> {
         let mut result = Paper { claims: Vec::new(), comparison: Vec::new(), limit: None };
-        statements.into_iter().try_for_each(|it| result.test(REPORT, it, &Budget::default()))?;
+        statements
+            .into_iter()
+            .try_for_each(|statement| result.test(REPORT, statement, &Budget::default()))?;
         Ok(result)
     }
 
@@ -313,7 +318,9 @@ mod tests {
     fn without_time_every_claim_of_both_papers_is_undecided() {
         let result = paper(&Limits::new().timeout(Duration::ZERO)).unwrap();
         assert_eq!(result.limit(), Some(Limit::Timeout));
-        assert!(result.claims().iter().all(|it| it.holds().is_none() && !it.is_unexpected()));
+        assert!(
+            result.claims().iter().all(|claim| claim.holds().is_none() && !claim.is_unexpected())
+        );
         for (paper, _) in [REPORT, ORDMAN] {
             assert!(result.claims().iter().any(|claim| claim.paper() == paper));
         }

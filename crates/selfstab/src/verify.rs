@@ -242,4 +242,4 @@ impl Verification {
     }
 }
 
-written!(Verification, |it: &Verification| &it.record, Verification::page);
+written!(Verification, |verification: &Verification| &verification.record, Verification::page);

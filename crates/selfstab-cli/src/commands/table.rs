@@ -165,7 +165,7 @@ pub fn run(args: Args, console: &Console) -> Result<Status, Failure> {
     outcome?;
     if format == Format::Csv {
         let guesses = table.guesses().into_iter().map(|guess| guess.to_string());
-        table.conjecture().into_iter().chain(guesses).for_each(|it| console.note(&it));
+        table.conjecture().into_iter().chain(guesses).for_each(|sentence| console.note(&sentence));
     }
     outputs.draw_table(&table)?;
     if let Some(directory) = args.certificate {

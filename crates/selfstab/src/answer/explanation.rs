@@ -48,7 +48,8 @@ pub(crate) fn explain(
     };
     match (violation, unanswered) {
         (_, Some(Unanswered { line, binding, row })) => {
-            let binding = binding.as_ref().map_or(String::new(), |it| format!(", for {it},"));
+            let binding =
+                binding.as_ref().map_or(String::new(), |binding| format!(", for {binding},"));
             let ending = if trace.shift().is_some() { "goes on for ever" } else { "ends" };
             format!(
                 "The `leads to` on line {line}{binding} is triggered in row {row}, and this run {ending} without the reply:"
@@ -86,7 +87,8 @@ pub(crate) fn explain(
         }
         (Violation::Starvation, _) => {
             let moves = || (stem..trace.steps()).flat_map(|step| trace.moves(step));
-            let idle = (0..trace.machines()).find(|&it| moves().all(|m| m.machine() != it));
+            let idle =
+                (0..trace.machines()).find(|&machine| moves().all(|m| m.machine() != machine));
             format!("Machine {} never moves on {}:", idle.unwrap_or(0), cycle("legal "))
         }
         _ => format!("A legal run need not end, on {}:", cycle("")),

@@ -156,8 +156,9 @@ impl Heading {
     /// The numbers that a table can sweep: the parameters, and any bound on the faults.
     pub fn numbers(&self) -> impl Iterator<Item = (&str, i64)> {
         let name =
-            if self.params.iter().any(|it| it.0 == "faults") { "--faults" } else { "faults" };
-        let faults = self.model.notion.faults.map(|it| (name, it.try_into().unwrap_or(i64::MAX)));
+            if self.params.iter().any(|param| param.0 == "faults") { "--faults" } else { "faults" };
+        let faults =
+            self.model.notion.faults.map(|faults| (name, faults.try_into().unwrap_or(i64::MAX)));
         self.params.iter().map(|(name, value)| (name.as_str(), *value)).chain(faults)
     }
 
@@ -170,21 +171,23 @@ impl Heading {
     pub fn label(&self) -> String {
         self.network
             .iter()
-            .map(|it| format!("{}, ", it.graph_name))
+            .map(|network| format!("{}, ", network.graph_name))
             .chain([self.in_words("")])
             .collect()
     }
 
     /// Such as "alg3 with n = 5, l = 2, central demon".
     pub fn describe(&self) -> String {
-        let graphs: String = self.network.iter().map(|it| format!(" {}", it.in_words())).collect();
+        let graphs: String =
+            self.network.iter().map(|network| format!(" {}", network.in_words())).collect();
         format!("{}{graphs} with {}", self.algorithm, self.in_words(" demon"))
     }
 
     fn in_words(&self, noun: &str) -> String {
         let params = self.params.iter().map(|(name, value)| format!("{name} = {value}, "));
-        let fairness = Some(self.model.notion.fairness).filter(|&it| it != Fairness::None);
-        let fairness = fairness.map_or(String::new(), |it| format!(", {it} fairness"));
+        let fairness =
+            Some(self.model.notion.fairness).filter(|&fairness| fairness != Fairness::None);
+        let fairness = fairness.map_or(String::new(), |fairness| format!(", {fairness} fairness"));
         format!(
             "{}{}{noun}{fairness}{}",
             params.collect::<String>(),
@@ -276,7 +279,7 @@ macro_rules! result_methods {
             }
         }
 
-        selfstab_report::written!($result, |it: &$result| &it.record, $result::page);
+        selfstab_report::written!($result, |answer: &$result| &answer.record, $result::page);
     };
 }
 pub(crate) use result_methods;

@@ -67,7 +67,7 @@ impl Graph {
 
     /// Its edges, each with the lower machine first.
     pub fn edges(&self) -> Vec<(usize, usize)> {
-        self.0.open().map_or(Vec::new(), |it| it.edges().collect())
+        self.0.open().map_or(Vec::new(), |graph| graph.edges().collect())
     }
 }
 
@@ -106,15 +106,15 @@ impl GraphRecord {
 
     fn open(&self) -> Result<selfstab_graph::Graph, Error> {
         let plain = selfstab_graph::Graph::from_graph6(&self.graph6)?;
-        let names =
-            Some(self.nodes.clone()).filter(|it| it.len() == plain.nodes() && *it != plain.names());
+        let names = Some(self.nodes.clone())
+            .filter(|names| names.len() == plain.nodes() && *names != plain.names());
         selfstab_graph::Graph::with_names(plain.nodes(), names.unwrap_or_default(), plain.edges())
     }
 
     /// Such as "0-1,1-2 (graph6 Bg), with D = 2". The edges are as `--graph` takes them.
     pub fn describe(&self) -> String {
         let (nodes, edges) =
-            (self.nodes.len(), self.open().map_or(Vec::new(), |it| it.edges().collect()));
+            (self.nodes.len(), self.open().map_or(Vec::new(), |graph| graph.edges().collect()));
         let params =
             self.params.iter().map(|(name, value)| format!(", with {name} = {value}")).join("");
         match edges.len() {
@@ -262,7 +262,9 @@ impl Network {
             };
             lines.push(format!("The question is about {}, {sameness}.", counted(count, "graph")));
             lines.extend(
-                failing.filter(|&it| it > 0).map(|it| format!("It fails on {it} of them.")),
+                failing
+                    .filter(|&count| count > 0)
+                    .map(|count| format!("It fails on {count} of them.")),
             );
         }
         if let Some(graph) = &self.graph {
@@ -281,8 +283,10 @@ impl Network {
         cells.extend(self.numbering.map(|cover| ("numbering", cover.name().into())));
         if let Some(CoverageRecord { kind, count, failing, .. }) = &self.graphs {
             cells.extend([("graphs", (*count).into()), ("kind", kind.as_str().into())]);
-            cells.extend(failing.filter(|&it| it > 0).map(|it| ("failing_graphs", it.into())));
-            cells.extend(self.graph.iter().map(|it| ("graph6", it.graph6.as_str().into())));
+            cells.extend(
+                failing.filter(|&count| count > 0).map(|count| ("failing_graphs", count.into())),
+            );
+            cells.extend(self.graph.iter().map(|graph| ("graph6", graph.graph6.as_str().into())));
         }
         cells
     }

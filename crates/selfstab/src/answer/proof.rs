@@ -69,7 +69,7 @@ impl Proof {
 
     /// What the verdict rests on: a proof, or for a failure a search.
     pub fn basis(&self) -> Option<Basis> {
-        self.record.check.basis.map(|it| it.0)
+        self.record.check.basis.map(|basis| basis.0)
     }
 
     /// If it stabilizes: the least size that `require` allows. The proof covers every allowed size from there on.
@@ -110,7 +110,7 @@ impl Proof {
 
     /// If it is undecided: why.
     pub fn limit(&self) -> Option<Limit> {
-        self.record.check.limit.map(|it| it.0)
+        self.record.check.limit.map(|limit| limit.0)
     }
 
     /// The line of the file that is outside the method's reach, if that is why.
@@ -120,12 +120,12 @@ impl Proof {
 
     /// How it fails, if it does.
     pub fn violation(&self) -> Option<Violation> {
-        self.record.check.violation.map(|it| it.0)
+        self.record.check.violation.map(|violation| violation.0)
     }
 
     /// The run that shows that.
     pub fn trace(&self) -> Option<&Trace> {
-        self.record.check.trace.as_ref().map(|it| &it.0)
+        self.record.check.trace.as_ref().map(|trace| &trace.0)
     }
 
     fn of(check: CheckRecord) -> ProofRecord {
@@ -221,8 +221,8 @@ impl Proof {
                 .lines(bound),
             None => Page::default()
                 .line(format!("{}{tied}: undecided", question.describe()))
-                .lines(self.limit().map(|it| format!("There is no proof: {it}.")))
-                .lines(checked_to.map(|it| format!("It stabilizes for every n up to {it} that `require` allows."))),
+                .lines(self.limit().map(|limit| format!("There is no proof: {limit}.")))
+                .lines(checked_to.map(|last| format!("It stabilizes for every n up to {last} that `require` allows."))),
         };
         let page = check.shown_print().add_to(page);
         if matches!(format, Format::Csv | Format::Latex) {

@@ -110,7 +110,7 @@ impl Value {
     /// `found`, rounded outward to a little more than the `precision`. `None` is unbounded.
     pub fn estimated(found: Option<&Bracket>, precision: f64) -> Self {
         let Some(Bracket { bounds, exact, .. }) = found else { return Self::UNBOUNDED };
-        let fraction = exact.as_ref().and_then(|it| it.as_ref().ok());
+        let fraction = exact.as_ref().and_then(|fraction| fraction.as_ref().ok());
         let digits = ((-precision.log10()).ceil() as i32 + 2).min(MAX_DIGITS);
         let [low, high] = [(bounds[0], -1), (bounds[1], 1)].map(|(end, outward)| {
             let exact_end =
@@ -146,7 +146,7 @@ impl Value {
             &Self::Exactly(value) => Some(between(value, value)),
             Self::Word(_) | Self::Range(..) => None,
             Self::Between { exact: Some(exact), .. } => {
-                exact.parse().ok().map(|it: BigRational| [it.clone(), it])
+                exact.parse().ok().map(|fraction: BigRational| [fraction.clone(), fraction])
             }
             &Self::Between { low, high, .. } => {
                 Some([BigRational::from_float(low)?, BigRational::from_float(high)?])
@@ -188,10 +188,11 @@ fn rounded(value: &BigRational, places: i32, outward: i8) -> f64 {
     let scaled = value * BigRational::from_integer(10.into()).pow(places);
     let nearest = if outward < 0 { scaled.floor() } else { scaled.ceil() }.to_integer();
     let float = |digits: BigInt| format!("{digits}e{}", -places).parse::<f64>().unwrap_or(f64::NAN);
-    let is_inward =
-        |it: f64| BigRational::from_float(it).is_some_and(|it| it.cmp(value) as i8 == -outward);
+    let is_inward = |end: f64| {
+        BigRational::from_float(end).is_some_and(|exact| exact.cmp(value) as i8 == -outward)
+    };
     Some(float(nearest.clone()))
-        .filter(|&it| !is_inward(it))
+        .filter(|&end| !is_inward(end))
         .unwrap_or_else(|| float(nearest + outward))
 }
 

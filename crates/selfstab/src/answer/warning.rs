@@ -106,7 +106,7 @@ impl WarningRecord {
     pub(crate) fn of_trace(trace: &Trace) -> Option<Self> {
         let is_idle = trace.shift.is_some()
             && trace.outcomes.is_empty()
-            && trace.states[trace.cycle_from..].iter().all(|it| it == trace.last());
+            && trace.states[trace.cycle_from..].iter().all(|state| state == trace.last());
         let message = "the cycle's moves change nothing, and yet they are moves, for fairness too; \
                        if they should not be, exclude them in their guards";
         is_idle.then(|| Self::new(WarningKind::IdleMove, message))

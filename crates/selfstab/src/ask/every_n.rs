@@ -120,10 +120,11 @@ pub(crate) fn find_stages(
         let trusted = uniform.threshold.min(MAX_SHORTEST.into());
         let is_excluded =
             |&n: &usize| n % period == residue && family.member(Some(n as i64)).is_err();
-        let mut shortest = (least..trusted).rfind(is_excluded).map_or(0, |it| it as u8 + 1);
+        let mut shortest =
+            (least..trusted).rfind(is_excluded).map_or(0, |excluded| excluded as u8 + 1);
         let is_violated = |shortest| {
             every_n::local_violation(line, shortest, model.demon, budget)
-                .is_ok_and(|it| it.is_some())
+                .is_ok_and(|cycle| cycle.is_some())
         };
         if trusted > least.max(shortest.into()) && is_violated(shortest) {
             shortest = trusted as u8;

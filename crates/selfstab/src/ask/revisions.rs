@@ -24,7 +24,12 @@ impl Revisions {
         methods: impl IntoIterator<Item = &'a str>,
         corrections: Corrections,
     ) -> Self {
-        let revision = |method| corrections.iter().find(|it| it.0 == method).map_or(1, |it| it.1);
+        let revision = |method| {
+            corrections
+                .iter()
+                .find(|correction| correction.0 == method)
+                .map_or(1, |correction| correction.1)
+        };
         Self(methods.into_iter().map(|method| (method.to_owned(), revision(method))).collect())
     }
 
@@ -42,8 +47,9 @@ impl Revisions {
 
     /// One of these methods that has been corrected since.
     pub(crate) fn outdated(&self, corrections: Corrections) -> Option<&'static str> {
-        let is_later =
-            |(method, revision): &&(&str, u32)| self.0.get(*method).is_some_and(|it| it < revision);
+        let is_later = |(method, revision): &&(&str, u32)| {
+            self.0.get(*method).is_some_and(|own| own < revision)
+        };
         corrections.iter().find(is_later).map(|&(method, _)| method)
     }
 }

@@ -169,7 +169,7 @@ fn ascend(candidates: &Candidates, judge: &mut dyn Judge) -> Result<Scan, Error>
             Err(error) => error.into_limit()?,
         };
         let at_most = judge.proved_from().and_then(|from| candidates.at_or_after(from.max(value)));
-        let at_most = at_most.filter(|&it| judge.allows(it));
+        let at_most = at_most.filter(|&highest| judge.allows(highest));
         return Ok(if at_most == Some(value) {
             Scan { least: Least::Exact(value), ..scan }
         } else {
@@ -188,8 +188,8 @@ fn fill_gap(
 ) -> Result<(), Error> {
     let is_proved = |judge: &dyn Judge| judge.proved_from().is_some_and(|from| from <= least);
     if !is_proved(judge) {
-        judge.prove().or_else(|it| {
-            if it.limit().is_some() && is_proved(judge) { Ok(()) } else { Err(it) }
+        judge.prove().or_else(|error| {
+            if error.limit().is_some() && is_proved(judge) { Ok(()) } else { Err(error) }
         })?;
     }
     let Some(proved_from) = judge.proved_from() else { return Ok(()) };
@@ -256,7 +256,7 @@ mod tests {
     fn every_candidate_is_decided_on_request() {
         let every = |letters, has_proof| {
             let scan = scan(&Candidates::new([(0, 6)]), &mut Script { letters, has_proof }, true);
-            scan.map(|it| (it.holds_from, it.failing)).unwrap()
+            scan.map(|scan| (scan.holds_from, scan.failing)).unwrap()
         };
         assert_eq!(every("fsfxsss", false), (Some(4), vec![0, 2]));
         assert_eq!(every("fsssssf", false), (None, vec![0, 6]));

@@ -102,7 +102,7 @@ impl Inquiry<'_> {
         self.portfolio.credit_general_solvers();
         let values = member.values.iter().map(|(name, value)| format!("{name}={value} "));
         let about: String = values
-            .chain(units.iter().map(|it| format!("{it} ")))
+            .chain(units.iter().map(|unit| format!("{unit} ")))
             .chain([self.question.method.odds.key()])
             .collect();
         let count = match graphs.list(budget) {
@@ -152,7 +152,7 @@ impl Inquiry<'_> {
                         Ok(indices
                             .into_par_iter()
                             .with_max_len(1)
-                            .map(|it| solve(it, units))
+                            .map(|graph| solve(graph, units))
                             .collect::<Vec<_>>())
                     })
                 });

@@ -122,7 +122,7 @@ impl Case {
             let (time, measured) = (time?, TimeUnit::from(unit));
             let WorstTime::Exactly(count) = time.worst(measured)? else { return None };
             let is_worst = member.is_none_or(|own| {
-                time.worst_graph(measured).is_some_and(|it| it.graph6() == own.graph6)
+                time.worst_graph(measured).is_some_and(|worst| worst.graph6() == own.graph6)
             });
             Some(Worst {
                 unit,
@@ -138,12 +138,12 @@ impl Case {
         let expected = [Unit::Steps, Unit::Moves].into_iter().filter_map(|unit| {
             time?
                 .expected(unit.into())
-                .filter(|it| !it.is_unbounded())
-                .map(|it| ranker.expected(unit, &it))
+                .filter(|estimate| !estimate.is_unbounded())
+                .map(|estimate| ranker.expected(unit, &estimate))
         });
         Ok(Self {
             ranking,
-            rounds: times.pop_if(|it| it.unit == Unit::Rounds),
+            rounds: times.pop_if(|worst| worst.unit == Unit::Rounds),
             times,
             expected: expected.collect::<Result<_, _>>()?,
             ..self

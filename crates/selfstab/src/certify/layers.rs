@@ -46,7 +46,7 @@ pub(super) fn find(goal: Goal<'_>, budget: &Budget) -> Result<Diagrams, Error> {
         (goal, selfstab_state::encoding::order::of(goal.protocol));
     let shift = Shift::evident(protocol)
         .filter(|_| goal.may_shift && notion.faults.is_none() && order[0] == 0);
-    let shifted = shift.as_ref().map_or(Vec::new(), |it| it.names(protocol));
+    let shifted = shift.as_ref().map_or(Vec::new(), |shift| shift.names(protocol));
     let model = &Model::new(protocol, demon, &order, shift.clone(), budget)?;
     model.run(|| {
         let (reached, moving) = (None, VecDeque::new());
@@ -129,17 +129,19 @@ impl Evidence for Finder<'_> {
     ) -> Result<Option<(Set, Option<Reason>)>, VerifyError> {
         let found = match need {
             // The proof may not have needed the last layers of the machine before.
-            Need::Mover => std::iter::from_fn(|| self.moving.pop_front()).find(|it| it.1.is_some()),
+            Need::Mover => {
+                std::iter::from_fn(|| self.moving.pop_front()).find(|moved| moved.1.is_some())
+            }
             Need::Moving => self.moving.pop_front(),
             Need::Closed { .. } if part == Unit::Rounds.name() && !self.rounds.is_empty() => {
-                self.rounds.pop_front().map(|it| (it, None))
+                self.rounds.pop_front().map(|rounds| (rounds, None))
             }
             // The first closed set that a proof asks for is that of the reached states.
             Need::Closed { .. } if self.reached.is_some() => {
-                self.reached.take().map(|it| (it, None))
+                self.reached.take().map(|reached| (reached, None))
             }
             Need::Superset(set) => Some((set.clone(), None)),
-            Need::Attracted(set) => set.map(|it| (it.clone(), None)),
+            Need::Attracted(set) => set.map(|set| (set.clone(), None)),
             Need::Closed { from, within, steps, backward } => {
                 Some((self.close(from, within, steps, backward)?, None))
             }
@@ -147,11 +149,16 @@ impl Evidence for Finder<'_> {
         };
         if let Some((set, reason)) = &found {
             let number = self.model.store(&mut self.table, set);
-            let layer = reason.map_or(Layer::Plain(number), |it| Layer::Because(number, it));
+            let layer =
+                reason.map_or(Layer::Plain(number), |reason| Layer::Because(number, reason));
             let layers = self.parts.entry(part.to_owned()).or_default();
             // Only a time that has no bound repeats its layers.
             if layers.len() > self.model.privileged.len()
-                && layers.iter().rev().take(self.model.privileged.len() + 1).all(|it| *it == layer)
+                && layers
+                    .iter()
+                    .rev()
+                    .take(self.model.privileged.len() + 1)
+                    .all(|earlier| *earlier == layer)
                 && reason.is_none()
             {
                 return Ok(None);
@@ -168,7 +175,10 @@ impl Finder<'_> {
     fn close(&self, from: &Set, within: &Set, steps: &Steps, backward: bool) -> Result<Set, Limit> {
         let (model, machines) = (self.model, 0..self.model.privileged.len());
         let alone = |mover: usize| {
-            let mut others = machines.clone().filter(|&it| it != mover).map(|it| model.moves(it));
+            let mut others = machines
+                .clone()
+                .filter(|&machine| machine != mover)
+                .map(|machine| model.moves(machine));
             model.only(steps, &others.try_fold(model.moves(mover)?, |all, it| all.minus(&it?))?)
         };
         let grow = |set: Set, steps: &Steps| {

@@ -66,17 +66,17 @@ impl Time {
     /// What the result says and no certificate shows, such as `movers`.
     pub fn uncertified(&self) -> Vec<String> {
         let of_unit = |unit: TimeUnit| {
-            let worst = self.worst(unit).and_then(|it| match it {
+            let worst = self.worst(unit).and_then(|worst| match worst {
                 WorstTime::Unbounded => Some(format!("unbounded {unit}")),
                 WorstTime::Exactly(_) => (!TimeUnit::ALL.contains(&unit)).then(|| unit.to_string()),
             });
-            let expected = self.expected(unit).and_then(|it| match it.is_unbounded() {
+            let expected = self.expected(unit).and_then(|estimate| match estimate.is_unbounded() {
                 true => Some(format!("unbounded expected {unit}")),
-                false => it.exact().map(|_| format!("the fraction of the expected {unit}")),
+                false => estimate.exact().map(|_| format!("the fraction of the expected {unit}")),
             });
             worst.into_iter().chain(expected)
         };
-        let within = self.within().map(|it| format!("the chance within {it} steps"));
+        let within = self.within().map(|steps| format!("the chance within {steps} steps"));
         TimeUnit::CHOICES.iter().copied().flat_map(of_unit).chain(within).collect()
     }
 }

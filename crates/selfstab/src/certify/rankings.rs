@@ -57,7 +57,7 @@ impl<'a> Ranker<'a> {
         let heading = &check.heading;
         let rules =
             Rules::of(&heading.algorithm, heading.rules()?.program.clone(), heading.model.demon);
-        let graph = member.or(heading.network.as_ref().and_then(|it| it.graph.as_ref()));
+        let graph = member.or(heading.network.as_ref().and_then(|network| network.graph.as_ref()));
         let rules = graph
             .into_iter()
             .try_fold(rules, |rules, it| rules.on(&it.graph6, &it.params))
@@ -73,7 +73,7 @@ impl<'a> Ranker<'a> {
         type Way<'a> = fn(&Ranker<'a>, &mut [Worst]) -> Result<Option<Ranking>, Error>;
         let (check, protocol) = (self.check, &self.protocol);
         let orbits =
-            protocol.count_states() / Shift::evident(protocol).map_or(1, |it| it.modulus());
+            protocol.count_states() / Shift::evident(protocol).map_or(1, |shift| shift.modulus());
         let is_few = orbits <= FEW_STATES[usize::from(self.is_member)].into();
         let (windows, states, diagrams): (Way<'a>, Way<'a>, Way<'a>) =
             (Self::over_windows, Self::over_states, Self::over_diagrams);
@@ -130,7 +130,7 @@ impl<'a> Ranker<'a> {
 
     fn over_diagrams(&self, times: &mut [Worst]) -> Result<Option<Ranking>, Error> {
         Ok(Some(Ranking::Diagrams(
-            self.diagrams(true, &Vec::from_iter(times.iter().map(|it| it.unit)))?,
+            self.diagrams(true, &Vec::from_iter(times.iter().map(|worst| worst.unit)))?,
         )))
     }
 
@@ -183,7 +183,7 @@ impl<'a> Ranker<'a> {
             }
         }
         Ok(Some(Ranking::States {
-            shifted: shift.map_or_else(Vec::new, |it| it.names(&self.protocol)),
+            shifted: shift.map_or_else(Vec::new, |shift| shift.names(&self.protocol)),
             ranks,
             waits,
         }))
@@ -204,9 +204,9 @@ impl<'a> Ranker<'a> {
             ..Problem::new(&self.protocol, self.check.heading.model.demon, self.budget)
         };
         let (values, [low, high]) = chance::expected_times(problem, unit.into())?;
-        let values = values
-            .chunks(1 << 12)
-            .map(|it| Vec::from_iter(it.iter().flat_map(|it| ((it * PARTS) as u64).to_le_bytes())));
+        let values = values.chunks(1 << 12).map(|chunk| {
+            Vec::from_iter(chunk.iter().flat_map(|value| ((value * PARTS) as u64).to_le_bytes()))
+        });
         Ok(Expected {
             unit,
             low: estimate.low().min((low * (1e9 - 1.0)).floor() / 1e9),

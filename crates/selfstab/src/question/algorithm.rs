@@ -103,7 +103,7 @@ impl Algorithm {
     /// The comment that its text opens with, up to the end of that line; empty if it has none.
     pub fn summary(&self) -> &str {
         let first_line = self.source().trim_start().lines().next().unwrap_or_default();
-        first_line.strip_prefix('#').map_or("", |it| it.trim_start_matches('#').trim())
+        first_line.strip_prefix('#').map_or("", |comment| comment.trim_start_matches('#').trim())
     }
 
     /// Its `.stab` text.
@@ -129,7 +129,7 @@ impl Algorithm {
 
     /// The default of a parameter as it is written, such as `l - 1`, if it has one.
     pub fn default_of(&self, parameter: &str) -> Option<&str> {
-        self.program.parameters().iter().find(|it| it.name() == parameter)?.default()
+        self.program.parameters().iter().find(|declared| declared.name() == parameter)?.default()
     }
 
     /// What the language says of some parameters, as a public error. A built-in text is never at

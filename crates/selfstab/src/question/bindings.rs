@@ -51,9 +51,9 @@ impl Bindings {
             return Err(algorithm.refusal(algorithm.program.wrong_network()));
         }
         // The name of the number of nodes, if the graphs differ in that.
-        let unequal = count.filter(|&it| {
-            params.text(it).is_none()
-                && source.is_some_and(|it| !it.needs_size() && it.nodes().is_none())
+        let unequal = count.filter(|&name| {
+            params.text(name).is_none()
+                && source.is_some_and(|source| !source.needs_size() && source.nodes().is_none())
         });
         let mut waiting = read(algorithm, params, source, open, unequal)?;
         let (independent, tied, varying) = Default::default();
@@ -70,18 +70,21 @@ impl Bindings {
         while !waiting.is_empty() {
             let waits = |name: &str| waiting.iter().any(|other| other.name == name);
             // The shape follows from the size, which is then sure to have come.
-            let ready = (0..waiting.len()).filter(|&it| !waiting[it].values.names().any(waits));
-            let Some(ready) = ready.min_by_key(|&it| all.uses_shape(&waiting[it])) else {
+            let ready =
+                (0..waiting.len()).filter(|&index| !waiting[index].values.names().any(waits));
+            let Some(ready) = ready.min_by_key(|&index| all.uses_shape(&waiting[index])) else {
                 let Binding { name, values, .. } = &waiting[0];
                 return Err(Error::input(format!(
                     "{name} = {values} rests on a circular definition"
                 )));
             };
             let binding = waiting.remove(ready);
-            let is_tied =
-                |name: &str| open == Some(name) || all.tied.iter().any(|it| it.name == name);
-            let varies =
-                |name: &str| unequal == Some(name) || all.varying.iter().any(|it| it.name == name);
+            let is_tied = |name: &str| {
+                open == Some(name) || all.tied.iter().any(|binding| binding.name == name)
+            };
+            let varies = |name: &str| {
+                unequal == Some(name) || all.varying.iter().any(|binding| binding.name == name)
+            };
             let uses_shape = all.uses_shape(&binding);
             if binding.values.names().any(varies)
                 || uses_shape && source.is_some_and(Source::is_many)
@@ -112,7 +115,7 @@ impl Bindings {
     }
 
     fn uses_shape(&self, binding: &Binding) -> bool {
-        binding.values.names().any(|it| is_shape(&self.algorithm, it))
+        binding.values.names().any(|name| is_shape(&self.algorithm, name))
     }
 
     /// The graphs for these `values`, if it is a `graph` file.
@@ -147,20 +150,23 @@ impl Bindings {
             Some(graph) => Some(shape(graph)),
             None => Some(shape(&*match self.select(earlier)? {
                 Some(only) => only.sample(),
-                None => {
-                    self.algorithm.program.line(earlier).map_err(|it| self.algorithm.refusal(it))?
-                }
+                None => self
+                    .algorithm
+                    .program
+                    .line(earlier)
+                    .map_err(|error| self.algorithm.refusal(error))?,
             })),
         };
-        let shaped = shaped.map(|it| {
-            it.into_iter()
+        let shaped = shaped.map(|shape| {
+            shape
+                .into_iter()
                 .map(|(name, value)| (name.to_owned(), value))
                 .chain(earlier.clone())
                 .collect()
         });
         values
             .ranges(shaped.as_ref().unwrap_or(earlier))
-            .map_err(|it| refusal(name, &values.to_string(), &it))
+            .map_err(|error| refusal(name, &values.to_string(), &error))
     }
 
     /// `values`, and the one value of each of `bindings`. Several are refused with this `advice`.
@@ -187,7 +193,7 @@ impl Bindings {
 }
 
 fn is_shape(algorithm: &Algorithm, name: &str) -> bool {
-    SHAPE.contains(&name) && algorithm.parameters().all(|it| it != name)
+    SHAPE.contains(&name) && algorithm.parameters().all(|parameter| parameter != name)
 }
 
 /// A binding for each parameter that needs one, in the order of their declaration.
@@ -199,7 +205,7 @@ fn read(
     unequal: Option<&str>,
 ) -> Result<Vec<Binding>, Error> {
     let is_declared = |name: &str| algorithm.parameters().any(|known| known == name);
-    if let Some(name) = params.names().chain(open).find(|it| !is_declared(it)) {
+    if let Some(name) = params.names().chain(open).find(|name| !is_declared(name)) {
         let unknown = selfstab_base::unknown("parameter", name, algorithm.parameters());
         return Err(unknown.at(algorithm.name()));
     }

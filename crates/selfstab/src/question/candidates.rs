@@ -50,7 +50,7 @@ impl Candidates {
 
     /// Whether the last range has no end.
     pub fn is_endless(&self) -> bool {
-        self.0.last().is_some_and(|it| it.1 == i64::MAX)
+        self.0.last().is_some_and(|range| range.1 == i64::MAX)
     }
 
     /// The values, rising.

@@ -45,7 +45,7 @@ impl Family {
         let bindings = Arc::new(Bindings::new(
             algorithm,
             params,
-            params.graphs.first().map(|it| &it.0),
+            params.graphs.first().map(|graphs| &graphs.0),
             open,
         )?);
         Self::of(
@@ -57,8 +57,8 @@ impl Family {
 
     fn of(algorithm: &Algorithm, fixed: Fixed, bindings: &Arc<Bindings>) -> Result<Self, Error> {
         let is_sized = bindings.source.as_ref().is_some_and(Source::needs_size);
-        let is_open =
-            is_sized && algorithm.program.node_count().is_some_and(|it| !fixed.contains_key(it));
+        let is_open = is_sized
+            && algorithm.program.node_count().is_some_and(|count| !fixed.contains_key(count));
         let selection = if is_open { None } else { bindings.select(&fixed)? };
         Ok(Self {
             algorithm: algorithm.clone(),
@@ -78,12 +78,12 @@ impl Family {
         afford: impl Fn(usize) -> Result<(), Error>,
     ) -> Result<Vec<Self>, Error> {
         let mut sources: Vec<Option<&Source>> =
-            params.graphs.iter().map(|it| Some(&it.0)).collect();
+            params.graphs.iter().map(|graphs| Some(&graphs.0)).collect();
         // Beside a family, a graph that has its own size is not held to the family's.
         let count = algorithm
             .program
             .node_count()
-            .filter(|_| sources.iter().flatten().any(|it| it.needs_size()));
+            .filter(|_| sources.iter().flatten().any(|source| source.needs_size()));
         let unsized_params = count.into_iter().fold(params.clone(), Params::without);
         sources.extend(sources.is_empty().then_some(None));
         let mut families = Vec::new();
@@ -136,7 +136,7 @@ impl Family {
 
     /// Lists its graphs, so that an answer can count them.
     pub fn list_graphs(&self, budget: &Budget) {
-        self.selection.iter().for_each(|it| _ = it.list(budget));
+        self.selection.iter().for_each(|selection| _ = selection.list(budget));
     }
 
     /// A text that tells its graphs, and what varies with them, from any others. A ring has none.
@@ -217,7 +217,7 @@ impl Family {
         let selection = self
             .selection
             .clone()
-            .map_or_else(|| self.bindings.select(&values), |it| Ok(Some(it)))?;
+            .map_or_else(|| self.bindings.select(&values), |selection| Ok(Some(selection)))?;
         Member::of(&self.algorithm, values, &self.bindings, selection)
     }
 

@@ -18,7 +18,7 @@ use selfstab_graph::{Graph, Numbering, Source};
 /// let params = Params::new().graph(Graphs::load("connected")?).n(5);
 /// let result = selfstab::time(&Algorithm::builtin("hsu-huang")?, &params, &[TimeUnit::Moves], &Options::new())?;
 /// assert_eq!(result.worst(TimeUnit::Moves), Some(WorstTime::Exactly(15)));
-/// assert_eq!(result.graphs().and_then(|it| it.count()), Some(21));
+/// assert_eq!(result.graphs().and_then(|graphs| graphs.count()), Some(21));
 /// # Ok::<(), selfstab::Error>(())
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq)]

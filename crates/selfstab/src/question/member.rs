@@ -55,7 +55,7 @@ impl Member {
             .algorithm
             .program
             .resolve(&self.values, self.graph.as_ref())
-            .map_err(|it| self.algorithm.refusal(it))?;
+            .map_err(|error| self.algorithm.refusal(error))?;
         Ok(self)
     }
 
@@ -66,7 +66,8 @@ impl Member {
 
     /// The instance on one of its [many](Self::many) graphs.
     pub(crate) fn on(&self, graph: Arc<Graph>) -> Result<Self, Error> {
-        let count = self.algorithm.program.node_count().filter(|it| !self.values.contains_key(*it));
+        let count =
+            self.algorithm.program.node_count().filter(|count| !self.values.contains_key(*count));
         let values = count
             .into_iter()
             .fold(self.values.clone(), |values, name| with(values, name, graph.nodes() as i64));
@@ -89,7 +90,7 @@ impl Member {
         }
         let protocol =
             self.algorithm.program.instantiate_on(&self.values, self.graph.as_ref(), Some(budget));
-        let protocol = protocol.map_err(|it| self.algorithm.refusal(it))?;
+        let protocol = protocol.map_err(|error| self.algorithm.refusal(error))?;
         let terms = protocol.count_terms();
         budget.count(Work::INSTANCE + terms * Work::TERM);
         let _memory = budget.reserve_aside(terms * BYTES_PER_TERM)?;
@@ -111,7 +112,7 @@ impl Member {
         let privileges = specialist::privileges(protocol);
         selfstab_report::annotate(
             protocol,
-            self.graph.as_ref().map_or(Vec::new(), |it| it.names()),
+            self.graph.as_ref().map_or(Vec::new(), |graph| graph.names()),
             run,
             privileges,
             budget,

@@ -195,11 +195,11 @@ impl Odds {
 
     /// A text that tells these from any others. It is empty for the default.
     pub fn key(self) -> String {
-        let precision = self.precision.map(|it| format!("precision={it:e};"));
+        let precision = self.precision.map(|precision| format!("precision={precision:e};"));
         precision
             .into_iter()
             .chain(self.exact.then(|| "exact;".to_owned()))
-            .chain(self.within.map(|it| format!("within={it};")))
+            .chain(self.within.map(|steps| format!("within={steps};")))
             .collect()
     }
 }

@@ -70,7 +70,7 @@ pub fn simulate(
     let replay = Replay::new(&protocol, options.model.demon, &budget);
     let mut stepper = Stepper::new(replay, range, scenario.seed);
     let mut run = selfstab_state::Trace::new(match &scenario.start {
-        Some(text) => read_state(text, &protocol).map_err(|it| it.at("the start state"))?,
+        Some(text) => read_state(text, &protocol).map_err(|error| error.at("the start state"))?,
         None => stepper.random_state()?,
     });
     let limit = plan.follow(&mut run, &mut stepper, replay)?;
@@ -106,16 +106,20 @@ struct Plan {
 
 impl Plan {
     fn new(scenario: &Scenario, protocol: &Protocol) -> Result<Self, Error> {
-        let schedule =
-            scenario.schedule.as_deref().map(|it| scenario::schedule(it, protocol)).transpose()?;
+        let schedule = scenario
+            .schedule
+            .as_deref()
+            .map(|text| scenario::schedule(text, protocol))
+            .transpose()?;
         let faults = scenario.faults.iter().map(|text| {
-            scenario::fault(text, protocol).map_err(|it| it.at(format!("the fault `{text}`")))
+            scenario::fault(text, protocol).map_err(|error| error.at(format!("the fault `{text}`")))
         });
         let mut faults = faults.collect::<Result<Vec<_>, _>>()?;
         faults.sort_by_key(|fault| fault.step);
         let after_faults = faults.last().map_or(0, |fault| fault.step.saturating_add(1));
         let scheduled = schedule.as_ref().map(|schedule| {
-            let strikes = faults.chunk_by(|one, other| one.step == other.step).map(|it| it[0].step);
+            let strikes =
+                faults.chunk_by(|one, other| one.step == other.step).map(|faults| faults[0].step);
             strikes.fold(schedule.len(), |steps, step| steps + usize::from(step <= steps))
         });
         let exact = scenario.steps.or(scheduled);
@@ -213,7 +217,7 @@ impl Simulation {
 
     /// What cut the run short, if anything did.
     pub fn limit(&self) -> Option<Limit> {
-        self.record.limit.map(|it| it.0)
+        self.record.limit.map(|limit| limit.0)
     }
 
     fn from_record(mut record: SimulationRecord) -> Result<Self, Error> {

@@ -107,7 +107,7 @@ pub(crate) fn check_state(state: &[i64], protocol: &Protocol) -> Result<(), Erro
 /// Reads a schedule. Whether its steps are possible shows only as they are taken.
 pub(super) fn schedule(text: &str, protocol: &Protocol) -> Result<Vec<Vec<Turn>>, Error> {
     let joined = text.split('+').map(str::trim).collect::<Vec<_>>().join("+");
-    let entries = joined.split(|it: char| it.is_whitespace() || ",;".contains(it));
+    let entries = joined.split(|letter: char| letter.is_whitespace() || ",;".contains(letter));
     let steps = entries.filter(|entry| !entry.is_empty()).enumerate().map(|(index, entry)| {
         let turns = entry.split('+').map(|turn| {
             let (machine, rule, values) = parts(turn, protocol)?;
@@ -153,12 +153,13 @@ fn parts(text: &str, protocol: &Protocol) -> Option<(usize, Option<usize>, Optio
 
 /// All symbols are numbered together, so a word means the same for any variable that can hold it.
 fn values(text: &str, protocol: &Protocol) -> Result<Vec<i64>, Error> {
-    let words = text.split(|it: char| it.is_whitespace() || ",;/[]()\"".contains(it));
+    let words = text.split(|letter: char| letter.is_whitespace() || ",;/[]()\"".contains(letter));
     let value = |word: &str| {
-        let symbols = protocol.declarations().iter().filter(|it| it.kind == Kind::Symbol);
+        let symbols =
+            protocol.declarations().iter().filter(|declaration| declaration.kind == Kind::Symbol);
         symbols
             .chain(protocol.declarations())
-            .find_map(|it| it.read(word))
+            .find_map(|declaration| declaration.read(word))
             .ok_or_else(|| Error::input(format!("`{word}` is not a value")))
     };
     words.filter(|word| !word.is_empty()).map(value).collect()

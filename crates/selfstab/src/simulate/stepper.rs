@@ -129,18 +129,19 @@ impl<'a> Stepper<'a> {
 
     /// One of the `outcomes` of an action, by their weights. A certain one uses up no random numbers.
     fn toss(&mut self, outcomes: &[Choice]) -> Choice {
-        let total: u128 = outcomes.iter().map(|it| u128::from(it.weight)).sum();
+        let total: u128 = outcomes.iter().map(|outcome| u128::from(outcome.weight)).sum();
         let mut left = if outcomes.len() > 1 { self.random.random_range(0..total) } else { 0 };
-        let passed = outcomes
-            .iter()
-            .take_while(|it| left.checked_sub(it.weight.into()).map(|rest| left = rest).is_some());
+        let passed = outcomes.iter().take_while(|outcome| {
+            left.checked_sub(outcome.weight.into()).map(|rest| left = rest).is_some()
+        });
         outcomes[passed.count()].clone()
     }
 
     /// A random value of `domain`, and not one of those to `avoid` if there is another.
     fn draw(&mut self, domain: &Domain, avoid: Vec<i64>) -> i64 {
         let domain = self.range.as_ref().unwrap_or(domain);
-        let mut gaps: Vec<u64> = avoid.into_iter().filter_map(|it| domain.index_of(it)).collect();
+        let mut gaps: Vec<u64> =
+            avoid.into_iter().filter_map(|value| domain.index_of(value)).collect();
         gaps.sort_unstable();
         gaps.dedup();
         if gaps.len() as u64 == domain.size() {

@@ -232,8 +232,8 @@ mod tests {
         holder.as_file().lock().unwrap();
         let cancel = selfstab_base::Cancel::new();
         let limits = selfstab_base::Limits::new().cancel_with(&cancel);
-        let limits =
-            limits.on_progress(move |it| it.is_waiting().then(|| cancel.cancel()).unwrap());
+        let limits = limits
+            .on_progress(move |progress| progress.is_waiting().then(|| cancel.cancel()).unwrap());
         let budget = Budget::start(&limits);
         for outcome in [read(holder.path(), &budget, |_, _| ()), append(holder.path(), "", &budget)]
         {

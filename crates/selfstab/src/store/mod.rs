@@ -94,7 +94,8 @@ impl ResultsFile {
                 let (Entry::Value { key: own, by, .. }
                 | Entry::Graphs { key: own, by, .. }
                 | Entry::Cell { key: own, by, .. }) = &entry;
-                let by = by.clone().filter(|it| own == key && it.outdated(CURRENT).is_none());
+                let by =
+                    by.clone().filter(|methods| own == key && methods.outdated(CURRENT).is_none());
                 entries.extend(by.map(|by| (entry, by)));
             }
         };

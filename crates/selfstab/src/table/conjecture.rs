@@ -180,9 +180,13 @@ impl Conjecture {
     pub(super) fn sentence(&self, rows: &[Answer]) -> String {
         let text = &self.text;
         let comparisons: Vec<_> = rows.iter().map(|row| self.compare(row)).collect();
-        let count = |agrees| comparisons.iter().filter(|it| it.agrees == Some(agrees)).count();
+        let count = |agrees| {
+            comparisons.iter().filter(|comparison| comparison.agrees == Some(agrees)).count()
+        };
         let compared = counted(count(true) + count(false), "cell");
-        let Some(first) = comparisons.iter().position(|it| it.agrees == Some(false)) else {
+        let Some(first) =
+            comparisons.iter().position(|comparison| comparison.agrees == Some(false))
+        else {
             return match count(true) {
                 0 => format!("The conjecture {text} could be compared with no cell."),
                 _ => {

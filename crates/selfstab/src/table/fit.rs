@@ -51,7 +51,7 @@ pub(super) fn formula(points: &[(i64, i64)], name: &str) -> Option<Fit> {
             let (points, fitted) = (points.get(skipped..)?, form.unknowns());
             // Leaving points out is a choice too, so each must be paid for with a confirmation.
             let needed = LEAST_CONFIRMED.max(form.period).max(skipped + 2);
-            let confirmed = points.len().checked_sub(fitted).filter(|&it| it >= needed)?;
+            let confirmed = points.len().checked_sub(fitted).filter(|&spare| spare >= needed)?;
             let text = written(&form.solve(&points[..fitted])?, name);
             let formula = Formula::parse(&text, None).ok()?;
             let gives = |&(n, value): &(i64, i64)| {
@@ -90,7 +90,7 @@ impl Form {
         let mut rows = points.iter().map(equation).collect_vec();
         for column in 0..size {
             let found = (column..size).find(|&row| !rows[row][column].is_zero())?;
-            let pivot = rows[found].iter().map(|it| it / &rows[found][column]).collect_vec();
+            let pivot = rows[found].iter().map(|entry| entry / &rows[found][column]).collect_vec();
             rows.swap(column, found);
             for row in &mut rows {
                 let factor = row[column].clone();
@@ -99,7 +99,9 @@ impl Form {
             rows[column] = pivot;
         }
         let polynomial = |residue| {
-            (0..=self.degree).map(|it| rows[self.unknown(it, residue)][size].clone()).collect()
+            (0..=self.degree)
+                .map(|power| rows[self.unknown(power, residue)][size].clone())
+                .collect()
         };
         Some((0..self.period).map(polynomial).collect())
     }
@@ -107,9 +109,9 @@ impl Form {
 
 /// The polynomials for the residues as one floor if they are one, and else as cases.
 fn written(cases: &[Polynomial], name: &str) -> String {
-    let constants = || cases.iter().map(|it| &it[0]);
+    let constants = || cases.iter().map(|case| &case[0]);
     let (least, most) = constants().minmax().into_option().expect("there is a residue");
-    if cases.iter().map(|it| &it[1..]).all_equal() && most - least < BigRational::one() {
+    if cases.iter().map(|case| &case[1..]).all_equal() && most - least < BigRational::one() {
         // Any constant from the greatest up to the least plus 1 has the same floors.
         let serves_zero = !most.is_positive() && (least + BigRational::one()).is_positive();
         let constant = if serves_zero { BigRational::zero() } else { most.clone() };
@@ -127,9 +129,12 @@ fn written(cases: &[Polynomial], name: &str) -> String {
 /// Such as `3*n*(n - 2) div 4`.
 fn floor(polynomial: &[BigRational], name: &str) -> String {
     let divisor = polynomial.iter().fold(BigInt::one(), |all, it| all.lcm(it.denom()));
-    let whole = polynomial.iter().map(|it| (it * &divisor).to_integer()).collect_vec();
-    let Some(lowest) = whole.iter().position(|it| !it.is_zero()) else { return "0".to_owned() };
-    let is_sum = whole.iter().filter(|it| !it.is_zero()).count() > 1;
+    let whole =
+        polynomial.iter().map(|coefficient| (coefficient * &divisor).to_integer()).collect_vec();
+    let Some(lowest) = whole.iter().position(|coefficient| !coefficient.is_zero()) else {
+        return "0".to_owned();
+    };
+    let is_sum = whole.iter().filter(|coefficient| !coefficient.is_zero()).count() > 1;
     let factor = if is_sum && lowest > 0 {
         whole.iter().fold(BigInt::zero(), |all, it| all.gcd(it))
     } else {

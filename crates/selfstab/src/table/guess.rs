@@ -45,16 +45,16 @@ impl Table {
                 params: first
                     .params()
                     .filter(is_shared)
-                    .map(|it| (it.0.into(), it.1.into()))
+                    .map(|param| (param.0.into(), param.1.into()))
                     .collect(),
                 series: series.label,
                 demon: Json(first.demon()),
                 fairness: Json(first.fairness()),
                 variable: axis.to_owned(),
-                from_n: found.as_ref().map(|it| it.from),
-                fitted: found.as_ref().map_or(0, |it| it.fitted),
-                confirmed: found.as_ref().map_or(0, |it| it.confirmed),
-                formula: found.map(|it| it.text),
+                from_n: found.as_ref().map(|fit| fit.from),
+                fitted: found.as_ref().map_or(0, |fit| fit.fitted),
+                confirmed: found.as_ref().map_or(0, |fit| fit.confirmed),
+                formula: found.map(|fit| fit.text),
             })
         });
         guesses.collect()

@@ -69,7 +69,8 @@ impl Plan {
         for index in self.pending() {
             budget.poll()?;
             let cell = &self.cells[index];
-            let memory = cell.estimate(&budget).ok().flatten().and_then(|it| it.explicit_memory);
+            let memory =
+                cell.estimate(&budget).ok().flatten().and_then(|estimate| estimate.explicit_memory);
             // Without an estimate the parameters decide, n being the first that is declared.
             sized.push((memory, &cell.heading.params, index));
         }

@@ -48,11 +48,13 @@ impl Plan {
         let pending = self.pending();
         let lanes = budget.threads().min(pending.len());
         let last_is_wide = lanes > 1 && self.ends_with_a_longer_ring(&pending, budget);
-        pending.iter().for_each(|&it| self.states[it].is_attempted = false);
+        pending.iter().for_each(|&index| self.states[index].is_attempted = false);
         self.pass(&pending[..pending.len() - usize::from(last_is_wide)], lanes, defers, budget)?;
         if lanes > 1 {
             let mut left = self.pending();
-            left.retain(|&it| !self.states[it].is_attempted || self.states[it].lacked_memory());
+            left.retain(|&index| {
+                !self.states[index].is_attempted || self.states[index].lacked_memory()
+            });
             self.pass(&left, 1, defers, budget)?;
         }
         Ok(())

@@ -37,7 +37,7 @@ impl Deref for Column {
 
 impl Column {
     pub fn is_called(&self, name: &str) -> bool {
-        [&self.name, &self.heading].iter().any(|it| *it == name.trim())
+        [&self.name, &self.heading].iter().any(|own| *own == name.trim())
     }
 
     pub fn is_empty(&self) -> bool {
@@ -89,7 +89,7 @@ pub(super) fn pivoted(pivot: &Column, columns: &[Column]) -> Grid {
     };
     let across = || values.iter().cartesian_product(&spread);
     let mut grid =
-        Grid::new(naming.iter().map(|it| it.heading.clone()).chain(across().map(heading)));
+        Grid::new(naming.iter().map(|column| column.heading.clone()).chain(across().map(heading)));
 
     let mut groups = IndexMap::<_, Vec<usize>>::new();
     (0..pivot.cells.len()).for_each(|row| groups.entry(key(&naming, row)).or_default().push(row));

@@ -196,7 +196,9 @@ impl Table {
             algorithm: &self.algorithm,
             measure: Json(self.measure()),
             units: self.ask.units().iter().copied().map(Json).collect(),
-            guesses: self.has_guesses.then(|| self.guesses().into_iter().map(|it| it.0).collect()),
+            guesses: self
+                .has_guesses
+                .then(|| self.guesses().into_iter().map(|guess| guess.0).collect()),
             layout: &self.layout,
             complete: self.is_complete(),
             conjecture: self.conjecture.as_ref().map(|conjecture| self.outcome(conjecture)),
@@ -238,8 +240,10 @@ impl Table {
 
     fn outcome<'a>(&self, conjecture: &'a Conjecture) -> Outcome<'a> {
         let comparisons: Vec<_> = self.rows.iter().map(|row| conjecture.compare(row)).collect();
-        let count = |agrees| comparisons.iter().filter(|it| it.agrees == Some(agrees)).count();
-        let first = comparisons.iter().position(|it| it.agrees == Some(false));
+        let count = |agrees| {
+            comparisons.iter().filter(|comparison| comparison.agrees == Some(agrees)).count()
+        };
+        let first = comparisons.iter().position(|comparison| comparison.agrees == Some(false));
         Outcome {
             formula: &conjecture.text,
             protocol: conjecture.protocol(),

@@ -219,7 +219,7 @@ impl Plan {
     pub(super) fn refuse_if_all_skipped(&self) -> Result<(), Error> {
         let mut causes = self.states.iter().map(|state| state.row.as_ref()?.read().skip_cause());
         match causes.next().flatten().filter(|_| self.sweep.shard.is_none()) {
-            Some(cause) if causes.all(|it| it.is_some()) => {
+            Some(cause) if causes.all(|other| other.is_some()) => {
                 Err(Error::new(ErrorKind::Requirement, format!("every cell is skipped: {cause}")))
             }
             _ => Ok(()),

@@ -30,17 +30,18 @@ impl Plan {
                 _ => "pending",
             };
             pending += usize::from(status == "pending");
-            let engine = estimate.as_ref().map(|it| it.engine);
-            let memory = estimate.and_then(|it| it.explicit_memory);
+            let engine = estimate.as_ref().map(|estimate| estimate.engine);
+            let memory = estimate.and_then(|estimate| estimate.explicit_memory);
             let shown: Cell = match format {
                 Format::Csv => memory.into(),
                 _ => memory.map(|bytes| Bytes(bytes).to_string()).into(),
             };
             let (own, demon) =
                 (cell.heading.numbers().collect_vec(), cell.heading.model.demon.name());
-            let graph = cell.heading.network.as_ref().map(|it| it.graph_name.as_str());
-            let values =
-                params.iter().map(|name| own.iter().find(|it| it.0 == *name).map(|it| it.1).into());
+            let graph = cell.heading.network.as_ref().map(|network| network.graph_name.as_str());
+            let values = params
+                .iter()
+                .map(|name| own.iter().find(|param| param.0 == *name).map(|param| param.1).into());
             let values = graph.map(Cell::from).into_iter().chain(values);
             let fairness = cell.heading.model.notion.fairness.name();
             let values =

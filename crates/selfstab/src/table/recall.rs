@@ -106,7 +106,7 @@ mod tests {
         let mut plan = Plan::new(&algorithm, params, sweep, &Options::new()).unwrap();
         plan.states.fill_with(State::default);
         plan.recall(corrections).unwrap();
-        (plan.states.iter().filter(|it| it.is_finished()).count(), plan.warnings.len())
+        (plan.states.iter().filter(|state| state.is_finished()).count(), plan.warnings.len())
     }
 
     #[test]

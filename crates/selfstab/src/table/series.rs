@@ -45,8 +45,9 @@ impl Table {
         let shows_graph = !self.rows.iter().map(Answer::graph_name).all_equal();
         let mut groups = IndexMap::<String, Vec<_>>::new();
         for row in self.rows.iter().filter(|row| !row.is_skipped()) {
-            let params =
-                chosen[1..].iter().filter_map(|&it| Some(format!("{it} = {}", row.param(it)?)));
+            let params = chosen[1..]
+                .iter()
+                .filter_map(|&name| Some(format!("{name} = {}", row.param(name)?)));
             let demon = shows_demon.then(|| row.demon().to_string());
             let graph = row.graph_name().filter(|_| shows_graph).map(str::to_owned);
             let label = graph
@@ -59,7 +60,7 @@ impl Table {
                 .or_default()
                 .push((row.param(axis).unwrap_or(0), row));
         }
-        groups.values_mut().for_each(|rows| rows.sort_by_key(|it| it.0));
+        groups.values_mut().for_each(|rows| rows.sort_by_key(|row| row.0));
         groups.into_iter().map(|(label, rows)| Series { label, rows }).collect()
     }
 
@@ -73,7 +74,7 @@ impl Table {
     fn follows_from(&self, name: &str, given: &[&str]) -> bool {
         let mut seen = BTreeMap::new();
         self.rows.iter().all(|row| {
-            let others: Vec<_> = given.iter().map(|it| row.param(it)).collect();
+            let others: Vec<_> = given.iter().map(|name| row.param(name)).collect();
             *seen.entry((row.graph_name(), others)).or_insert(row.param(name)) == row.param(name)
         })
     }

@@ -79,14 +79,16 @@ impl Sweep {
         ) {
             (Ok(units), _) if units.is_empty() => Ok(self),
             (Ok(units), _) => Ok(self.units(units)),
-            (_, Ok(name)) => Measure::parse(name).map(|it| self.measure(it)).map_err(|_| {
-                let known = Measure::ALL.iter().map(|it| it.name());
-                selfstab_base::unknown(
-                    "measure",
-                    name,
-                    known.chain(TimeUnit::CHOICES.iter().map(|it| it.name())),
-                )
-            }),
+            (_, Ok(name)) => {
+                Measure::parse(name).map(|measure| self.measure(measure)).map_err(|_| {
+                    let known = Measure::ALL.iter().map(|measure| measure.name());
+                    selfstab_base::unknown(
+                        "measure",
+                        name,
+                        known.chain(TimeUnit::CHOICES.iter().map(|unit| unit.name())),
+                    )
+                })
+            }
             (Err(error), _) => Err(error.at("only times can be measured together")),
         }
     }

@@ -11,7 +11,7 @@ impl CheckRecord {
     /// A sentence on how the verdict was reached, and on how many states.
     pub(super) fn method(&self) -> String {
         let engine = &self.engine;
-        match self.basis.map(|it| it.0) {
+        match self.basis.map(|basis| basis.0) {
             Some(Basis::Lemma) => {
                 return format!("Basis: a lemma of the {engine} method. Nothing was searched.");
             }
@@ -37,7 +37,7 @@ impl CheckRecord {
             .counts
             .legal_states
             .as_deref()
-            .map_or(String::new(), |it| format!(" ({} legal)", rounded(it)));
+            .map_or(String::new(), |legal| format!(" ({} legal)", rounded(legal)));
         let symmetry = match self.allowed_orbits() {
             Some(orbits) => format!(
                 ", in {} of the shift symmetry",
@@ -51,10 +51,9 @@ impl CheckRecord {
             }
             None => ", with no symmetry used".to_owned(),
         };
-        let reached =
-            self.counts.reached_states.as_ref().map_or(String::new(), |it| {
-                format!(" Runs reach {}.", counted(rounded(it), "state"))
-            });
+        let reached = self.counts.reached_states.as_ref().map_or(String::new(), |reached| {
+            format!(" Runs reach {}.", counted(rounded(reached), "state"))
+        });
         format!("Engine: {engine}. {states}{legal}{symmetry}.{reached}")
     }
 
@@ -63,7 +62,7 @@ impl CheckRecord {
         let [allowed, orbits, tuples] =
             [&self.counts.allowed_states, &self.counts.orbits, &self.counts.states]
                 .map(|count| count.as_ref()?.parse::<BigUint>().ok());
-        Some(allowed? * orbits? / tuples.filter(|it| *it != BigUint::ZERO)?)
+        Some(allowed? * orbits? / tuples.filter(|tuples| *tuples != BigUint::ZERO)?)
     }
 }
 

@@ -149,7 +149,7 @@ macro_rules! verdict_methods {
             /// What the verdict rests on. An undecided one has no basis, and a document of release
             /// 0.1.0 names none.
             pub fn basis(&self) -> Option<$crate::Basis> {
-                self.$($check).+.basis.map(|it| it.0)
+                self.$($check).+.basis.map(|basis| basis.0)
             }
 
             /// For an algorithm that tosses coins: whether it stabilizes whatever they do, and not only
@@ -160,17 +160,17 @@ macro_rules! verdict_methods {
 
             /// How it fails, if it does.
             pub fn violation(&self) -> Option<$crate::Violation> {
-                self.$($check).+.violation.map(|it| it.0)
+                self.$($check).+.violation.map(|violation| violation.0)
             }
 
             /// The run that shows the violation, if it fails.
             pub fn trace(&self) -> Option<&Trace> {
-                self.$($check).+.trace.as_ref().map(|it| &it.0)
+                self.$($check).+.trace.as_ref().map(|trace| &trace.0)
             }
 
             /// What stopped the search, if anything is undecided.
             pub fn limit(&self) -> Option<$crate::Limit> {
-                self.$($check).+.limit.map(|it| it.0)
+                self.$($check).+.limit.map(|limit| limit.0)
             }
 
             /// The name of the engine that gave the verdict.

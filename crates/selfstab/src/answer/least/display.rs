@@ -30,8 +30,10 @@ impl MinK {
         let is_open = self.stable_from().is_none() && self.record.holds_from.is_none();
         let least = self.min_k().filter(|_| is_open)?;
         let next = self.decided_to().unwrap_or(least).checked_add(1)?;
-        let above = self.record.searched.iter().filter(|it| it.1.is_none_or(|high| next <= high));
-        Some(ranges(above.map(|&(low, high)| (low.max(next), high)))).filter(|it| !it.is_empty())
+        let above =
+            self.record.searched.iter().filter(|range| range.1.is_none_or(|high| next <= high));
+        Some(ranges(above.map(|&(low, high)| (low.max(next), high))))
+            .filter(|range| !range.is_empty())
     }
 
     /// Whether it comes from a release that stopped at the least value, and left larger ones.
@@ -189,7 +191,8 @@ impl MinK {
 
     fn beside_the_report(&self) -> Option<String> {
         let (lower, upper) = self.paper_bounds()?;
-        let comparison = self.comparison().map_or(String::new(), |it| format!(" ({it})"));
+        let comparison =
+            self.comparison().map_or(String::new(), |comparison| format!(" ({comparison})"));
         Some(format!("The {}: at least {lower}, at most {upper}{comparison}.", Published::SOURCE))
     }
 }

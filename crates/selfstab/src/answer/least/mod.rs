@@ -168,7 +168,7 @@ impl MinK {
 
     /// What stopped the search. It may have found the least value first, and not `stable_from`.
     pub fn limit(&self) -> Option<Limit> {
-        self.record.limit.map(|it| it.0)
+        self.record.limit.map(|limit| limit.0)
     }
 
     /// Gives a stored result what follows from its `question` without a search.
