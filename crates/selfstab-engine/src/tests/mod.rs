@@ -8,6 +8,7 @@ mod notions;
 mod oracle;
 mod random;
 mod shortcuts;
+mod starts;
 
 use selfstab_lang::{Params, Program};
 use selfstab_state::Protocol;

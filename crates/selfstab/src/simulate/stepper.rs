@@ -6,50 +6,30 @@ use rand::seq::{IndexedRandom, SliceRandom};
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use selfstab_base::{Error, Fail};
+use selfstab_engine::Sampler;
 use selfstab_state::replay::Replay;
-use selfstab_state::{Choice, Domain, Expr, Move, Scheduler, State, Trace, Variable};
+use selfstab_state::{Choice, Domain, Move, Scheduler, State, Trace};
 
 use super::scenario::{Fault, Turn};
-
-/// How many random states are drawn in search of one that `assume` and `start` allow.
-const MAX_DRAWS: usize = 10_000;
 
 /// The moves of a step, and the state that they lead to.
 pub(super) type Taken = (Vec<Move>, State);
 
 pub(super) struct Stepper<'a> {
     replay: Replay<'a>,
-    /// Where random values come from, for a variable that has no bounds of its own.
-    range: Option<Domain>,
+    sampler: Sampler<'a>,
     random: ChaCha8Rng,
 }
 
 impl<'a> Stepper<'a> {
     pub(super) fn new(replay: Replay<'a>, range: Option<Domain>, seed: u64) -> Self {
-        Self { replay, range, random: ChaCha8Rng::seed_from_u64(seed) }
+        let sampler = Sampler::new(replay.protocol, range);
+        Self { replay, sampler, random: ChaCha8Rng::seed_from_u64(seed) }
     }
 
-    /// A random state. `assume` commonly asks for distinct constants, which chance would hardly
-    /// ever give on a long ring, so every other draw deals them out without repeats.
+    /// A random state that `assume` and `start` allow.
     pub(super) fn random_state(&mut self) -> Result<State, Error> {
-        let protocol = self.replay.protocol;
-        for attempt in 0..MAX_DRAWS {
-            self.replay.budget.poll()?;
-            let mut state = State::new();
-            let mut drawn = vec![Vec::new(); protocol.declarations().len()];
-            for Variable { declaration, domain, .. } in protocol.variables() {
-                let dealt = attempt % 2 == 1 && protocol.declarations()[*declaration].constant;
-                let value = self.draw(domain, drawn[*declaration].clone());
-                drawn[*declaration].extend(dealt.then_some(value));
-                state.push(value);
-            }
-            if protocol.is_assumed(&state)? && protocol.is_start(&state)? {
-                return Ok(state);
-            }
-        }
-        let conditions =
-            if protocol.goal().start == Expr::TRUE { "`assume`" } else { "`assume` and `start`" };
-        Err(Error::input(format!("no random state satisfied {conditions}; give the start state")))
+        self.sampler.start(&mut self.random, self.replay.budget)
     }
 
     /// A step of the random demon, unless no machine is privileged.
@@ -121,7 +101,7 @@ impl<'a> Stepper<'a> {
                 }
                 Some(given) => *value = given,
                 None if variable.constant => {}
-                None => *value = self.draw(protocol.domain(own), vec![*value]),
+                None => *value = self.sampler.value(own, &[*value], &mut self.random),
             }
         }
         Ok(next)
@@ -135,20 +115,6 @@ impl<'a> Stepper<'a> {
             left.checked_sub(outcome.weight.into()).map(|rest| left = rest).is_some()
         });
         outcomes[passed.count()].clone()
-    }
-
-    /// A random value of `domain`, and not one of those to `avoid` if there is another.
-    fn draw(&mut self, domain: &Domain, avoid: Vec<i64>) -> i64 {
-        let domain = self.range.as_ref().unwrap_or(domain);
-        let mut gaps: Vec<u64> =
-            avoid.into_iter().filter_map(|value| domain.index_of(value)).collect();
-        gaps.sort_unstable();
-        gaps.dedup();
-        if gaps.len() as u64 == domain.size() {
-            gaps.clear();
-        }
-        let rank = self.random.random_range(0..domain.size() - gaps.len() as u64);
-        domain.value(gaps.into_iter().fold(rank, |index, gap| index + u64::from(gap <= index)))
     }
 
     fn perform(&self, state: &[i64], mut movers: Vec<(usize, Choice)>) -> Result<Taken, Error> {
