@@ -105,11 +105,11 @@ pub struct Sense {
 /// The demon, and which of its runs count.
 #[derive(clap::Args)]
 pub struct Model {
-    /// Who moves in a step: one privileged machine, any of them, all, or any but neighbours
+    /// Who moves in a step: one privileged machine, any of them, all, any but neighbours, or a random one
     #[arg(long, visible_alias = "daemon", default_value_t, value_parser = named::<Demon>())]
     pub demon: Demon,
 
-    /// Whether a machine that stays (weak) or keeps becoming (strong) privileged must move
+    /// Whether a machine that stays (weak) or keeps becoming (strong) privileged must move, or a state that recurs takes every step (gouda)
     #[arg(long, default_value_t, value_parser = named::<Fairness>())]
     pub fairness: Fairness,
 

@@ -227,7 +227,7 @@ impl Portfolio {
         for (position, solver) in self.solvers.iter().enumerate() {
             match (
                 solver.serves(problem, query),
-                solver.supports().admit(problem.protocol, problem.notion),
+                solver.supports().admit_under(problem.protocol, problem.demon, problem.notion),
             ) {
                 (Ok(()), Ok(())) => serving.push(position),
                 (Ok(()), Err(feature)) => lacking = lacking.or(Some((solver, feature))),

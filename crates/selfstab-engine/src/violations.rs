@@ -1,6 +1,6 @@
 //! The order in which violations are looked for, and what shows each. Every search follows it.
 
-use selfstab_state::{Liveness, Protocol, Stabilization, Violation};
+use selfstab_state::{ClaimKind, Liveness, Protocol, Stabilization, Violation};
 
 /// Something that a search can look for among the states and steps.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -17,6 +17,8 @@ pub enum Symptom {
     Escape,
     /// A legal state that breaks `safe`.
     Unsafe,
+    /// A state or a step that breaks a claim of this kind, which is any other than plain `safe`.
+    Broken(ClaimKind),
     /// A cycle from which no run gets legal.
     Trap,
     /// A fair cycle with an illegal state on it.
@@ -40,6 +42,8 @@ pub fn first_violation<T, E>(
         _ => vec![(endless, Symptom::IllegalCycle), deadlock, closure],
     };
     symptoms.push((Violation::Safety, Symptom::Unsafe));
+    let kinds = protocol.goal().kinds().filter(|&kind| kind != ClaimKind::Safe);
+    symptoms.extend(kinds.map(|kind| (kind.violation(), Symptom::Broken(kind))));
     let responses = 0..protocol.goal().responses.len();
     symptoms.extend(responses.map(|it| (Violation::Starvation, Symptom::Unanswered(it))));
     match protocol.goal().liveness {

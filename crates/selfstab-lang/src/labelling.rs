@@ -36,6 +36,11 @@ pub(crate) fn analyse(algorithm: &Algorithm) -> (Labelling, Vec<bool>) {
         let members = sorts.set(domain);
         sorts.unify(declaration, members);
     }
+    for (declaration, first) in &algorithm.first_values {
+        sorts.locals = vec![sorts.fresh(INDEX), sorts.fresh(INDEX)];
+        let value = sorts.term(first);
+        sorts.unify(*declaration, value);
+    }
     for block in &algorithm.blocks {
         sorts.locals.clear();
         let machine = sorts.bind(&block.machines);
@@ -61,8 +66,9 @@ pub(crate) fn analyse(algorithm: &Algorithm) -> (Labelling, Vec<bool>) {
         sorts.using([&response.trigger, &response.reply], 0);
     }
     sorts.locals.clear();
-    let Algorithm { legal, safe, start, assumptions, .. } = algorithm;
-    sorts.using([legal].into_iter().chain(safe).chain(start).chain(assumptions), 0);
+    let Algorithm { legal, claims, start, assumptions, .. } = algorithm;
+    let claims = claims.iter().map(|claim| &claim.condition);
+    sorts.using([legal].into_iter().chain(claims).chain(start).chain(assumptions), 0);
 
     let has = |both: u8| sorts.uses.iter().any(|uses| uses & both == both);
     let labelling = match (has(INDEX | NUMBER), has(INDEX | ZERO)) {
@@ -154,6 +160,7 @@ impl Sorts<'_> {
                 self.using(ends, INDEX);
                 *declaration
             }
+            Scalar::Next(variable) => self.term(variable),
             Scalar::Of(_, machine) => self.using([machine], INDEX),
             Scalar::Distance(ends) => self.using(ends, INDEX),
             Scalar::Use(index, arguments) => self.definition(false, *index, arguments),

@@ -3,7 +3,7 @@
 //! Invariant: every term is well typed, reads only what its place allows, and stays within the
 //! limit on nesting even with the definitions that it uses written out.
 
-use selfstab_state::{BinaryOp, Declaration, Feature, FoldOp, Liveness, UnaryOp};
+use selfstab_state::{BinaryOp, ClaimKind, Declaration, Feature, FoldOp, Liveness, UnaryOp};
 
 use crate::parse::syntax::Topology;
 use crate::span::Span;
@@ -27,6 +27,8 @@ pub(crate) enum Scalar {
     Of(Attribute, Term),
     /// The link variable of this declaration that one machine has for another.
     Link(usize, [Term; 2]),
+    /// The value after a step of this variable or link variable.
+    Next(Term),
     Distance([Term; 2]),
     Diameter,
     MaxDegree,
@@ -49,8 +51,12 @@ pub(crate) enum Scalar {
 pub(crate) enum Attribute {
     Variable(usize),
     Degree,
-    Enabled,
-    Privileged,
+    /// Its possible moves; with the index of one of [`Definitions::labels`], those by rules of that label.
+    Enabled(Option<usize>),
+    /// Whether there is such a move.
+    Privileged(Option<usize>),
+    /// Whether it moves in a step.
+    Moved,
 }
 
 /// A set of integers or of booleans.
@@ -83,6 +89,8 @@ pub(crate) struct Binder {
 pub(crate) struct Definitions {
     pub values: Vec<Term>,
     pub sets: Vec<Set>,
+    /// The labels of the rules, rising.
+    pub labels: Vec<String>,
 }
 
 #[derive(Debug)]
@@ -118,6 +126,26 @@ pub(crate) struct Response {
     pub reply: Term,
 }
 
+/// A `safe` or an `invariant` line.
+#[derive(Debug)]
+pub(crate) struct Claim {
+    pub kind: ClaimKind,
+    pub name: Option<String>,
+    pub condition: Term,
+    /// If the condition is an `all`: the name that it binds, and how its values are shown.
+    pub bound: Option<Declaration>,
+}
+
+/// One label of a `fair` line.
+#[derive(Debug)]
+pub(crate) struct Fair {
+    pub is_strong: bool,
+    /// Whether moves are owed for each value of the rules' `for`.
+    pub is_for_each: bool,
+    pub label: String,
+    pub span: Span,
+}
+
 #[derive(Debug)]
 pub(crate) struct Requirement {
     pub condition: Term,
@@ -139,13 +167,16 @@ pub(crate) struct Algorithm {
     pub declarations: Vec<Declaration>,
     /// A domain for each declaration. Its first local name is the machine, and its second the link.
     pub domains: Vec<Set>,
+    /// Each ghost that has a first value, by its declaration. The local names are those of a domain.
+    pub first_values: Vec<(usize, Term)>,
     pub blocks: Vec<Block>,
-    /// The labels of each `priority` line, the most urgent first. No label is there twice.
-    pub priorities: Vec<Vec<String>>,
+    /// The groups of labels of each `priority` line, the most urgent first. No label is there twice.
+    pub priorities: Vec<Vec<Vec<String>>>,
+    pub fair: Vec<Fair>,
     pub legal: Term,
     /// Whether that is `legal always`.
     pub always: bool,
-    pub safe: Option<Term>,
+    pub claims: Vec<Claim>,
     pub start: Option<Term>,
     pub responses: Vec<Response>,
     pub assumptions: Vec<Term>,
@@ -169,7 +200,9 @@ impl Algorithm {
             priorities: _,
             legal,
             always,
-            safe: _,
+            claims,
+            fair,
+            first_values: _,
             start,
             responses,
             assumptions,
@@ -191,7 +224,13 @@ impl Algorithm {
             (Feature::LeadsTo, responses.first().map(|response| &response.trigger)),
         ];
         let of_goal = of_goal.into_iter().filter_map(|(feature, term)| Some((feature, term?.span)));
-        of_rules.chain(of_variables).chain(of_goal).collect()
+        let of_claims = claims.iter().filter(|claim| claim.kind != ClaimKind::Safe).map(|claim| {
+            let feature =
+                if claim.kind.is_of_steps() { Feature::StepClaim } else { Feature::Invariant };
+            (feature, claim.condition.span)
+        });
+        let of_fair = fair.iter().map(|line| (Feature::RuleFairness, line.span));
+        of_rules.chain(of_variables).chain(of_goal).chain(of_claims).chain(of_fair).collect()
     }
 
     /// Whether some rule tosses coins.

@@ -25,16 +25,15 @@ pub fn prove(line: &Line, shortest: u8, demon: Demon, budget: &Budget) -> Result
     if let Some(violation) = local_violation(line, shortest, demon, budget)? {
         return Err(Limit::Size(violation));
     }
-    let rank = |are_legal, stuck| {
-        descent(Words::endless(line, shortest, Pace::of(demon)?, are_legal), budget)?
-            .ok_or(Limit::Size(stuck))
-    };
+    let rank = |words, stuck| descent(words, budget)?.ok_or(Limit::Size(stuck));
+    let legal = Words::endless(line, shortest, Pace::of(demon)?, true);
     let liveness = (line.liveness != Liveness::Unspecified)
-        .then(|| rank(true, "no ranking was found for the legal runs"));
+        .then(|| rank(legal, "no ranking was found for the legal runs"));
+    let converging = Words::converging(line, shortest, demon, budget)?;
     Ok(LineProof {
         shortest,
         liveness: liveness.transpose()?,
-        convergence: rank(false, "no ranking was found for the illegal runs")?,
+        convergence: rank(converging, "no ranking was found for the illegal runs")?,
     })
 }
 

@@ -54,7 +54,12 @@ fn compare_tables(line: &Line, protocol: &Protocol, text: &str) {
         });
         assert_eq!(Ok(holds(&line.legal)), protocol.is_legal(&state), "{state:?}\n{text}");
         assert!(
-            !holds(&line.legal) || Ok(holds(&line.safe)) == protocol.is_safe(&state),
+            !holds(&line.legal)
+                || Ok(line
+                    .claims
+                    .iter()
+                    .all(|(kind, claim)| *kind != selfstab_state::ClaimKind::Safe || holds(claim)))
+                    == protocol.is_safe(&state),
             "{state:?}\n{text}"
         );
         let by_tables = (0..n).flat_map(|it| {

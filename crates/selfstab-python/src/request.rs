@@ -126,7 +126,7 @@ impl Request {
             ("prove", []) => Ask::EveryN,
             ("witness", []) => Ask::Witness,
             ("min-k", [parameter]) => Ask::Least(parameter.clone()),
-            ("time", []) => Ask::Times(self.algorithm.usual_units().into()),
+            ("time", []) => Ask::Times(self.options.usual_units(&self.algorithm).into()),
             ("time", units) => Ask::Times(parse_all::<TimeUnit>(units)?),
             _ => return Err(PyValueError::new_err("there is no such question").into()),
         };

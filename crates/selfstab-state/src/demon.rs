@@ -15,6 +15,9 @@ pub enum Demon {
     Synchronous,
     /// Any non-empty set of privileged machines moves, no two of them neighbours.
     LocallyCentral,
+    /// Chance draws one privileged machine, and then one of its moves, each uniformly. Verdicts hold with
+    /// probability 1. It is asked for by name, and is not among [`ALL`](Self::ALL).
+    Random,
 }
 
 named!(Demon, "demon", {
@@ -22,9 +25,9 @@ named!(Demon, "demon", {
     Distributed => "distributed",
     Synchronous => "synchronous",
     LocallyCentral => "locally-central",
-}, from_name);
+} and { Random => "random" }, from_name);
 
-/// What the demon owes each machine (not each rule) in an endless run.
+/// What the demon owes in an endless run, beside what a file's `fair` lines ask for its rules.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 #[non_exhaustive]
 pub enum Fairness {
@@ -35,10 +38,13 @@ pub enum Fairness {
     Weak,
     /// A machine that is privileged infinitely often moves infinitely often.
     Strong,
+    /// A state that recurs takes each of its steps again and again (after Gouda). It is asked for by
+    /// name, and is not among [`ALL`](Self::ALL).
+    Gouda,
 }
 
 named!(Fairness, "fairness", {
     None => "none",
     Weak => "weak",
     Strong => "strong",
-}, from_name);
+} and { Gouda => "gouda" }, from_name);

@@ -26,6 +26,10 @@ pub enum Expr {
     Fold(FoldOp, Vec<(Expr, Expr)>),
     /// How many actions of this machine have a true guard. Only predicates may ask.
     Enabled(usize),
+    /// The value of this variable after a step. Only a claim about steps may ask.
+    Next(usize),
+    /// Whether this machine moves in a step. Only a claim about steps may ask.
+    Moved(usize),
     /// A fault, with its message, such as for an index that is off the end of a chain.
     Fail(String),
 }
@@ -49,6 +53,7 @@ impl Expr {
         visitor(self);
         match self {
             Self::Int(_) | Self::Var(_) | Self::Enabled(_) | Self::Fail(_) => {}
+            Self::Next(_) | Self::Moved(_) => {}
             Self::Unary(_, operand) => operand.visit(visitor),
             Self::Binary(_, operands) => operands.iter().for_each(|part| part.visit(visitor)),
             Self::If(parts) => parts.iter().for_each(|part| part.visit(visitor)),

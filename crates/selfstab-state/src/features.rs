@@ -11,7 +11,7 @@
 use std::fmt;
 
 use crate::{
-    Action, Declaration, Expr, Fairness, Goal, Liveness, Machine, Notion, Outcome, Protocol,
+    Action, Declaration, Demon, Expr, Fairness, Goal, Liveness, Machine, Notion, Outcome, Protocol,
     Stabilization, Variable,
 };
 
@@ -36,6 +36,18 @@ pub enum Feature {
     Shared,
     /// The file has an `assume` line.
     Assume,
+    /// The file has an `invariant` about states.
+    Invariant,
+    /// The file has a `safe step` or an `invariant step`.
+    StepClaim,
+    /// Some variable is a ghost.
+    Ghost,
+    /// The file has a `fair` line.
+    RuleFairness,
+    /// A state that recurs takes each of its steps.
+    Gouda,
+    /// Chance picks the moves.
+    RandomDemon,
 }
 
 impl Feature {
@@ -51,19 +63,38 @@ impl Feature {
             Self::Random => "`random`",
             Self::Shared => "`shared var`",
             Self::Assume => "`assume`",
+            Self::Invariant => "`invariant`",
+            Self::StepClaim => "a claim about steps",
+            Self::Ghost => "`ghost var`",
+            Self::RuleFairness => "`fair`",
+            Self::Gouda => "Gouda's fairness",
+            Self::RandomDemon => "the random demon",
         }
     }
 
     /// The features that `notion` asks for.
     pub fn of_notion(notion: Notion) -> impl Iterator<Item = Self> {
         let Notion { fairness, stabilization, faults } = notion;
-        let (Fairness::None | Fairness::Weak | Fairness::Strong) = fairness;
+        let fairness = match fairness {
+            Fairness::None | Fairness::Weak | Fairness::Strong => None,
+            Fairness::Gouda => Some(Self::Gouda),
+        };
         let sense = match stabilization {
             Stabilization::Strong => None,
             Stabilization::Weak => Some(Self::Weak),
             Stabilization::Pseudo => Some(Self::Pseudo),
         };
-        sense.into_iter().chain(faults.map(|_| Self::Faults))
+        sense.into_iter().chain(faults.map(|_| Self::Faults)).chain(fairness)
+    }
+
+    /// The feature that `demon` is, if its [scheduler](crate::Scheduler) does not tell all about it.
+    pub fn of_demon(demon: Demon) -> Option<Self> {
+        match demon {
+            Demon::Central | Demon::Distributed | Demon::Synchronous | Demon::LocallyCentral => {
+                None
+            }
+            Demon::Random => Some(Self::RandomDemon),
+        }
     }
 
     /// The feature that `declaration` uses, if it uses one.
@@ -73,11 +104,12 @@ impl Feature {
             kind: _,
             constant: _,
             is_shared,
+            is_ghost,
             symbols: _,
             is_link: _,
             is_pointer: _,
         } = declaration;
-        is_shared.then_some(Self::Shared)
+        is_shared.then_some(Self::Shared).or(is_ghost.then_some(Self::Ghost))
     }
 
     /// The features that `protocol` uses. One may come more than once.
@@ -87,6 +119,12 @@ impl Feature {
             legal: _,
             always,
             safe: _,
+            safe_step,
+            invariant,
+            invariant_step,
+            claims: _,
+            start_after_faults: _,
+            duties,
             assume,
             start,
             is_random,
@@ -106,8 +144,11 @@ impl Feature {
             (!responses.is_empty()).then_some(Self::LeadsTo),
             is_random.then_some(Self::Random),
             (*assume != Expr::TRUE).then_some(Self::Assume),
+            (*invariant != Expr::TRUE).then_some(Self::Invariant),
+            ([safe_step, invariant_step] != [&Expr::TRUE; 2]).then_some(Self::StepClaim),
+            (!duties.is_empty()).then_some(Self::RuleFairness),
         ];
-        of_goal.into_iter().flatten().chain(declarations.iter().filter_map(Self::of_declaration))
+        declarations.iter().filter_map(Self::of_declaration).chain(of_goal.into_iter().flatten())
     }
 }
 
@@ -133,6 +174,16 @@ impl Features {
     /// Succeeds if the method may answer `notion` about `protocol`, and otherwise gives a feature that it lacks.
     pub fn admit(self, protocol: &Protocol, notion: Notion) -> Result<(), Feature> {
         self.admit_all(Feature::of_notion(notion).chain(Feature::of_protocol(protocol)))
+    }
+
+    /// The same for a method that serves whatever demon it is given.
+    pub fn admit_under(
+        self,
+        protocol: &Protocol,
+        demon: Demon,
+        notion: Notion,
+    ) -> Result<(), Feature> {
+        self.admit_all(Feature::of_demon(demon)).and(self.admit(protocol, notion))
     }
 
     /// Succeeds if the method supports all of `used`, and otherwise gives the first that it lacks.

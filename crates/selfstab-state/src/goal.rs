@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::Expr;
+use crate::{Claim, Duty, Expr, Notion};
 
 /// The conditions of a protocol.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -13,18 +13,30 @@ pub struct Goal {
     pub always: bool,
     /// What must hold in every legal state.
     pub safe: Expr,
+    /// What must hold of every step from a legal state.
+    pub safe_step: Expr,
+    /// What must hold in every state that runs reach.
+    pub invariant: Expr,
+    /// What must hold of every step that runs take.
+    pub invariant_step: Expr,
+    /// The [parts](Self::parts) of those four.
+    pub claims: Vec<Claim>,
     /// The values of the constants that are considered. Other tuples are not states at all.
     pub assume: Expr,
-    /// Where runs start.
+    /// Where runs start: the `start` line, and that each ghost has its first value.
     pub start: Expr,
+    /// The `start` line alone. Faults leave a ghost as it was, so it need not have its first value.
+    pub start_after_faults: Expr,
     /// Whether the rules toss coins, so that what runs must do is asked with probability 1.
     pub is_random: bool,
     /// What legal runs must do.
     pub liveness: Liveness,
     /// What legal runs must answer.
     pub responses: Vec<Response>,
-    /// Where `legal`, `safe`, the first `assume` and `start` are written.
-    pub origins: [Origin; 4],
+    /// What the `fair` lines owe to rules, under every fairness.
+    pub duties: Vec<Duty>,
+    /// Where `legal`, the first `assume` and `start` are written.
+    pub origins: [Origin; 3],
 }
 
 /// What legal runs must do.
@@ -52,10 +64,22 @@ pub struct Response {
 }
 
 impl Goal {
-    /// `assume`, `legal`, `safe`, `start`, and then the trigger and the reply of each response.
+    /// Its conditions on states: `assume`, `legal`, `safe`, `start`, the trigger and the reply of each
+    /// response, `invariant`, and the start after faults.
     pub fn conditions(&self) -> impl Iterator<Item = &Expr> {
         let responses = self.responses.iter().flat_map(|it| [&it.trigger, &it.reply]);
-        [&self.assume, &self.legal, &self.safe, &self.start].into_iter().chain(responses)
+        let first = [&self.assume, &self.legal, &self.safe, &self.start];
+        first.into_iter().chain(responses).chain([&self.invariant, &self.start_after_faults])
+    }
+
+    /// Its conditions on steps.
+    pub fn step_conditions(&self) -> [&Expr; 2] {
+        [&self.safe_step, &self.invariant_step]
+    }
+
+    /// What a start has to meet under `notion`, beside being near a legal state if that bounds the faults.
+    pub fn start_under(&self, notion: Notion) -> &Expr {
+        if notion.faults.is_some() { &self.start_after_faults } else { &self.start }
     }
 
     /// The lines of the `leads to` that are triggered for none of their bindings, given which

@@ -29,11 +29,13 @@ impl Interval {
         match expr {
             Expr::Int(NONE) => Self::point(0),
             Expr::Int(value) => Self::point(*value),
-            Expr::Var(variable) => Self::of_numbers(&variables[*variable].domain),
+            Expr::Var(variable) | Expr::Next(variable) => {
+                Self::of_numbers(&variables[*variable].domain)
+            }
             Expr::Unary(op, operand) => of(operand).unary(*op),
             Expr::Binary(op, operands) => of(&operands[0]).binary(*op, of(&operands[1])),
             Expr::If(parts) => of(&parts[1]).hull(of(&parts[2])),
-            Expr::Fold(FoldOp::All | FoldOp::Any, _) => Self::BOOLEAN,
+            Expr::Fold(FoldOp::All | FoldOp::Any, _) | Expr::Moved(_) => Self::BOOLEAN,
             Expr::Fold(op, terms) => {
                 let mut so_far = None::<Self>;
                 for (condition, term) in terms {

@@ -8,8 +8,10 @@
 //! A [`Scheduler`] says what a demon is, and [`Features`] say which questions a method may answer. The
 //! [`encoding`] of a state as a tuple of digits is for the engines alone.
 
+mod claim;
 mod demon;
 mod domain;
+mod duty;
 pub mod encoding;
 mod error;
 mod expr;
@@ -26,8 +28,10 @@ mod signs;
 mod trace;
 mod verdict;
 
+pub use claim::{Claim, ClaimKind};
 pub use demon::{Demon, Fairness};
 pub use domain::Domain;
+pub use duty::Duty;
 pub use error::{EvalError, Fault};
 pub use expr::{BinaryOp, Expr, FoldOp, NONE, UnaryOp};
 pub use features::{Feature, Features};

@@ -53,8 +53,19 @@ impl Notion {
     pub fn qualifiers(self) -> String {
         let faults =
             self.faults.map(|it| format!(", at most {it} fault{}", if it == 1 { "" } else { "s" }));
-        let sense = Self { faults: None, ..self }.refinement().map(|it| format!(", {it}"));
+        let sense = self.sense().map(|it| format!(", {it}"));
         faults.into_iter().chain(sense).collect()
+    }
+
+    /// The name of its sense of stabilization, unless that is Dijkstra's.
+    pub fn sense(self) -> Option<&'static str> {
+        Self { stabilization: self.stabilization, ..Self::default() }.refinement()
+    }
+
+    /// Whether a state that recurs in a run that counts takes each of its steps again and again. Such
+    /// a run ends up among states that no step leaves. Under the random demon that has probability 1.
+    pub fn takes_every_step(self, demon: Demon) -> bool {
+        self.fairness == Fairness::Gouda || demon == Demon::Random
     }
 
     /// Whether some states of `protocol` may be no starts.
@@ -70,7 +81,7 @@ impl Notion {
         let shared = protocol.declarations().iter().find(|it| it.is_shared);
         Err(Error::unsupported(match (self.stabilization, shared) {
             (_, Some(shared)) if !Scheduler::of(demon).is_single() => format!(
-                "`shared var {}` needs the central demon: under the {demon} demon two machines \
+                "`shared var {}` needs the central or the random demon: under the {demon} demon two machines \
                  could write it in one step",
                 shared.name
             ),

@@ -23,6 +23,9 @@ pub struct Declaration {
     pub constant: bool,
     /// Whether neighbours may write them too.
     pub is_shared: bool,
+    /// Whether they are for claims alone. They may be assigned from any variables, and no guard, weight
+    /// or other variable depends on them.
+    pub is_ghost: bool,
     /// The names of the values 0, 1, and so on, if they are symbols.
     pub symbols: Vec<String>,
     /// Whether a machine has one for each neighbour.
@@ -41,9 +44,15 @@ impl Declaration {
             symbols,
             constant: false,
             is_shared: false,
+            is_ghost: false,
             is_link: false,
             is_pointer: false,
         }
+    }
+
+    /// Whether a fault can change them.
+    pub fn is_corruptible(&self) -> bool {
+        !self.constant && !self.is_ghost
     }
 
     /// `value`, as a file would write it.
@@ -140,8 +149,8 @@ pub struct Outcome {
 }
 
 /// Variables, machines and their goal. Invariant: a machine reads only its own and its neighbours'
-/// variables, and writes only its own and those of theirs that are shared. No move changes whether
-/// the assumption holds.
+/// variables, except to assign a ghost. It writes only its own and those of theirs that are shared.
+/// No move changes whether the assumption holds.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Protocol {
     pub(crate) declarations: Vec<Declaration>,
@@ -255,15 +264,19 @@ impl Protocol {
     pub fn count_terms(&self) -> u64 {
         let mut terms = 0;
         self.machines.iter().for_each(|machine| machine.visit(&mut |_| terms += 1));
-        self.goal.conditions().for_each(|it| it.visit(&mut |_| terms += 1));
+        self.goal
+            .conditions()
+            .chain(self.goal.step_conditions())
+            .for_each(|it| it.visit(&mut |_| terms += 1));
         terms
     }
 
-    /// The same protocol without the names of its variables and the labels of its rules.
+    /// The same protocol without the names of its variables and claims, and the labels of its rules.
     #[must_use]
     pub fn anonymous(mut self) -> Self {
         self.declarations.iter_mut().for_each(|declaration| declaration.name.clear());
         self.machines.iter_mut().flat_map(|it| &mut it.actions).for_each(|it| it.label = None);
+        self.goal.claims.iter_mut().for_each(|claim| (claim.name, claim.binding) = (None, None));
         self
     }
 
@@ -318,7 +331,18 @@ impl Protocol {
         let is_certain =
             |it: &Action| matches!(&it.outcomes[..], [only] if only.weight == Expr::TRUE);
         let mut asks_privileges = false;
-        machine.visit(&mut |part| asks_privileges |= matches!(part, Expr::Enabled(_)));
+        machine.visit(&mut |part| {
+            asks_privileges |= matches!(part, Expr::Enabled(_) | Expr::Next(_) | Expr::Moved(_));
+        });
+        let is_ghost = |variable: usize| {
+            variable < self.variables.len() && self.declaration(variable).is_ghost
+        };
+        let mut really_read = Vec::new();
+        machine.visit_except(is_ghost, &mut |part| {
+            if let Expr::Var(variable) = part {
+                really_read.push(*variable);
+            }
+        });
         Some(if !machine.neighbours.iter().all(is_mutual) {
             "has a neighbour that does not have it as a neighbour"
         } else if machine.actions.iter().any(|it| !is_certain(it)) && !self.goal.is_random {
@@ -327,10 +351,14 @@ impl Protocol {
             "writes something that is neither a variable of its own nor a shared one"
         } else if machine.actions.iter().flat_map(|action| &action.outcomes).any(writes_twice) {
             "writes a variable twice in one rule"
-        } else if !machine.reads.iter().all(may_read) {
+        } else if !really_read.iter().all(may_read)
+            || machine.reads.last().is_some_and(|&last| last >= self.variables.len())
+        {
             "reads a variable that is neither its own nor a neighbour's"
+        } else if really_read.into_iter().any(is_ghost) {
+            "depends on a ghost"
         } else if asks_privileges {
-            "asks in a rule which machines are privileged"
+            "asks in a rule which machines are privileged, or about a step"
         } else {
             return None;
         })
@@ -339,11 +367,21 @@ impl Protocol {
     fn problem_of_goal(&self) -> Option<&'static str> {
         const UNKNOWN: &str = "the goal names a machine or variable that does not exist";
         let mut problem = None;
-        for predicate in self.goal.conditions() {
+        let of_states = self.goal.conditions().map(|condition| (condition, false));
+        for (predicate, is_of_steps) in
+            of_states.chain(self.goal.step_conditions().map(|condition| (condition, true)))
+        {
             let constants_only = std::ptr::eq(predicate, &self.goal.assume);
             predicate.visit(&mut |part| match *part {
-                Expr::Var(it) if it >= self.variables.len() => problem = Some(UNKNOWN),
-                Expr::Enabled(it) if it >= self.machines.len() => problem = Some(UNKNOWN),
+                Expr::Var(it) | Expr::Next(it) if it >= self.variables.len() => {
+                    problem = Some(UNKNOWN)
+                }
+                Expr::Enabled(it) | Expr::Moved(it) if it >= self.machines.len() => {
+                    problem = Some(UNKNOWN)
+                }
+                Expr::Next(_) | Expr::Moved(_) if !is_of_steps => {
+                    problem = Some("a condition on states asks about a step")
+                }
                 Expr::Var(it) if self.declaration(it).constant => {}
                 Expr::Var(_) | Expr::Enabled(_) if constants_only => {
                     problem = Some("`assume` may read only constants");
@@ -358,6 +396,11 @@ impl Protocol {
 impl Machine {
     /// Calls `visitor` on every part of every guard, weight and assigned value.
     fn visit(&self, visitor: &mut impl FnMut(&Expr)) {
+        self.visit_except(|_| false, visitor);
+    }
+
+    /// The same, without the values that are assigned to `skipped` variables.
+    fn visit_except(&self, skipped: impl Fn(usize) -> bool, visitor: &mut impl FnMut(&Expr)) {
         for action in &self.actions {
             action.guard.visit(visitor);
             action
@@ -365,7 +408,8 @@ impl Machine {
                 .iter()
                 .filter(|it| it.weight != Expr::TRUE)
                 .for_each(|it| it.weight.visit(visitor));
-            action.assignments().for_each(|(_, value)| value.visit(visitor));
+            let assignments = action.assignments().filter(|(variable, _)| !skipped(*variable));
+            assignments.for_each(|(_, value)| value.visit(visitor));
         }
     }
 }

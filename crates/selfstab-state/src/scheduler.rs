@@ -26,7 +26,7 @@ impl Scheduler {
     /// The meaning of `demon`.
     pub const fn of(demon: Demon) -> Self {
         match demon {
-            Demon::Central => Self::SINGLE,
+            Demon::Central | Demon::Random => Self::SINGLE,
             Demon::Distributed => Self::ANY,
             Demon::Synchronous => Self { all_move: true, ..Self::ANY },
             Demon::LocallyCentral => Self { apart: true, ..Self::ANY },

@@ -3,8 +3,8 @@
 use itertools::Itertools;
 
 use crate::{
-    Action, Declaration, Demon, Domain, EvalError, Expr, Fault, Move, NONE, Origin, Outcome,
-    Protocol, Response, Scheduler, State,
+    Action, ClaimKind, Declaration, Demon, Domain, EvalError, Expr, Fault, Move, NONE, Notion,
+    Origin, Outcome, Protocol, Response, Scheduler, State,
 };
 
 /// One possible move of a machine, with one of its outcomes.
@@ -34,11 +34,13 @@ impl Protocol {
         self.domains().cloned().map(values).multi_cartesian_product()
     }
 
-    /// The value of `expr` in `state`.
+    /// The value of `expr` in `state`. A claim about steps takes [the values of a step](Self::step_values) there.
     pub fn eval(&self, expr: &Expr, state: &[i64]) -> Result<i64, Fault> {
         match expr {
             Expr::Int(value) => Ok(*value),
             Expr::Var(variable) => Ok(state[*variable]),
+            Expr::Next(variable) => Ok(state[self.variables().len() + variable]),
+            Expr::Moved(machine) => Ok(state[2 * self.variables().len() + machine]),
             Expr::Unary(op, operand) => op.apply(self.eval(operand, state)?),
             Expr::Binary(op, operands) => {
                 op.apply(self.eval(&operands[0], state)?, self.eval(&operands[1], state)?)
@@ -76,17 +78,22 @@ impl Protocol {
 
     /// Whether `state` is safe. Only legal states have to be.
     pub fn is_safe(&self, state: &[i64]) -> Result<bool, EvalError> {
-        self.holds("`safe`", self.goal().origins[1], &self.goal().safe, state)
+        Ok(self.broken(ClaimKind::Safe, state)?.is_none())
     }
 
     /// Whether the constants in `state` have values that the protocol considers.
     pub fn is_assumed(&self, state: &[i64]) -> Result<bool, EvalError> {
-        self.holds("`assume`", self.goal().origins[2], &self.goal().assume, state)
+        self.holds("`assume`", self.goal().origins[1], &self.goal().assume, state)
     }
 
     /// Whether `state` meets `start`.
     pub fn is_start(&self, state: &[i64]) -> Result<bool, EvalError> {
-        self.holds("`start`", self.goal().origins[3], &self.goal().start, state)
+        self.is_start_under(Notion::default(), state)
+    }
+
+    /// Whether `state` meets [what `notion` makes of `start`](crate::Goal::start_under).
+    pub fn is_start_under(&self, notion: Notion, state: &[i64]) -> Result<bool, EvalError> {
+        self.holds("`start`", self.goal().origins[2], self.goal().start_under(notion), state)
     }
 
     /// Whether `state` meets the trigger of the response with this index, and whether its reply.
@@ -96,20 +103,31 @@ impl Protocol {
         Ok([holds(trigger)?, holds(reply)?])
     }
 
-    /// The machines whose variables differ in two states, rising, unless a constant does.
+    /// The machines whose variables differ in two states, rising, unless a constant or a ghost does.
     pub fn corrupted(&self, before: &[i64], after: &[i64]) -> Option<Vec<usize>> {
         let changed = (0..before.len()).filter(|&it| before[it] != after[it]);
-        let owners =
-            changed.map(|it| (!self.declaration(it).constant).then(|| self.variables()[it].owner));
+        let owners = changed
+            .map(|it| self.declaration(it).is_corruptible().then(|| self.variables()[it].owner));
         Some(owners.collect::<Option<Vec<_>>>()?.into_iter().sorted().dedup().collect())
     }
 
     /// Whether `machine` can move in `state`.
     pub fn is_privileged(&self, machine: usize, state: &[i64]) -> Result<bool, EvalError> {
-        self.machines()[machine].actions.iter().try_fold(false, |found, action| {
-            let guard = self.eval(&action.guard, state);
-            Ok(guard.map_err(|fault| self.rule_error(machine, action, state, fault))? != 0 || found)
-        })
+        self.machines()[machine]
+            .actions
+            .iter()
+            .try_fold(false, |found, action| Ok(self.is_enabled(machine, action, state)? || found))
+    }
+
+    /// Whether the guard of this `action` of `machine` holds in `state`.
+    pub(crate) fn is_enabled(
+        &self,
+        machine: usize,
+        action: &Action,
+        state: &[i64],
+    ) -> Result<bool, EvalError> {
+        let guard = self.eval(&action.guard, state);
+        Ok(guard.map_err(|fault| self.rule_error(machine, action, state, fault))? != 0)
     }
 
     /// The machines that can move in `state`, rising.
@@ -175,10 +193,21 @@ impl Protocol {
         next: &[i64],
         rule: Option<usize>,
     ) -> Result<Option<Choice>, EvalError> {
+        let mut choices = self.choices_towards(machine, state, next)?.into_iter();
+        Ok(choices.find(|choice| rule.is_none_or(|rule| rule == choice.rule)))
+    }
+
+    /// The moves of `machine` in `state` that write what `next` holds.
+    pub fn choices_towards(
+        &self,
+        machine: usize,
+        state: &[i64],
+        next: &[i64],
+    ) -> Result<Vec<Choice>, EvalError> {
         let wanted = || self.machines()[machine].writes.iter().map(|&variable| &next[variable]);
-        let mut choices = self.choices(machine, state)?.into_iter();
-        Ok(choices
-            .find(|choice| rule.is_none_or(|it| it == choice.rule) && wanted().eq(&choice.values)))
+        let mut choices = self.choices(machine, state)?;
+        choices.retain(|choice| wanted().eq(&choice.values));
+        Ok(choices)
     }
 
     /// The values in `state` of the variables that `machine` owns.
@@ -270,7 +299,13 @@ impl Protocol {
         self.error(place, action.origin, state, fault)
     }
 
-    fn error(&self, place: String, origin: Origin, state: &[i64], fault: Fault) -> EvalError {
+    pub(crate) fn error(
+        &self,
+        place: String,
+        origin: Origin,
+        state: &[i64],
+        fault: Fault,
+    ) -> EvalError {
         let hint = origin.hint.filter(|_| matches!(fault, Fault::OutsideDomain { .. }));
         let state = self.describe(state);
         EvalError { line: origin.line, place, state, fault: Box::new(fault), hint }

@@ -25,7 +25,21 @@ impl Shift {
     /// The features for which one state may stand for its orbit.
     pub const SUPPORTS: Features = {
         use Feature::*;
-        Features::new(&[Weak, Pseudo, Faults, Always, Start, LeadsTo, Shared, Assume])
+        Features::new(&[
+            Weak,
+            Pseudo,
+            Faults,
+            Always,
+            Start,
+            LeadsTo,
+            Shared,
+            Assume,
+            Invariant,
+            StepClaim,
+            Ghost,
+            RuleFairness,
+            Gouda,
+        ])
     };
 
     /// The shift of the variables of these declarations, unless there are none or sizes differ.
@@ -90,24 +104,33 @@ impl Shift {
         shifted.collect()
     }
 
-    /// Whether the form of the expressions alone proves this shift a symmetry.
-    pub fn is_evident(&self, protocol: &Protocol) -> bool {
+    /// Whether the form of `conditions` alone proves that this shift changes none of them.
+    pub fn evidently_keeps<'a>(
+        &self,
+        protocol: &Protocol,
+        conditions: impl IntoIterator<Item = &'a Expr>,
+    ) -> bool {
         let tracker = Tracker { protocol, shift: self, modulus: self.modulus as i64 };
-
         let starts_at_zero = protocol.domains().enumerate().all(|(variable, domain)| {
             !self.includes(protocol, variable)
                 || (domain.min(), domain.max()) == (0, tracker.modulus - 1)
         });
+        starts_at_zero && conditions.into_iter().all(|condition| tracker.is_fixed(condition))
+    }
+
+    /// Whether the form of the expressions alone proves this shift a symmetry.
+    pub fn is_evident(&self, protocol: &Protocol) -> bool {
+        let tracker = Tracker { protocol, shift: self, modulus: self.modulus as i64 };
+        let conditions = protocol.goal().conditions().chain(protocol.goal().step_conditions());
         let commutes = |action: &Action| {
             tracker.is_fixed(&action.guard)
                 && action.assignments().all(|(variable, value)| {
                     tracker.response(value) == Some(tracker.of_variable(*variable))
                 })
         };
-        starts_at_zero
+        self.evidently_keeps(protocol, conditions)
             && Self::SUPPORTS.admit(protocol, Notion::default()).is_ok()
             && protocol.machines().iter().flat_map(|machine| &machine.actions).all(commutes)
-            && protocol.goal().conditions().all(|it| tracker.is_fixed(it))
     }
 }
 
@@ -164,8 +187,8 @@ impl Tracker<'_> {
         use Reaction::{Fixed, Residue};
         match expr {
             // `Enabled` counts guards, which `is_evident` requires to be fixed.
-            Expr::Int(_) | Expr::Enabled(_) | Expr::Fail(_) => Some(Fixed),
-            Expr::Var(variable) => Some(self.of_variable(*variable)),
+            Expr::Int(_) | Expr::Enabled(_) | Expr::Moved(_) | Expr::Fail(_) => Some(Fixed),
+            Expr::Var(variable) | Expr::Next(variable) => Some(self.of_variable(*variable)),
             Expr::Unary(op, operand) => match (op, self.response(operand)?) {
                 (_, Fixed) => Some(Fixed),
                 (UnaryOp::Neg, moving) => self.congruent(expr, -moving.slope()),

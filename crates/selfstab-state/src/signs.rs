@@ -13,8 +13,10 @@ pub enum Property {
     Convergence,
     /// No step leaves the legal states.
     Closure,
-    /// Every legal state meets `safe`.
+    /// Every legal state meets `safe`, and every step from one meets `safe step`.
     Safe,
+    /// Every state and step that runs reach meets `invariant` and `invariant step`.
+    Invariant,
     /// Every legal run ends.
     Silent,
     /// In a legal run, every machine moves again and again.
@@ -27,6 +29,7 @@ named!(Property, "property", {
     Convergence => "convergence",
     Closure => "closure",
     Safe => "safe",
+    Invariant => "invariant",
     Silent => "silent",
     Live => "live",
     LeadsTo => "leads-to",

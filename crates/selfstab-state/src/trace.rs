@@ -53,7 +53,7 @@ impl Trace {
 }
 
 /// A way of failing to stabilize. Where there are several, the earliest here is reported, except
-/// that a trap comes straight after a deadlock.
+/// that a trap comes straight after a deadlock, and a broken invariant straight after safety.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 #[non_exhaustive]
 pub enum Violation {
@@ -63,7 +63,7 @@ pub enum Violation {
     Deadlock,
     /// A step leads from a legal state to an illegal one.
     Closure,
-    /// A legal state breaks `safe`.
+    /// A legal state breaks `safe`, or a step from one breaks `safe step`.
     Safety,
     /// Under `live every machine`: in a legal run, ended or endless, some machine stops moving.
     /// Under `leads to`: in such a run, the reply never comes.
@@ -73,6 +73,8 @@ pub enum Violation {
     /// With `random`, in place of a cycle: the demon can keep a run illegal whatever the coins do.
     /// For weak stabilization: there are states from which no run gets legal.
     Trap,
+    /// A state that runs reach breaks `invariant`, or a step breaks `invariant step`.
+    Invariant,
 }
 
 named!(Violation, "violation", {
@@ -83,10 +85,11 @@ named!(Violation, "violation", {
     Starvation => "starvation",
     Nontermination => "nontermination",
     Trap => "trap",
+    Invariant => "invariant",
 }, from_name);
 
 /// A violation with the run that shows it: one state for a deadlock, an unsafe state or a legal
-/// run that has ended, one step for closure, and otherwise a cycle. Where not every state is a start,
+/// run that has ended, one step for closure or a claim about steps, and otherwise a cycle. Where not every state is a start,
 /// or a reply is awaited, a stem leads there.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Counterexample {

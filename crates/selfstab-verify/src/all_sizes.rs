@@ -61,7 +61,7 @@ pub(crate) fn check(
     })?;
     let some = if allowed.len() == from + period - first { "" } else { " that `require` allows" };
     let mut findings = vec![format!("stabilizes for every {size} >= {first}{some}")];
-    let bounded_from = shown.bounded_from(first, notion.fairness);
+    let bounded_from = shown.bounded_from(first, program, notion.fairness);
     let covered =
         if bounded_from > first { format!(" for {size} >= {bounded_from}") } else { String::new() };
     findings.extend(shown.degree.map(|degree| {

@@ -147,7 +147,7 @@ fn stabilizes(
         check_windows(ring, &frames, windows, patterns, budget)
             .map(|()| ("stabilizes".to_owned(), Vec::new(), None))
     };
-    ensure_covered(ranking.supports().admit(protocol, notion))?;
+    ensure_covered(ranking.supports().admit_under(protocol, demon, notion))?;
     if !case.expected.is_empty() {
         ensure(matches!(ranking, Ranking::Diagrams(_)), || {
             "an expected time needs diagrams".to_owned()
@@ -157,7 +157,7 @@ fn stabilizes(
     match ranking {
         Ranking::Diagrams(diagrams) => diagrams.with(replay, |proof| {
             let (is_random, is_weak) =
-                (protocol.goal().is_random, notion.stabilization == Stabilization::Weak);
+                (protocol.is_by_chance(demon), notion.stabilization == Stabilization::Weak);
             proof.stabilizes(is_random && !diagrams.surely)?;
             let bounds =
                 times.iter().map(|time| proof.bound(time.unit).map_err(|it| in_time(it, time)));

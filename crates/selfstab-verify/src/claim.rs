@@ -47,10 +47,16 @@ impl fmt::Display for Claim {
             if self.notion.fairness == Fairness::None { "no" } else { self.notion.fairness.name() };
         write!(
             out,
-            ", {} demon, {fairness} fairness{}{}: {}",
+            ", {} demon, {fairness} fairness{}{}{}{}: {}",
             self.demon,
+            if self.program.has_fair_rules() { " beside its `fair` lines" } else { "" },
             self.notion.qualifiers(),
             if self.program.has_start() { ", from the states that meet `start`" } else { "" },
+            if self.program.starts_ghosts() && self.notion.faults.is_none() {
+                ", with its ghosts at their first values"
+            } else {
+                ""
+            },
             self.findings.clauses.join("; ")
         )
     }

@@ -138,7 +138,10 @@ pub enum Ranking {
 
 impl Ranking {
     /// The features that a ranking of listed states supports.
-    pub const LISTED: Features = Features::new(&[Feature::Shared, Feature::Assume]);
+    pub const LISTED: Features = {
+        use Feature::*;
+        Features::new(&[Shared, Assume, Invariant, StepClaim, Ghost, RuleFairness, Gouda])
+    };
 
     /// The features that this kind of evidence can prove a claim about.
     pub(crate) fn supports(&self) -> Features {

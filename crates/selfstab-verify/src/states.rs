@@ -4,7 +4,9 @@
 //! is the one in which the first shifted variable has its least value.
 
 use selfstab_base::{Budget, Limit, Reservation};
-use selfstab_state::{Choice, Demon, Domain, Liveness, Protocol, Scheduler, Shift, Signs, State};
+use selfstab_state::{
+    Choice, ClaimKind, Demon, Domain, Liveness, Protocol, Scheduler, Shift, Signs, State,
+};
 
 use crate::error::ensure;
 use crate::ranking::{RankedStep, Space, for_each_state};
@@ -113,7 +115,7 @@ impl<'a> States<'a> {
         (0..machines).map(|machine| Waiting { states: self, machine })
     }
 
-    /// Confirms what needs no ranking: no deadlock, closure, safety, and under `live every
+    /// Confirms what needs no ranking: no deadlock, closure, the claims, and under `live every
     /// machine` no legal run that ends.
     pub(crate) fn check_each(&self) -> Result<(), VerifyError> {
         let protocol = self.protocol;
@@ -121,11 +123,11 @@ impl<'a> States<'a> {
             let state = self.state(index);
             let fault = |what: &str| format!("the state {} {what}", protocol.describe(&state));
             let can_move = || Ok::<_, VerifyError>(!protocol.privileged(&state)?.is_empty());
+            self.check_claims(index, &state)?;
             match self.classes[index] {
                 Class::Excluded => Ok(()),
                 Class::Illegal => ensure(can_move()?, || fault("is illegal and has no move")),
                 Class::Legal => {
-                    ensure(protocol.is_safe(&state)?, || fault("is legal and not safe"))?;
                     let must_move = protocol.goal().liveness == Liveness::EveryMachine;
                     ensure(!must_move || can_move()?, || fault("starves every machine"))?;
                     let mut escape = None;
@@ -138,6 +140,38 @@ impl<'a> States<'a> {
                 }
             }
         })
+    }
+
+    /// Confirms the claims about `state`, which has this `index`, and about the steps from it.
+    fn check_claims(&self, index: usize, state: &[i64]) -> Result<(), VerifyError> {
+        let (protocol, class) = (self.protocol, self.classes[index]);
+        let applies = |kind: &ClaimKind| {
+            class == Class::Legal || (class == Class::Illegal && !kind.is_of_legal())
+        };
+        for kind in protocol.goal().kinds().filter(applies) {
+            let mut broken = Ok(None);
+            if kind.is_of_steps() {
+                self.steps(index, |_, moves| {
+                    let mut next = state.to_vec();
+                    moves
+                        .iter()
+                        .for_each(|&(mover, choice)| protocol.apply(mover, choice, &mut next));
+                    let movers = moves.iter().map(|&(mover, _)| mover);
+                    if broken == Ok(None) {
+                        broken = protocol.broken(kind, &protocol.step_values(state, movers, &next));
+                    }
+                })?;
+            } else {
+                broken = protocol.broken(kind, state);
+            }
+            ensure(broken?.is_none(), || match kind {
+                ClaimKind::Safe => {
+                    format!("the state {} is legal and not safe", protocol.describe(state))
+                }
+                _ => format!("`{}` is broken, at {}", kind.keywords(), protocol.describe(state)),
+            })?;
+        }
+        Ok(())
     }
 
     /// The signs of the instance.

@@ -58,8 +58,8 @@ pub use selfstab_state::{Basis, Demon, Fairness, Property, Stabilization, TimeUn
 pub use selfstab_verify::diagrams::environment_for_ulimit;
 
 pub use crate::answer::{
-    Answer, Answer as Row, Blank, Check, Coverage, Estimate, Graph, MinK, MinKStatus, Proof, Time,
-    Verdict, Warning, WarningKind, WorstTime,
+    Answer, Answer as Row, Blank, Broken, Check, Coverage, Estimate, Graph, MinK, MinKStatus,
+    Proof, Time, Verdict, Warning, WarningKind, WorstTime,
 };
 pub use crate::ask::{ask, check, min_k, minimize, prove, time, witness};
 pub use crate::catalogue::Catalogue;

@@ -233,10 +233,11 @@ pub struct Time {
 pub fn time(args: &Time, console: &Console) -> Result<Status, Failure> {
     let Time { subject, measure, odds, every, search, certificate, plot, force } = args;
     let request = Request { subject, common: &search.common, certificate, plot: Some(plot), force };
+    let options = odds.apply(search.options().every(*every));
     let ask = |algorithm: &Algorithm| {
-        Ask::Times(if measure.is_empty() { algorithm.usual_units() } else { measure }.into())
+        Ask::Times(if measure.is_empty() { options.usual_units(algorithm) } else { measure }.into())
     };
-    let answer = request.answer(ask, odds.apply(search.options().every(*every)), console)?;
+    let answer = request.answer(ask, options.clone(), console)?;
     Ok(status(answer.stabilizes().filter(|_| answer.limit().is_none())))
 }
 

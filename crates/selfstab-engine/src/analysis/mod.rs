@@ -212,6 +212,7 @@ impl<'a, S: Sets> Analysis<'a, S> {
             Symptom::LegalDeadlock => self.state_in_both([Legal, Stuck]),
             Symptom::Escape => Ok(escape.clone().map(Lasso::from)),
             Symptom::Unsafe => self.state_in_both([Legal, Unsafe]),
+            Symptom::Broken(_) => Err(Error::defect("a claim is not known here")),
             Symptom::Trap => self.trap(),
             Symptom::Relapse if escape.is_none() => self.illegal_cycle(kind),
             Symptom::Relapse => self.relapse(anywhere),

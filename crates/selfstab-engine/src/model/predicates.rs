@@ -107,7 +107,7 @@ impl<'a> Evaluator<'a> {
     fn eval(&mut self, expr: &Expr) -> Result<Node, Limit> {
         match expr {
             Expr::Int(value) => Ok(self.leaf(Value::Int(*value))),
-            Expr::Fail(_) => Ok(self.leaf(Value::Fault)),
+            Expr::Fail(_) | Expr::Next(_) | Expr::Moved(_) => Ok(self.leaf(Value::Fault)),
             Expr::Var(variable) => self.variable(*variable),
             Expr::Enabled(machine) => {
                 let (tables, level) = (self.tables, self.encoding.level_of[*machine]);

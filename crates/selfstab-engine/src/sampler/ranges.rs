@@ -44,7 +44,7 @@ impl Ranges<'_> {
                 let guards = actions.iter().map(|action| self.value(&action.guard));
                 guards.fold(FALSE, |count, guard| count.binary(BinaryOp::Add, guard))
             }
-            Expr::Fail(_) => FALSE,
+            Expr::Fail(_) | Expr::Next(_) | Expr::Moved(_) => FALSE,
         }
     }
 

@@ -104,7 +104,7 @@ fn verdicts_and_times_of_small_protocols() {
     }
     let violations = Violation::ALL
         .iter()
-        .filter(|it| **it != Violation::Trap)
+        .filter(|it| ![Violation::Trap, Violation::Invariant].contains(it))
         .map(|it| format!("Some({it:?})"));
     for kind in violations.chain(["unbounded: true".into(), "unbounded: false".into()]) {
         assert!(seen.contains_key(&kind), "no case of {kind} in {seen:?}");

@@ -267,7 +267,7 @@ impl<'a> Block<'a> {
         match expr {
             _ if is_none(within) => {}
             Expr::Int(value) => classes.push((*value, within.to_vec())),
-            Expr::Fail(_) => return Err(self.fault(within)),
+            Expr::Fail(_) | Expr::Next(_) | Expr::Moved(_) => return Err(self.fault(within)),
             Expr::Var(variable) => {
                 let parts = self.variables[*variable].1.iter();
                 classes.extend(

@@ -62,6 +62,7 @@ impl<'a> Checker<'a> {
             Form::Name(name) => self.name(*name),
             Form::Index(name, machine) => self.variable(*name, machine),
             Form::Link(name, ends) => self.link(*name, ends),
+            Form::Next(variable) => self.next(variable),
             Form::Power(parts) => {
                 self.integers(parts).and_then(|it| value(Scalar::Power(it), Type::INTEGER))
             }
@@ -139,8 +140,8 @@ impl<'a> Checker<'a> {
     /// The declaration that `name` stands for, which is read here, and its type.
     fn declaration(&mut self, name: Name<'a>, as_link: bool) -> Result<(usize, Type), Mistake> {
         match self.declared.get(name.text) {
-            Some(&Meaning::Variable { index, of, constant, is_link }) if is_link == as_link => {
-                self.read(if constant { Reads::Constants } else { Reads::Variables }, name)?;
+            Some(&Meaning::Variable { index, of, reads, is_link }) if is_link == as_link => {
+                self.read(reads, name)?;
                 Ok((index, of))
             }
             _ => Err(self.misused(name)),
@@ -155,6 +156,14 @@ impl<'a> Checker<'a> {
     fn link(&mut self, name: Name<'a>, ends: &[Node<'a>; 2]) -> Typed {
         let (index, of) = self.declaration(name, true)?;
         value(Scalar::Link(index, self.integers(ends)?), of)
+    }
+
+    fn next(&mut self, variable: &Node<'a>) -> Typed {
+        if let Form::Index(name, _) | Form::Link(name, _) = *variable.form {
+            self.read(Reads::Step, name)?;
+        }
+        let of = self.types.unknown();
+        value(Scalar::Next(self.term(variable, of)?), of)
     }
 
     fn integers(&mut self, [left, right]: &[Node<'a>; 2]) -> Result<[Term; 2], Mistake> {
@@ -189,9 +198,13 @@ impl<'a> Checker<'a> {
             ("abs", [operand]) => self.unary(UnaryOp::Abs, operand),
             ("min", [_, _, ..]) => self.fold(FoldOp::Min, arguments, Type::INTEGER),
             ("max", [_, _, ..]) => self.fold(FoldOp::Max, arguments, Type::INTEGER),
-            ("neighbours" | "degree" | "enabled" | "privileged", [machine]) => {
-                self.of_machine(name, machine)
+            ("neighbours" | "degree" | "enabled" | "privileged" | "moved", [machine]) => {
+                self.of_machine(name, machine, None)
             }
+            ("enabled" | "privileged", [machine, label]) => match *label.form {
+                Form::Name(label) => self.of_machine(name, machine, Some(self.label(label)?)),
+                _ => Err(self.misused(name)),
+            },
             ("dist", [from, to]) => {
                 self.read(Reads::Neighbours, name)?;
                 let ends = [self.term(from, Type::INTEGER)?, self.term(to, Type::INTEGER)?];
@@ -207,16 +220,20 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn of_machine(&mut self, name: Name<'a>, machine: &Node<'a>) -> Typed {
-        let is_of_graph = ["neighbours", "degree"].contains(&name.text);
-        let reads = if is_of_graph { Reads::Neighbours } else { Reads::Privileges };
+    fn of_machine(&mut self, name: Name<'a>, machine: &Node<'a>, label: Option<usize>) -> Typed {
+        let reads = match name.text {
+            "neighbours" | "degree" => Reads::Neighbours,
+            "moved" => Reads::Step,
+            _ => Reads::Privileges,
+        };
         self.read(reads, name)?;
         let machine = self.term(machine, Type::INTEGER)?;
         match name.text {
             "neighbours" => set(Members::Neighbours(machine), Type::INTEGER),
             "degree" => value(Scalar::Of(Attribute::Degree, machine), Type::INTEGER),
-            "enabled" => value(Scalar::Of(Attribute::Enabled, machine), Type::INTEGER),
-            _ => value(Scalar::Of(Attribute::Privileged, machine), Type::BOOLEAN),
+            "enabled" => value(Scalar::Of(Attribute::Enabled(label), machine), Type::INTEGER),
+            "moved" => value(Scalar::Of(Attribute::Moved, machine), Type::BOOLEAN),
+            _ => value(Scalar::Of(Attribute::Privileged(label), machine), Type::BOOLEAN),
         }
     }
 

@@ -4,18 +4,17 @@
 //! sweep, and also in branches that no instance takes. Statements may come in any order, except
 //! that a `let` uses only the ones above it.
 
+mod claims;
 mod expression;
 mod formula;
 mod scope;
 mod types;
 
-use std::collections::BTreeSet;
-
 use expression::Checked;
 pub(crate) use formula::{Needs, formula, values};
+use itertools::Itertools;
 pub(crate) use scope::Scope;
 use scope::{Checker, Meaning, Place, Reads, Signature};
-use selfstab_base::did_you_mean;
 use selfstab_state::{Declaration, Kind, Liveness};
 use types::Type;
 
@@ -46,6 +45,7 @@ pub(crate) fn file(file: &File<'_>) -> Result<(Algorithm, Scope), Mistake> {
         declarations.push(Declaration {
             constant,
             is_shared,
+            is_ghost: variable.is_ghost,
             is_link,
             ..checker.shown(file, variable.name, of)
         });
@@ -79,9 +79,11 @@ pub(crate) fn file(file: &File<'_>) -> Result<(Algorithm, Scope), Mistake> {
         legal.ok_or_else(|| missing("`legal` line", "legal all(i in 0..n-1: S[i] == 0)"))?;
     let goal = Place("a goal", Reads::Privileges);
     let algorithm = Algorithm {
-        priorities: priorities(file)?,
+        priorities: checker.priorities(file)?,
+        fair: each(&file.fair, |line| checker.fair(line))?,
+        first_values: checker.first_values(file, &variable_types)?,
         legal: checker.predicate(legal, goal)?,
-        safe: file.safe.as_ref().map(|it| checker.predicate(it, goal)).transpose()?,
+        claims: checker.claims(file)?,
         always: file.always,
         start: file.start.as_ref().map(|it| checker.predicate(it, goal)).transpose()?,
         responses: each(&file.responses, |it| checker.response(file, it, goal))?,
@@ -115,22 +117,6 @@ pub(crate) fn file(file: &File<'_>) -> Result<(Algorithm, Scope), Mistake> {
     }
 }
 
-fn priorities(file: &File<'_>) -> Result<Vec<Vec<String>>, Mistake> {
-    let rules = file.blocks.iter().flat_map(|block| &block.rules);
-    let labels: BTreeSet<&str> = rules.filter_map(|rule| Some(rule.label?.text)).collect();
-    let mut listed = BTreeSet::new();
-    let mut label = |&Name { text, span }: &Name<'_>| match labels.get(text) {
-        Some(&label) if listed.insert(label) => Ok(text.to_owned()),
-        Some(_) => Err(Mistake::new(span, format!("`{text}` is given a priority twice"))
-            .hint("list it once, as in `priority a > b > c`")),
-        None => Err(Mistake::new(span, format!("no rule has the label `{text}`")).hint(
-            did_you_mean(text, labels.iter().copied())
-                .unwrap_or_else(|| format!("label a rule as in `{text}: guard -> ...`")),
-        )),
-    };
-    each(&file.priorities, |line| each(line, &mut label))
-}
-
 fn singleton(term: Term) -> Set {
     Set { span: term.span, form: Box::new(Members::Listed(vec![term])) }
 }
@@ -156,9 +142,13 @@ impl<'a> Checker<'a> {
         let mut types = Vec::new();
         for (index, variable) in file.variables.iter().enumerate() {
             within(limits::VARIABLES, index, variable.name, "variables")?;
-            let (of, constant) = (self.types.unknown(), variable.constant);
-            let is_link = variable.link.is_some();
-            self.declare(variable.name, Meaning::Variable { index, of, constant, is_link })?;
+            let (of, is_link) = (self.types.unknown(), variable.link.is_some());
+            let reads = match (variable.constant, variable.is_ghost) {
+                (true, _) => Reads::Constants,
+                (_, true) => Reads::Ghosts,
+                _ => Reads::Variables,
+            };
+            self.declare(variable.name, Meaning::Variable { index, of, reads, is_link })?;
             types.push(of);
         }
         for (index, &symbol) in file.symbols.iter().enumerate() {
@@ -168,11 +158,14 @@ impl<'a> Checker<'a> {
         for (position, definition) in file.definitions.iter().enumerate() {
             self.declare(definition.name, Meaning::Definition(position))?;
         }
+        let rules = file.blocks.iter().flat_map(|block| &block.rules);
+        let labels = rules.filter_map(|rule| Some(rule.label?.text)).sorted().dedup();
+        self.definitions.labels = labels.map(str::to_owned).collect();
         Ok(types)
     }
 
     fn define(&mut self, definition: &syntax::Definition<'a>) -> Result<(), Mistake> {
-        self.enter(Place("a definition", Reads::Privileges));
+        self.enter(Place("a definition", Reads::Step));
         let mut arguments = Vec::new();
         for &name in &definition.arguments {
             if matches!(self.meaning(name.text), Some(Meaning::Local(..))) {
@@ -299,10 +292,10 @@ impl<'a> Checker<'a> {
     fn assignment(&mut self, assignment: &syntax::Assignment<'a>) -> Result<Assignment, Mistake> {
         let Name { text, span } = assignment.variable;
         let meaning = self.declared.get(text).filter(|it| matches!(it, Meaning::Variable { is_link, .. } if *is_link == assignment.link.is_some()));
-        let Some(&Meaning::Variable { index, of, constant, .. }) = meaning else {
+        let Some(&Meaning::Variable { index, of, reads, .. }) = meaning else {
             return Err(self.misused(assignment.variable));
         };
-        if constant {
+        if reads == Reads::Constants {
             return Err(Mistake::new(
                 span,
                 format!("`{text}` is a constant, so it is never written"),
@@ -311,7 +304,11 @@ impl<'a> Checker<'a> {
         }
         let machine = self.term(&assignment.machine, Type::INTEGER)?;
         let link = assignment.link.as_ref().map(|it| self.term(it, Type::INTEGER)).transpose()?;
-        Ok(Assignment { variable: index, machine, link, value: self.term(&assignment.value, of)? })
+        let rule = self.place;
+        self.place.1 = reads;
+        let value = self.term(&assignment.value, of)?;
+        self.place = rule;
+        Ok(Assignment { variable: index, machine, link, value })
     }
 }
 

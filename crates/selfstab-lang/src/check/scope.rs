@@ -14,7 +14,7 @@ use crate::parse::syntax::Name;
 use crate::span::Span;
 use crate::term::Definitions;
 
-pub(super) const BUILT_IN: [&str; 20] = [
+pub(super) const BUILT_IN: [&str; 21] = [
     "true",
     "false",
     "bool",
@@ -35,6 +35,7 @@ pub(super) const BUILT_IN: [&str; 20] = [
     "diameter",
     "max_degree",
     "distinct",
+    "moved",
 ];
 
 /// What an expression reads. Each level includes those before it.
@@ -47,7 +48,10 @@ pub(super) enum Reads {
     Neighbours,
     Constants,
     Variables,
+    Ghosts,
     Privileges,
+    /// Primes, and who has moved.
+    Step,
 }
 
 /// Where an expression stands: how messages call it, and the most that it may read.
@@ -61,7 +65,7 @@ pub(super) enum Meaning {
     Variable {
         index: usize,
         of: Type,
-        constant: bool,
+        reads: Reads,
         is_link: bool,
     },
     Symbol(usize),
@@ -181,6 +185,17 @@ impl<'a> Checker<'a> {
         }
     }
 
+    /// The index of the label `name`.
+    pub fn label(&self, Name { text, span }: Name<'_>) -> Result<usize, Mistake> {
+        let labels = &self.definitions.labels;
+        labels.binary_search_by_key(&text, String::as_str).map_err(|_| {
+            Mistake::new(span, format!("no rule has the label `{text}`")).hint(
+                did_you_mean(text, labels.iter().map(String::as_str))
+                    .unwrap_or_else(|| format!("label a rule as in `{text}: guard -> ...`")),
+            )
+        })
+    }
+
     /// Notes that `name` reads this much, unless the place forbids it.
     pub fn read(&mut self, reads: Reads, name: Name<'_>) -> Result<(), Mistake> {
         self.usage.reads = self.usage.reads.max(reads);
@@ -189,11 +204,20 @@ impl<'a> Checker<'a> {
             return Ok(());
         }
         let hint = match allowed {
+            _ if reads == Reads::Step => {
+                let message =
+                    format!("{place} cannot ask about a step, as `{}` does here", name.text);
+                let hint = "only `safe step` and `invariant step` may use a prime or `moved`";
+                return Err(Mistake::new(name.span, message).hint(hint));
+            }
+            Reads::Variables if reads == Reads::Ghosts => {
+                "a ghost is for claims alone: no guard, weight or real variable may depend on it"
+            }
             Reads::Parameters | Reads::Neighbours => "it is worked out from the parameters alone",
             Reads::Shape => "it may use the parameters, `diameter` and `max_degree`",
             Reads::Constants => "it may read parameters and `const` values, which no move changes",
-            Reads::Variables | Reads::Privileges => {
-                "only `legal`, `safe`, `start` and `live` may ask who can move; share a guard through a `let`"
+            Reads::Variables | Reads::Ghosts | Reads::Privileges | Reads::Step => {
+                "only `legal`, `safe`, `invariant`, `start` and `live` may ask who can move; share a guard through a `let`"
             }
         };
         Err(Mistake::new(name.span, format!("{place} cannot use `{}`", name.text)).hint(hint))
@@ -233,6 +257,9 @@ impl<'a> Checker<'a> {
             }
             (None, "sum" | "count" | "all" | "any") => {
                 ("a quantifier", format!("write `{text}(i in 0..n-1: ...)`"))
+            }
+            (None, "privileged" | "enabled") => {
+                ("a function of a machine", format!("write `{text}(i)`, or `{text}(i, LABEL)`"))
             }
             (None, _) if BUILT_IN.contains(&text) => {
                 ("a function of one integer", format!("write `{text}(i)`"))

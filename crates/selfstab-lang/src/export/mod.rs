@@ -33,7 +33,7 @@ impl Subject {
     fn check(&self, protocol: &Protocol, supports: Features) -> Result<(), Error> {
         self.notion.suits(protocol, self.demon)?;
         let refuse = |feature| Error::unsupported(format!("this format cannot express {feature}"));
-        supports.admit(protocol, self.notion).map_err(refuse)
+        supports.admit_under(protocol, self.demon, self.notion).map_err(refuse)
     }
 
     fn heading(&self) -> String {

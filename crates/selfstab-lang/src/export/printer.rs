@@ -210,7 +210,7 @@ impl<'a> Printer<'a> {
                 Ok(Piece { may_be_none: protocol.domain(*it).contains(NONE), ..piece })
             }
             Expr::Enabled(it) => Ok(Piece::new(format!("enabled_{it}"), Kind::Integer, range())),
-            Expr::Fail(_) => Ok(self.failure()),
+            Expr::Fail(_) | Expr::Next(_) | Expr::Moved(_) => Ok(self.failure()),
             Expr::Unary(op, operand) => self.print(operand).map(|it| self.unary(*op, it)),
             Expr::Binary(op, operands) => self.both(operands).map(|it| self.binary(*op, it)),
             Expr::If(parts) => self.choice(parts),

@@ -21,22 +21,22 @@ struct Site<'r> {
 }
 
 impl Grounder<'_> {
-    /// Lets `machine` use a rule with one of `labels` only where it can use none with an earlier one.
+    /// Lets `machine` use a rule of one of the `groups` of labels only where it can use none of an earlier one.
     pub(super) fn prioritize(
         &mut self,
         machine: usize,
-        labels: &[String],
+        groups: &[Vec<String>],
         span: Span,
     ) -> Result<(), Stop> {
         let mut actions = std::mem::take(&mut self.machines[machine].actions);
         let mut earlier: Vec<Value> = Vec::new();
-        for label in labels {
+        for group in groups {
             let urgent = earlier.len();
-            for action in actions.iter_mut().filter(|it| it.label.as_ref() == Some(label)) {
-                let mut size = 0;
-                action.guard.visit(&mut |_| size += 1);
-                // The guard's height was within the limit, and no more is built on the result.
-                let own = Value { expr: action.guard.clone(), size, height: 1 };
+            let is_in_group = |label: &String| group.contains(label);
+            for action in
+                actions.iter_mut().filter(|action| action.label.as_ref().is_some_and(is_in_group))
+            {
+                let own = Value::of_guard(&action.guard);
                 let mut any = Fold::new(FoldOp::Any, span);
                 for guard in &earlier[..urgent] {
                     if !any.is_settled() {
@@ -60,6 +60,7 @@ impl Grounder<'_> {
     pub(super) fn actions(&mut self, machine: usize, block: &Block) -> Result<(), Stop> {
         self.bind_machine(machine);
         self.reader = Some(machine);
+        self.bindings.push(Vec::new());
         for (position, rule) in block.rules.iter().enumerate() {
             self.unroll(Site { machine, position, rule }, &rule.binders, Value::TRUE)?;
         }
@@ -113,6 +114,8 @@ impl Grounder<'_> {
             origin,
         };
         self.machines[machine].actions.push(action);
+        let bound = self.locals[1..].iter().map(|local| local.as_ref().ok()?.constant());
+        self.bindings[machine].push(bound.collect());
         Ok(())
     }
 
@@ -209,7 +212,10 @@ impl Grounder<'_> {
             None => target(this, owner, None),
         });
         let meant = if is_reached { meant? } else { self.defer(meant)? };
+        // A ghost may be assigned from any machine's variables.
+        self.reader = Some(writer).filter(|_| !self.declarations[assignment.variable].is_ghost);
         let value = self.term_if(is_reached && index.constant().is_some(), &assignment.value)?;
+        self.reader = Some(writer);
         if value.height.max(meant.height) > limits::NESTING {
             return Err(Stop::Refused(Mistake::too_deep(span)));
         }

@@ -1,6 +1,6 @@
 //! The goal of an instance, with each `leads to` written out for every way of binding its `for`s.
 
-use selfstab_state::{Declaration, Expr, FoldOp, Goal, Response};
+use selfstab_state::{ClaimKind, Declaration, Expr, FoldOp, Goal, Response};
 
 use super::value::{Stop, Value};
 use super::{Grounder, not_constant};
@@ -10,21 +10,32 @@ use crate::term::{self, Algorithm, Binder};
 impl Grounder<'_> {
     pub(super) fn goal(&mut self, algorithm: &Algorithm) -> Result<Goal, Stop> {
         self.locals.clear();
-        let Algorithm { legal, safe, start, assumptions, .. } = algorithm;
+        let Algorithm { legal, start, assumptions, .. } = algorithm;
         let mut responses = Vec::new();
         for response in &algorithm.responses {
             self.responses(response, &response.binders, &[], &mut responses)?;
         }
+        let (condition, mut claims) = (self.term(legal)?.expr, Vec::new());
+        let [safe, safe_step, invariant, invariant_step] =
+            ClaimKind::ALL.map(|kind| self.claimed(algorithm, kind, &mut claims));
+        let stated = self.narrow(true, Value::TRUE, start.as_ref())?;
+        let first_values = algorithm.first_values.iter().map(|(_, value)| value);
         Ok(Goal {
-            legal: self.term(legal)?.expr,
+            legal: condition,
             always: algorithm.always,
-            safe: self.narrow(true, Value::TRUE, safe.as_ref())?.expr,
+            safe: safe?,
+            safe_step: safe_step?,
+            invariant: invariant?,
+            invariant_step: invariant_step?,
+            claims,
             assume: self.fold(FoldOp::All, assumptions, Span::default())?.expr,
-            start: self.narrow(true, Value::TRUE, start.as_ref())?.expr,
+            start: Value::and(self.ghosts_begin(algorithm)?, stated.clone()).expr,
+            start_after_faults: stated.expr,
             is_random: algorithm.is_random(),
             liveness: algorithm.liveness,
             responses,
-            origins: [Some(legal), safe.as_ref(), assumptions.first(), start.as_ref()]
+            duties: self.duties(algorithm)?,
+            origins: [Some(legal), assumptions.first(), start.iter().chain(first_values).next()]
                 .map(|it| self.origin(it)),
         })
     }

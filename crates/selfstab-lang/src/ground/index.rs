@@ -5,14 +5,14 @@
 
 use std::collections::BTreeSet;
 
-use selfstab_state::{BinaryOp, Expr, Fault, Interval, NONE, Variable};
+use selfstab_state::{BinaryOp, Domain, Expr, Fault, FoldOp, Interval, NONE, Variable};
 
 use super::value::{Stop, Value};
 use super::{Grounded, Grounder};
 use crate::error::Mistake;
 use crate::parse::syntax::Topology;
 use crate::span::Span;
-use crate::term::{Attribute, Term};
+use crate::term::{Attribute, Scalar, Term};
 
 /// What to make of the machine that an index names.
 type Reading<'r, 'a> = &'r dyn Fn(&mut Grounder<'a>, usize) -> Grounded;
@@ -23,14 +23,37 @@ impl<'a> Grounder<'a> {
         self.select(&index, span, &|this, machine| match property {
             Attribute::Variable(variable) => this.variable(machine, variable, None, span),
             Attribute::Degree => Ok(Value::int(this.machines[machine].neighbours.len() as i64)),
-            Attribute::Enabled => Ok(Value::leaf(Expr::Enabled(machine))),
-            Attribute::Privileged => Value::binary(
+            Attribute::Moved => Ok(Value::leaf(Expr::Moved(machine))),
+            Attribute::Enabled(Some(label)) => this.guards(FoldOp::Sum, machine, label, span),
+            Attribute::Privileged(Some(label)) => this.guards(FoldOp::Any, machine, label, span),
+            Attribute::Enabled(None) => Ok(Value::leaf(Expr::Enabled(machine))),
+            Attribute::Privileged(None) => Value::binary(
                 BinaryOp::Gt,
                 Value::leaf(Expr::Enabled(machine)),
                 Value::int(0),
                 span,
             ),
         })
+    }
+
+    /// The value of `variable` after a step. Its index is evaluated as it is written.
+    pub(super) fn next(&mut self, variable: &Term) -> Grounded {
+        let span = variable.span;
+        let after = |this: &mut Self, machine, declaration, link| {
+            Ok(Value::leaf(Expr::Next(this.position(machine, declaration, link, span)?)))
+        };
+        match &*variable.form {
+            Scalar::Of(Attribute::Variable(declaration), machine) => {
+                let index = self.term(machine)?;
+                self.select(&index, span, &|this, machine| after(this, machine, *declaration, None))
+            }
+            Scalar::Link(declaration, ends) => {
+                self.select_both(ends, span, &|this, machine, link| {
+                    after(this, machine, *declaration, Some(link))
+                })
+            }
+            _ => Err(Stop::Refused(Mistake::new(span, "only a variable takes a prime"))),
+        }
     }
 
     /// The `reading` of whichever two machines `ends` name.
@@ -133,7 +156,7 @@ impl<'a> Grounder<'a> {
         let index = self.copy(index, span)?;
         let (index, candidates) = self.candidates(index, span)?;
         let tree = self.bisect(&index, &candidates, span, reading)?;
-        if candidates.len() > 1 || matches!(index.expr, Expr::Var(_)) {
+        if candidates.len() > 1 || matches!(index.expr, Expr::Var(_) | Expr::Next(_)) {
             return Ok(tree);
         }
         // No comparison evaluates the index, and yet it may fault.
@@ -184,6 +207,23 @@ impl<'a> Grounder<'a> {
         })
     }
 
+    /// A value outside `domain` that `expr` may have, as far as the domains of its variables tell.
+    pub(super) fn value_outside(&self, expr: &Expr, domain: &Domain) -> Option<i64> {
+        let is_outside = |value: &i64| !domain.contains(*value);
+        match (expr, few_values(expr, &self.variables)) {
+            (_, Some(values)) => values.into_iter().find(is_outside),
+            (Expr::Var(variable), _) if self.variables[*variable].domain == *domain => None,
+            (Expr::Var(variable), _) => self.variables[*variable].domain.values().find(is_outside),
+            (Expr::If(parts), _) => {
+                parts[1..].iter().find_map(|branch| self.value_outside(branch, domain))
+            }
+            _ => {
+                let Interval { low, high } = Interval::of(expr, &self.variables, &self.machines);
+                [low, high].into_iter().chain((low..high).take(1 << 16)).find(is_outside)
+            }
+        }
+    }
+
     /// A tree of `if`s that finds the value of `index` among the `candidates`.
     fn bisect(
         &mut self,
@@ -211,7 +251,9 @@ fn few_values(expr: &Expr, variables: &[Variable]) -> Option<BTreeSet<i64>> {
     const FEW: usize = 8;
     let values: BTreeSet<i64> = match expr {
         Expr::Int(value) => [*value].into(),
-        Expr::Var(variable) => variables[*variable].domain.values().take(FEW + 1).collect(),
+        Expr::Var(variable) | Expr::Next(variable) => {
+            variables[*variable].domain.values().take(FEW + 1).collect()
+        }
         Expr::Unary(op, operand) => {
             few_values(operand, variables)?.iter().filter_map(|&it| op.apply(it).ok()).collect()
         }
@@ -223,7 +265,7 @@ fn few_values(expr: &Expr, variables: &[Variable]) -> Option<BTreeSet<i64>> {
         }
         Expr::If(parts) => &few_values(&parts[1], variables)? | &few_values(&parts[2], variables)?,
         Expr::Fail(_) => BTreeSet::new(),
-        Expr::Fold(..) | Expr::Enabled(_) => return None,
+        Expr::Fold(..) | Expr::Enabled(_) | Expr::Moved(_) => return None,
     };
     (values.len() <= FEW).then_some(values)
 }

@@ -5,6 +5,7 @@
 //! both time and memory.
 
 mod action;
+mod claims;
 mod goal;
 mod index;
 mod instance;
@@ -54,6 +55,8 @@ pub(crate) struct Grounder<'a> {
     machines: Vec<Machine>,
     /// The machine whose rule this is, and which may read only its neighbours.
     reader: Option<usize>,
+    /// For each machine and action: what its `for`s bind, unless the state says so.
+    bindings: Vec<Vec<Option<Vec<i64>>>>,
     allowance: usize,
     /// What else stops the unrolling.
     budget: Option<&'a Budget>,
@@ -82,6 +85,7 @@ impl<'a> Grounder<'a> {
             variables: Vec::new(),
             machines: Vec::new(),
             reader: None,
+            bindings: Vec::new(),
             allowance: limits::TERMS,
             budget: None,
         }
@@ -120,6 +124,7 @@ impl<'a> Grounder<'a> {
             Scalar::MaxDegree => self.measure(self.shape[1], Graph::max_degree),
             Scalar::Link(declaration, ends) => self.link(*declaration, ends, span),
             Scalar::Distance(ends) => self.distance(ends, span),
+            Scalar::Next(variable) => self.next(variable),
             Scalar::Terminal => self.terminal(span),
             Scalar::Distinct(declaration) => self.distinct(*declaration, span),
             Scalar::Power(parts) => self.power(parts, span),

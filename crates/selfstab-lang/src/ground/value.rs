@@ -53,6 +53,13 @@ impl Value {
         Self { expr, size: 1, height: 1 }
     }
 
+    /// A copy of a finished guard. Its height was within the limit, so the two together are within twice that.
+    pub fn of_guard(guard: &Expr) -> Self {
+        let mut size = 0;
+        guard.visit(&mut |_| size += 1);
+        Self { expr: guard.clone(), size, height: 1 }
+    }
+
     pub fn constant(&self) -> Option<i64> {
         if let Expr::Int(value) = self.expr { Some(value) } else { None }
     }

@@ -7,7 +7,7 @@ use selfstab_state::{BinaryOp, FoldOp, UnaryOp};
 
 use super::Parser;
 use super::lexer::Token;
-use super::syntax::{Binder, Form, Node};
+use super::syntax::{Binder, Form, Name, Node};
 use crate::error::Mistake;
 use crate::limits;
 use crate::span::Span;
@@ -151,6 +151,7 @@ impl<'a> Parser<'a> {
             Token::Symbol("{") => self.set(),
             Token::Symbol("-") => self.prefixed(UnaryOp::Neg, Binding::Product),
             Token::Word(_) if self.is(1, "[") => self.indexed(),
+            Token::Word(_) if self.is(1, "'") => self.primed(),
             Token::Word("not") => self.prefixed(UnaryOp::Not, Binding::And),
             Token::Word("if") => self.choice(),
             Token::Word(_) if self.is(1, "(") && self.is_binder(2) => self.quantifier(),
@@ -181,7 +182,22 @@ impl<'a> Parser<'a> {
     }
 
     fn indexed(&mut self) -> Result<Form<'a>, Mistake> {
-        Ok(match (self.name()?, self.subscript()?) {
+        let name = self.name()?;
+        self.subscripted(name)
+    }
+
+    fn primed(&mut self) -> Result<Form<'a>, Mistake> {
+        let name = self.name()?;
+        self.advance();
+        if !self.is(0, "[") {
+            return Err(self.expected("`[`").hint("only a variable takes a prime, as in `S'[i]`"));
+        }
+        let unprimed = self.subscripted(name)?;
+        Ok(Form::Next(self.node(name.span, unprimed)?))
+    }
+
+    fn subscripted(&mut self, name: Name<'a>) -> Result<Form<'a>, Mistake> {
+        Ok(match (name, self.subscript()?) {
             (name, (machine, None)) => Form::Index(name, machine),
             (name, (machine, Some(link))) => Form::Link(name, [machine, link]),
         })

@@ -30,13 +30,14 @@ impl fmt::Display for Token<'_> {
 }
 
 /// Longer symbols come before their prefixes.
-const SYMBOLS: [&str; 22] = [
+const SYMBOLS: [&str; 23] = [
     "->", ":=", "==", "!=", "<=", ">=", "..", "<", ">", "=", "+", "-", "*", ":", ",", "(", ")",
-    "[", "]", "{", "}", "^",
+    "[", "]", "{", "}", "^", "'",
 ];
 
 /// Characters pasted from a paper, with the symbols that they stand for.
-const PASTED: [(char, &str); 5] = [('≠', "!="), ('≤', "<="), ('≥', ">="), ('→', "->"), ('−', "-")];
+const PASTED: [(char, &str); 7] =
+    [('≠', "!="), ('≤', "<="), ('≥', ">="), ('→', "->"), ('−', "-"), ('′', "'"), ('’', "'")];
 
 /// The tokens of `text`. The last, and only the last, is [`Token::End`].
 pub(super) fn tokens(text: &str) -> Result<Vec<(Token<'_>, Span)>, Mistake> {

@@ -3,6 +3,7 @@
 //! The parser never backtracks, so its first error is at the first token that cannot be right. It
 //! also spells out each token that it takes, which gives the text without comments or layout.
 
+mod claims;
 mod expression;
 mod lexer;
 mod statement;
@@ -150,6 +151,7 @@ impl<'a> Parser<'a> {
         };
         let mistake = Mistake::new(self.span(), format!("expected {wanted}, found {found}"));
         mistake.hint(match (wanted, self.peek(0)) {
+(_, Token::Symbol("'")) => "a prime follows a variable's name, as in `S'[i]`, and only in `safe step` and `invariant step`",
             ("`:=`", _) => "an assignment is written `S[i] := value`",
             ("`=`", _) => "a definition is written `let name(arguments) = value`",
             ("`->`", Token::Symbol("=")) if self.is(1, ">") => "the arrow is `->`",

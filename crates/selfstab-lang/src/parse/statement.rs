@@ -13,13 +13,32 @@ use crate::error::Mistake;
 use crate::limits;
 use crate::span::Span;
 
-const KEYWORDS: [&str; 18] = [
-    "param", "require", "ring", "chain", "graph", "enum", "var", "const", "priority", "assume",
-    "let", "machine", "legal", "safe", "live", "silent", "start", "shared",
+const KEYWORDS: [&str; 21] = [
+    "param",
+    "require",
+    "ring",
+    "chain",
+    "graph",
+    "enum",
+    "var",
+    "const",
+    "priority",
+    "assume",
+    "let",
+    "machine",
+    "legal",
+    "safe",
+    "live",
+    "silent",
+    "start",
+    "shared",
+    "ghost",
+    "invariant",
+    "fair",
 ];
 
 /// The words that go on with an expression.
-const OPERATORS: [&str; 7] = ["and", "or", "div", "mod", "implies", "in", "not"];
+pub(super) const OPERATORS: [&str; 7] = ["and", "or", "div", "mod", "implies", "in", "not"];
 
 const LIVENESS: &str = "write `live every machine`, `live P leads to Q`, or `silent`";
 
@@ -76,25 +95,19 @@ impl<'a> Parser<'a> {
                 )?;
             }
             "enum" => file.symbols.extend(self.separated(Self::name)?),
-            "priority" => {
-                let mut labels = vec![self.name()?];
-                while labels.len() == 1 || self.is(0, ">") {
-                    self.expect_operator(">")?;
-                    labels.push(self.name()?);
-                }
-                file.priorities.push(labels);
-            }
-            "var" | "const" | "shared" => file.variables.push(self.variable(keyword)?),
+            "priority" => file.priorities.push(self.priority()?),
+            "fair" => file.fair.extend(self.fair()?),
+            "var" | "const" | "shared" | "ghost" => file.variables.push(self.variable(keyword)?),
             "assume" => file.assumptions.push(self.expression()?),
             "let" => file.definitions.push(self.definition()?),
             "machine" => file.blocks.push(self.block()?),
             "legal" => {
-                file.always = self.is_always() && self.eat("always");
+                file.always = self.eat_keyword("always");
                 once(&mut file.legal, self.expression()?, span, "`legal`")?;
             }
             "start" => once(&mut file.start, self.expression()?, span, "`start`")?,
             "live" if !self.is_plain_liveness() => file.responses.push(self.response()?),
-            "safe" => once(&mut file.safe, self.expression()?, span, "`safe`")?,
+            "safe" | "invariant" => file.claims.push(self.claim(keyword)?),
             _ => once(&mut file.liveness, self.liveness(keyword)?, span, "`live` or `silent`")?,
         }
         Ok(())
@@ -109,22 +122,6 @@ impl<'a> Parser<'a> {
             Some(question) => question,
             None => format!("a statement starts with one of {}", KEYWORDS.join(", ")),
         })
-    }
-
-    /// Whether `always` is the keyword here, and not a name that the file has declared or indexes.
-    fn is_always(&self) -> bool {
-        let mut pairs = self.tokens.windows(2).map(|it| (it[0].0, it[1].0));
-        let declares = |before| {
-            matches!(
-                before,
-                Token::Word("let" | "var" | "const" | "param" | "enum") | Token::Symbol(",")
-            )
-        };
-        let opens_operand = matches!(self.peek(1), Token::Word(_) | Token::Number(_))
-            && !OPERATORS.iter().any(|it| self.is(1, it) && (*it != "not" || self.is(2, "in")));
-        self.is(0, "always")
-            && (opens_operand
-                || !pairs.any(|(before, it)| it == Token::Word("always") && declares(before)))
     }
 
     /// Whether the rest of a `live` line is not a `leads to`.
@@ -164,6 +161,10 @@ impl<'a> Parser<'a> {
                 .expected("`var`")
                 .hint("only a variable is shared: `shared var x in 0..k-1`"));
         }
+        let is_ghost = keyword == "ghost";
+        if is_ghost && !self.eat("var") {
+            return Err(self.expected("`var`").hint("write `ghost var got in bool = false`"));
+        }
         let name = self.name()?;
         let (mut machine, mut link) = (None, None);
         if self.eat("[") {
@@ -176,7 +177,9 @@ impl<'a> Parser<'a> {
             return Err(self.expected("`in`").hint(hint));
         }
         self.expect_operator("in")?;
-        Ok(Variable { name, constant, is_shared, machine, link, domain: self.expression()? })
+        let domain = self.expression()?;
+        let first = (is_ghost && self.eat_operator("=")).then(|| self.expression()).transpose()?;
+        Ok(Variable { name, constant, is_shared, is_ghost, machine, link, domain, first })
     }
 
     fn definition(&mut self) -> Result<Definition<'a>, Mistake> {
@@ -223,11 +226,7 @@ impl<'a> Parser<'a> {
     }
 
     fn rule(&mut self) -> Result<Rule<'a>, Mistake> {
-        let mut label = None;
-        if self.is(1, ":") {
-            label = Some(self.name()?);
-            self.expect_operator(":")?;
-        }
+        let label = self.label()?;
         let (binders, guard) = (self.binders()?, self.expression()?);
         self.expect_operator("->")?;
         let mut random = None;

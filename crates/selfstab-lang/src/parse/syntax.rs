@@ -1,6 +1,6 @@
 //! A file as it was written: names are still text, and nothing has a type.
 
-use selfstab_state::{BinaryOp, FoldOp, Liveness, UnaryOp};
+use selfstab_state::{BinaryOp, ClaimKind, FoldOp, Liveness, UnaryOp};
 
 use crate::span::Span;
 
@@ -26,6 +26,8 @@ pub(crate) enum Form<'a> {
     Index(Name<'a>, Node<'a>),
     /// `r[i, j]`
     Link(Name<'a>, [Node<'a>; 2]),
+    /// `S'[i]` or `r'[i, j]`, around the same without its prime.
+    Next(Node<'a>),
     Power([Node<'a>; 2]),
     /// `x in set`
     Member([Node<'a>; 2]),
@@ -48,7 +50,7 @@ impl Form<'_> {
         let tallest = |nodes: &[Node<'_>]| nodes.iter().map(|it| it.height).max().unwrap_or(0);
         match self {
             Self::Number(_) | Self::Name(_) => 0,
-            Self::Index(_, inner) | Self::Unary(_, inner) => inner.height,
+            Self::Index(_, inner) | Self::Next(inner) | Self::Unary(_, inner) => inner.height,
             Self::Call(_, nodes) | Self::Logic(_, nodes) | Self::Set(nodes) => tallest(nodes),
             Self::Binary(_, nodes) | Self::Range(nodes) => tallest(nodes),
             Self::Link(_, nodes) | Self::Power(nodes) | Self::Member(nodes) => tallest(nodes),
@@ -74,16 +76,19 @@ pub(crate) struct Parameter<'a> {
     pub default: Option<Node<'a>>,
 }
 
-/// `var name[machine] in domain`, or the same with `const` or `shared var`.
+/// `var name[machine] in domain`, or the same with `const`, `shared var` or `ghost var`.
 #[derive(Debug)]
 pub(crate) struct Variable<'a> {
     pub name: Name<'a>,
     pub constant: bool,
     pub is_shared: bool,
+    pub is_ghost: bool,
     pub machine: Option<Name<'a>>,
     /// In `r[i, j]`, the name of the neighbour.
     pub link: Option<Name<'a>>,
     pub domain: Node<'a>,
+    /// The value with which a ghost starts.
+    pub first: Option<Node<'a>>,
 }
 
 /// `let name(arguments) = body`
@@ -134,6 +139,22 @@ pub(crate) struct Response<'a> {
     pub reply: Node<'a>,
 }
 
+/// `safe step name: condition`, and the like.
+#[derive(Debug)]
+pub(crate) struct Claim<'a> {
+    pub kind: ClaimKind,
+    pub name: Option<Name<'a>>,
+    pub condition: Node<'a>,
+}
+
+/// One label of `fair weak each label, label`.
+#[derive(Debug)]
+pub(crate) struct Fair<'a> {
+    pub is_strong: bool,
+    pub is_for_each: bool,
+    pub label: Name<'a>,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Topology {
     Ring,
@@ -150,13 +171,14 @@ pub(crate) struct File<'a> {
     pub variables: Vec<Variable<'a>>,
     pub definitions: Vec<Definition<'a>>,
     pub symbols: Vec<Name<'a>>,
-    /// The labels of each `priority` line, the most urgent first.
-    pub priorities: Vec<Vec<Name<'a>>>,
+    /// The groups of labels of each `priority` line, the most urgent first.
+    pub priorities: Vec<Vec<Vec<Name<'a>>>>,
+    pub fair: Vec<Fair<'a>>,
     pub blocks: Vec<Block<'a>>,
     pub legal: Option<Node<'a>>,
     /// Whether that is `legal always`.
     pub always: bool,
-    pub safe: Option<Node<'a>>,
+    pub claims: Vec<Claim<'a>>,
     pub start: Option<Node<'a>>,
     pub responses: Vec<Response<'a>>,
     pub assumptions: Vec<Node<'a>>,

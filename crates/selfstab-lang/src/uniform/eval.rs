@@ -26,7 +26,8 @@ pub(super) struct Tallies(pub Vec<(Table<u8>, u8, Option<u8>)>);
 /// The variables of a machine.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Locals {
-    /// Each with its declaration and, for a link, the side that it is for.
+    /// Each with its declaration and, for a link, the side that it is for. In a claim about steps the
+    /// declarations are numbered on for the values after it, and then once more for whether the machine moves.
     pub cells: Vec<(usize, Option<i64>)>,
     /// Their values in each local state. Domains keep the order in which they are written, so a state's
     /// number is the same however its machine is named.
@@ -51,6 +52,8 @@ pub(super) struct Evaluator<'a> {
     pub names: Vec<Evaluated>,
     /// None outside the rules and the quantifiers over all machines.
     pub view: Option<View>,
+    /// Whether this is a claim about steps, in which [deeds](super::Line::deed) take the place of states.
+    pub is_of_steps: bool,
     /// The machine whose rule this is.
     pub reader: Option<Form>,
     /// Only a condition of the goal has them.
@@ -86,16 +89,26 @@ impl Evaluator<'_> {
                 match property {
                     Attribute::Variable(declaration) => self.read(machine, (*declaration, None))?,
                     Attribute::Degree => Form::of(self.neighbours(machine)?.len() as i64),
-                    Attribute::Enabled => Form::of(self.moves(machine)?.len() as i64),
-                    Attribute::Privileged => Form::of((!self.moves(machine)?.is_empty()).into()),
+                    Attribute::Enabled(label) => Form::of(self.count_moves(machine, *label)?),
+                    Attribute::Privileged(label) => {
+                        Form::of(self.count_moves(machine, *label)?.min(1))
+                    }
+                    Attribute::Moved => {
+                        self.read(machine, (2 * self.algorithm.declarations.len(), None))?
+                    }
                 }
             }
-            Scalar::Link(declaration, [owner, other]) => {
-                let (owner, other) = (self.machine(owner)?, self.machine(other)?);
-                self.read(
-                    owner,
-                    (*declaration, Some(self.offset(owner, other).ok_or(Stop::FAULT)?)),
-                )?
+            Scalar::Link(declaration, ends) => self.link(*declaration, ends)?,
+            Scalar::Next(variable) => {
+                let later = self.algorithm.declarations.len();
+                match &*variable.form {
+                    Scalar::Of(Attribute::Variable(declaration), machine) => {
+                        let machine = self.machine(machine)?;
+                        self.read(machine, (later + declaration, None))?
+                    }
+                    Scalar::Link(declaration, ends) => self.link(later + declaration, ends)?,
+                    _ => Err(Stop::FAULT)?,
+                }
             }
             Scalar::Terminal => self.over_machines(FoldOp::All, &mut |this, it| {
                 Ok(vec![this.moves(it)?.is_empty().into()])
@@ -143,6 +156,11 @@ impl Evaluator<'_> {
             }
             Scalar::Quantifier(op, binder, term) => self.quantifier(*op, binder, term)?,
         })
+    }
+
+    fn link(&mut self, declaration: usize, [owner, other]: &[Term; 2]) -> Evaluated {
+        let (owner, other) = (self.machine(owner)?, self.machine(other)?);
+        self.read(owner, (declaration, Some(self.offset(owner, other).ok_or(Stop::FAULT)?)))
     }
 
     /// Every member is evaluated, so their order is of no account.

@@ -14,7 +14,7 @@ use std::collections::BTreeSet;
 
 use itertools::Itertools;
 use selfstab_base::{Budget, Limit};
-use selfstab_state::{Features, Liveness};
+use selfstab_state::{ClaimKind, Feature, Features, Liveness};
 
 use self::eval::{Evaluator, Locals};
 use self::form::{Form, Sizes};
@@ -32,7 +32,10 @@ const MAX_CAP: u8 = 8;
 const MAX_PERIOD: usize = 12;
 
 /// The features that the tables, and the proofs for every n that rest on them, cover.
-pub const SUPPORTS: Features = Features::NONE;
+pub const SUPPORTS: Features = {
+    use Feature::*;
+    Features::new(&[Always, Invariant, StepClaim, RuleFairness, Gouda])
+};
 
 /// Why a file has no tables.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -76,8 +79,10 @@ pub struct Line {
     pub usable_lines: BTreeSet<usize>,
     /// `legal`.
     pub legal: Condition,
-    /// `safe`.
-    pub safe: Condition,
+    /// Whether that is `legal always`.
+    pub always: bool,
+    /// Each `safe` and `invariant` line. One about steps reads a [deed](Self::deed) in place of each state.
+    pub claims: Vec<(ClaimKind, Condition)>,
     /// What legal runs must do.
     pub liveness: Liveness,
     /// Where the conditions look further than the rules: the same machines with narrower views, and every state legal.
@@ -180,6 +185,7 @@ impl Program {
                     parameters: Vec::new(),
                     names: Vec::new(),
                     view: None,
+                    is_of_steps: false,
                     reader: None,
                     tallies: None,
                     work: 0,
@@ -241,14 +247,18 @@ impl Evaluator<'_> {
                 return Ok(None);
             }
         }
-        let line = self.tables([Some(&algorithm.legal), algorithm.safe.as_ref()])?;
+        let mut line = self.tables(Some(&algorithm.legal))?;
+        for claim in &algorithm.claims {
+            self.is_of_steps = claim.kind.is_of_steps();
+            line.claims.push((claim.kind, self.condition(Some(&claim.condition))?));
+        }
+        self.is_of_steps = false;
         self.shape.reach = line.reach.map(|it| it.min(1));
-        let narrow =
-            (self.shape.reach != line.reach).then(|| self.tables([None; 2])).transpose()?;
+        let narrow = (self.shape.reach != line.reach).then(|| self.tables(None)).transpose()?;
         Ok(Some(Line { narrow: narrow.map(Box::new), ..line }))
     }
 
-    fn tables(&mut self, [legal, safe]: [Option<&Term>; 2]) -> Result<Line, Stopped> {
+    fn tables(&mut self, legal: Option<&Term>) -> Result<Line, Stopped> {
         let moves = self.tabulate(&mut Self::successors)?;
         Ok(Line {
             wraps: self.algorithm.topology == Topology::Ring,
@@ -259,7 +269,8 @@ impl Evaluator<'_> {
             moves,
             usable_lines: self.usable_lines.clone(),
             legal: self.condition(legal)?,
-            safe: self.condition(safe)?,
+            always: self.algorithm.always,
+            claims: Vec::new(),
             liveness: self.algorithm.liveness,
             narrow: None,
             locals: self.kinds().into_iter().map(|it| self.locals(it)).try_collect()?,
@@ -328,6 +339,12 @@ impl Line {
             .sorted()
             .dedup()
             .collect()
+    }
+
+    /// The number of what a machine of this `kind` does in a step, given its `states` before and after.
+    /// To rest has the number of the state.
+    pub fn deed(&self, kind: usize, [old, new]: [u8; 2], moves: bool) -> u8 {
+        if moves { self.states(kind) as u8 * (1 + old) + new } else { old }
     }
 
     /// The kind of `machine`, where there are `n`.

@@ -8,6 +8,7 @@ use super::{Stop, Stopped, Table};
 use crate::term::{Binder, Block, Rule};
 
 const MAX_STATES: usize = 64;
+const MAX_STATES_IN_A_STEP: usize = 10;
 const MAX_VIEWS: usize = 1 << 15;
 const MAX_MOVES: usize = 1 << 12;
 
@@ -53,7 +54,23 @@ impl<'a> Evaluator<'a> {
                 }
             }
         }
-        Ok(Locals { cells, states: domains.into_iter().multi_cartesian_product().collect() })
+        let locals =
+            Locals { cells, states: domains.into_iter().multi_cartesian_product().collect() };
+        if self.is_of_steps { self.in_a_step(locals) } else { Ok(locals) }
+    }
+
+    /// The same variables before and after each [deed](super::Line::deed), and whether their machine moves.
+    fn in_a_step(&self, Locals { cells, states }: Locals) -> Result<Locals, Stopped> {
+        if states.len() > MAX_STATES_IN_A_STEP {
+            return Err(Stop::Outside("a claim about steps allows a machine 10 states").into());
+        }
+        let deed = |old: &[Form], new: &[Form], moves| [old, new, &[Form::of(moves)]].concat();
+        let resting = states.iter().map(|state| deed(state, state, 0));
+        let moving = states.iter().cartesian_product(&states).map(|(old, new)| deed(old, new, 1));
+        let later = self.algorithm.declarations.len();
+        let after = cells.iter().map(|&(declaration, side)| (later + declaration, side));
+        let cells = cells.iter().copied().chain(after).chain([(2 * later, None)]).collect();
+        Ok(Locals { cells, states: resting.chain(moving).collect() })
     }
 
     /// What `entry` gives for each view of each kind of machine.
@@ -98,13 +115,23 @@ impl<'a> Evaluator<'a> {
             block.rules.iter().try_for_each(|it| this.enabled(it, &it.binders, &mut moves))
         });
         self.reader = outer;
-        for labels in &self.algorithm.priorities {
-            let rank =
-                |it: &Move<'_>| labels.iter().position(|label| it.0.label.as_ref() == Some(label));
+        for groups in &self.algorithm.priorities {
+            let rank = |(rule, _): &Move<'_>| {
+                groups.iter().position(|group| {
+                    rule.label.as_ref().is_some_and(|label| group.contains(label))
+                })
+            };
             let first = moves.iter().filter_map(rank).min();
             moves.retain(|it| rank(it).is_none_or(|it| Some(it) == first));
         }
         found.map(|()| moves)
+    }
+
+    /// How many of those there are, by rules with this `label` if one is given.
+    pub fn count_moves(&mut self, machine: Form, label: Option<usize>) -> Result<i64, Stopped> {
+        let label = label.map(|label| &self.algorithm.definitions.labels[label]);
+        let moves = self.moves(machine)?.into_iter();
+        Ok(moves.filter(|(rule, _)| label.is_none() || rule.label.as_ref() == label).count() as i64)
     }
 
     /// The states that the machine at the centre of the view can move to.

@@ -40,8 +40,8 @@ def check(
 ) -> Check:
     """Decides whether one instance stabilizes, from every state and under every schedule.
 
-    demon     "central", "distributed", "synchronous" or "locally-central"
-    fairness  "none" (the default), "weak" or "strong"
+    demon     "central", "distributed", "synchronous", "locally-central" or "random"
+    fairness  "none" (the default), "weak", "strong" or "gouda"
     faults    F to start only at most F machines away from a legal state
     stabilization
               "strong" (the default), "weak" or "pseudo"

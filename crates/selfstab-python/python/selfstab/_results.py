@@ -125,6 +125,7 @@ class Check(Answer):
     checked: list[str] | None
     surely: bool | None
     unanswered: dict[str, Any] | None
+    broken: dict[str, Any] | None
     warnings: list[dict[str, str]]
 
     def _answer(self) -> bool | None:

@@ -26,6 +26,7 @@ impl Layout {
         let shown = |it: &Declaration| Declaration {
             constant: false,
             is_shared: false,
+            is_ghost: false,
             is_pointer: it.is_pointer && !is_plain,
             ..it.clone()
         };

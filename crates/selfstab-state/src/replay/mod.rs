@@ -1,5 +1,7 @@
 //! Checks traces against the rules, step by step.
 
+mod fairness;
+mod mend;
 mod reach;
 mod trap;
 mod violation;
@@ -11,6 +13,8 @@ use selfstab_base::{Budget, Error, Fail, Limit};
 use crate::{
     Demon, EvalError, Feature, Features, Move, Notion, Protocol, Scheduler, TimeUnit, Trace,
 };
+
+pub use self::violation::Breach;
 
 /// Why a trace was not accepted.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -65,7 +69,23 @@ impl<'a> Replay<'a> {
     /// The features for which a replayed trace shows a violation or a time.
     pub const SUPPORTS: Features = {
         use Feature::*;
-        Features::new(&[Weak, Pseudo, Faults, Always, Start, LeadsTo, Random, Shared, Assume])
+        Features::new(&[
+            Weak,
+            Pseudo,
+            Faults,
+            Always,
+            Start,
+            LeadsTo,
+            Random,
+            Shared,
+            Assume,
+            Invariant,
+            StepClaim,
+            Ghost,
+            RuleFairness,
+            Gouda,
+            RandomDemon,
+        ])
     };
 
     /// For every run from every state.
@@ -123,16 +143,17 @@ impl<'a> Replay<'a> {
     /// Confirms that `trace` is a run, and begins where `start` and the bound on faults allow.
     fn run_from_start(&self, trace: &Trace) -> Result<(), ReplayError> {
         Self::SUPPORTS
-            .admit(self.protocol, self.notion)
+            .admit_under(self.protocol, self.demon, self.notion)
             .map_err(|feature| unproved(format!("a trace does not cover {feature}")))?;
         self.run(trace)?;
         let (protocol, first) = (self.protocol, &trace.states[0]);
-        claim(protocol.is_start(first)?, "the first state breaks `start`")?;
+        claim(protocol.is_start_under(self.notion, first)?, "the first state breaks `start`")?;
         let Some(faults) = self.notion.faults else { return Ok(()) };
         let origin = trace.origin.as_ref().filter(|it| protocol.has_shape(it));
         let origin = origin.ok_or_else(|| unproved("the state before the faults is missing"))?;
         let corrupted = protocol.corrupted(origin, first);
-        let corrupted = corrupted.ok_or_else(|| unproved("a fault changes a constant"))?;
+        let corrupted =
+            corrupted.ok_or_else(|| unproved("a fault changes a constant or a ghost"))?;
         claim(corrupted.len() <= faults, "too many machines are corrupted")?;
         claim(self.is_legal(origin)? != Some(false), "the state before the faults is illegal")
     }

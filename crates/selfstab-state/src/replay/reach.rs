@@ -3,8 +3,8 @@
 
 use selfstab_base::FastSet;
 
-use super::{Replay, ReplayError, at};
-use crate::State;
+use super::{Replay, ReplayError, at, claim, unproved};
+use crate::{State, Trace};
 
 impl Replay<'_> {
     /// Whether `state` is legal, for `legal always` too. `None` if that takes more than the effort.
@@ -49,6 +49,59 @@ impl Replay<'_> {
             let is_legal = self.is_legal(state)?;
             is_unsure |= is_legal.is_none();
             Ok(is_legal != Some(false))
+        })?;
+        Ok(found.filter(|_| !is_unsure))
+    }
+
+    /// Confirms that no run from `state` ends, and that each state which one reaches passes `check`.
+    pub(super) fn confine(
+        &self,
+        state: &[i64],
+        check: &dyn Fn(&[State]) -> Result<(), ReplayError>,
+    ) -> Result<(), ReplayError> {
+        let is_stuck = |reached: &[i64]| match check(&[reached.to_vec()]) {
+            Err(ReplayError::Step { cause, .. } | ReplayError::Claim(cause)) => {
+                let reached = self.protocol.describe(reached);
+                Err(unproved(format!("a run from the cycle reaches {reached}, where {cause}")))
+            }
+            checked => checked.and_then(|()| Ok(self.protocol.privileged(reached)?.is_empty())),
+        };
+        claim(self.can_reach(state, is_stuck)? != Some(true), "a run from the cycle ends")
+    }
+
+    /// Whether the run goes on from the end of `trace` by every step, and so to the reply of this `response`.
+    pub(super) fn is_answered_aside(
+        &self,
+        response: usize,
+        trace: &Trace,
+    ) -> Result<bool, ReplayError> {
+        let replies = |reached: &[i64]| {
+            Ok(self.protocol.is_legal(reached)? && self.protocol.responds(response, reached)?[1])
+        };
+        Ok(self.notion.takes_every_step(self.demon)
+            && self.can_reach(trace.last(), replies)? == Some(true))
+    }
+
+    /// Whether each machine is privileged in some state that runs from `state` reach.
+    pub(super) fn can_move_all(&self, state: &[i64]) -> Result<Option<bool>, ReplayError> {
+        let mut privileged = FastSet::default();
+        self.can_reach(state, |reached| {
+            privileged.extend(self.protocol.privileged(reached)?);
+            Ok(privileged.len() == self.protocol.machines().len())
+        })
+    }
+
+    /// Whether some run from `state` gets to where no run breaks the condition of `legal` any more.
+    pub(super) fn can_settle(&self, state: &[i64]) -> Result<Option<bool>, ReplayError> {
+        // Each of these can reach an illegal state. A search that meets one has its answer.
+        let (mut unsettled, mut is_unsure) = (FastSet::<State>::default(), false);
+        let found = self.can_reach(state, |reached| {
+            let can_break = self.can_reach(reached, |later| {
+                Ok(unsettled.contains(later) || !self.protocol.is_legal(later)?)
+            })?;
+            is_unsure |= can_break.is_none();
+            unsettled.insert(reached.to_vec());
+            Ok(can_break != Some(true))
         })?;
         Ok(found.filter(|_| !is_unsure))
     }

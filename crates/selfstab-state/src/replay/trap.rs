@@ -8,21 +8,35 @@ use selfstab_base::FastMap;
 use super::{Replay, ReplayError, at};
 use crate::{Choice, Move, Trace};
 
+/// A step that chance cannot take out of a trap.
+pub(super) struct StepWithin {
+    /// The states of the cycle to which chance may take it, rising.
+    rows: Vec<usize>,
+    /// The actions by which it can be taken so, each after its machine.
+    pub actions: Vec<(usize, usize)>,
+}
+
 impl Replay<'_> {
     /// For each step of a replayed run's cycle, the states of the cycle to which chance may take it,
     /// rising. It is an error if chance may leave the cycle.
     pub fn outcomes(&self, trace: &Trace) -> Result<Vec<Vec<usize>>, ReplayError> {
+        Ok(self.steps_within(trace)?.into_iter().map(|step| step.rows).collect())
+    }
+
+    /// The steps of that cycle, on the same terms.
+    pub(super) fn steps_within(&self, trace: &Trace) -> Result<Vec<StepWithin>, ReplayError> {
         let (protocol, steps) = (self.protocol, trace.cycle_from..trace.moves.len());
         let row_of: FastMap<&[i64], usize> =
             steps.clone().rev().map(|it| (&trace.states[it][..], it)).collect();
-        let outcomes = |step: usize| {
+        let within = |step: usize| {
             let (state, moves) = (&trace.states[step], &trace.moves[step]);
             let candidates =
                 moves.iter().map(|it| self.lotteries(*it, state, &trace.states[step + 1]));
             let candidates: Vec<_> = candidates.collect::<Result<_, _>>()?;
+            let mut found = None;
             for lotteries in candidates.iter().multi_cartesian_product() {
                 self.budget.poll()?;
-                let rows = lotteries.into_iter().multi_cartesian_product().map(|outcome| {
+                let rows = lotteries.iter().copied().multi_cartesian_product().map(|outcome| {
                     let mut next = state.clone();
                     moves
                         .iter()
@@ -30,13 +44,21 @@ impl Replay<'_> {
                         .for_each(|(it, choice)| protocol.apply(it.machine, choice, &mut next));
                     row_of.get(&next[..]).copied()
                 });
-                if let Some(rows) = rows.collect::<Option<Vec<_>>>() {
-                    return Ok(rows.into_iter().sorted().collect());
+                let Some(mut rows) = rows.collect::<Option<Vec<_>>>() else { continue };
+                rows.sort_unstable();
+                let found = found.get_or_insert(StepWithin { rows, actions: Vec::new() });
+                let taken = moves.iter().zip(lotteries);
+                found
+                    .actions
+                    .extend(taken.map(|(made, lottery)| (made.machine, lottery[0].action)));
+                // Only a `fair` line can tell the actions of a machine apart.
+                if protocol.goal().duties.is_empty() {
+                    break;
                 }
             }
-            Err(at(step, "chance may take this step out of the trap"))
+            found.ok_or_else(|| at(step, "chance may take this step out of the trap"))
         };
-        steps.map(outcomes).collect()
+        steps.map(within).collect()
     }
 
     /// The distinct outcomes of each action that `shown` may be: one of its rule, which can write what `next` holds.
@@ -54,6 +76,11 @@ impl Replay<'_> {
             .filter(|it| it[0].rule == shown.rule && it.iter().any(|it| it.values == written));
         let distinct =
             fitting.map(|it| it.iter().unique_by(|it| &it.values).cloned().collect_vec());
-        Ok(distinct.unique_by(|it| it.iter().map(|it| it.values.clone()).collect_vec()).collect())
+        let has_duties = !self.protocol.goal().duties.is_empty();
+        let key = |lottery: &Vec<Choice>| {
+            let values = lottery.iter().map(|outcome| outcome.values.clone()).collect_vec();
+            (values, has_duties.then_some(lottery[0].action))
+        };
+        Ok(distinct.unique_by(key).collect())
     }
 }

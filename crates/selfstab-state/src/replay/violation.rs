@@ -1,14 +1,17 @@
 //! What a run has to show for each violation.
 
-use super::{Replay, ReplayError, at, claim, unproved};
-use crate::{
-    Counterexample, EvalError, Fairness, Liveness, Stabilization, State, Trace, Violation,
-};
+use super::{Replay, ReplayError, claim, unproved};
+use crate::{Claim, Counterexample, Liveness, Stabilization, State, Trace, Violation};
 
-/// Confirms something of each state in one lap of a cycle.
-type LapCheck<'a> = &'a dyn Fn(&[State]) -> Result<(), ReplayError>;
+/// The part of a claim that the end of a run breaks.
+pub struct Breach<'a> {
+    /// That part.
+    pub claim: &'a Claim,
+    /// Its binding, such as `i = 2`.
+    pub binding: Option<String>,
+}
 
-impl Replay<'_> {
+impl<'a> Replay<'a> {
     /// Confirms that `found` shows its violation, with a run that the notion counts.
     pub fn counterexample(&self, found: &Counterexample) -> Result<(), ReplayError> {
         let (protocol, trace) = (self.protocol, &found.trace);
@@ -22,15 +25,21 @@ impl Replay<'_> {
             claim(self.is_legal(last)? != Some(!legal), otherwise)
         };
         let cycle = |legal| self.cycle(trace, &|lap| self.all_legal(lap, stem, legal));
+        let takes_every_step = self.notion.takes_every_step(self.demon);
         let (liveness, stabilization) = (protocol.goal().liveness, self.notion.stabilization);
-        let endless = if protocol.goal().is_random { Violation::Trap } else { Violation::Cycle };
+        let endless =
+            if protocol.is_by_chance(self.demon) { Violation::Trap } else { Violation::Cycle };
         match (found.violation, stabilization) {
             (violation, Stabilization::Strong) if violation == endless => cycle(false),
             (violation, Stabilization::Pseudo) if violation == endless => {
                 self.cycle(trace, &|_| Ok(()))?;
                 let mut legality = trace.states[stem..].iter().map(|it| self.is_legal(it));
                 let illegal = legality.find(|it| *it != Ok(Some(true))).transpose()?;
-                claim(illegal.is_some(), "every state of the cycle is legal")
+                claim(illegal.is_some(), "every state of the cycle is legal")?;
+                claim(
+                    !takes_every_step || self.can_settle(last)? != Some(true),
+                    "some run from the cycle gets legal for good",
+                )
             }
             (Violation::Trap, Stabilization::Weak) => {
                 cycle(false)?;
@@ -48,9 +57,12 @@ impl Replay<'_> {
                 claim(legal.is_some(), "the first state is illegal, and so is every other")?;
                 ends_legal(false)
             }
-            (Violation::Safety, _) => {
-                ends_legal(true)?;
-                claim(!protocol.is_safe(last)?, "the last state is safe")
+            (Violation::Safety, _) => match self.breach(found)? {
+                Some(_) => Ok(()),
+                None => ends_legal(true).and(claim(false, "the last state is safe")),
+            },
+            (Violation::Invariant, _) => {
+                claim(self.breach(found)?.is_some(), "the run ends without breaking an invariant")
             }
             (Violation::Starvation, _) => match self.unanswered(trace)? {
                 Some((response, asked)) => {
@@ -72,9 +84,11 @@ impl Replay<'_> {
                     self.all_legal(&trace.states[end..], end, true).and_then(|()| ends_stuck())
                 }
                 None => {
+                    let moved = self.movers(trace, stem);
+                    claim(moved.contains(&false), "every machine moves on the cycle")?;
                     claim(
-                        self.movers(trace, stem).contains(&false),
-                        "every machine moves on the cycle",
+                        !takes_every_step || self.can_move_all(last)? != Some(true),
+                        "every machine moves in some run from the cycle",
                     )?;
                     cycle(true)
                 }
@@ -86,9 +100,29 @@ impl Replay<'_> {
         }
     }
 
+    /// The first claim of the violation of `found` that its last state or its last step breaks.
+    pub fn breach(&self, found: &Counterexample) -> Result<Option<Breach<'a>>, ReplayError> {
+        let (protocol, trace) = (self.protocol, &found.trace);
+        for kind in protocol.goal().kinds().filter(|kind| kind.violation() == found.violation) {
+            let Some(from) = trace.moves.len().checked_sub(kind.is_of_steps().into()) else {
+                continue;
+            };
+            let state = &trace.states[from];
+            if kind.is_of_legal() && self.is_legal(state)? == Some(false) {
+                continue;
+            }
+            let movers = trace.moves[from..].iter().flatten().map(|made| made.machine);
+            let values = protocol.step_values(state, movers, trace.last());
+            if let Some(claim) = protocol.broken(kind, &values)? {
+                return Ok(Some(Breach { claim, binding: claim.binding_in(protocol, &values) }));
+            }
+        }
+        Ok(None)
+    }
+
     /// The first response whose reply never comes in `trace`, with the last state that triggers it.
     /// A state that triggers it on a cycle counts only if the whole cycle lacks the reply.
-    pub fn unanswered(&self, trace: &Trace) -> Result<Option<(usize, usize)>, EvalError> {
+    pub fn unanswered(&self, trace: &Trace) -> Result<Option<(usize, usize)>, ReplayError> {
         let protocol = self.protocol;
         let repeats_from = trace.shift.map_or(trace.moves.len(), |_| trace.cycle_from);
         for response in 0..protocol.goal().responses.len() {
@@ -98,73 +132,16 @@ impl Replay<'_> {
                 }
                 match protocol.responds(response, state)? {
                     [_, true] => break,
-                    [true, _] if step <= repeats_from => return Ok(Some((response, step))),
+                    [true, _] if step <= repeats_from => {
+                        if self.is_answered_aside(response, trace)? {
+                            break;
+                        }
+                        return Ok(Some((response, step)));
+                    }
                     _ => {}
                 }
             }
         }
         Ok(None)
-    }
-
-    /// Confirms that the end of a replayed run repeats for ever, fairly, and that each lap passes `check`.
-    ///
-    /// A run that ends shifted goes on as its own shifted copy. Unless the shift is evidently a
-    /// symmetry, those copies are replayed too, until the run is back at the cycle's first state.
-    fn cycle(&self, trace: &Trace, check: LapCheck<'_>) -> Result<(), ReplayError> {
-        let (protocol, fairness, stem) = (self.protocol, self.notion.fairness, trace.cycle_from);
-        claim(stem < trace.moves.len(), "a cycle needs a step")?;
-        let amount = trace.shift.ok_or_else(|| unproved("a cycle needs a shift"))?;
-        let (shift, states) = (trace.shifted.as_ref(), &trace.states[stem..]);
-        claim(amount < shift.map_or(1, |it| it.modulus()), "the shift does not fit its variables")?;
-        let shifted = |state: &[i64]| match shift {
-            Some(shift) => shift.apply(protocol, state, amount),
-            None => state.to_vec(),
-        };
-        if shifted(&states[0]) != trace.last() {
-            let cause = format!("the last state is not the first shifted by {amount}");
-            return Err(at(trace.moves.len(), cause));
-        }
-        if protocol.goal().is_random {
-            claim(amount == 0, "a trap closes exactly")?;
-            self.outcomes(trace)?;
-        }
-        // Weak fairness owes a move to those privileged in all states; strong, to those in any.
-        let mut owed = vec![fairness == Fairness::Weak; protocol.machines().len()];
-        let mut observe = |lap: &[State]| {
-            for state in lap.iter().filter(|_| fairness != Fairness::None) {
-                for (machine, owed) in owed.iter_mut().enumerate() {
-                    let is = protocol.is_privileged(machine, state)?;
-                    *owed = if fairness == Fairness::Weak { *owed && is } else { *owed || is };
-                }
-            }
-            check(lap)
-        };
-        observe(states)?;
-        if amount != 0 && !shift.is_some_and(|shift| shift.is_evident(protocol)) {
-            let mut lap = Trace {
-                states: states.to_vec(),
-                moves: trace.moves[stem..].to_vec(),
-                ..Trace::default()
-            };
-            while lap.last() != states[0] {
-                self.budget.poll()?;
-                lap.states = lap.states.iter().map(|state| shifted(state)).collect();
-                self.run(&lap).and_then(|()| observe(&lap.states)).map_err(in_copy)?;
-            }
-        }
-        let moved = self.movers(trace, stem);
-        match (0..moved.len()).find(|&machine| owed[machine] && !moved[machine]) {
-            Some(machine) => Err(unproved(format!(
-                "machine {machine} never moves on the cycle, which {fairness} fairness forbids"
-            ))),
-            None => Ok(()),
-        }
-    }
-}
-
-fn in_copy(error: ReplayError) -> ReplayError {
-    match error {
-        ReplayError::Step { step, cause } => at(step, format!("once shifted, {cause}")),
-        other => other,
     }
 }

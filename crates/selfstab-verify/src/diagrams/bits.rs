@@ -47,11 +47,11 @@ impl<'a> Bits<'a> {
             count += stride * values.next_power_of_two().ilog2();
             Vec::from_iter((first..count).step_by(stride as usize))
         };
+        let tells_actions = protocol.goal().is_random || !protocol.goal().duties.is_empty();
         for &index in order {
             let machine = &protocol.machines()[index];
             moved[index] = take(2, 1)[0];
-            action[index] =
-                take(if protocol.goal().is_random { machine.actions.len() } else { 1 }, 1);
+            action[index] = take(if tells_actions { machine.actions.len() } else { 1 }, 1);
             waiting[index] = take(2, 2)[0];
             machine
                 .owns
@@ -118,10 +118,14 @@ impl<'a> Bits<'a> {
         let only = |value| ByValue::from([(value, self.all.constant(true))]);
         match expr {
             Expr::Int(value) => Ok(only(*value)),
-            Expr::Var(variable) => {
+            Expr::Moved(machine) => self.count(&[self.all.bit(self.moved[*machine])?]),
+            Expr::Var(variable) | Expr::Next(variable) => {
+                let offset = matches!(expr, Expr::Next(_)).into();
                 let values = self.protocol.domain(*variable).values().zip(0..);
                 values
-                    .map(|(value, it)| Ok((value, self.spell(&self.position[*variable], it, 0)?)))
+                    .map(|(value, it)| {
+                        Ok((value, self.spell(&self.position[*variable], it, offset)?))
+                    })
                     .collect()
             }
             Expr::Unary(op, operand) => {

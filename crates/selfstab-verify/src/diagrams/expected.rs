@@ -45,13 +45,27 @@ impl Expected {
     /// The features for which these numbers bound an expected time.
     pub(crate) const SUPPORTS: Features = {
         use Feature::*;
-        Features::new(&[Faults, Always, Start, LeadsTo, Random, Shared, Assume])
+        Features::new(&[
+            Faults,
+            Always,
+            Start,
+            LeadsTo,
+            Random,
+            Shared,
+            Assume,
+            Invariant,
+            StepClaim,
+            Ghost,
+            RuleFairness,
+            Gouda,
+            RandomDemon,
+        ])
     };
 
     pub(crate) fn check(&self, proof: &Derivation<'_>, demon: Demon) -> Result<(), VerifyError> {
         let (bits, budget, protocol) =
             (&proof.model.bits, proof.model.budget, proof.model.bits.protocol);
-        ensure(protocol.goal().is_random && self.unit != Unit::Rounds, || {
+        ensure(protocol.is_by_chance(demon) && self.unit != Unit::Rounds, || {
             "an expected time counts the steps or moves of rules with `random`".to_owned()
         })?;
         let size = u64::try_from(protocol.count_states()).ok().filter(|&it| it <= Self::MAX_STATES);
@@ -98,21 +112,34 @@ impl Expected {
                 Vec::from_iter(outcomes.iter().map(|own| {
                     Vec::from_iter(own.chunk_by(|one, next| one.action == next.action))
                 }));
-            scheduler.for_each_choice(protocol, &actions, |movers| {
+            // A choice has a cost, and the mean after it is a fraction.
+            let mut confirm = |cost: usize, (sum, total): (BigInt, BigInt)| {
                 budget.poll()?;
-                let total: BigInt = movers
-                    .iter()
-                    .map(|it| it.1.iter().map(|it| BigInt::from(it.weight)).sum::<BigInt>())
-                    .product();
-                let fall = &total * numbering.values[number]
-                    - numbering.weighted_sum(movers, &mut state.clone());
-                let due = total * most * if self.unit == Unit::Moves { movers.len() } else { 1 };
+                let (fall, due) = (&total * numbering.values[number] - sum, total * most * cost);
                 ensure(&fall * &high.0 >= &due * &high.1, || {
                     format!("a choice at {} can take longer than `high`", protocol.describe(&state))
                 })?;
                 is_attained |= fall * &low.0 <= due * &low.1;
                 Ok::<_, VerifyError>(())
-            })?;
+            };
+            let mean = |movers: &[(usize, &&[Choice])]| {
+                let total = |outcomes: &[Choice]| {
+                    outcomes.iter().map(|outcome| BigInt::from(outcome.weight)).sum::<BigInt>()
+                };
+                let sum = numbering.weighted_sum(movers, &mut state.clone());
+                (sum, movers.iter().map(|(_, outcomes)| total(outcomes)).product())
+            };
+            if demon == Demon::Random {
+                let privileged = actions.iter().enumerate().filter(|(_, own)| !own.is_empty());
+                let of_machine = |(machine, own): (usize, &Vec<_>)| {
+                    average(own.iter().map(|action| mean(&[(machine, action)])))
+                };
+                confirm(1, average(privileged.map(of_machine)))?;
+            } else {
+                scheduler.for_each_choice(protocol, &actions, |movers| {
+                    confirm(if self.unit == Unit::Moves { movers.len() } else { 1 }, mean(movers))
+                })?;
+            }
             ensure(is_attained, || {
                 format!("no choice at {} takes as long as `low`", protocol.describe(&state))
             })
@@ -145,6 +172,16 @@ impl Numbering<'_> {
         };
         outcomes.iter().map(after).sum()
     }
+}
+
+/// The mean of some `fractions`, each a numerator and a denominator.
+fn average(fractions: impl Iterator<Item = (BigInt, BigInt)>) -> (BigInt, BigInt) {
+    let (mut sum, mut total, mut count) = (BigInt::ZERO, BigInt::from(1), 0);
+    for (numerator, denominator) in fractions {
+        (sum, total, count) =
+            (sum * &denominator + numerator * &total, total * denominator, count + 1);
+    }
+    (sum, total * count)
 }
 
 /// The numerator and the denominator of `number` as it is written, unless it is negative.

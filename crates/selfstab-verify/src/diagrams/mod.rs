@@ -18,7 +18,7 @@ use selfstab_state::{Feature, Features};
 use serde::{Deserialize, Serialize};
 
 pub use self::expected::Expected;
-pub use self::model::{Model, Steps};
+pub use self::model::{Debt, Model, Steps};
 pub use self::proof::{Derivation, Evidence, Need, Reason};
 pub use self::sets::{Set, Table};
 pub use self::stack::environment_for_ulimit;
@@ -93,7 +93,23 @@ impl Diagrams {
     /// The features that lists of sets can prove a claim about.
     pub(crate) const SUPPORTS: Features = {
         use Feature::*;
-        Features::new(&[Weak, Pseudo, Faults, Always, Start, LeadsTo, Random, Shared, Assume])
+        Features::new(&[
+            Weak,
+            Pseudo,
+            Faults,
+            Always,
+            Start,
+            LeadsTo,
+            Random,
+            Shared,
+            Assume,
+            Invariant,
+            StepClaim,
+            Ghost,
+            RuleFairness,
+            Gouda,
+            RandomDemon,
+        ])
     };
 
     /// What `conclude` makes of the proof that these sets begin, for the instance of `replay`.
@@ -103,8 +119,8 @@ impl Diagrams {
         conclude: impl FnOnce(&mut Derivation<'_>) -> Result<T, VerifyError> + Send,
     ) -> Result<T, VerifyError> {
         let Replay { protocol, demon, notion, budget, .. } = replay;
-        ensure_covered(Self::SUPPORTS.admit(protocol, notion))?;
-        ensure(!self.surely || protocol.goal().is_random, || {
+        ensure_covered(Self::SUPPORTS.admit_under(protocol, demon, notion))?;
+        ensure(!self.surely || protocol.is_by_chance(demon), || {
             "`surely` is for rules with `random`".to_owned()
         })?;
         let model = &Model::new(

@@ -5,7 +5,7 @@
 
 use itertools::Itertools;
 use selfstab_base::{Budget, Limit};
-use selfstab_state::{Action, Demon, Expr, Protocol, Scheduler, Shift};
+use selfstab_state::{Action, ClaimKind, Demon, Duty, Expr, Notion, Protocol, Scheduler, Shift};
 
 use super::bits::{Bits, ByValue};
 use super::sets::{Renaming, Set, Table};
@@ -16,6 +16,7 @@ use crate::error::ensure;
 pub struct Model<'a> {
     pub(super) bits: Bits<'a>,
     pub(super) shift: Option<Shift>,
+    pub(super) demon: Demon,
     pub(super) budget: &'a Budget,
     /// The tuples that `assume` allows.
     pub(super) states: Set,
@@ -35,6 +36,16 @@ pub struct Steps {
     choices: Set,
     /// The same, for any choice.
     pairs: Set,
+}
+
+/// A [`Duty`], as sets.
+pub struct Debt {
+    /// The choices that pay it.
+    pub paying: Set,
+    /// Where one of its actions is enabled.
+    pub enabled: Set,
+    /// See there.
+    pub is_strong: bool,
 }
 
 /// One outcome of an action: where it can happen, and the values of all that its machine writes.
@@ -71,6 +82,7 @@ impl<'a> Model<'a> {
             privileged: Vec::new(),
             bits,
             shift,
+            demon,
             budget,
         };
         let (states, privileged, choices) = model.run(|| model.compile(demon))?;
@@ -243,6 +255,42 @@ impl<'a> Model<'a> {
     /// The choices in which `machine` moves.
     pub fn moves(&self, machine: usize) -> Result<Set, Limit> {
         self.bits.all.bit(self.bits.moved[machine])
+    }
+
+    /// The [duties](Protocol::duties) to which a proof may appeal. One about runs that take every step
+    /// needs none, and one that holds whatever the random demon draws has none.
+    pub fn debts(&self, notion: Notion) -> Result<Vec<Debt>, Limit> {
+        let (bits, protocol) = (&self.bits, self.bits.protocol);
+        let debt = |duty: &Duty| {
+            let mut actions = duty
+                .actions
+                .iter()
+                .map(|&action| bits.spell(&bits.action[duty.machine], action as u64, 0));
+            let chosen = actions.try_fold(self.constant(false), |any, action| any.or(&action?))?;
+            Ok(Debt {
+                paying: chosen.and(&self.moves(duty.machine)?)?,
+                enabled: bits.holds(&duty.condition(protocol), |value| value != 0)?,
+                is_strong: duty.is_strong,
+            })
+        };
+        let duties = protocol.duties(self.demon, notion);
+        duties.iter().filter(|_| !notion.takes_every_step(self.demon)).map(debt).collect()
+    }
+
+    /// Refuses the certificate unless the claims of this `kind` hold in all of `states`, or of all steps from there.
+    pub(super) fn confirm(&self, kind: ClaimKind, states: &Set) -> Result<(), VerifyError> {
+        ensure(self.shift.is_none() || !kind.is_of_steps(), || {
+            "a shift does not go with a claim about steps".to_owned()
+        })?;
+        let within =
+            if kind.is_of_steps() { self.steps.choices.and(states)? } else { states.clone() };
+        let cause = match kind {
+            ClaimKind::Safe => "a legal state is not safe".to_owned(),
+            _ => format!("`{}` is broken", kind.keywords()),
+        };
+        self.bits.protocol.goal().parts(kind).try_for_each(|(_, part)| {
+            self.refuse_any(&within.minus(&self.condition(part, &within)?)?, &cause)
+        })
     }
 
     /// The choices, by their number of movers.

@@ -6,10 +6,10 @@
 use std::collections::BTreeSet;
 
 use selfstab_base::Limit;
-use selfstab_state::{Fairness, Liveness, Notion, Signs, Stabilization};
+use selfstab_state::{Demon, Fairness, Liveness, Notion, Signs, Stabilization};
 use serde::{Deserialize, Serialize};
 
-use super::model::{Model, Steps};
+use super::model::{Debt, Model, Steps};
 use super::sets::Set;
 use crate::error::ensure;
 use crate::{Unit, VerifyError};
@@ -52,7 +52,8 @@ pub enum Need<'a> {
 pub enum Reason {
     /// It is the first of those that bound the moves of this machine.
     Bounds(usize),
-    /// A run in the part that it drops would be unfair to this machine, which has no step there.
+    /// A run in the part that it drops would be unfair: the duty of this number has no step there.
+    /// Under a fairness, the first duties are those to the machines.
     Starves(usize),
     /// Such a run would be legal for ever, which is all that pseudo-stabilization asks.
     Legal,
@@ -73,6 +74,7 @@ pub struct Derivation<'a> {
     pub(super) model: &'a Model<'a>,
     evidence: &'a mut dyn Evidence,
     notion: Notion,
+    debts: Vec<Debt>,
     pub(super) starts: Set,
     /// Of a set that has the starts, and that no step leaves.
     legal: Set,
@@ -89,10 +91,17 @@ impl<'a> Derivation<'a> {
         let (protocol, states) = (model.bits.protocol, &model.states);
         let (legal, starts) = (
             model.condition(&protocol.goal().legal, states)?,
-            model.condition(&protocol.goal().start, states)?,
+            model.condition(protocol.goal().start_under(notion), states)?,
         );
-        let mut proof =
-            Self { model, evidence, notion, starts, illegal: states.minus(&legal)?, legal };
+        let mut proof = Self {
+            model,
+            evidence,
+            notion,
+            debts: model.debts(notion)?,
+            starts,
+            illegal: states.minus(&legal)?,
+            legal,
+        };
         if protocol.goal().always {
             proof.illegal = proof.attracted("illegal", proof.illegal.clone(), states)?;
             proof.legal = states.minus(&proof.illegal)?;
@@ -124,15 +133,36 @@ impl<'a> Derivation<'a> {
         let stuck =
             model.privileged.iter().try_fold(reached.clone(), |stuck, it| stuck.minus(it))?;
         model.refuse_any(&illegal.and(&stuck)?, "an illegal state has no move")?;
-        model.refuse_any(
-            &legal.minus(&model.condition(&goal.safe, &legal)?)?,
-            "a legal state is not safe",
-        )?;
-        if self.notion.stabilization == Stabilization::Pseudo {
+        for kind in goal.kinds() {
+            model.confirm(kind, if kind.is_of_legal() { &legal } else { &reached })?;
+        }
+        let takes_every_step = match model.demon {
+            Demon::Random => by_chance,
+            _ => self.notion.fairness == Fairness::Gouda,
+        };
+        // No run that counts stays within a set for ever, without the moves of a machine that rests.
+        let ends = |proof: &mut Self, part: &str, within: &Set, resting: Option<usize>| match (
+            takes_every_step,
+            resting,
+        ) {
+            (true, None) => proof.escapes(part, within, &stuck),
+            (true, Some(machine)) => {
+                proof.escapes(part, &within.minus(&model.privileged[machine])?, &stuck)
+            }
+            (false, None) => proof.ends(part, within, steps, None, by_chance),
+            (false, Some(machine)) => {
+                let others = model.only(steps, &within.minus(&model.moves(machine)?)?)?;
+                proof.ends(part, within, &others, None, by_chance)
+            }
+        };
+        if self.notion.stabilization == Stabilization::Pseudo && takes_every_step {
+            let unsettled = self.closed("convergence", &illegal, &reached, steps, true)?;
+            return ends(self, "convergence", &unsettled, None);
+        } else if self.notion.stabilization == Stabilization::Pseudo {
             return self.ends("convergence", &reached, steps, Some(&legal), by_chance);
         }
         self.closure()?;
-        if self.notion.stabilization == Stabilization::Weak {
+        if self.notion.stabilization == Stabilization::Weak || takes_every_step {
             let recovering = self.attracted("convergence", legal.clone(), &reached)?;
             model.refuse_any(&reached.minus(&recovering)?, "no run is shown to get legal")?;
         } else {
@@ -147,16 +177,15 @@ impl<'a> Derivation<'a> {
             let asked = model.condition(&response.trigger, &legal)?.and(&unanswered)?;
             let waiting = self.closed(&part, &asked, &unanswered, steps, false)?;
             model.refuse_any(&waiting.and(&stuck)?, "a run ends without its reply")?;
-            self.ends(&part, &waiting, steps, None, by_chance)?;
+            ends(self, &part, &waiting, None)?;
         }
         match goal.liveness {
             Liveness::Unspecified => Ok(()),
-            Liveness::Silent => self.ends("silence", &legal, steps, None, by_chance),
+            Liveness::Silent => ends(self, "silence", &legal, None),
             Liveness::EveryMachine => {
                 model.refuse_any(&stuck, "a legal run ends")?;
-                (0..model.privileged.len()).try_for_each(|it| {
-                    let others = model.only(steps, &legal.minus(&model.moves(it)?)?)?;
-                    self.ends(&format!("machine {it}"), &legal, &others, None, by_chance)
+                (0..model.privileged.len()).try_for_each(|machine| {
+                    ends(self, &format!("machine {machine}"), &legal, Some(machine))
                 })
             }
         }
@@ -284,7 +313,7 @@ impl<'a> Derivation<'a> {
         harmless: Option<&Set>,
         by_chance: bool,
     ) -> Result<(), VerifyError> {
-        let (model, fairness, mut left) = (self.model, self.notion.fairness, within.clone());
+        let (model, mut left) = (self.model, within.clone());
         let refuse_any = |wrong: Set, cause| model.refuse_any(&wrong, &format!("{part}: {cause}"));
         while !left.is_empty() {
             let steps = &if by_chance { model.confined(steps, &left)? } else { steps.clone() };
@@ -300,22 +329,20 @@ impl<'a> Derivation<'a> {
                 (Some(Reason::Legal), Some(harmless)) => {
                     refuse_any(dropped.minus(harmless)?, "a state is not legal")?
                 }
-                (Some(Reason::Starves(machine)), _)
-                    if fairness != Fairness::None && machine < model.privileged.len() =>
-                {
-                    let (own, privileged) =
-                        (model.only(steps, &model.moves(machine)?)?, &model.privileged[machine]);
+                (Some(Reason::Starves(duty)), _) if duty < self.debts.len() => {
+                    let Debt { paying, enabled, is_strong } = &self.debts[duty];
+                    let own = model.only(steps, paying)?;
                     refuse_any(
                         dropped.and(&model.preimage(&own, &left)?)?,
                         "a machine that is said to starve can move",
                     )?;
-                    if fairness != Fairness::Strong {
+                    if !is_strong {
                         refuse_any(
-                            dropped.minus(privileged)?,
+                            dropped.minus(enabled)?,
                             "a machine that is said to starve has no privilege",
                         )?;
                     }
-                    dropped = dropped.and(privileged)?;
+                    dropped = dropped.and(enabled)?;
                 }
                 _ => {
                     return Err(VerifyError::refused(format!(
@@ -326,6 +353,15 @@ impl<'a> Derivation<'a> {
             left = left.minus(&dropped)?;
         }
         Ok(())
+    }
+
+    /// Confirms that no run which takes every step stays `within` for ever. The states that such a run
+    /// visits again and again have no way out, and here each has a way out of the set or to a `stuck` state.
+    fn escapes(&mut self, part: &str, within: &Set, stuck: &Set) -> Result<(), VerifyError> {
+        let outside = self.model.states.minus(within)?.or(stuck)?;
+        let escaping = self.attracted(part, outside, within)?;
+        self.model
+            .refuse_any(&within.minus(&escaping)?, &format!("{part}: no run is shown to get out"))
     }
 
     /// `goal`, with states of `within` from which some run is shown to get there.
@@ -376,7 +412,7 @@ impl<'a> Derivation<'a> {
         bits.protocol.machines().iter().try_fold(set.clone(), |any, machine| {
             self.model.tidy("faults")?;
             let variables =
-                machine.owns.iter().filter(|&&it| !bits.protocol.declaration(it).constant);
+                machine.owns.iter().filter(|&&it| bits.protocol.declaration(it).is_corruptible());
             let own = Vec::from_iter(variables.flat_map(|&it| bits.position[it].clone()));
             any.or(&set.exists(&bits.cube(&own, 0)?)?.and(&self.model.states)?)
         })

@@ -49,6 +49,8 @@ pub struct StepGraph {
 pub enum Aside<'a> {
     /// The marks of a condition.
     Condition(&'a Condition),
+    /// Those of a condition on steps.
+    Step(&'a Condition),
     /// Whether some machine can move.
     Privileges,
     /// Whether some machine but the first has one of these states; and whether it has another, and follows one that has.
@@ -64,6 +66,11 @@ pub enum Pace {
     Any,
     /// All privileged machines move.
     All,
+    /// Any machines move, with no reduction; if they are kept `apart`, no two neighbours.
+    Unreduced {
+        /// See there.
+        apart: bool,
+    },
 }
 
 impl Pace {
@@ -74,6 +81,15 @@ impl Pace {
             Demon::Distributed => Ok(Self::Any),
             Demon::Synchronous => Ok(Self::All),
             _ => Err(Limit::Unsupported("the proofs do not cover this demon")),
+        }
+    }
+
+    /// The very steps of `demon`, which a claim about steps can tell from those that stand for them.
+    pub fn exactly(demon: Demon) -> Result<Self, Limit> {
+        match demon {
+            Demon::Distributed => Ok(Self::Unreduced { apart: false }),
+            Demon::LocallyCentral => Ok(Self::Unreduced { apart: true }),
+            _ => Self::of(demon),
         }
     }
 }
@@ -91,8 +107,8 @@ pub struct Words<'a> {
     pub is_open: bool,
     /// Whether one machine is *frozen*, and does not move.
     pub freezes: bool,
-    /// Whether they are legal, before and after.
-    pub legal: [bool; 2],
+    /// Whether they are legal, before and after, where that matters.
+    pub legal: [Option<bool>; 2],
     /// See there.
     pub aside: Aside<'a>,
     /// What the sum of that has to be, before the step.
@@ -300,6 +316,7 @@ impl Words<'_> {
             (Some(Pace::All), _) => {
                 (own.moves != moves.is_empty()).then_some(seen | u8::from(own.moves))?
             }
+            (Some(Pace::Unreduced { apart }), true) => (!(apart && before.moves)).then_some(ONE)?,
             (Some(Pace::Any), _) if self.line.is_one_way && self.line.wraps => {
                 Some(seen | if own.moves { ONE | ((seen & ONE) * MORE) } else { RESTED })
                     .filter(|it| it & (MORE | RESTED) != MORE | RESTED)?
@@ -329,7 +346,9 @@ impl Words<'_> {
             && state.has_frozen == self.freezes
             && state.length >= self.shortest
             && usize::from(state.length) % period == residue
-            && state.sums.map(|it| self.line.legal.holds[usize::from(it[0])]) == self.legal
+            && state.sums.iter().zip(self.legal).all(|(sums, legal)| {
+                legal.is_none_or(|legal| legal == self.line.legal.holds[usize::from(sums[0])])
+            })
             && (self.wanted)(state.sums[0][1])
     }
 
@@ -340,6 +359,12 @@ impl Words<'_> {
                 (usize::from(window[centre].kind), window.iter().map(|it| it.states[time]));
             let aside = match self.aside {
                 Aside::Condition(condition) => *condition.marks.get(kind, view.clone()),
+                Aside::Step(condition) => {
+                    let deed = |letter: &Letter| {
+                        line.deed(letter.kind.into(), letter.states, letter.moves)
+                    };
+                    if time == 0 { *condition.marks.get(kind, window.iter().map(deed)) } else { 0 }
+                }
                 Aside::Privileges => (!line.moves.get(kind, view.clone()).is_empty()).into(),
                 Aside::Among(some) => match [centre - 1, centre]
                     .map(|it| kind > 0 && some.contains(&window[it].states[time]))
@@ -360,7 +385,7 @@ impl Words<'_> {
             let ([legal, aside], [more, further]) = (one[time], other[time]);
             [
                 sum(&self.line.legal, legal, more),
-                if let Aside::Condition(it) = self.aside {
+                if let Aside::Condition(it) | Aside::Step(it) = self.aside {
                     sum(it, aside, further)
                 } else {
                     aside | further

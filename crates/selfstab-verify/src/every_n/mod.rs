@@ -8,8 +8,9 @@ mod graph;
 mod stage;
 
 use selfstab_base::{Budget, Limit};
+use selfstab_lang::Program;
 use selfstab_lang::uniform::{Line, Uniform};
-use selfstab_state::{Demon, Fairness, Liveness, Scheduler, Signs};
+use selfstab_state::{ClaimKind, Demon, Fairness, Liveness, Scheduler, Signs};
 use serde::{Deserialize, Serialize};
 
 pub use self::graph::{Aside, END, Edge, Label, Pace, START, StepGraph, Words};
@@ -52,10 +53,28 @@ impl<'a> Words<'a> {
             pace: Some(pace),
             is_open: false,
             freezes,
-            legal: [are_legal; 2],
+            legal: [Some(are_legal); 2],
             aside: Aside::Among(&[]),
             wanted: &|_| true,
         }
+    }
+
+    /// The steps that have to end for runs to get legal: those among the illegal states. Under `legal always`
+    /// the condition need not be closed, and then they are all steps. A state without one keeps it for ever.
+    pub fn converging(
+        line: &'a Line,
+        shortest: u8,
+        demon: Demon,
+        budget: &Budget,
+    ) -> Result<Self, Limit> {
+        let steps = Self::endless(line, shortest, Pace::of(demon)?, false);
+        let ranks_all = line.always && steps.leaving().exist(budget)?;
+        Ok(if ranks_all { Self { legal: [None; 2], ..steps } } else { steps })
+    }
+
+    /// Those of these steps that lead from a legal state to an illegal one.
+    fn leaving(self) -> Self {
+        Self { legal: [Some(true), Some(false)], ..self }
     }
 
     /// The legal states, or else the illegal ones. Their sum aside tells whether some machine can move.
@@ -77,7 +96,7 @@ impl<'a> Words<'a> {
         let narrow = self.line.narrow.as_deref().filter(|_| descent.is_narrow);
         Self {
             aside: Aside::Among(&descent.among),
-            ..narrow.map_or(self, |line| Self { line, legal: [true; 2], ..self })
+            ..narrow.map_or(self, |line| Self { line, legal: [Some(true); 2], ..self })
         }
     }
 }
@@ -92,32 +111,35 @@ pub fn local_violation(
     let steps = Words::endless(line, shortest, Pace::of(demon)?, false);
     let stuck =
         Words { wanted: &|privileges| privileges == 0, ..Words::states(line, shortest, false) };
-    let is_unsafe = |sum: u16| !line.safe.holds[usize::from(sum)];
-    let violations = [
-        (stuck, "the tables do not rule out an illegal state without a move"),
-        (
-            Words { legal: [true, false], ..steps },
-            "the tables do not rule out a step out of the legal states",
-        ),
-        (
-            Words {
-                legal: [true; 2],
-                aside: Aside::Condition(&line.safe),
-                wanted: &is_unsafe,
-                ..stuck
-            },
-            "the tables do not rule out a legal state that is not safe",
-        ),
-        (Words { legal: [true; 2], ..stuck }, "the tables do not rule out a legal run that ends"),
-    ];
-    for (words, violation) in
-        &violations[..3 + usize::from(line.liveness == Liveness::EveryMachine)]
-    {
-        if words.exist(budget)? {
-            return Ok(Some(violation));
+    if stuck.exist(budget)? {
+        return Ok(Some("the tables do not rule out an illegal state without a move"));
+    } else if !line.always && steps.leaving().exist(budget)? {
+        return Ok(Some("the tables do not rule out a step out of the legal states"));
+    }
+    for (kind, condition) in &line.claims {
+        let (pace, aside) = match kind.is_of_steps() {
+            true => (Some(Pace::exactly(demon)?), Aside::Step(condition)),
+            false => (None, Aside::Condition(condition)),
+        };
+        let (legal, wanted) = ([kind.is_of_legal().then_some(true), None], &|sum: u16| {
+            !condition.holds[usize::from(sum)]
+        });
+        if (Words { pace, aside, legal, wanted, ..stuck }).exist(budget)? {
+            return Ok(Some(match kind {
+                ClaimKind::Safe => "the tables do not rule out a legal state that is not safe",
+                ClaimKind::SafeStep => "the tables do not rule out a step that breaks `safe step`",
+                ClaimKind::Invariant => {
+                    "the tables do not rule out a state that breaks `invariant`"
+                }
+                ClaimKind::InvariantStep => {
+                    "the tables do not rule out a step that breaks `invariant step`"
+                }
+            }));
         }
     }
-    Ok(None)
+    let ends = line.liveness == Liveness::EveryMachine
+        && Words { legal: [Some(true); 2], ..stuck }.exist(budget)?;
+    Ok(ends.then_some("the tables do not rule out a legal run that ends"))
 }
 
 /// What confirmed stages show.
@@ -135,8 +157,12 @@ impl Shown {
     /// The least size that the bound on the moves covers, where `first` is the least that is allowed.
     /// Without fairness a size that stabilizes has a worst time, so a few small ones change only the
     /// constant of the bound. With fairness they may have none.
-    pub fn bounded_from(&self, first: usize, fairness: Fairness) -> usize {
-        if fairness == Fairness::None { first } else { first.max(self.from) }
+    pub fn bounded_from(&self, first: usize, program: &Program, fairness: Fairness) -> usize {
+        if fairness == Fairness::None && !program.has_fair_rules() {
+            first
+        } else {
+            first.max(self.from)
+        }
     }
 }
 
@@ -161,9 +187,11 @@ pub fn confirm(
         let liveness = (line.liveness != Liveness::Unspecified)
             .then(|| ("liveness", proof.liveness.as_ref().unwrap_or(&none)));
         for (part, descent) in [("convergence", &proof.convergence)].into_iter().chain(liveness) {
-            let graph = Words::endless(line, proof.shortest, Pace::of(demon)?, part == "liveness")
-                .for_descent(descent)
-                .graph(budget)?;
+            let words = match part {
+                "liveness" => Words::endless(line, proof.shortest, Pace::of(demon)?, true),
+                _ => Words::converging(line, proof.shortest, demon, budget)?,
+            };
+            let graph = words.for_descent(descent).graph(budget)?;
             let apply = |edges: Vec<Edge>, (number, stage): (usize, &Stage)| {
                 stage
                     .apply(&graph, &edges, budget)

@@ -7,6 +7,9 @@ use selfstab_state::replay::Replay;
 use selfstab_state::{Counterexample, Stabilization, Violation};
 use serde::{Deserialize, Serialize};
 
+use super::broken::BrokenRecord;
+use crate::question::Model;
+
 /// The `leads to` that a run starves.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Unanswered {
@@ -33,9 +36,11 @@ impl Unanswered {
 pub(crate) fn explain(
     violation: Violation,
     trace: &Trace,
-    stabilization: Stabilization,
+    Model { demon, notion }: Model,
     unanswered: Option<&Unanswered>,
+    broken: Option<&BrokenRecord>,
 ) -> String {
+    let (stabilization, takes_every_step) = (notion.stabilization, notion.takes_every_step(demon));
     let (stem, is_one_state) = (trace.cycle_from().unwrap_or(0), trace.steps() == 0);
     let steps = counted(trace.steps() - stem, "step");
     let cycle = |kind: &str| match stem {
@@ -46,14 +51,34 @@ pub(crate) fn explain(
         true => format!("this {kind} state"),
         false => format!("the {kind} state in which this run ends"),
     };
+    if let Some(broken) = broken {
+        let keyword = if violation == Violation::Safety { "safe" } else { "invariant" };
+        return broken.sentence(keyword, trace.steps());
+    }
     match (violation, unanswered) {
         (_, Some(Unanswered { line, binding, row })) => {
             let binding =
                 binding.as_ref().map_or(String::new(), |binding| format!(", for {binding},"));
-            let ending = if trace.shift().is_some() { "goes on for ever" } else { "ends" };
+            let ending = match trace.shift() {
+                None => "this run ends without the reply".to_owned(),
+                Some(_) if takes_every_step => {
+                    format!("no run at all has the reply from {}", cycle(""))
+                }
+                Some(_) => "this run goes on for ever without the reply".to_owned(),
+            };
             format!(
-                "The `leads to` on line {line}{binding} is triggered in row {row}, and this run {ending} without the reply:"
+                "The `leads to` on line {line}{binding} is triggered in row {row}, and {ending}:"
             )
+        }
+        (Violation::Cycle | Violation::Trap, _) if takes_every_step => {
+            let for_good = if stabilization == Stabilization::Pseudo { " for good" } else { "" };
+            format!("No run at all gets legal{for_good} from {}:", cycle(""))
+        }
+        (Violation::Nontermination, _) if takes_every_step => {
+            format!("No run at all ends from {}:", cycle("legal "))
+        }
+        (Violation::Starvation, _) if takes_every_step && trace.shift().is_some() => {
+            format!("Some machine moves in no run at all from {}:", cycle("legal "))
         }
         (Violation::Trap, _) if stabilization != Stabilization::Weak => {
             let fate = if stabilization == Stabilization::Pseudo {

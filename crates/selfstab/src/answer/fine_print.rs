@@ -32,7 +32,9 @@ impl FinePrint<'_> {
             format!("differs from a legal one in at most {}", counted(faults, "machine"))
         });
         let stated = program.has_start().then(|| "meets `start`".to_owned());
-        let conditions = stated.into_iter().chain(near).join(" and ");
+        let ghosts = (program.starts_ghosts() && near.is_none())
+            .then(|| "has its ghosts at their first values".to_owned());
+        let conditions = stated.into_iter().chain(ghosts).chain(near).join(" and ");
         (!conditions.is_empty())
             .then(|| format!("every state that {conditions}, and all that it can reach"))
     }

@@ -5,6 +5,7 @@
 
 mod any;
 mod blank;
+mod broken;
 mod check;
 mod columns;
 mod explanation;
@@ -22,6 +23,8 @@ mod warning;
 pub use self::any::Answer;
 pub(crate) use self::any::Stored;
 pub use self::blank::Blank;
+pub use self::broken::Broken;
+pub(crate) use self::broken::BrokenRecord;
 pub use self::check::{Check, Verdict};
 pub(crate) use self::check::{CheckRecord, Counts};
 pub(crate) use self::columns::{ColumnKind, Readers, Role, columns_of};

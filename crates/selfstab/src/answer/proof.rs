@@ -159,8 +159,9 @@ impl Proof {
             (Json(Verdict::Stabilizes), Some(Json(Basis::Proof)), question.checked());
         check.take_signs(signs, &question.algorithm().program);
         let (shown, fairness) = (&stages.shown, question.model.notion.fairness);
-        let moves_from_n =
-            shown.degree.map(|_| shown.bounded_from(from_n as usize, fairness) as i64);
+        let moves_from_n = shown.degree.map(|_| {
+            shown.bounded_from(from_n as usize, &question.algorithm().program, fairness) as i64
+        });
         let record = ProofRecord {
             from_n: Some(from_n),
             moves_degree: shown.degree,

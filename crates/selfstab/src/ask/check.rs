@@ -1,5 +1,7 @@
 //! The verdict on one member of a family, on one graph or on many.
 
+use std::cell::Cell;
+
 use num_bigint::BigUint;
 use selfstab_base::{Error, ErrorKind, Fail};
 use selfstab_engine::{Finding, Portfolio, Starts};
@@ -11,9 +13,13 @@ use selfstab_state::{Basis, Expr, Protocol, Signs, TimeUnit, Violation};
 use super::inquiry::{Inquiry, problem};
 use super::tally::Tally;
 use crate::answer::{
-    Check, CheckRecord, Counts, FinePrint, GraphRecord, Heading, Unanswered, Verdict, WarningRecord,
+    BrokenRecord, Check, CheckRecord, Counts, FinePrint, GraphRecord, Heading, Unanswered, Verdict,
+    WarningRecord,
 };
-use crate::question::{Member, Method};
+use crate::question::{Member, Method, Model};
+
+/// How many steps are listed to tell which claim a run breaks, where that is about all runs from it.
+const NAMING_EFFORT: u64 = 1 << 16;
 
 impl Inquiry<'_> {
     /// What [`check`](crate::check()) finds for `member`.
@@ -103,13 +109,16 @@ impl Inquiry<'_> {
             selfstab_state::Verdict::Undecided(limit) => record.limit = Some(JsonLimit(limit)),
             selfstab_state::Verdict::Fails(found) => {
                 record.warnings.extend(WarningRecord::of_trace(&found.trace));
-                let unanswered = Unanswered::of(
-                    &found,
-                    Replay::new(protocol, self.question.model.demon, &self.budget),
-                )?;
+                let (Model { demon, notion }, effort) =
+                    (self.question.model, &Cell::new(NAMING_EFFORT));
+                let replay =
+                    Replay { protocol, demon, notion, budget: &self.budget, effort: Some(effort) };
+                let unanswered = Unanswered::of(&found, replay)?;
+                let broken = BrokenRecord::of(&found, replay)?;
                 match member.annotate(protocol, found.trace, Some(&self.budget)) {
                     Ok(trace) => {
-                        (record.verdict.0, record.unanswered) = (Verdict::Fails, unanswered);
+                        (record.verdict.0, record.unanswered, record.broken) =
+                            (Verdict::Fails, unanswered, broken);
                         (record.violation, record.trace) =
                             (Some(Json(found.violation)), Some(Json(trace)));
                     }

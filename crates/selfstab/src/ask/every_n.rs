@@ -7,9 +7,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use selfstab_base::{Budget, Error, ErrorKind, Fail, Limit};
-use selfstab_lang::uniform::Irregular;
+use selfstab_lang::uniform::{Irregular, SUPPORTS};
 use selfstab_report::json;
-use selfstab_state::Signs;
+use selfstab_state::{Feature, Signs};
 use selfstab_verify::every_n::{self, MAX_SHORTEST};
 
 use super::inquiry::Inquiry;
@@ -108,7 +108,7 @@ pub(crate) fn find_stages(
             Ok(uniform) => uniform,
             Err(irregular) => return Ok(Err(irregular)),
         };
-    if let Some(what) = model.notion.refinement() {
+    if let Err(what) = SUPPORTS.admit_all(Feature::of_notion(model.notion)) {
         return stopped(format!("the proofs do not cover {what}"));
     } else if let Some((name, formula)) = tied.first_key_value() {
         return stopped(format!("{name} = {formula} is not fixed"));

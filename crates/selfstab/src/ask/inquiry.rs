@@ -97,7 +97,7 @@ pub(super) fn estimate_each(
             .map(chance::Quantity::Expected)
             .chain(within.map(chance::Quantity::Within)),
     );
-    if !problem.protocol.goal().is_random || asked.is_empty() {
+    if !problem.protocol.is_by_chance(problem.demon) || asked.is_empty() {
         return Ok(());
     }
     let precision = precision.unwrap_or(USUAL_PRECISION);

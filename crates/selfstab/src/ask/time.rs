@@ -42,7 +42,7 @@ impl Inquiry<'_> {
 
     fn time(&mut self, member: &Member, units: &[TimeUnit]) -> Result<Time, Error> {
         self.question.model.notion.has_times()?;
-        self.question.method.odds.suit(&member.algorithm, units)?;
+        self.question.method.odds.suit(&member.algorithm, self.question.model.demon, units)?;
         if let Some(graphs) = member.many() {
             return self.time_many(member, graphs, units);
         }
@@ -102,7 +102,7 @@ impl Inquiry<'_> {
     ) -> Result<Time, Error> {
         let others = match units.split_at(units.len().saturating_sub(1)) {
             (others @ [_, ..], [TimeUnit::Rounds]) => others,
-            (_, [_]) if member.algorithm.is_random() => &[],
+            (_, [_]) if self.question.is_by_chance() => &[],
             _ => return self.time_all(member, graphs, units),
         };
         if !others.is_empty()
@@ -133,7 +133,7 @@ impl Inquiry<'_> {
     ) -> Result<Time, Error> {
         let (check, tally) = self.check_all(member, graphs, units)?;
         let mut record = self.without_figures(check);
-        let quantities = Ask::Times(units.into()).quantities(member.algorithm.is_random());
+        let quantities = Ask::Times(units.into()).quantities(self.question.is_by_chance());
         let worst = quantities
             .into_iter()
             .zip(tally.worst)
@@ -179,7 +179,7 @@ impl Inquiry<'_> {
 
     fn without_figures(&self, Check { record: check }: Check) -> TimeRecord {
         let (is_random, has_graphs) =
-            (self.question.algorithm().is_random(), check.heading.network.is_some());
+            (self.question.is_by_chance(), check.heading.network.is_some());
         TimeRecord {
             check,
             figures: Figures {

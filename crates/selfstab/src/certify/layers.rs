@@ -8,9 +8,9 @@ use std::collections::{BTreeMap, VecDeque};
 
 use selfstab_base::{Budget, Error, FastMap, Limit};
 use selfstab_engine::{Problem, ranking};
-use selfstab_state::{Demon, Fairness, Notion, Protocol, Shift};
+use selfstab_state::{Demon, Notion, Protocol, Shift};
 use selfstab_verify::diagrams::{
-    Derivation, Diagrams, Evidence, Layer, Model, Need, Reason, Set, Steps, Table,
+    Debt, Derivation, Diagrams, Evidence, Layer, Model, Need, Reason, Set, Steps, Table,
 };
 use selfstab_verify::{Unit, VerifyError};
 
@@ -30,8 +30,8 @@ pub(super) struct Goal<'a> {
 
 struct Finder<'a> {
     model: &'a Model<'a>,
-    fairness: Fairness,
-    /// The machine whose turn it is to be looked at for starvation.
+    debts: Vec<Debt>,
+    /// The duty whose turn it is to be looked at for starvation.
     turn: usize,
     /// What the engine has found, and the proof has yet to ask for.
     reached: Option<Set>,
@@ -45,14 +45,15 @@ pub(super) fn find(goal: Goal<'_>, budget: &Budget) -> Result<Diagrams, Error> {
     let (Goal { protocol, demon, notion, surely, .. }, order) =
         (goal, selfstab_state::encoding::order::of(goal.protocol));
     let shift = Shift::evident(protocol)
-        .filter(|_| goal.may_shift && notion.faults.is_none() && order[0] == 0);
+        .filter(|_| goal.may_shift && notion.faults.is_none() && order[0] == 0)
+        .filter(|_| protocol.goal().kinds().all(|kind| !kind.is_of_steps()));
     let shifted = shift.as_ref().map_or(Vec::new(), |shift| shift.names(protocol));
     let model = &Model::new(protocol, demon, &order, shift.clone(), budget)?;
     model.run(|| {
         let (reached, moving) = (None, VecDeque::new());
         let mut finder = Finder {
             model,
-            fairness: notion.fairness,
+            debts: model.debts(notion)?,
             turn: 0,
             reached,
             moving,
@@ -77,7 +78,7 @@ pub(super) fn find(goal: Goal<'_>, budget: &Budget) -> Result<Diagrams, Error> {
         }
         let mut proof = Derivation::new(model, notion, &mut finder)?;
         if goal.has_verdict {
-            proof.stabilizes(protocol.goal().is_random && !surely)?;
+            proof.stabilizes(protocol.is_by_chance(demon) && !surely)?;
         }
         goal.units.iter().try_for_each(|&unit| proof.bound(unit).map(drop))?;
         let Finder { table, parts, .. } = finder;
@@ -217,17 +218,16 @@ impl Finder<'_> {
                 return Ok(Some((relapsing, Some(Reason::Legal))));
             }
         }
-        for _ in model.privileged.iter().filter(|_| self.fairness != Fairness::None) {
-            let (machine, privileged) = (self.turn, &model.privileged[self.turn]);
-            self.turn = (machine + 1) % model.privileged.len();
-            let mut served =
-                model.preimage(&model.only(steps, &model.moves(machine)?)?, left)?.and(left)?;
-            if self.fairness != Fairness::Strong {
-                served = served.or(&left.minus(privileged)?)?;
+        for _ in 0..self.debts.len() {
+            let (duty, Debt { paying, enabled, is_strong }) = (self.turn, &self.debts[self.turn]);
+            self.turn = (duty + 1) % self.debts.len();
+            let mut served = model.preimage(&model.only(steps, paying)?, left)?.and(left)?;
+            if !is_strong {
+                served = served.or(&left.minus(enabled)?)?;
             }
             let can_be_served = self.close(&served, left, steps, true)?;
-            if !left.minus(&can_be_served)?.and(privileged)?.is_empty() {
-                return Ok(Some((can_be_served, Some(Reason::Starves(machine)))));
+            if !left.minus(&can_be_served)?.and(enabled)?.is_empty() {
+                return Ok(Some((can_be_served, Some(Reason::Starves(duty)))));
             }
         }
         Ok(None)

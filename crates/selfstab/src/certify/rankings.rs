@@ -8,7 +8,7 @@ use selfstab_bounds::specialist::Certifier;
 use selfstab_engine::{Engine, Problem, chance};
 use selfstab_report::Trace;
 use selfstab_report::json::Json;
-use selfstab_state::{Basis, Fairness, Protocol, Shift, Stabilization};
+use selfstab_state::{Basis, Protocol, Shift, Stabilization};
 use selfstab_verify::diagrams::{Diagrams, Expected};
 use selfstab_verify::ranking::Space;
 use selfstab_verify::states::States;
@@ -78,7 +78,10 @@ impl<'a> Ranker<'a> {
         let (windows, states, diagrams): (Way<'a>, Way<'a>, Way<'a>) =
             (Self::over_windows, Self::over_states, Self::over_diagrams);
         let ways = match check.engine.as_str() {
-            _ if Ranking::LISTED.admit(protocol, check.heading.model.notion).is_err() => {
+            _ if Ranking::LISTED
+                .admit_under(protocol, check.heading.model.demon, check.heading.model.notion)
+                .is_err() =>
+            {
                 vec![diagrams]
             }
             engine if engine == Engine::Window.name() && is_few => vec![windows, states, diagrams],
@@ -171,9 +174,9 @@ impl<'a> Ranker<'a> {
         let ranks = rank(&states.endless())?;
         let waits = states.waits().map(|space| rank(&space)).collect::<Result<Option<_>, _>>()?;
         let Some((ranks, waits)) = ranks.zip(waits) else {
-            return match self.check.heading.model.notion.fairness {
-                Fairness::None => Err(Error::defect("a cycle exists where the verdict has none")),
-                _ => Ok(None),
+            return match self.protocol.has_fairness(demon, self.check.heading.model.notion) {
+                false => Err(Error::defect("a cycle exists where the verdict has none")),
+                true => Ok(None),
             };
         };
         for time in times {

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use selfstab_base::{Error, ErrorKind, Fail, text};
 use selfstab_bounds::specialist;
 use selfstab_lang::{Program, catalogue};
-use selfstab_state::TimeUnit;
+use selfstab_state::{Demon, TimeUnit};
 use serde::{Deserialize, Serialize};
 
 /// No file that the language accepts is longer, in any encoding and with any line endings.
@@ -124,7 +124,17 @@ impl Algorithm {
     /// The units in which its time is measured unless others are named: steps, moves and, if it
     /// tosses no coins, rounds.
     pub fn usual_units(&self) -> &'static [TimeUnit] {
-        if self.program.is_random() { &[TimeUnit::Steps, TimeUnit::Moves] } else { TimeUnit::ALL }
+        self.usual_units_under(Demon::default())
+    }
+
+    /// Whether chance has a part in its runs under `demon`.
+    pub(crate) fn is_by_chance(&self, demon: Demon) -> bool {
+        self.is_random() || demon == Demon::Random
+    }
+
+    /// Its [usual units](Self::usual_units) under `demon`. The random demon has no rounds either.
+    pub(crate) fn usual_units_under(&self, demon: Demon) -> &'static [TimeUnit] {
+        if self.is_by_chance(demon) { &[TimeUnit::Steps, TimeUnit::Moves] } else { TimeUnit::ALL }
     }
 
     /// The default of a parameter as it is written, such as `l - 1`, if it has one.

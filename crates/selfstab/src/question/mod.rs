@@ -57,6 +57,11 @@ impl Question {
         &self.family.algorithm
     }
 
+    /// Whether chance has a part in its runs, so that its times are expected ones.
+    pub fn is_by_chance(&self) -> bool {
+        self.algorithm().is_by_chance(self.model.demon)
+    }
+
     /// What is known of its family from the rules. The error is that of a `require` line which no member meets.
     pub fn specialist(&self) -> Result<Option<Specialist>, Error> {
         self.family.specialist(self.model)

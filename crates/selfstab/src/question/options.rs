@@ -54,6 +54,12 @@ impl Options {
         self
     }
 
+    /// The units in which `algorithm` is timed under these options, unless others are named.
+    #[doc(hidden)]
+    pub fn usual_units(&self, algorithm: &Algorithm) -> &'static [TimeUnit] {
+        algorithm.usual_units_under(self.model.demon)
+    }
+
     /// Which endless runs count.
     pub fn fairness(mut self, fairness: Fairness) -> Self {
         self.model.notion.fairness = fairness;
@@ -174,11 +180,16 @@ pub(crate) struct Odds {
 
 impl Odds {
     /// Refuses what has no meaning for the times of `algorithm` in these `units`.
-    pub fn suit(self, algorithm: &Algorithm, units: &[TimeUnit]) -> Result<(), Error> {
-        let foreign = units.iter().find(|unit| !algorithm.usual_units().contains(unit));
-        match (algorithm.is_random(), self.precision, foreign) {
+    pub fn suit(
+        self,
+        algorithm: &Algorithm,
+        demon: Demon,
+        units: &[TimeUnit],
+    ) -> Result<(), Error> {
+        let foreign = units.iter().find(|unit| !algorithm.usual_units_under(demon).contains(unit));
+        match (algorithm.is_by_chance(demon), self.precision, foreign) {
             (false, ..) if self != Self::default() => Err(Error::unsupported(format!(
-                "`precision`, `exact` and `within` are for rules with `random`, and {} has none",
+                "`precision`, `exact` and `within` are for the random demon or for rules with `random`, and {} has none",
                 algorithm.name()
             ))),
             (true, Some(precision), _) if !(1e-14..1.0).contains(&precision) => {
@@ -187,7 +198,7 @@ impl Odds {
                 )))
             }
             (true, _, Some(unit)) => Err(Error::unsupported(format!(
-                "{unit} are not measured for rules with `random`; ask for steps or moves"
+                "{unit} are not measured for rules with `random` or under the random demon; ask for steps or moves"
             ))),
             _ => Ok(()),
         }

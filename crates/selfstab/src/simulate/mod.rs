@@ -22,7 +22,20 @@ use crate::question::{Algorithm, Family, Options, Params};
 /// The features that one run can heed, or that ask nothing of it.
 const SUPPORTS: Features = {
     use Feature::*;
-    Features::new(&[Always, Start, LeadsTo, Random, Shared, Assume])
+    Features::new(&[
+        Always,
+        Start,
+        LeadsTo,
+        Random,
+        Shared,
+        Assume,
+        Invariant,
+        StepClaim,
+        Ghost,
+        RuleFairness,
+        Gouda,
+        RandomDemon,
+    ])
 };
 
 /// How long a run may look for a legal state, unless it is told how many steps to take.

@@ -86,7 +86,7 @@ impl<'a> Stepper<'a> {
         self.perform(state, movers)
     }
 
-    /// `state` after `fault`. Constants keep their values.
+    /// `state` after `fault`. Constants keep their values, and so do ghosts unless they are given others.
     pub(super) fn corrupt(&mut self, state: &[i64], fault: &Fault) -> Result<State, Error> {
         let protocol = self.replay.protocol;
         let machines = protocol.machines();
@@ -100,7 +100,7 @@ impl<'a> Stepper<'a> {
                     return Err(Error::input(format!("a fault cannot change the constant {name}")));
                 }
                 Some(given) => *value = given,
-                None if variable.constant => {}
+                None if !variable.is_corruptible() => {}
                 None => *value = self.sampler.value(own, &[*value], &mut self.random),
             }
         }

@@ -77,7 +77,7 @@ impl Conjecture {
         };
         let figures = self
             .ask
-            .quantities(algorithm.is_random())
+            .quantities(question.is_by_chance())
             .into_iter()
             .filter(is_asked)
             .map(Quantity::name)

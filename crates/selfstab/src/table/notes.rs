@@ -5,7 +5,7 @@ use itertools::Itertools;
 use selfstab_base::Limit;
 use selfstab_bounds::specialist::{PARAMETER, Published};
 use selfstab_report::page::counted;
-use selfstab_state::{Fairness, Notion};
+use selfstab_state::Fairness;
 
 use super::layout::Layout;
 use super::{Table, series};
@@ -37,10 +37,7 @@ impl Table {
             self.common(|row| Some(row.fairness()).filter(|&fairness| fairness != Fairness::None))
                 .map(series::in_words),
         );
-        parts.extend(
-            self.common(|row| Notion { faults: None, ..row.heading().model.notion }.refinement())
-                .map(str::to_owned),
-        );
+        parts.extend(self.common(|row| row.heading().model.notion.sense()).map(str::to_owned));
         parts.join(", ")
     }
 

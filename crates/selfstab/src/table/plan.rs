@@ -17,7 +17,7 @@ use super::sweep::Sweep;
 use crate::answer::{Answer, Blank};
 use crate::ask::revisions::CURRENT;
 use crate::ask::{Known, Lesson, Revisions};
-use crate::question::{Algorithm, Ask, Family, Model, Odds, Options, Params, Question};
+use crate::question::{Algorithm, Ask, Family, Method, Model, Odds, Options, Params, Question};
 use crate::store::{Entry, ResultsFile};
 
 /// A cell and its row cost about as much memory and time as this many values of a result.
@@ -87,7 +87,7 @@ impl Plan {
         sweep: &Sweep,
         options: &Options,
     ) -> Result<Self, Error> {
-        let (started, ask) = (Instant::now(), sweep.ask(algorithm, params));
+        let (started, ask) = (Instant::now(), sweep.ask(algorithm, params, options));
         sweep.validate(ask.measure())?;
         let conjecture = sweep
             .conjecture
@@ -236,11 +236,13 @@ fn lay_out(
     options: &Options,
 ) -> Result<Arc<[TableCell]>, Error> {
     let (Options { model, mut method, .. }, budget) = (options.clone(), options.budget());
+    let demon = sweep.most_random(model.demon);
     if !ask.units().is_empty() {
         // Only a fraction can agree with a formula.
-        method.odds.exact |= algorithm.is_random() && (sweep.conjecture.is_some() || sweep.guesses);
+        method.odds.exact |=
+            algorithm.is_by_chance(demon) && (sweep.conjecture.is_some() || sweep.guesses);
         model.notion.has_times()?;
-        method.odds.suit(algorithm, ask.units())?;
+        method.odds.suit(algorithm, demon, ask.units())?;
     } else if method.odds != Odds::default() {
         return Err(Error::input(
             "`precision`, `exact` and `within` go with a time as the measure",
@@ -276,6 +278,8 @@ fn lay_out(
                 return Err(Limit::Interrupted.into());
             }
             let model = Model { demon, notion: Notion { fairness, faults, ..model.notion } };
+            let odds = if algorithm.is_by_chance(demon) { method.odds } else { Odds::default() };
+            let method = Method { odds, ..method };
             TableCell::new(Arc::new(Question { family, ask: ask.clone(), model, method }))
         },
     );

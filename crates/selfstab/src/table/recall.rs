@@ -17,8 +17,7 @@ impl Plan {
     /// Takes in what the results file holds for these cells, and `corrections` have not outdated.
     pub(super) fn recall(&mut self, corrections: Corrections) -> Result<(), Error> {
         let budget = self.budget();
-        let Self { cells, states, sweep, ask, algorithm, file: Some(file), warnings, .. } = self
-        else {
+        let Self { cells, states, sweep, ask, file: Some(file), warnings, .. } = self else {
             return Ok(());
         };
         let keys = cells
@@ -32,7 +31,7 @@ impl Plan {
             Some(cells[*index_of.get(key)?].rewritten(row).unwrap_or_else(|| row.to_owned()))
         };
         // A later release may well construct a larger witness, or have more to warn of.
-        let columns = columns_of(ask, algorithm.is_random());
+        let columns = columns_of(ask, cells.iter().any(|cell| cell.question.is_by_chance()));
         let is_firm = |name: &str| {
             *ask != Ask::Witness
                 && columns.iter().any(|column| {

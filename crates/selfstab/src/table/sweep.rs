@@ -9,7 +9,7 @@ use selfstab_bounds::specialist::PARAMETER;
 use selfstab_state::{Demon, Fairness, TimeUnit};
 
 use super::layout::Layout;
-use crate::question::{Algorithm, Ask, Family, Measure, Model, Params, Values};
+use crate::question::{Algorithm, Ask, Family, Measure, Model, Options, Params, Values};
 
 /// The settings of a [`table`](crate::table()). By default it finds the least k in every cell, or
 /// the verdict where there is no k to minimize. It takes the demon of its [`Options`](crate::Options), and keeps nothing.
@@ -147,7 +147,7 @@ impl Sweep {
     }
 
     /// What each cell asks of `algorithm` with these `params`.
-    pub(super) fn ask(&self, algorithm: &Algorithm, params: &Params) -> Ask {
+    pub(super) fn ask(&self, algorithm: &Algorithm, params: &Params, options: &Options) -> Ask {
         let least = self.least.as_deref().unwrap_or(PARAMETER);
         let has_values_to_search = || {
             let lacks_value = algorithm.parameters().any(|name| name == least)
@@ -166,9 +166,18 @@ impl Sweep {
         });
         Ask::of_cells(
             measure,
-            if self.units.is_empty() { algorithm.usual_units() } else { &self.units },
+            if self.units.is_empty() {
+                algorithm.usual_units_under(self.most_random(options.model.demon))
+            } else {
+                &self.units
+            },
             least,
         )
+    }
+
+    /// The random demon if some cell has it, and otherwise any. With no demons, all cells have the `usual` one.
+    pub(super) fn most_random(&self, usual: Demon) -> Demon {
+        self.demons.iter().copied().max_by_key(|&demon| demon == Demon::Random).unwrap_or(usual)
     }
 
     /// The items of this shard.

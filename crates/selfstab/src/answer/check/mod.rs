@@ -14,6 +14,7 @@ use selfstab_report::{Format, Trace, entitle};
 use selfstab_state::{Basis, Property, Signs, Violation};
 use serde::{Deserialize, Serialize};
 
+use super::broken::BrokenRecord;
 use super::explanation::{Unanswered, explain};
 use super::fine_print::FinePrint;
 use super::heading::{Heading, result_methods};
@@ -71,6 +72,8 @@ pub(crate) struct CheckRecord {
     pub violation: Option<Json<Violation>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub unanswered: Option<Unanswered>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub broken: Option<BrokenRecord>,
     pub trace: Option<Json<Trace>>,
 }
 
@@ -161,6 +164,11 @@ macro_rules! verdict_methods {
             /// How it fails, if it does.
             pub fn violation(&self) -> Option<$crate::Violation> {
                 self.$($check).+.violation.map(|violation| violation.0)
+            }
+
+            /// The claim that is broken, if the violation is of safety or of an invariant.
+            pub fn broken(&self) -> Option<$crate::Broken> {
+                self.$($check).+.broken.clone().map($crate::Broken)
             }
 
             /// The run that shows the violation, if it fails.
@@ -275,6 +283,7 @@ impl CheckRecord {
             warnings: Vec::new(),
             violation: None,
             unanswered: None,
+            broken: None,
             trace: None,
         }
     }
@@ -338,8 +347,9 @@ impl CheckRecord {
                     explain(
                         violation,
                         trace,
-                        self.heading.model.notion.stabilization,
-                        self.unanswered.as_ref()
+                        self.heading.model,
+                        self.unanswered.as_ref(),
+                        self.broken.as_ref()
                     )
                 );
                 page.paragraph().line(heading).trace(trace)

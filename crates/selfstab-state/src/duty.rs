@@ -1,0 +1,82 @@
+//! What fairness owes: moves by some actions of some machine.
+//!
+//! `--fairness` and a file's `fair` lines both come down to one list of duties, and every search for a
+//! fair cycle, and every check of one, reads that list.
+
+use crate::{Action, Demon, EvalError, Expr, Fairness, FoldOp, Notion, Protocol};
+
+/// Some actions of one machine, which an endless run has to take again and again.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Duty {
+    /// Whose they are.
+    pub machine: usize,
+    /// Their positions among its actions, rising. Any of them pays the duty.
+    pub actions: Vec<usize>,
+    /// Whether it is owed if one is enabled again and again. Otherwise that has to be so in every
+    /// state from some point on.
+    pub is_strong: bool,
+}
+
+impl Duty {
+    /// Whether every move of its machine pays it.
+    pub fn is_of_machine(&self, protocol: &Protocol) -> bool {
+        self.actions.len() == protocol.machines()[self.machine].actions.len()
+    }
+
+    /// The condition that one of its actions is enabled.
+    pub fn condition(&self, protocol: &Protocol) -> Expr {
+        Expr::fold(FoldOp::Any, self.each(protocol).map(|action| action.guard.clone()))
+    }
+
+    /// Whether that is so in `state`.
+    pub fn is_enabled(&self, protocol: &Protocol, state: &[i64]) -> Result<bool, EvalError> {
+        self.each(protocol).try_fold(false, |found, action| {
+            Ok(found || protocol.is_enabled(self.machine, action, state)?)
+        })
+    }
+
+    /// What fairness would say of a cycle that neglects it.
+    pub(crate) fn complaint(&self, protocol: &Protocol) -> String {
+        let label = self.each(protocol).find_map(|action| action.label.as_ref());
+        let label = label.filter(|_| !self.is_of_machine(protocol));
+        format!(
+            "machine {} never moves{} on the cycle, which {} fairness forbids",
+            self.machine,
+            label.map_or(String::new(), |label| format!(" by `{label}`")),
+            if self.is_strong { Fairness::Strong } else { Fairness::Weak }
+        )
+    }
+
+    fn each<'a>(&'a self, protocol: &'a Protocol) -> impl Iterator<Item = &'a Action> {
+        self.actions.iter().map(|&action| &protocol.machines()[self.machine].actions[action])
+    }
+}
+
+impl Protocol {
+    /// All that an endless run owes. Under a fairness, the first are one for each machine in turn, and
+    /// those of the file follow. A run that [takes every step](Notion::takes_every_step) is strongly
+    /// fair, so it has those duties too.
+    pub fn duties(&self, demon: Demon, notion: Notion) -> Vec<Duty> {
+        let is_strong = notion.fairness == Fairness::Strong || notion.takes_every_step(demon);
+        let machines = self.machines().iter().enumerate();
+        let owed = machines.filter(|_| is_strong || notion.fairness == Fairness::Weak);
+        let of_machines = owed.map(|(machine, own)| Duty {
+            machine,
+            actions: (0..own.actions.len()).collect(),
+            is_strong,
+        });
+        of_machines.chain(self.goal().duties.iter().cloned()).collect()
+    }
+
+    /// Whether some endless runs may not count.
+    pub fn has_fairness(&self, demon: Demon, notion: Notion) -> bool {
+        notion.fairness != Fairness::None
+            || demon == Demon::Random
+            || !self.goal().duties.is_empty()
+    }
+
+    /// Whether chance has a part in its runs under `demon`, so that a verdict holds with probability 1.
+    pub fn is_by_chance(&self, demon: Demon) -> bool {
+        self.goal().is_random || demon == Demon::Random
+    }
+}
