@@ -12,6 +12,7 @@ mod list;
 mod numbering;
 mod reading;
 mod selection;
+mod shape;
 mod source;
 pub mod symmetry;
 #[cfg(test)]
@@ -21,5 +22,6 @@ pub use class::{Class, Labelling};
 pub use graph::{Graph, MAX_EDGES, MAX_NODES};
 pub use numbering::{Cover, Numbering};
 pub use reading::Reading;
-pub use selection::Selection;
+pub use selection::{Part, Selection};
+pub use shape::{Metric, Shape};
 pub use source::Source;

@@ -1,13 +1,15 @@
 //! The graphs that one question is about: those that were given, or each of their roots or numberings.
 
+use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
 use selfstab_base::{Budget, Error, Fail};
+use serde::{Deserialize, Serialize};
 
 use crate::class::Small;
 use crate::list::List;
 use crate::numbering::{MAX_NUMBERINGS, Numberings};
-use crate::{Class, Cover, Graph, Labelling, symmetry};
+use crate::{Class, Cover, Graph, Labelling, Metric, Shape, symmetry};
 
 /// The graphs that one question is about. Cloning it is cheap.
 #[derive(Clone, Debug)]
@@ -16,6 +18,18 @@ pub struct Selection {
     cover: Option<Cover>,
     /// Unless the graphs are taken as they come.
     variants: Option<Arc<Variants>>,
+    /// Unless it has them all.
+    part: Option<Arc<Part>>,
+}
+
+/// The graphs of one shape, among those of a selection.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Part {
+    shape: Shape,
+    first: Arc<Graph>,
+    /// Their positions in the whole selection. They are listed when first needed.
+    #[serde(skip)]
+    members: OnceLock<Vec<u32>>,
 }
 
 #[derive(Clone, Debug)]
@@ -94,7 +108,41 @@ impl Selection {
             Some(Cover::EveryNumbering) => Some(given.numberings(false)?),
             Some(Cover::EveryNumberingWithRoot) => Some(given.numberings(true)?),
         };
-        Ok(Self { given, cover, variants: variants.map(Arc::new) })
+        Ok(Self { given, cover, variants: variants.map(Arc::new), part: None })
+    }
+
+    /// A selection for each combination of values that `metrics` take on its graphs, rising.
+    pub fn split(&self, metrics: &[Metric], budget: &Budget) -> Result<Vec<Self>, Error> {
+        let mut parts = BTreeMap::<Vec<i64>, Vec<u32>>::new();
+        let count = self.list_whole(budget)?;
+        for index in 0..count {
+            budget.progress("sorting graphs", index as u64, Some(count as u64))?;
+            let graph = self.in_whole(index);
+            let values = metrics.iter().map(|metric| metric.of(&graph)).collect();
+            parts.entry(values).or_default().push(index as u32);
+        }
+        let part = |members: Vec<u32>| {
+            let first = self.in_whole(members[0] as usize);
+            let shape = Shape::of(&first, metrics);
+            self.clone().within(Some(Part { shape, first, members: members.into() }))
+        };
+        Ok(parts.into_values().map(part).collect())
+    }
+
+    /// The same graphs, or only a `part` into which they have been [split](Self::split).
+    #[must_use]
+    pub fn within(self, part: Option<Part>) -> Self {
+        Self { part: part.map(Arc::new), ..self }
+    }
+
+    /// The part that it is of a whole, if it is one.
+    pub fn part(&self) -> Option<&Part> {
+        self.part.as_deref()
+    }
+
+    /// What its graphs have in common because they are a part. For a whole that is nothing.
+    pub fn shape(&self) -> Shape {
+        self.part().map(|part| part.shape.clone()).unwrap_or_default()
     }
 
     /// The one graph, unless this is a class, a list of several, or every root or numbering.
@@ -110,7 +158,17 @@ impl Selection {
 
     /// The graphs as they come. Those of a class must have been [listed](Self::list).
     pub fn given(&self) -> impl Iterator<Item = Arc<Graph>> {
-        self.given.iter()
+        let shape = self.shape();
+        self.given.iter().filter(move |graph| shape.fits(graph))
+    }
+
+    /// The graphs of the whole, as they come, that are outside this part.
+    pub fn others(&self) -> impl Iterator<Item = Arc<Graph>> {
+        let outside = |part: &Arc<Part>| {
+            let shape = part.shape.clone();
+            self.given.iter().filter(move |graph| !shape.fits(graph))
+        };
+        self.part.iter().flat_map(outside)
     }
 
     /// What is covered of each given graph. It is none for a whole class, and for unlabelled rules.
@@ -142,27 +200,50 @@ impl Selection {
 
     /// A graph that is among them, but perhaps for its numbering. It takes no listing.
     pub fn sample(&self) -> Arc<Graph> {
-        match &self.given {
-            Given::Class(_, nodes, ..) => Graph::line(*nodes, false).into(),
-            given => given.get(0),
+        match (self.part(), &self.given) {
+            (Some(part), _) => part.first.clone(),
+            (_, Given::Class(_, nodes, ..)) => Graph::line(*nodes, false).into(),
+            (_, given) => given.get(0),
         }
     }
 
     /// How many graphs there are. For a class, and for every root, this lists them.
     pub fn list(&self, budget: &Budget) -> Result<usize, Error> {
+        let whole = self.list_whole(budget)?;
+        if let Some(part) = self.part().filter(|part| part.members.get().is_none()) {
+            let parts = self.split(&part.shape.metrics(), budget)?;
+            let same = parts.iter().filter_map(Self::part).find(|other| other.shape == part.shape);
+            _ = part
+                .members
+                .set(same.and_then(|same| same.members.get().cloned()).unwrap_or_default());
+        }
+        Ok(self.count().unwrap_or(whole))
+    }
+
+    /// How many graphs there are, if they have been [listed](Self::list).
+    pub fn count(&self) -> Option<usize> {
+        self.part().map_or(self.count_whole(), |part| part.members.get().map(Vec::len))
+    }
+
+    /// One of the graphs that have been [listed](Self::list).
+    pub fn get(&self, index: usize) -> Arc<Graph> {
+        let position = |part: &Part| part.members.get().map_or(&[][..], Vec::as_slice)[index];
+        self.in_whole(self.part().map_or(index, |part| position(part) as usize))
+    }
+
+    fn list_whole(&self, budget: &Budget) -> Result<usize, Error> {
         match (self.variants.as_deref(), &self.given) {
-            _ if self.count().is_some() => {}
+            _ if self.count_whole().is_some() => {}
             (Some(Variants::Roots(roots)), given) => _ = roots.set(given.roots(budget)?),
             (_, Given::Class(class, nodes, labelling, listed)) => {
                 _ = listed.set(class.members(*nodes, *labelling, budget)?)
             }
             _ => {}
         }
-        Ok(self.count().unwrap_or(0))
+        Ok(self.count_whole().unwrap_or(0))
     }
 
-    /// How many graphs there are, if they have been [listed](Self::list).
-    pub fn count(&self) -> Option<usize> {
+    fn count_whole(&self) -> Option<usize> {
         match self.variants.as_deref() {
             None => self.given.count(),
             Some(Variants::Roots(roots)) => roots.get().map(Vec::len),
@@ -170,8 +251,7 @@ impl Selection {
         }
     }
 
-    /// One of the graphs that have been [listed](Self::list).
-    pub fn get(&self, index: usize) -> Arc<Graph> {
+    fn in_whole(&self, index: usize) -> Arc<Graph> {
         match self.variants.as_deref() {
             None => self.given.get(index),
             Some(Variants::Roots(roots)) => {

@@ -10,6 +10,7 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 use selfstab_base::did_you_mean;
+use selfstab_graph::Metric;
 
 use crate::check::{self, Needs};
 use crate::enclosure::{Enclosure, enclose, whole};
@@ -65,7 +66,8 @@ impl<T> Open<T> {
         let definitions = self.program.as_ref().map_or(&none, |file| &file.parts().1.definitions);
         let values = self.needs.parameters.iter().map(value).collect();
         let mut grounder = Grounder::new(&self.source, definitions, values);
-        grounder.shape = ["diameter", "max_degree"].map(|name| params.get(name).copied());
+        let given = |&metric: &Metric| Some((metric, *params.get(metric.name())?));
+        grounder.shape = Metric::ALL.iter().filter_map(given).collect();
         run(&mut grounder, &self.body).map_err(|mistake| match self.needs.has_definitions {
             // Its place may be in the file, which is another text.
             true => self.source.locate(Mistake::new(Span::default(), mistake.message())),

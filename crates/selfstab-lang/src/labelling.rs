@@ -192,8 +192,7 @@ impl Sorts<'_> {
             }
             Scalar::Int(_)
             | Scalar::Parameter(_)
-            | Scalar::Diameter
-            | Scalar::MaxDegree
+            | Scalar::Metric(_)
             | Scalar::Terminal
             | Scalar::Distinct(_) => self.fresh(NUMBER),
         }

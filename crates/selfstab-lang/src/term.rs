@@ -30,8 +30,8 @@ pub(crate) enum Scalar {
     /// The value after a step of this variable or link variable.
     Next(Term),
     Distance([Term; 2]),
-    Diameter,
-    MaxDegree,
+    /// A number of the graph, such as its diameter.
+    Metric(selfstab_graph::Metric),
     /// Whether no machine can move.
     Terminal,
     /// Whether no two variables of this declaration are equal.

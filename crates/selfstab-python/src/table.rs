@@ -16,6 +16,7 @@ struct Settings {
     measures: Vec<String>,
     fairnesses: Vec<String>,
     faults: Option<String>,
+    by: Vec<String>,
     guess: bool,
     pivot: Option<String>,
     columns: Vec<String>,
@@ -35,6 +36,7 @@ impl Settings {
         let sweep = Sweep::new()
             .measures_named(&self.measures)?
             .fairnesses(parse_all::<Fairness>(&self.fairnesses)?)
+            .by(self.by)
             .guess(self.guess)
             .columns(self.columns)
             .demons(parse_all::<Demon>(&self.demons)?)

@@ -4,6 +4,7 @@
 use std::io::Read;
 
 use selfstab_base::Budget;
+use selfstab_graph::Shape;
 use selfstab_lang::Params;
 use selfstab_state::{Declaration, Feature, Features, Move, NONE, Protocol, Trace};
 use serde::de::{DeserializeOwned, IgnoredAny};
@@ -31,6 +32,9 @@ pub(crate) struct Subject {
     pub faults: Option<usize>,
     pub graph: Option<StoredGraph>,
     pub over: Option<Over>,
+    /// In a row of `table --by`: the shape of the graphs that it is about.
+    #[serde(default)]
+    pub by: Shape,
 }
 
 #[derive(Deserialize)]
@@ -220,7 +224,7 @@ pub(crate) fn read(text: &str) -> Result<(Subject, Body), VerifyError> {
             "the certificate has format {format}, and this release reads format {FORMAT}"
         )));
     }
-    let body = match (verdict, cases) {
+    let mut body = match (verdict, cases) {
         (Some(_), None) if every_n.is_some() => Body::EveryN(parse(text)?),
         (Some(_), None) => Body::Case(parse(text)?),
         (None, Some(_)) => Body::Least(parse(text)?),
@@ -230,7 +234,19 @@ pub(crate) fn read(text: &str) -> Result<(Subject, Body), VerifyError> {
             ));
         }
     };
-    Ok((parse(text)?, body))
+    let subject: Subject = parse(text)?;
+    let params = match &mut body {
+        Body::Case(case) => &mut case.params,
+        Body::Least(least) => &mut least.params,
+        Body::EveryN(claim) => &mut claim.params,
+    };
+    // A row repeats its shape among its parameters, and the rules have none of those names.
+    for (name, value) in subject.by.values() {
+        ensure(params.remove(&name) == Some(value), || {
+            format!("`params` and `by` disagree about {name}")
+        })?;
+    }
+    Ok((subject, body))
 }
 
 fn parse<T: DeserializeOwned>(text: &str) -> Result<T, VerifyError> {

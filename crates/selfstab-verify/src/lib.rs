@@ -66,8 +66,9 @@ pub fn verify(text: &str, budget: &Budget) -> Result<Claim, VerifyError> {
     let rules = Rules::new(name, &subject.protocol, demon)?;
     let mut graph = subject.graph.iter().filter(|_| subject.over.is_none());
     let mut rules = graph.try_fold(rules, |rules, it| rules.on(&it.graph6, &it.params))?;
-    let over = subject.over.as_ref().map(|over| over.in_words(&rules.program)).transpose()?;
-    rules.over = subject.over;
+    rules.graph.iter().try_for_each(|graph| over::ensure_shape(graph, &subject.by))?;
+    rules.over = subject.over.map(|over| Over { shape: subject.by, ..over });
+    let over = rules.over.as_ref().map(|over| over.in_words(&rules.program)).transpose()?;
     budget.poll()?;
     let (params, findings) = match body {
         Body::Case(case) => {

@@ -4,14 +4,14 @@ mod numberings;
 
 use itertools::Itertools;
 use selfstab_base::Budget;
-use selfstab_graph::{Cover, Graph, Labelling};
+use selfstab_graph::{Cover, Graph, Labelling, Metric, Shape};
 use selfstab_lang::{Params, Values};
 use selfstab_state::Notion;
 
 use crate::case::{self, Confirmed};
 use crate::document::Case;
 use crate::error::ensure;
-use crate::over::{Over, read};
+use crate::over::{Over, ensure_shape, read};
 use crate::{Rules, VerifyError, census};
 
 /// Confirms `case`, on the one graph or the many that `rules` are about.
@@ -63,6 +63,7 @@ impl Over {
             names.push(stored.graph6.clone());
         }
         let mut all = all.ok_or_else(|| VerifyError::refused("there is no graph"))?;
+        graphs.iter().try_for_each(|graph| ensure_shape(graph, &self.shape))?;
         let nodes = rules
             .program
             .node_count()
@@ -84,11 +85,19 @@ impl Over {
                 // Other rules may agree on these graphs, and tell fewer labellings apart.
                 rules.ensure_verbatim()?;
                 let labelling = rules.program.labelling();
+                let cases = graphs.len();
+                for graph6 in &self.others {
+                    let other = read(graph6)?;
+                    ensure(!self.shape.fits(&other), || format!("the graph {graph6} has no case"))?;
+                    graphs.push(other);
+                }
                 let labelled = census::count(&graphs, class, nodes, labelling, budget)?;
-                all.verdict += &format!(
-                    " ({} {labelling} graphs, which stand for all {labelled})",
-                    graphs.len()
-                );
+                all.verdict += &match self.shape.is_empty() {
+                    true => {
+                        format!(" ({cases} {labelling} graphs, which stand for all {labelled})")
+                    }
+                    false => format!(" ({cases} of the {} {labelling} graphs)", graphs.len()),
+                };
             }
             (Some(class), _, false) => census::ensure_member(&graphs[0], class, nodes)?,
             (None, Some(cover), true) => {
@@ -135,12 +144,7 @@ impl Over {
         graph: &Graph,
         rules: &Rules,
     ) -> Result<(), VerifyError> {
-        let shape = [("diameter", graph.diameter()), ("max_degree", graph.max_degree())];
-        let known = shape
-            .into_iter()
-            .map(|(name, value)| (name.to_owned(), value as i64))
-            .chain(own.clone())
-            .collect();
+        let known = Shape::of(graph, Metric::ALL).values().chain(own.clone()).collect();
         for name in own.keys().chain(fixed.keys()).chain(self.varying.keys()) {
             let by_formula = self
                 .varying

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use itertools::Itertools;
 use selfstab_base::Named;
-use selfstab_graph::{Class, Cover, Graph};
+use selfstab_graph::{Class, Cover, Graph, Shape};
 use selfstab_lang::{Program, Values};
 use serde::{Deserialize, Serialize};
 
@@ -25,6 +25,12 @@ pub struct Over {
     /// What is covered of each graph in the list, unless it is taken as it comes.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub numbering: Option<Cover>,
+    /// The values that all these graphs have. It is stored beside the parameters, as `by`.
+    #[serde(skip)]
+    pub shape: Shape,
+    /// The members of the class that have another shape, in graph6. They show that no graph is missing.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub others: Vec<String>,
     /// The parameters that vary with the graph, each with its formula.
     pub varying: BTreeMap<String, String>,
 }
@@ -42,6 +48,10 @@ impl Over {
                 };
                 graphs + &cover_in_words(self.renumbering(), program)
             }
+        };
+        let graphs = match self.shape.is_empty() {
+            true => graphs,
+            false => format!("{graphs} of {}", self.shape),
         };
         let mut formulas = Vec::new();
         let mut unsettled = BTreeMap::new();
@@ -75,6 +85,11 @@ impl Over {
             .transpose()
             .map_err(|it| VerifyError::unreadable(it.to_string()))
     }
+}
+
+/// Refuses a `graph` that does not have this `shape`.
+pub(crate) fn ensure_shape(graph: &Graph, shape: &Shape) -> Result<(), VerifyError> {
+    ensure(shape.fits(graph), || format!("the graph {} does not have {shape}", graph.to_graph6()))
 }
 
 pub(crate) fn read(graph6: &str) -> Result<Graph, VerifyError> {

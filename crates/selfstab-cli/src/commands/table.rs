@@ -19,6 +19,7 @@ Examples:
   selfstab table alg2 -n 3..9 -l 1..3 --conjecture '(n-2)*l + 1'
   selfstab table alg3 -n 3..10 -l 2..5 --pivot l --format latex
   selfstab table matching -n 3..9 --measure moves --guess
+  selfstab table hsu-huang --graph connected -n 5 --measure moves --by edges
   selfstab table dijkstra-3 -n 8 --faults 0..3 --measure steps,movers
   selfstab table mine.stab -n 4..9 -k '2*n+1' --set c=0..3 --least c
   selfstab table alg3 -n 3..16 -l 2..8 --shard 2/8 --results part2.jsonl
@@ -60,6 +61,10 @@ pub struct Args {
     /// Minimize this parameter instead of k
     #[arg(long, value_name = "NAME")]
     least: Option<String>,
+
+    /// Give many graphs a row for each value of edges, diameter or max_degree; several may be given
+    #[arg(long, value_name = "NAMES", value_delimiter = ',')]
+    by: Vec<String>,
 
     /// Compare each cell with a formula, or test a condition such as 'moves <= n*n'
     #[arg(long, value_name = "EXPR", allow_hyphen_values = true)]
@@ -121,7 +126,7 @@ impl Args {
         let sweep =
             Sweep::new().measures_named(&self.measure)?.guess(self.guess).force(self.force.force);
         let sweep = sweep.demons(self.demon.clone()).fairnesses(self.fairness.clone());
-        let sweep = self.pivot.iter().fold(sweep, Sweep::pivot).columns(&self.columns);
+        let sweep = self.pivot.iter().fold(sweep, Sweep::pivot).columns(&self.columns).by(&self.by);
         let sweep = self.faults.clone().into_iter().fold(sweep, Sweep::faults);
         let sweep = self.least.iter().fold(sweep, Sweep::least);
         let sweep = self.conjecture.iter().fold(sweep, Sweep::conjecture);

@@ -1,5 +1,6 @@
 //! Expressions: each is given its type, and becomes either a term or a set.
 
+use selfstab_graph::Metric;
 use selfstab_state::{BinaryOp, FoldOp, NONE, UnaryOp};
 
 use super::scope::{Checker, Meaning, Reads};
@@ -115,13 +116,10 @@ impl<'a> Checker<'a> {
             (None, "terminal") => {
                 self.read(Reads::Privileges, name).and(value(Scalar::Terminal, Type::BOOLEAN))
             }
-            (None, "diameter") => {
-                self.usage.shape.insert("diameter");
-                self.read(Reads::Shape, name).and(value(Scalar::Diameter, Type::INTEGER))
-            }
-            (None, "max_degree") => {
-                self.usage.shape.insert("max_degree");
-                self.read(Reads::Shape, name).and(value(Scalar::MaxDegree, Type::INTEGER))
+            (None, _) => {
+                let metric = Metric::from_name(name.text).ok_or_else(|| self.misused(name))?;
+                self.usage.shape.insert(metric.name());
+                self.read(Reads::Shape, name).and(value(Scalar::Metric(metric), Type::INTEGER))
             }
             _ => Err(self.misused(name)),
         }

@@ -17,11 +17,12 @@ use crate::term::{Set, Term};
 pub(crate) struct Needs {
     /// By the index that terms use: the name of each parameter that it needs, with its first place.
     pub parameters: Vec<Option<(String, Span)>>,
-    /// Which of `diameter` and `max_degree` its definitions need.
+    /// Which metrics of the graph its definitions need.
     pub shape: Vec<&'static str>,
     /// Whether it names a `let` of the file.
     pub has_definitions: bool,
-    /// Whether it names one that hides a built-in name.
+    /// Whether it names one that hides a built-in name. The keys of stored results rest on this, so
+    /// `edges` and `moved`, which older releases did not know, do not count.
     pub hides_built_in: bool,
 }
 
@@ -68,7 +69,9 @@ impl<'a> Checker<'a> {
             parameters: free_names.into_iter().flatten().enumerate().map(needed).collect(),
             shape: usage.shape.into_iter().collect(),
             has_definitions: !definitions_named.is_empty(),
-            hides_built_in: definitions_named.iter().any(|name| BUILT_IN.contains(name)),
+            hides_built_in: definitions_named
+                .iter()
+                .any(|name| BUILT_IN.contains(name) && !["edges", "moved"].contains(name)),
         }
     }
 }

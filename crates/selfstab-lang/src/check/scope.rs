@@ -14,7 +14,7 @@ use crate::parse::syntax::Name;
 use crate::span::Span;
 use crate::term::Definitions;
 
-pub(super) const BUILT_IN: [&str; 21] = [
+pub(super) const BUILT_IN: [&str; 22] = [
     "true",
     "false",
     "bool",
@@ -32,6 +32,7 @@ pub(super) const BUILT_IN: [&str; 21] = [
     "none",
     "degree",
     "dist",
+    "edges",
     "diameter",
     "max_degree",
     "distinct",
@@ -43,7 +44,7 @@ pub(super) const BUILT_IN: [&str; 21] = [
 pub(super) enum Reads {
     #[default]
     Parameters,
-    /// The diameter and the greatest degree.
+    /// The metrics of the graph, such as its diameter.
     Shape,
     Neighbours,
     Constants,
@@ -92,7 +93,7 @@ pub(super) struct Usage {
     pub height: usize,
     /// The parameters that it needs, through definitions too.
     pub parameters: BTreeSet<usize>,
-    /// Which of `diameter` and `max_degree` it needs, likewise.
+    /// Which metrics of the graph it needs, likewise.
     pub shape: BTreeSet<&'static str>,
 }
 
@@ -214,7 +215,7 @@ impl<'a> Checker<'a> {
                 "a ghost is for claims alone: no guard, weight or real variable may depend on it"
             }
             Reads::Parameters | Reads::Neighbours => "it is worked out from the parameters alone",
-            Reads::Shape => "it may use the parameters, `diameter` and `max_degree`",
+            Reads::Shape => "it may use the parameters, `edges`, `diameter` and `max_degree`",
             Reads::Constants => "it may read parameters and `const` values, which no move changes",
             Reads::Variables | Reads::Ghosts | Reads::Privileges | Reads::Step => {
                 "only `legal`, `safe`, `invariant`, `start` and `live` may ask who can move; share a guard through a `let`"
@@ -249,7 +250,8 @@ impl<'a> Checker<'a> {
                 ("a definition", format!("use it as `{text}`, or as `{text}(arguments)`"))
             }
             (Some(_), _)
-            | (None, "true" | "false" | "bool" | "none" | "terminal" | "diameter" | "max_degree") => {
+            | (None, "true" | "false" | "bool" | "none" | "terminal")
+            | (None, "edges" | "diameter" | "max_degree") => {
                 ("neither a variable nor a function", format!("write just `{text}`"))
             }
             (None, "min" | "max") => {

@@ -17,7 +17,7 @@ mod value;
 use std::sync::Arc;
 
 use selfstab_base::{Budget, FastMap};
-use selfstab_graph::Graph;
+use selfstab_graph::{Graph, Metric};
 use selfstab_state::{BinaryOp, Declaration, Expr, FoldOp, Machine, UnaryOp, Variable};
 use value::{Fold, Stop, Value};
 
@@ -35,8 +35,8 @@ pub(crate) struct Grounder<'a> {
     definitions: &'a Definitions,
     /// The values of the parameters known so far.
     pub parameters: Vec<Option<i64>>,
-    /// For a formula, which has no network: the diameter and the greatest degree that are given.
-    pub shape: [Option<i64>; 2],
+    /// The metrics that have been worked out. A formula has no network, so it is given them.
+    pub shape: FastMap<Metric, i64>,
     /// The bound names. An argument that faults does so only where it is used.
     locals: Vec<Grounded>,
     /// Where the locals of the innermost definition start.
@@ -73,7 +73,7 @@ impl<'a> Grounder<'a> {
             source,
             definitions,
             parameters,
-            shape: [None; 2],
+            shape: FastMap::default(),
             locals: Vec::new(),
             frame: 0,
             topology: Topology::Ring,
@@ -120,8 +120,7 @@ impl<'a> Grounder<'a> {
         self.spend(1, span)?;
         let value = match &*term.form {
             Scalar::Int(value) | Scalar::Atom(value) => Ok(Value::int(*value)),
-            Scalar::Diameter => self.measure(self.shape[0], Graph::diameter),
-            Scalar::MaxDegree => self.measure(self.shape[1], Graph::max_degree),
+            Scalar::Metric(metric) => self.measure(*metric),
             Scalar::Link(declaration, ends) => self.link(*declaration, ends, span),
             Scalar::Distance(ends) => self.distance(ends, span),
             Scalar::Next(variable) => self.next(variable),
@@ -189,11 +188,12 @@ impl<'a> Grounder<'a> {
         Ok(value.clone())
     }
 
-    fn measure(&mut self, given: Option<i64>, of: fn(&Graph) -> usize) -> Grounded {
-        Ok(Value::int(match given {
-            Some(value) => value,
-            None => of(&*self.graph().map_err(Stop::Refused)?) as i64,
-        }))
+    fn measure(&mut self, metric: Metric) -> Grounded {
+        if !self.shape.contains_key(&metric) {
+            let value = metric.of(&*self.graph().map_err(Stop::Refused)?);
+            self.shape.insert(metric, value);
+        }
+        Ok(Value::int(self.shape[&metric]))
     }
 
     fn parameter(&self, index: usize, span: Span) -> Grounded {

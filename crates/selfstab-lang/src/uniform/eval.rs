@@ -4,6 +4,7 @@
 //! that cannot be told, or the text has a fault, evaluation stops.
 
 use selfstab_base::Budget;
+use selfstab_graph::Metric;
 use selfstab_state::{BinaryOp, FoldOp, UnaryOp};
 
 use super::form::{Form, Sizes};
@@ -113,8 +114,13 @@ impl Evaluator<'_> {
             Scalar::Terminal => self.over_machines(FoldOp::All, &mut |this, it| {
                 Ok(vec![this.moves(it)?.is_empty().into()])
             })?,
-            Scalar::MaxDegree => Form::of(2),
-            Scalar::Distance(_) | Scalar::Diameter | Scalar::Distinct(_) => Err(Stop::DEPENDS)?,
+            Scalar::Metric(Metric::MaxDegree) => Form::of(2),
+            Scalar::Metric(Metric::Edges) => {
+                Form::N.shifted(-i64::from(self.algorithm.topology == Topology::Chain))?
+            }
+            Scalar::Distance(_) | Scalar::Metric(Metric::Diameter) | Scalar::Distinct(_) => {
+                Err(Stop::DEPENDS)?
+            }
             Scalar::Power([base, exponent]) => {
                 let (base, exponent) = (self.term(base)?.value(), self.term(exponent)?.value());
                 let (base, exponent) = base.zip(exponent).ok_or(Stop::DEPENDS)?;

@@ -99,6 +99,8 @@ class Answer(Document):
     numbering: str | None
     graph: dict[str, Any] | None
     graphs: dict[str, Any] | None
+    by: dict[str, int] | None
+    each_graph: dict[str, Any] | None
 
 
 class Check(Answer):

@@ -39,6 +39,7 @@ def table(
     faults: Values | None = None,
     measure: str | Iterable[str] | None = None,
     least: str | None = None,
+    by: str | Iterable[str] | None = None,
     conjecture: str | None = None,
     guess: bool = False,
     pivot: str | None = None,
@@ -58,6 +59,7 @@ def table(
     measure       "min-k", "verdict", "witness", "time", or some of the measures of `time`;
                   by default "min-k", or "verdict" if there is no k to minimize
     least         the parameter to minimize instead of k
+    by            "edges", "diameter" or "max_degree", to give many graphs a row for each value
     conjecture    a formula or a condition to compare each cell with, such as "(n-2)*l + 1"
     guess         True to look for a formula in n, which the table's `guesses` then have
     pivot         a parameter, "demon" or "fairness", with a column for each of its values
@@ -82,6 +84,7 @@ def table(
         "demons": names("demon", demon),
         "fairnesses": names("fairness", fairness),
         "faults": None if faults is None else values_text("faults", faults),
+        "by": [] if by is None else names("by", by),
         "guess": guess,
         "pivot": pivot,
         "columns": [] if columns is None else names("columns", columns),

@@ -70,7 +70,7 @@ impl Answer {
 
     /// What kept it from being finished, if anything did.
     pub fn limit(&self) -> Option<Limit> {
-        self.read().limit()
+        self.read().limit().or_else(|| Some(self.heading().breakdown()?.limit?.0))
     }
 
     /// Whether the instance stabilizes, or for a least value whether any does, unless that is undecided.

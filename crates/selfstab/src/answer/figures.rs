@@ -10,7 +10,7 @@ use serde::de::IgnoredAny;
 use serde::ser::SerializeMap;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::network::GraphRecord;
+use super::graph::GraphRecord;
 use super::value::Value;
 use crate::question::Quantity;
 

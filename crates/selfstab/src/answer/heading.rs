@@ -2,12 +2,14 @@
 
 use std::sync::{Arc, OnceLock};
 
-use selfstab_base::{Error, Fail};
+use selfstab_base::{Budget, Error, Fail};
 use selfstab_bounds::specialist::Kept;
+use selfstab_graph::Shape;
 use selfstab_report::page::Cell;
 use selfstab_state::{Fairness, Stabilization};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+use super::breakdown::Breakdown;
 use super::network::Network;
 use crate::question::{Algorithm, Ask, Family, Member, Model, Options, Params, Question};
 
@@ -19,7 +21,7 @@ pub(crate) struct Heading {
     /// The algorithm's text, in results that have a trace to replay on it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub protocol: Option<String>,
-    /// The fixed parameters, in the order of their declaration.
+    /// The fixed parameters, in the order of their declaration, and then its [shape](Self::shape).
     #[serde(serialize_with = "write_params", deserialize_with = "read_params")]
     pub params: Vec<(String, i64)>,
     #[serde(flatten)]
@@ -81,10 +83,11 @@ impl Heading {
         model: Model,
     ) -> Self {
         let value = |name: &str| Some((name.to_owned(), *values.get(name)?));
+        let shape = network.iter().flat_map(|network| network.by.values());
         Self {
             algorithm: algorithm.name().to_owned(),
             protocol: None,
-            params: algorithm.parameters().filter_map(value).collect(),
+            params: algorithm.parameters().filter_map(value).chain(shape).collect(),
             model,
             network: network.map(Box::new),
             origin: Origin::default(),
@@ -116,7 +119,7 @@ impl Heading {
     }
 
     /// The question that was asked, or else the one of this kind that the document describes.
-    pub fn question(&self, ask: Ask) -> Result<Arc<Question>, Error> {
+    pub fn question(&self, ask: Ask, budget: &Budget) -> Result<Arc<Question>, Error> {
         if let Some(question) = &self.origin.question {
             return Ok(question.clone());
         }
@@ -133,13 +136,32 @@ impl Heading {
                 .iter()
                 .fold(params.graph(graphs), |all, (name, text)| all.set(name, text.as_str()));
         }
-        Question::new(self.rules()?, &params, ask, &Options { model: self.model, ..Options::new() })
+        let options = Options { model: self.model, ..Options::new() };
+        Question::of_shape(self.rules()?, &params, &self.shape(), ask, &options, budget)
             .map(Arc::new)
     }
 
-    /// The values of its parameters.
+    /// The values of the algorithm's parameters.
     pub fn values(&self) -> selfstab_lang::Params {
-        self.params.iter().cloned().collect()
+        let mut values: selfstab_lang::Params = self.params.iter().cloned().collect();
+        self.shape().values().for_each(|(name, _)| _ = values.remove(&name));
+        values
+    }
+
+    /// In a row of `table --by`: what its graphs have in common.
+    pub fn shape(&self) -> Shape {
+        self.network.as_ref().map(|network| network.by.clone()).unwrap_or_default()
+    }
+
+    /// What is found on each of its graphs, if that was asked.
+    pub fn breakdown(&self) -> Option<&Breakdown> {
+        self.network.as_ref()?.each_graph.as_ref()
+    }
+
+    /// The same, as if that had not been asked.
+    pub fn without_breakdown(mut self) -> Self {
+        self.network.iter_mut().for_each(|network| network.each_graph = None);
+        self
     }
 
     /// One of its [numbers](Self::numbers).

@@ -3,15 +3,16 @@
 use std::collections::BTreeMap;
 
 use itertools::Itertools;
-use selfstab_base::{Error, Named};
-use selfstab_graph::{Class, Cover, Labelling, Numbering, Reading, Selection, Source};
+use selfstab_base::Named;
+use selfstab_graph::{
+    Class, Cover, Labelling, Metric, Numbering, Reading, Selection, Shape, Source,
+};
 use selfstab_report::page::{Cell, counted};
 use serde::{Deserialize, Serialize};
 
-use crate::question::{Bindings, Graphs, Member, shape};
-
-/// A graph with more edges than this is not written out in a sentence.
-const MAX_LISTED_EDGES: usize = 60;
+use super::breakdown::Breakdown;
+use super::graph::{Graph, GraphRecord};
+use crate::question::{Bindings, Graphs};
 
 /// The fields that a question about a `graph` file has besides the others.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -29,15 +30,12 @@ pub(crate) struct Network {
     /// The parameters that vary with the graph, as they are written.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub(crate) varying: BTreeMap<String, String>,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct GraphRecord {
-    pub graph6: String,
-    nodes: Vec<String>,
-    /// The values here of the parameters that vary with the graph.
-    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
-    pub params: BTreeMap<String, i64>,
+    /// In a row of `table --by`: the shape of its graphs.
+    #[serde(default, skip_serializing_if = "Shape::is_empty")]
+    pub(crate) by: Shape,
+    /// What is found on each graph, where a conjecture needs that.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) each_graph: Option<Breakdown>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -48,27 +46,6 @@ pub(crate) struct CoverageRecord {
     /// The one graph whose roots or numberings they are.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     of: Option<GraphRecord>,
-}
-
-/// A graph that a result speaks of. Node i is machine i.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Graph(pub(crate) GraphRecord);
-
-impl Graph {
-    /// It, in the format graph6.
-    pub fn graph6(&self) -> &str {
-        &self.0.graph6
-    }
-
-    /// What each node is called.
-    pub fn nodes(&self) -> &[String] {
-        &self.0.nodes
-    }
-
-    /// Its edges, each with the lower machine first.
-    pub fn edges(&self) -> Vec<(usize, usize)> {
-        self.0.open().map_or(Vec::new(), |graph| graph.edges().collect())
-    }
 }
 
 /// The many graphs that a result covers: a class, a list, or roots or numberings.
@@ -92,44 +69,6 @@ impl Coverage {
     }
 }
 
-impl GraphRecord {
-    pub fn new(graph: &selfstab_graph::Graph, params: BTreeMap<String, i64>) -> Self {
-        Self { graph6: graph.to_graph6(), nodes: graph.names(), params }
-    }
-
-    /// The graph of `member`, with the values that `whole` leaves to it.
-    pub fn of(member: &Member, whole: &Member) -> Option<Self> {
-        let own =
-            member.values.clone().into_iter().filter(|(name, _)| !whole.values.contains_key(name));
-        Some(Self::new(member.graph.as_deref()?, own.collect()))
-    }
-
-    fn open(&self) -> Result<selfstab_graph::Graph, Error> {
-        let plain = selfstab_graph::Graph::from_graph6(&self.graph6)?;
-        let names = Some(self.nodes.clone())
-            .filter(|names| names.len() == plain.nodes() && *names != plain.names());
-        selfstab_graph::Graph::with_names(plain.nodes(), names.unwrap_or_default(), plain.edges())
-    }
-
-    /// Such as "0-1,1-2 (graph6 Bg), with D = 2". The edges are as `--graph` takes them.
-    pub fn describe(&self) -> String {
-        let (nodes, edges) =
-            (self.nodes.len(), self.open().map_or(Vec::new(), |graph| graph.edges().collect()));
-        let params =
-            self.params.iter().map(|(name, value)| format!(", with {name} = {value}")).join("");
-        match edges.len() {
-            ..=MAX_LISTED_EDGES => format!(
-                "{} (graph6 {}){params}",
-                edges.iter().map(|(a, b)| format!("{a}-{b}")).join(","),
-                self.graph6
-            ),
-            edges => format!(
-                "one of {nodes} nodes and {edges} edges, which the JSON has in full{params}"
-            ),
-        }
-    }
-}
-
 impl Network {
     /// What a result says of the graphs of `selection`, if `bindings` are those of a `graph` file.
     pub fn of(bindings: &Bindings, selection: Option<&Selection>) -> Option<Self> {
@@ -149,7 +88,8 @@ impl Network {
             Some(CoverageRecord { kind, count, failing: None, of })
         });
         let (graph_name, read) = (source.name.clone(), source.reading.clone());
-        Some(Self { graph_name, read, numbering, graph, graphs, varying })
+        let by = selection.map(Selection::shape).unwrap_or_default();
+        Some(Self { graph_name, read, numbering, graph, graphs, varying, by, each_graph: None })
     }
 
     /// Takes from the same question, as it is `asked` today, how it speaks of its graphs.
@@ -204,9 +144,9 @@ impl Network {
         (self.given(), renumbering(self)) == (other.given(), renumbering(other))
     }
 
-    /// The `diameter` and `max_degree` of the only graph.
-    pub fn shape(&self) -> Option<[(&'static str, i64); 2]> {
-        Some(shape(&self.given()?.open().ok()?))
+    /// Every metric of the only graph.
+    pub fn shape(&self) -> Option<Shape> {
+        Some(Shape::of(&self.given()?.open().ok()?, Metric::ALL))
     }
 
     /// Such as "on cycle in every numbering", or "over connected graphs".

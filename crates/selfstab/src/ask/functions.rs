@@ -169,6 +169,12 @@ impl Inquiry<'_> {
     /// The answer to its question.
     pub fn answer(&mut self) -> Result<Answer, Error> {
         let question = self.question;
+        let mut breakdown = match &question.ask {
+            ask @ (Ask::Verdict | Ask::Times(_)) if question.method.breakdown => {
+                self.break_down(&question.family.member(None)?, ask.units())?
+            }
+            _ => None,
+        };
         let mut answer = match &question.ask {
             Ask::Verdict => Answer::Check(self.check(&question.family.member(None)?)?),
             Ask::Times(units) => {
@@ -178,6 +184,12 @@ impl Inquiry<'_> {
             Ask::Witness => Answer::Check(self.witness()?),
             Ask::EveryN => Answer::Proof(self.every_n()?),
         };
+        if let Some(least) = answer.as_min_k() {
+            breakdown = self.break_down_least(least)?;
+        }
+        if let Some(network) = &mut answer.heading_mut().network {
+            network.each_graph = breakdown;
+        }
         answer.heading_mut().origin.kept = self.special.kept();
         Ok(answer)
     }

@@ -9,6 +9,7 @@ use selfstab_state::{Basis, Protocol, Signs, TimeUnit};
 
 use super::memory::Memory;
 use super::revisions::{CURRENT, Revisions};
+use super::tally::Tally;
 use crate::answer::Value;
 use crate::question::{Ask, Member, Model, Odds, Quantity, Question};
 
@@ -23,13 +24,15 @@ pub(crate) struct Inquiry<'a> {
     pub special: SpecialSolvers,
     /// The signs of the latest member that was decided, if its rules were compiled.
     pub signs: Option<Signs>,
+    /// How far the survey for a breakdown has come. The survey for the answer goes on from there.
+    pub(super) surveyed: Option<Tally>,
 }
 
 impl<'a> Inquiry<'a> {
     pub fn new(question: &'a Arc<Question>, memory: Memory<'a>, budget: Budget) -> Self {
         let special = SpecialSolvers::new(&question.algorithm().program);
         let portfolio = special.join(Portfolio::new(question.method.engine));
-        Self { question, memory, budget, portfolio, special, signs: None }
+        Self { question, memory, budget, portfolio, special, signs: None, surveyed: None }
     }
 
     /// The methods on which its answer rests.

@@ -1,5 +1,6 @@
 //! Answers questions: hands their instances to the solvers, and makes results of what those find.
 
+mod breakdown;
 mod check;
 mod every_n;
 mod functions;

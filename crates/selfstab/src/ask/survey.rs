@@ -3,13 +3,14 @@
 //! The answers are added up in the order of the graphs, so no result depends on the threads. Only the
 //! graphs that a result shows are solved again, for their runs.
 
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use itertools::Itertools;
 use rayon::prelude::*;
 use selfstab_base::{Budget, Error, Fail, Limit, mix};
 use selfstab_engine::{Engine, Finding, Portfolio, Problem};
-use selfstab_graph::Selection;
+use selfstab_graph::{Graph, Selection};
 use selfstab_state::{TimeUnit, Worst};
 
 use super::inquiry::{Inquiry, estimate_each, problem};
@@ -25,7 +26,7 @@ const MAX_BATCH: usize = 256;
 const SAVE_EVERY: Duration = Duration::from_secs(2);
 
 /// Decides `member` on one graph and, if it stabilizes, measures it in `units`. No run is made.
-fn outcome(
+pub(super) fn outcome(
     question: &Question,
     member: &Member,
     units: &[TimeUnit],
@@ -60,7 +61,16 @@ fn outcome(
     }
     let signs =
         census.ok_or_else(|| Error::defect("a graph was decided without its census"))?.into();
-    Ok(Outcome { engine, figures, surely, signs, work: budget.spent() })
+    Ok(Outcome { engine, figures, surely, signs, work: budget.spent(), group: None })
+}
+
+/// What tells a survey of `member` in `units` from the others of its `question`.
+pub(super) fn about(question: &Question, member: &Member, units: &[TimeUnit]) -> String {
+    let values = member.values.iter().map(|(name, value)| format!("{name}={value} "));
+    values
+        .chain(units.iter().map(|unit| format!("{unit} ")))
+        .chain([question.method.odds.key()])
+        .collect()
 }
 
 /// A hash of the first so many graphs in their order. Each graph is encoded once, as it grows.
@@ -94,42 +104,49 @@ impl Inquiry<'_> {
         every: bool,
         budget: &Budget,
     ) -> Result<(Tally, Option<Limit>), Error> {
+        let question = self.question;
+        let solve = |graph, some_fails, budget: &Budget| {
+            outcome(question, &member.on(graph)?, if some_fails { &[] } else { units }, budget)
+        };
+        self.survey_by(about(question, member, units), graphs, every, budget, solve)
+    }
+
+    /// The same, where `solve` finds the outcome on a graph, and is told whether an earlier one fails.
+    pub(super) fn survey_by(
+        &mut self,
+        about: String,
+        graphs: &Selection,
+        every: bool,
+        budget: &Budget,
+        solve: impl Fn(Arc<Graph>, bool, &Budget) -> Result<Outcome, Error> + Sync,
+    ) -> Result<(Tally, Option<Limit>), Error> {
         if self.question.method.engine == Engine::Window {
             return Err(Error::unsupported(
                 "the window engine serves rings, and no question about many graphs",
             ));
         }
         self.portfolio.credit_general_solvers();
-        let values = member.values.iter().map(|(name, value)| format!("{name}={value} "));
-        let about: String = values
-            .chain(units.iter().map(|unit| format!("{unit} ")))
-            .chain([self.question.method.odds.key()])
-            .collect();
         let count = match graphs.list(budget) {
             Ok(count) => count,
             Err(error) => return Ok((Tally::default(), Some(error.into_limit()?))),
         };
         let mut fingerprint = Fingerprint { graphs, done: 0, hash: 1 };
+        let surveyed = self.surveyed.take().map(|mut tally| {
+            tally.fingerprint = fingerprint.of_first(tally.done);
+            tally
+        });
         let fits = |tally: &&Tally| {
             tally.about == about
                 && tally.done <= count
                 && tally.fingerprint == fingerprint.of_first(tally.done)
         };
-        let known = self
-            .memory
-            .known
-            .tallies
-            .iter()
-            .find(fits)
-            .filter(|tally| every || !tally.fails())
-            .cloned();
+        let known = surveyed.iter().chain(&self.memory.known.tallies).find(fits);
+        let known = known.filter(|tally| every || !tally.fails()).cloned();
         let mut tally = known.map_or_else(|| Tally::new(about), Tally::resumed);
         budget.count(tally.work);
-        let (question, quiet) = (self.question, budget.quiet());
-        let solve = |index: usize, units: &[TimeUnit]| {
-            let found = member.on(graphs.get(index)).and_then(|on_graph| {
-                outcome(question, &on_graph, units, &quiet.metered(budget.allowance()))
-            });
+        let quiet = budget.quiet();
+        let solve = |index: usize, some_fails: bool| {
+            let found = solve(graphs.get(index), some_fails, &quiet.metered(budget.allowance()));
             found.map_err(|error| {
                 if error.limit().is_some() {
                     error
@@ -141,10 +158,7 @@ impl Inquiry<'_> {
         let (mut batch, mut saved, mut limit) =
             (budget.threads(), (Instant::now(), tally.done), None);
         while tally.done < count && (every || !tally.fails()) && limit.is_none() {
-            let (indices, units) = (
-                tally.done..count.min(tally.done + batch),
-                if tally.fails() { &[] } else { units },
-            );
+            let (indices, some_fails) = (tally.done..count.min(tally.done + batch), tally.fails());
             let started = Instant::now();
             let answers =
                 budget.progress("graphs", tally.done as u64, Some(count as u64)).and_then(|()| {
@@ -152,7 +166,7 @@ impl Inquiry<'_> {
                         Ok(indices
                             .into_par_iter()
                             .with_max_len(1)
-                            .map(|graph| solve(graph, units))
+                            .map(|graph| solve(graph, some_fails))
                             .collect::<Vec<_>>())
                     })
                 });
@@ -164,7 +178,7 @@ impl Inquiry<'_> {
             for found in answers.unwrap_or_else(|limit| vec![Err(limit.into())]) {
                 // The others may have held the memory that it lacked.
                 let lacked_memory = matches!(&found, Err(error) if matches!(error.limit(), Some(Limit::Memory { .. })));
-                match if lacked_memory { solve(tally.done, units) } else { found } {
+                match if lacked_memory { solve(tally.done, some_fails) } else { found } {
                     Ok(found) => {
                         budget.count(found.work);
                         tally.add(found);
@@ -176,7 +190,9 @@ impl Inquiry<'_> {
                     break;
                 }
             }
-            let is_due = limit.is_some() || saved.0.elapsed() >= SAVE_EVERY;
+            // A long breakdown makes a long line, so it is saved less often.
+            let pause = SAVE_EVERY * (1 + tally.groups.len() as u32 / 20);
+            let is_due = limit.is_some() || saved.0.elapsed() >= pause;
             if is_due && tally.done > saved.1 {
                 self.memory.keep(|| {
                     let mut kept = Box::new(tally.clone());

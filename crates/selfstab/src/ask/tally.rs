@@ -6,7 +6,7 @@ use itertools::Itertools;
 use selfstab_state::Signs;
 use serde::{Deserialize, Serialize};
 
-use crate::answer::Value;
+use crate::answer::{Group, Value};
 use crate::question::Quantity;
 
 /// What is found on one graph. It has figures exactly if it stabilizes.
@@ -17,6 +17,8 @@ pub(super) struct Outcome {
     pub surely: Option<bool>,
     pub signs: Signs,
     pub work: u64,
+    /// The graph as a group of one, where a breakdown is wanted.
+    pub group: Option<Group>,
 }
 
 /// What the first so many graphs of a survey come to. Results files keep it.
@@ -43,6 +45,9 @@ pub(crate) struct Tally {
     /// The counted work that they took.
     #[serde(default)]
     pub(super) work: u64,
+    /// Their breakdown, where one is wanted.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(super) groups: Vec<Group>,
 }
 
 impl Tally {
@@ -66,7 +71,9 @@ impl Tally {
         is_new
     }
 
-    pub(super) fn add(&mut self, Outcome { engine, figures, surely, signs, work }: Outcome) {
+    pub(super) fn add(&mut self, outcome: Outcome) {
+        let Outcome { engine, figures, surely, signs, work, group } = outcome;
+        group.into_iter().for_each(|group| group.join(&mut self.groups));
         let graph = self.done;
         self.done += 1;
         self.surely = surely.map(|surely| surely && self.surely != Some(false));

@@ -65,7 +65,7 @@ impl Case {
             let ranker = Ranker::new(check, None, budget)?;
             return Ok((None, if stabilizes { case.ranked(&ranker, time, None)? } else { case }));
         };
-        let family = &heading.question(Ask::Verdict)?.family;
+        let family = &heading.question(Ask::Verdict, budget)?.family;
         let whole = family.member(family.open().and_then(|open| heading.number(open)))?;
         let graphs =
             whole.many().ok_or_else(|| Error::input("the result is not about these graphs"))?;
@@ -155,10 +155,13 @@ impl Case {
 pub(super) fn over(member: &Member, network: &Network) -> Option<Over> {
     let (graphs, class) = (member.many()?, member.many()?.class());
     let given = graphs.given().take_while(|_| class.is_none()).map(|graph| graph.to_graph6());
+    let others = graphs.others().take_while(|_| class.is_some()).map(|graph| graph.to_graph6());
     Some(Over {
         class: class.map(|class| class.name().to_owned()),
         given: given.collect(),
         numbering: graphs.cover().filter(|cover| cover.renumbers()),
+        shape: graphs.shape(),
+        others: others.collect(),
         varying: network.varying.clone(),
     })
 }

@@ -26,7 +26,7 @@ struct Document<'a> {
 /// The certificate of a `proof` from `from_n` on. One that was read from a document has its stages searched for again.
 pub(super) fn document(proof: &Proof, from_n: i64, budget: &Budget) -> Result<String, Error> {
     let heading = &proof.record.check.heading;
-    let question = &heading.question(Ask::EveryN)?;
+    let question = &heading.question(Ask::EveryN, budget)?;
     let stages = match &proof.stages {
         Some(stages) => stages.clone(),
         None => Arc::new(find_stages(question, budget)?.map_err(|reason| match reason {

@@ -31,7 +31,7 @@ struct Document<'a> {
 /// The certificate of a finished `result`. It leaves `stable_from` out where the checker cannot confirm it.
 pub(super) fn document(result: &MinK, budget: &Budget) -> Result<String, Error> {
     let (least, min_k) = (result.minimized(), result.min_k());
-    let question = &result.record.heading.question(Ask::Least(least.to_owned()))?;
+    let question = &result.record.heading.question(Ask::Least(least.to_owned()), budget)?;
     let (family, demon) = (&question.family, question.model.demon);
     let failing = result.failing_k().iter().copied();
     let searched = failing

@@ -100,8 +100,10 @@ impl MinK {
         options: &Options,
     ) -> Result<String, Error> {
         let (mut result, mut asked) = (self.clone(), self.record.heading.clone());
+        let (budget, shape) = (options.budget(), asked.shape());
         let question = |params: &Params| {
-            Question::new(algorithm, params, Ask::Least(self.minimized().to_owned()), options)
+            let ask = Ask::Least(self.minimized().to_owned());
+            Question::of_shape(algorithm, params, &shape, ask, options, &budget)
         };
         let question = match (question(params), &asked.network) {
             // The result has its own graph, so that need not be given again.
@@ -117,14 +119,14 @@ impl MinK {
         }
         given.origin.kept = asked.origin.kept;
         result.record.heading.origin = given.origin;
-        of_least(&result, &options.budget())
+        of_least(&result, &budget)
     }
 }
 
 #[derive(Serialize)]
-struct Stabilizing<'a> {
+struct Stabilizing {
     #[serde(flatten)]
-    heading: &'a Heading,
+    heading: Heading,
     #[serde(skip_serializing_if = "Option::is_none")]
     over: Option<Over>,
     #[serde(flatten)]
@@ -136,7 +138,11 @@ fn of_verdict(check: &CheckRecord, time: Option<&Time>, budget: &Budget) -> Resu
     let (over, case) = Case::of(check, time, budget)?;
     let text = match check.verdict.0 {
         Verdict::Fails => json::write(check),
-        _ => json::write(&Stabilizing { heading: &check.heading, over, case }),
+        _ => json::write(&Stabilizing {
+            heading: check.heading.clone().without_breakdown(),
+            over,
+            case,
+        }),
     };
     confirmed(text, budget)
 }

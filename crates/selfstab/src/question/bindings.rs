@@ -7,18 +7,11 @@ use std::ops::RangeInclusive;
 use std::sync::OnceLock;
 
 use selfstab_base::{Error, Fail};
-use selfstab_graph::{Graph, Labelling, Selection, Source};
+use selfstab_graph::{Graph, Labelling, Metric, Selection, Shape, Source};
 use selfstab_lang::{Params as Fixed, Program, SourceError};
 
 use super::algorithm::Algorithm;
 use super::params::Params;
-
-/// What a value may use of the graph, unless a parameter has that name.
-const SHAPE: [&str; 2] = ["diameter", "max_degree"];
-
-pub(crate) fn shape(graph: &Graph) -> [(&'static str, i64); 2] {
-    [(SHAPE[0], graph.diameter() as i64), (SHAPE[1], graph.max_degree() as i64)]
-}
 
 pub(crate) fn with(mut values: Fixed, name: &str, value: i64) -> Fixed {
     values.insert(name.to_owned(), value);
@@ -147,23 +140,20 @@ impl Bindings {
         let Binding { name, values, .. } = binding;
         let shaped = match graph {
             _ if !self.uses_shape(binding) => None,
-            Some(graph) => Some(shape(graph)),
-            None => Some(shape(&*match self.select(earlier)? {
-                Some(only) => only.sample(),
-                None => self
-                    .algorithm
-                    .program
-                    .line(earlier)
-                    .map_err(|error| self.algorithm.refusal(error))?,
-            })),
+            Some(graph) => Some(Shape::of(graph, Metric::ALL)),
+            None => Some(Shape::of(
+                &*match self.select(earlier)? {
+                    Some(only) => only.sample(),
+                    None => self
+                        .algorithm
+                        .program
+                        .line(earlier)
+                        .map_err(|error| self.algorithm.refusal(error))?,
+                },
+                Metric::ALL,
+            )),
         };
-        let shaped = shaped.map(|shape| {
-            shape
-                .into_iter()
-                .map(|(name, value)| (name.to_owned(), value))
-                .chain(earlier.clone())
-                .collect()
-        });
+        let shaped = shaped.map(|shape| shape.values().chain(earlier.clone()).collect());
         values
             .ranges(shaped.as_ref().unwrap_or(earlier))
             .map_err(|error| refusal(name, &values.to_string(), &error))
@@ -192,8 +182,9 @@ impl Bindings {
     }
 }
 
+/// Whether `name` stands for a metric of the graph, and not for a parameter.
 fn is_shape(algorithm: &Algorithm, name: &str) -> bool {
-    SHAPE.contains(&name) && algorithm.parameters().all(|parameter| parameter != name)
+    Metric::from_name(name).is_some() && algorithm.parameters().all(|parameter| parameter != name)
 }
 
 /// A binding for each parameter that needs one, in the order of their declaration.

@@ -7,7 +7,7 @@ use std::sync::{Arc, OnceLock};
 use itertools::Itertools;
 use selfstab_base::{Budget, Error, Fail};
 use selfstab_bounds::specialist::{self, Specialist};
-use selfstab_graph::{Cover, Selection, Source};
+use selfstab_graph::{Cover, Metric, Part, Selection, Shape, Source};
 use selfstab_lang::Params as Fixed;
 use serde::{Deserialize, Serialize};
 
@@ -127,6 +127,42 @@ impl Family {
         Ok(combinations)
     }
 
+    /// A family for each combination of values that `metrics` take on its graphs, rising.
+    pub fn split(&self, metrics: &[Metric], budget: &Budget) -> Result<Vec<Self>, Error> {
+        let Some(first) = metrics.first() else { return Ok(vec![self.clone()]) };
+        let is_own = |metric: &&Metric| {
+            self.algorithm.program.defines(metric.name())
+                || self.algorithm.parameters().any(|name| name == metric.name())
+        };
+        let cause = match (metrics.iter().find(is_own), &self.selection, &self.bindings.source) {
+            (Some(own), ..) => format!("the file has its own `{own}`, which hides the graph's"),
+            (_, _, None) => format!("`{first}` sorts graphs, and this is no `graph` file"),
+            (_, None, _) => "the graphs change with the parameter that is minimized".to_owned(),
+            (_, Some(selection), _) => {
+                let part = |part| Self { selection: Some(part), ..self.clone() };
+                return Ok(selection.split(metrics, budget)?.into_iter().map(part).collect());
+            }
+        };
+        Err(Error::input(format!("there are no rows by {}: {cause}", metrics.iter().join(", "))))
+    }
+
+    /// What its graphs have in common because it has been [split](Self::split).
+    pub fn shape(&self) -> Shape {
+        self.selection.as_ref().map(Selection::shape).unwrap_or_default()
+    }
+
+    /// Whether `name` has a value on each of its graphs, and none for all of them together.
+    pub fn varies_with_the_graph(&self, name: &str) -> bool {
+        let Bindings { source, varying, .. } = &*self.bindings;
+        let is_metric =
+            Metric::from_name(name).is_some() && self.algorithm.parameters().all(|own| own != name);
+        let is_count =
+            self.algorithm.program.node_count() == Some(name) && !self.fixed.contains_key(name);
+        source.as_ref().is_some_and(Source::is_many)
+            && self.selection.is_some()
+            && (is_metric || is_count || varying.iter().any(|binding| binding.name == name))
+    }
+
     /// Whether each member is about many graphs, or every root or numbering of one.
     pub fn has_many_graphs(&self) -> bool {
         let renumbers =
@@ -149,6 +185,7 @@ impl Family {
             .map(|(name, text)| format!("{name}~{text};"));
         varying
             .chain(self.bindings.source.iter().map(|source| source.key(self.bindings.labelling())))
+            .chain(self.shape().values().map(|(name, value)| format!(";by {name}={value}")))
             .collect()
     }
 
@@ -267,6 +304,7 @@ struct SentFamily {
     algorithm: SentAlgorithm,
     params: Vec<(String, String)>,
     graphs: Option<Source>,
+    part: Option<Part>,
     open: Option<String>,
 }
 
@@ -277,6 +315,7 @@ impl From<Family> for SentFamily {
             algorithm: SentAlgorithm::new(&family.algorithm),
             params: family.texts(),
             graphs: source.clone(),
+            part: family.selection.as_ref().and_then(Selection::part).cloned(),
             open: open.clone(),
         }
     }
@@ -285,14 +324,16 @@ impl From<Family> for SentFamily {
 impl TryFrom<SentFamily> for Family {
     type Error = Error;
 
-    fn try_from(SentFamily { algorithm, params, graphs, open }: SentFamily) -> Result<Self, Error> {
+    fn try_from(sent: SentFamily) -> Result<Self, Error> {
+        let SentFamily { algorithm, params, graphs, part, open } = sent;
         let params =
             params.into_iter().fold(Params::new(), |all, (name, text)| all.set(&name, text));
-        Self::new(
+        let whole = Self::new(
             &algorithm.open()?,
             &graphs.map(Graphs).into_iter().fold(params, Params::graph),
             open.as_deref(),
-        )
+        )?;
+        Ok(Self { selection: whole.selection.map(|graphs| graphs.within(part)), ..whole })
     }
 }
 

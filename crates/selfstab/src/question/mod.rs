@@ -12,8 +12,9 @@ mod member;
 mod options;
 mod params;
 
-use selfstab_base::Error;
+use selfstab_base::{Budget, Error, Fail};
 use selfstab_bounds::specialist::Specialist;
+use selfstab_graph::Shape;
 use selfstab_report::json::Json;
 use selfstab_state::Property;
 use serde::{Deserialize, Serialize};
@@ -22,7 +23,7 @@ pub use self::algorithm::Algorithm;
 pub(crate) use self::algorithm::builtin_names;
 pub(crate) use self::ask::Quantity;
 pub use self::ask::{Ask, Measure};
-pub(crate) use self::bindings::{Bindings, shape};
+pub(crate) use self::bindings::Bindings;
 pub(crate) use self::candidates::Candidates;
 pub(crate) use self::family::Family;
 pub use self::graphs::Graphs;
@@ -51,6 +52,23 @@ impl Question {
     ) -> Result<Self, Error> {
         let family = Family::new(algorithm, params, ask.open(algorithm, params))?;
         Ok(Self { family, ask: ask.in_order(), model: options.model, method: options.method })
+    }
+
+    /// The same, about only the graphs of this `shape`. It passes over the shape's names in `params`.
+    pub fn of_shape(
+        algorithm: &Algorithm,
+        params: &Params,
+        shape: &Shape,
+        ask: Ask,
+        options: &Options,
+        budget: &Budget,
+    ) -> Result<Self, Error> {
+        let params = shape.values().fold(params.clone(), |params, (name, _)| params.without(&name));
+        let whole = Self::new(algorithm, &params, ask, options)?;
+        let mut parts = whole.family.split(&shape.metrics(), budget)?.into_iter();
+        let family = parts.find(|part| part.shape() == *shape);
+        let family = family.ok_or_else(|| Error::input(format!("no graph has {shape}")))?;
+        Ok(Self { family, ..whole })
     }
 
     pub fn algorithm(&self) -> &Algorithm {

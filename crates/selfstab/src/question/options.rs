@@ -156,13 +156,21 @@ pub(crate) struct Method {
     pub symmetry: bool,
     /// Whether a search goes on past its first answer, however much work that takes.
     pub every: bool,
+    /// Whether an answer about many graphs also says what is found on each.
+    pub breakdown: bool,
     #[serde(flatten)]
     pub odds: Odds,
 }
 
 impl Default for Method {
     fn default() -> Self {
-        Self { engine: Engine::default(), symmetry: true, every: false, odds: Odds::default() }
+        Self {
+            engine: Engine::default(),
+            symmetry: true,
+            every: false,
+            breakdown: false,
+            odds: Odds::default(),
+        }
     }
 }
 

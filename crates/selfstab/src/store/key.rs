@@ -20,11 +20,13 @@ const UNNAMED_UNITS: [TimeUnit; 3] = [TimeUnit::Steps, TimeUnit::Moves, TimeUnit
 /// all other results stay.
 const NAMES: u32 = 2;
 
-/// The two keys of a question.
+/// The keys of a question.
 #[derive(Clone, Debug)]
 pub(crate) struct Keys {
     /// That of its finished answer.
     pub answer: String,
+    /// That of the same answer with its breakdown, if it asks for one.
+    pub itemized: Option<String>,
     /// That of its lessons, which does not depend on the range that is searched.
     pub lessons: String,
 }
@@ -32,7 +34,7 @@ pub(crate) struct Keys {
 impl Keys {
     pub fn of(Question { family, ask, model, method }: &Question) -> Result<Self, Error> {
         let Model { demon, notion: Notion { fairness, stabilization, faults } } = *model;
-        let Method { engine, symmetry, every, odds } = *method;
+        let Method { engine, symmetry, every, breakdown, odds } = *method;
         let stabilization =
             (stabilization != Stabilization::Strong).then(|| format!(";{stabilization}"));
         let notion: String = [fairness.to_string()]
@@ -72,6 +74,13 @@ impl Keys {
                 .map(|unit| format!("{unit};")),
         );
         searched += &odds.key();
-        Ok(Self { answer: digest(&[&lessons, &searched], KEY_BYTES), lessons })
+        let answer = digest(&[&lessons, &searched], KEY_BYTES);
+        let itemized = breakdown.then(|| digest(&[&answer, "each graph"], KEY_BYTES));
+        Ok(Self { answer, itemized, lessons })
+    }
+
+    /// The key of the row that the question asks for.
+    pub fn row(&self) -> &str {
+        self.itemized.as_ref().unwrap_or(&self.answer)
     }
 }

@@ -116,6 +116,22 @@ impl TableCell {
         Entry::of_lesson(lesson, &self.keys.lessons, &self.heading)
     }
 
+    /// The lines of the results file for its finished `row`. One with a breakdown is also kept without,
+    /// for a table that has no use for that.
+    pub fn entries(&self, row: &Answer, by: &Revisions) -> Vec<Entry> {
+        let entry = |key: &str, row: &Answer| Entry::Cell {
+            key: key.to_owned(),
+            row: row.to_raw(),
+            by: Some(by.clone()),
+        };
+        let plain = self.keys.itemized.as_ref().map(|_| {
+            let mut plain = row.clone();
+            *plain.heading_mut() = row.heading().clone().without_breakdown();
+            entry(&self.keys.answer, &plain)
+        });
+        plain.into_iter().chain([entry(self.keys.row(), row)]).collect()
+    }
+
     /// The methods that may have had a part in a line which names none.
     pub fn possible_methods(&self) -> Revisions {
         let engine = self.question.method.engine;
@@ -144,7 +160,7 @@ impl TableCell {
         let position =
             |name: &str| self.question.algorithm().parameters().position(|known| known == name);
         let mut row = Answer::from_raw(self.question.ask.measure(), document).ok()?;
-        row.heading_mut().params.sort_by_key(|(name, _)| position(name));
+        row.heading_mut().params.sort_by_key(|(name, _)| position(name).unwrap_or(usize::MAX));
         Some(row.to_raw())
     }
 }

@@ -88,7 +88,7 @@ impl Table {
     fn conjecture_columns(&self) -> Vec<Column> {
         let Some(conjecture) = &self.conjecture else { return Vec::new() };
         let cells = self.rows.iter().map(|row| {
-            let Comparison { expected, agrees } = conjecture.compare(row);
+            let Comparison { expected, agrees, .. } = conjecture.compare(row);
             let expected = expected.map(|expected| match expected {
                 Expected::Number(value) => Cell::from(value),
                 Expected::Truth(truth) => truth.into(),

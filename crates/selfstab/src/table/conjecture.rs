@@ -8,12 +8,14 @@ use std::collections::HashMap;
 use itertools::Itertools;
 use selfstab_base::{Error, Fail};
 use selfstab_bounds::specialist::PARAMETER;
+use selfstab_graph::Metric;
 use selfstab_lang::enclosure::{between, unbounded, whole};
 use selfstab_lang::{Formula, Program};
 use selfstab_report::page::counted;
 
-use crate::answer::{Answer, Heading, Value};
-use crate::question::{Ask, Quantity, Question};
+use super::on_graph::OnGraph;
+use crate::answer::{Answer, Group, Heading, Tabulated, Value};
+use crate::question::{Ask, Family, Quantity, Question};
 
 #[derive(Clone, Debug)]
 pub(super) struct Conjecture {
@@ -34,14 +36,17 @@ impl PartialEq for Conjecture {
 impl Eq for Conjecture {}
 
 /// A conjecture beside one cell.
-pub(super) struct Comparison {
+#[derive(Clone, Copy)]
+pub(super) struct Comparison<'a> {
     /// What the conjecture comes to there, if it has a value.
     pub expected: Option<Expected>,
     /// `None` where too little is known.
     pub agrees: Option<bool>,
+    /// The first graphs on which it is wrong, if it is tested on each.
+    pub group: Option<&'a Group>,
 }
 
-#[derive(Clone, Copy, serde::Serialize)]
+#[derive(Clone, Copy, PartialEq, serde::Serialize)]
 #[serde(untagged)]
 pub(super) enum Expected {
     Number(i64),
@@ -69,6 +74,11 @@ impl Conjecture {
         self.formula.program().map(Program::source)
     }
 
+    /// Whether it has to be tested on each graph of `family`.
+    pub(super) fn is_per_graph(&self, family: &Family) -> bool {
+        self.formula.names().any(|name| family.varies_with_the_graph(name))
+    }
+
     /// Refuses, before any search, a formula that cells like this one could not evaluate.
     pub(super) fn check_names(&self, question: &Question, heading: &Heading) -> Result<(), Error> {
         let algorithm = question.algorithm();
@@ -90,12 +100,15 @@ impl Conjecture {
                 "the conjecture's `{name}` is both a figure of the table and a `let` of the file; rename the `let`"
             )));
         }
-        let shape = shape_of(heading)
-            .map(|(name, _)| name)
-            .filter(|&name| algorithm.parameters().all(|own| own != name));
+        let has_one_graph = shape_of(heading).next().is_some();
+        let names = Metric::ALL.iter().map(|metric| metric.name());
+        let shape = names.clone().filter(|&name| algorithm.parameters().all(|own| own != name));
+        let varying = names.chain(algorithm.parameters());
+        let varying = varying.filter(|name| question.family.varies_with_the_graph(name));
+        let shape = shape.filter(|_| has_one_graph).chain(varying);
         let params = heading.numbers().map(|(name, _)| name);
         let known: Vec<&str> =
-            params.chain(shape).chain(figures.iter().map(String::as_str)).collect();
+            params.chain(shape).chain(figures.iter().map(String::as_str)).unique().collect();
         if figures.is_empty() && !self.is_condition && !known.contains(&PARAMETER) {
             return Err(Error::input(
                 "without a parameter k, a conjecture about verdicts must be a condition",
@@ -107,10 +120,37 @@ impl Conjecture {
         }
     }
 
-    pub(super) fn compare(&self, row: &Answer) -> Comparison {
-        const UNKNOWN: Comparison = Comparison { expected: None, agrees: None };
-        const DIFFERS: Comparison = Comparison { expected: None, agrees: Some(false) };
-        let (read, is_random) = (row.read(), row.read().is_random());
+    /// A cell with a breakdown agrees if each of its graphs does, and differs if one of them does.
+    pub(super) fn compare<'a>(&self, row: &'a Answer) -> Comparison<'a> {
+        let heading = row.heading();
+        let Some(breakdown) = heading.breakdown() else {
+            return self.compare_one(row.read(), shape_of(heading));
+        };
+        let each = breakdown.groups.iter().map(|group| {
+            let on_graph = OnGraph { heading, group, ask: &self.ask };
+            Comparison { group: Some(group), ..self.compare_one(&on_graph, on_graph.numbers()) }
+        });
+        let each = each.collect_vec();
+        each.iter().find(|comparison| comparison.agrees == Some(false)).copied().unwrap_or_else(
+            || {
+                let all_agree = breakdown.limit.is_none()
+                    && each.iter().all(|comparison| comparison.agrees == Some(true));
+                let expected = each.iter().map(|comparison| comparison.expected).all_equal_value();
+                let (expected, agrees) = (expected.ok().flatten(), all_agree.then_some(true));
+                Comparison { expected, agrees, group: None }
+            },
+        )
+    }
+
+    /// Beside one answer, whose graph gives these `numbers`.
+    fn compare_one(
+        &self,
+        read: &dyn Tabulated,
+        numbers: impl Iterator<Item = (String, i64)>,
+    ) -> Comparison<'static> {
+        const UNKNOWN: Comparison<'_> = Comparison { expected: None, agrees: None, group: None };
+        const DIFFERS: Comparison<'_> = Comparison { agrees: Some(false), ..UNKNOWN };
+        let is_random = read.is_random();
         let predicted = self.ask.measured(is_random).first().copied();
         let figures = self.ask.quantities(is_random).into_iter();
         let figures: HashMap<_, _> =
@@ -118,9 +158,9 @@ impl Conjecture {
         let exact = figures.iter().filter_map(|(name, value)| {
             if let Value::Exactly(value) = value { Some((name.as_str(), *value)) } else { None }
         });
-        let known = shape_of(read.heading()).chain(exact).chain(row.params());
+        let known = exact.chain(read.heading().numbers());
         let known: selfstab_lang::Params =
-            known.map(|(name, value)| (name.to_owned(), value)).collect();
+            numbers.chain(known.map(|(name, value)| (name.to_owned(), value))).collect();
         // Only where coins are tossed are figures intervals, and formulas worked out in fractions.
         let enclosure = |value: &Value| {
             if *value == Value::UNBOUNDED { Some(unbounded()) } else { value.enclosure() }
@@ -130,7 +170,7 @@ impl Conjecture {
             None => figures.get(name).and_then(enclosure).filter(|_| is_random),
         };
         let has_no_times = !self.ask.units().is_empty() && read.stabilizes() == Some(false);
-        if row.is_skipped() || self.formula.names().any(|name| given(name).is_none()) {
+        if read.skip_cause().is_some() || self.formula.names().any(|name| given(name).is_none()) {
             let is_unbounded =
                 self.formula.names().any(|name| figures.get(name) == Some(&Value::UNBOUNDED));
             return if has_no_times || is_unbounded && !is_random { DIFFERS } else { UNKNOWN };
@@ -148,6 +188,7 @@ impl Conjecture {
             return Comparison {
                 expected: holds.map(Expected::Truth),
                 agrees: holds.zip(wanted).map(|(holds, wanted)| holds == wanted),
+                group: None,
             };
         }
         let agrees = match predicted.map(|quantity| read.value(quantity)) {
@@ -155,7 +196,7 @@ impl Conjecture {
             // A number about verdicts is the k from which instances stabilize.
             None => read
                 .stabilizes()
-                .zip(row.param(PARAMETER).zip(number))
+                .zip(known.get(PARAMETER).copied().zip(number))
                 .map(|(stabilizes, (k, from))| stabilizes == (k >= from)),
             Some(Some(Value::Range(_, at_most))) => {
                 at_most.zip(number).and_then(|(most, number)| (most < number).then_some(false))
@@ -165,7 +206,7 @@ impl Conjecture {
                 (is_apart || (value == found && found[0] == found[1])).then_some(!is_apart)
             }),
         };
-        Comparison { expected: number.map(Expected::Number), agrees }
+        Comparison { expected: number.map(Expected::Number), agrees, group: None }
     }
 
     /// What `row` has found, in words.
@@ -189,9 +230,10 @@ impl Conjecture {
         else {
             return match count(true) {
                 0 => format!("The conjecture {text} could be compared with no cell."),
-                _ => {
-                    format!("The conjecture {text} agrees with {compared}, and differs from none.")
-                }
+                _ => format!(
+                    "The conjecture {text} agrees with {compared}, and differs from none.{}",
+                    graphs_tested(rows)
+                ),
             };
         };
         let gives = match comparisons[first].expected {
@@ -200,20 +242,38 @@ impl Conjecture {
             None => "has no value".to_owned(),
         };
         let (cell, found) = (rows[first].heading().label(), self.found_in(&rows[first]));
+        let (graph, found) = match comparisons[first].group {
+            Some(group) => {
+                let on_graph = OnGraph { heading: rows[first].heading(), group, ask: &self.ask };
+                let is_used =
+                    |(name, _): &(String, i64)| self.formula.names().any(|used| used == name);
+                let used = group.shape.values().filter(is_used);
+                let used = used.map(|(name, value)| format!(", with {name} = {value}")).join("");
+                let graph = format!(", on the graph {}{used}", group.first.describe());
+                (graph, format!("the result on that graph is {}", on_graph.in_words()))
+            }
+            None => (String::new(), format!("the table has {found}")),
+        };
         format!(
-            "The conjecture {text} differs from {} of {compared}, first at {cell}: it {gives}, \
-             and the table has {found}.",
+            "The conjecture {text} differs from {} of {compared}, first at {cell}{graph}: it {gives}, \
+             and {found}.",
             count(false)
         )
     }
 }
 
 /// What a formula may use of the only graph of a cell.
-fn shape_of(heading: &Heading) -> impl Iterator<Item = (&str, i64)> {
-    heading
-        .network
-        .iter()
-        .filter_map(|network| network.shape())
-        .flatten()
-        .map(|(name, value)| (name as &str, value))
+fn shape_of(heading: &Heading) -> impl Iterator<Item = (String, i64)> {
+    let shape = heading.network.as_ref().and_then(|network| network.shape());
+    shape.unwrap_or_default().values().collect_vec().into_iter()
+}
+
+/// A sentence on how many graphs were tested one by one, if any were.
+fn graphs_tested(rows: &[Answer]) -> String {
+    let groups =
+        rows.iter().filter_map(|row| row.heading().breakdown()).flat_map(|all| &all.groups);
+    match groups.map(|group| group.count).sum::<usize>() {
+        0 => String::new(),
+        graphs => format!(" It was tested on each graph, {graphs} in all."),
+    }
 }

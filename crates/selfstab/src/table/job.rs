@@ -83,7 +83,7 @@ impl Plan {
     pub fn accept(&mut self, reply: &str) -> Result<(), Error> {
         let Reply { index, key, lessons, saved, row, by } =
             serde_json::from_str(reply).map_err(json::malformed)?;
-        let cell = self.cells.get(index).filter(|cell| cell.keys.answer == key);
+        let cell = self.cells.get(index).filter(|cell| cell.keys.row() == key);
         let cell = cell.ok_or_else(|| {
             Error::input("the reply is to another table, or from another release")
         })?;
@@ -168,7 +168,8 @@ impl Job {
         };
         let (row, by) = cell.compute(Memory { known: &known, keeper: Some(&mut keep) }, budget)?;
         let (index, saved) = (self.0.index, file.is_some());
-        let reply = Reply { index, key: cell.keys.answer, lessons, saved, row: row.to_raw(), by };
+        let reply =
+            Reply { index, key: cell.keys.row().to_owned(), lessons, saved, row: row.to_raw(), by };
         Ok(serde_json::to_string(&reply).expect("a reply has only text as keys"))
     }
 

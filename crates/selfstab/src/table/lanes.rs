@@ -35,7 +35,8 @@ impl Plan {
         self.started = Instant::now().checked_sub(self.planning).unwrap_or(self.started);
         (self.stopped, self.planning) = (None, Duration::ZERO);
         // One cell's rounds must not take the time that the others need for their steps and moves.
-        if self.ask.has_dear_part() && self.sweep.cell_timeout.is_none() {
+        let is_one_pass = self.cells.iter().any(|cell| cell.question.method.breakdown);
+        if self.ask.has_dear_part() && self.sweep.cell_timeout.is_none() && !is_one_pass {
             self.attempt(true, &budget)?;
         }
         self.attempt(false, &budget)?;

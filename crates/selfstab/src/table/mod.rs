@@ -14,6 +14,7 @@ mod job;
 mod lanes;
 mod layout;
 mod notes;
+mod on_graph;
 mod picture;
 mod plan;
 mod preview;
@@ -37,7 +38,7 @@ pub use self::job::Job;
 use self::layout::Layout;
 pub use self::plan::Plan;
 pub use self::sweep::Sweep;
-use crate::answer::{Answer, MinK, Stored};
+use crate::answer::{Answer, Graph, GraphRecord, MinK, Stored};
 use crate::question::{Algorithm, Ask, Measure, Options, Params};
 
 /// Measures every combination of the values in `params`, the first parameter changing slowest.
@@ -113,6 +114,8 @@ struct Difference {
     demon: &'static str,
     fairness: &'static str,
     expected: Option<Expected>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    graph: Option<GraphRecord>,
 }
 
 /// The fields from which the others follow.
@@ -168,6 +171,13 @@ impl Table {
     pub fn first_difference(&self) -> Option<&Answer> {
         let conjecture = self.conjecture.as_ref()?;
         self.rows.iter().find(|row| conjecture.compare(row).agrees == Some(false))
+    }
+
+    /// The first graph of [that row](Self::first_difference) on which the conjecture is wrong, if it is
+    /// tested on each.
+    pub fn first_differing_graph(&self) -> Option<Graph> {
+        let group = self.conjecture.as_ref()?.compare(self.first_difference()?).group?;
+        Some(Graph(group.first.clone()))
     }
 
     /// Whether the [conjecture](Sweep::conjecture) holds in the table: `false` if a cell differs from it,
@@ -255,6 +265,7 @@ impl Table {
                 demon: self.rows[row].demon().name(),
                 fairness: self.rows[row].fairness().name(),
                 expected: comparisons[row].expected,
+                graph: comparisons[row].group.map(|group| group.first.clone()),
             }),
         }
     }

@@ -111,7 +111,8 @@ impl Table {
         notes.extend(skipped.first().map(|cause| {
             format!("Skipped: {}. The first: {cause}.", counted(skipped.len(), "cell"))
         }));
-        let unfinished = rows().filter_map(|row| Some((row.heading(), row.limit()?))).collect_vec();
+        let unfinished =
+            self.rows.iter().filter_map(|row| Some((row.heading(), row.limit()?))).collect_vec();
         if let Some((heading, limit)) = unfinished.first() {
             let first = match limit {
                 // This includes the cells that nothing has begun.

@@ -6,8 +6,9 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use itertools::iproduct;
-use selfstab_base::{Budget, Error, ErrorKind, Fail, Limit, Work};
+use itertools::{Itertools, iproduct};
+use selfstab_base::{Budget, Error, ErrorKind, Fail, Limit, Named, Work};
+use selfstab_graph::Metric;
 use selfstab_state::Notion;
 
 use super::Table;
@@ -18,7 +19,7 @@ use crate::answer::{Answer, Blank};
 use crate::ask::revisions::CURRENT;
 use crate::ask::{Known, Lesson, Revisions};
 use crate::question::{Algorithm, Ask, Family, Method, Model, Odds, Options, Params, Question};
-use crate::store::{Entry, ResultsFile};
+use crate::store::ResultsFile;
 
 /// A cell and its row cost about as much memory and time as this many values of a result.
 const VALUES_A_CELL: u64 = 100;
@@ -94,7 +95,7 @@ impl Plan {
             .as_deref()
             .map(|text| Conjecture::new(text, Some(&algorithm.program), &ask));
         let conjecture = conjecture.transpose()?;
-        let cells = lay_out(algorithm, params, &ask, sweep, options)?;
+        let cells = lay_out(algorithm, params, &ask, sweep, conjecture.as_ref(), options)?;
         if let (Some(conjecture), Some(cell)) = (&conjecture, cells.first()) {
             conjecture.check_names(&cell.question, &cell.heading)?;
         }
@@ -167,8 +168,7 @@ impl Plan {
                 News::Row(index, ..) if self.states[index].is_finished() => {}
                 News::Row(index, row, by) => {
                     if keeps && row.limit().is_none() {
-                        let key = self.cells[index].keys.answer.clone();
-                        entries.push(Entry::Cell { key, row: row.to_raw(), by: Some(by.clone()) });
+                        entries.extend(self.cells[index].entries(&row, &by));
                     }
                     let state = &mut self.states[index];
                     state.known.by.include(&by);
@@ -233,6 +233,7 @@ fn lay_out(
     params: &Params,
     ask: &Ask,
     sweep: &Sweep,
+    conjecture: Option<&Conjecture>,
     options: &Options,
 ) -> Result<Arc<[TableCell]>, Error> {
     let (Options { model, mut method, .. }, budget) = (options.clone(), options.budget());
@@ -260,7 +261,10 @@ fn lay_out(
         })
     };
     let mut bounded = Vec::new();
-    for family in Family::each(algorithm, params, ask.open(algorithm, params), afford)? {
+    let by: Vec<Metric> = sweep.by.iter().map(|name| Metric::parse(name)).try_collect()?;
+    let wholes = Family::each(algorithm, params, ask.open(algorithm, params), afford)?;
+    for family in wholes.iter().map(|whole| whole.split(&by, &budget)).flatten_ok() {
+        let family = family?;
         match &sweep.faults {
             Some(values) => {
                 bounded.extend(
@@ -279,7 +283,8 @@ fn lay_out(
             }
             let model = Model { demon, notion: Notion { fairness, faults, ..model.notion } };
             let odds = if algorithm.is_by_chance(demon) { method.odds } else { Odds::default() };
-            let method = Method { odds, ..method };
+            let breakdown = conjecture.is_some_and(|conjecture| conjecture.is_per_graph(&family));
+            let method = Method { odds, breakdown, ..method };
             TableCell::new(Arc::new(Question { family, ask: ask.clone(), model, method }))
         },
     );

@@ -23,9 +23,12 @@ impl Plan {
         let keys = cells
             .iter()
             .enumerate()
-            .flat_map(|(index, cell)| [(&cell.keys.answer, index), (&cell.keys.lessons, index)]);
-        let index_of: HashMap<&str, usize> =
-            keys.map(|(key, index)| (key.as_str(), index)).collect();
+            .flat_map(|(index, cell)| [(cell.keys.row(), index), (&cell.keys.lessons, index)]);
+        let index_of: HashMap<&str, usize> = keys.collect();
+        let unbroken = cells.iter().enumerate().filter(|(_, cell)| cell.keys.itemized.is_some());
+        let unbroken: HashMap<&str, usize> =
+            unbroken.map(|(index, cell)| (cell.keys.answer.as_str(), index)).collect();
+        let mut too_coarse = BTreeSet::new();
         // A row that cannot be read is left as it is, to fail its checksum.
         let rewrite = |key: &str, row: &RawValue| {
             Some(cells[*index_of.get(key)?].rewritten(row).unwrap_or_else(|| row.to_owned()))
@@ -46,6 +49,7 @@ impl Plan {
             let (Entry::Value { key, by, .. }
             | Entry::Graphs { key, by, .. }
             | Entry::Cell { key, by, .. }) = &entry;
+            too_coarse.extend(unbroken.get(key.as_str()).copied());
             let Some(&index) = index_of.get(key.as_str()) else { return };
             let (cell, state) = (&cells[index], &mut states[index]);
             let by = by.clone().unwrap_or_else(|| cell.possible_methods());
@@ -77,6 +81,13 @@ impl Plan {
             let cell = cells[index].heading.label();
             warnings.push(format!("{path}: its lines disagree about {cell}, so none is used"));
         }
+        too_coarse.retain(|&index: &usize| !states[index].is_finished());
+        warnings.extend((!too_coarse.is_empty()).then(|| {
+            let cells = counted(too_coarse.len(), "cell");
+            format!(
+                "{path}: passed over {cells}, since this conjecture needs each graph's own result"
+            )
+        }));
         outdated.retain(|&index, _| !states[index].is_finished());
         warnings.extend(outdated.values().next().map(|method| {
             let cells = counted(outdated.len(), "cell");

@@ -22,6 +22,7 @@ pub struct Sweep {
     pub(super) demons: Vec<Demon>,
     pub(super) fairnesses: Vec<Fairness>,
     pub(super) faults: Option<Values>,
+    pub(super) by: Vec<String>,
     pub(super) guesses: bool,
     pub(super) layout: Layout,
     pub(super) conjecture: Option<String>,
@@ -62,6 +63,13 @@ impl Sweep {
     /// the parameters. The table then treats `faults` as one more parameter.
     pub fn faults(self, faults: impl Into<Values>) -> Self {
         Self { faults: Some(faults.into()), ..self }
+    }
+
+    /// Divides many graphs by `edges`, `diameter` or `max_degree`. Each combination of their values gets
+    /// a cell, which has them among its parameters, and holds one answer for all of its graphs.
+    pub fn by(self, names: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
+        let by = names.into_iter().map(|name| name.as_ref().trim().to_owned()).unique().collect();
+        Self { by, ..self }
     }
 
     /// Measures the [time](Measure::Time), and only in these units. The first of them, in the order
@@ -116,6 +124,8 @@ impl Sweep {
     /// for verdicts the k from which instances stabilize. A condition, such as `moves <= n*n`, may
     /// also use the cell's `min_k`, `stable_from`, `steps`, `moves`, `rounds` or `movers`. It has to hold in
     /// every cell, or for verdicts in exactly those that stabilize.
+    ///
+    /// One that uses `edges`, `diameter` or `max_degree` is tested on each graph of a class or a list.
     pub fn conjecture(self, expression: impl Into<String>) -> Self {
         Self { conjecture: Some(expression.into()), ..self }
     }
