@@ -4,6 +4,7 @@
 //! nodes of the very next level, made before it; and a constant function is a leaf at any level.
 
 use std::cell::Cell;
+use std::ops::Range;
 use std::rc::Weak;
 
 use selfstab_base::{Budget, Limit, Reservation, Work, mix};
@@ -126,6 +127,15 @@ impl Forest {
         scratch.truncate(start);
         self.scratch = scratch;
         node
+    }
+
+    /// `node`, which begins after `levels`, as a function that begins with them and ignores their digits.
+    #[inline]
+    pub fn skip(&mut self, levels: Range<usize>, node: Node) -> Result<Node, Limit> {
+        if node.value().is_some() {
+            return Ok(node);
+        }
+        levels.into_iter().try_rfold(node, |rest, level| self.build(level, |_, _| Ok(rest)))
     }
 
     /// Starts the computed table and the unique table afresh, once the nodes have moved.

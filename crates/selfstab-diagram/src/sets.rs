@@ -56,8 +56,14 @@ impl Forest {
         if let Some(result) = self.computed.get((OPERATION, left, right)) {
             return Ok(result);
         }
+        // Neighbouring digits often have the same children.
+        let mut last = ((Node::EMPTY, Node::EMPTY), Node::EMPTY);
         let result = self.build(self.level(right), |forest, digit| {
-            forest.apply::<OPERATION>(forest.child(left, digit), forest.child(right, digit))
+            let parts = (forest.child(left, digit), forest.child(right, digit));
+            if parts != last.0 {
+                last = (parts, forest.apply::<OPERATION>(parts.0, parts.1)?);
+            }
+            Ok(last.1)
         })?;
         self.computed.insert((OPERATION, left, right), result)?;
         Ok(result)

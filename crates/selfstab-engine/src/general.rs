@@ -1,5 +1,7 @@
 //! The two solvers that serve any finite protocol: one analysis, on either kind of sets.
 
+use std::rc::Rc;
+
 use selfstab_base::Error;
 use selfstab_state::encoding::Encoding;
 use selfstab_state::{
@@ -43,17 +45,18 @@ impl Representation for BitSets {
     const REFUSAL: &'static str = "bit sets need bounded variables";
 
     fn cost(task: &Task<'_>, query: Query) -> Cost {
-        let Problem { protocol, demon, notion, symmetry, .. } = task.problem;
+        let Problem { protocol, demon, notion, symmetry, thresholds, .. } = task.problem;
         // Before the protocol is compiled, a symmetry that takes a search is not counted on.
-        let widths = match &task.model {
-            Some(model) => Ok(model.encoding.widths.clone()),
+        let encoding = match &task.model {
+            Some(model) => Ok(model.encoding.clone()),
             None => {
-                Encoding::by_number(protocol, symmetry.then(|| Shift::evident(protocol)).flatten())
-                    .map(|encoding| encoding.widths)
+                let shift = symmetry.then(|| Shift::evident(protocol)).flatten();
+                let order = Vec::from_iter(0..protocol.machines().len());
+                Encoding::in_order(protocol, shift, thresholds.grain, &order).map(Rc::new)
             }
         };
-        let Ok(widths) = widths else { return Cost::Sweep { bytes: u64::MAX, work: u64::MAX } };
-        if let Some(tuples) = count_tuples(&widths)
+        let Ok(encoding) = encoding else { return Cost::Sweep { bytes: u64::MAX, work: u64::MAX } };
+        if let Some(tuples) = count_tuples(&encoding.widths)
             .filter(|_| query == Query::Verdict && suits_listing(&task.problem))
         {
             return Cost::Sweep { bytes: 5 * tuples as u64, work: tuples as u64 / 8 };
@@ -64,7 +67,7 @@ impl Representation for BitSets {
             }
             _ => Marks::answering(query, demon),
         };
-        let widths = marks.widen(&widths);
+        let widths = marks.widen(&encoding);
         let widest = widths.iter().copied().fold(1, usize::max) as u64;
         let bytes = Layout::new(widths, task.problem.thresholds).set_bytes();
         let nodes_per_kilobyte = match (query, Scheduler::of(demon), notion.fairness) {
@@ -83,9 +86,13 @@ impl Representation for BitSets {
             // Refuse before any compiling what even the best symmetry would leave too large.
             budget.poll()?;
             let best = Shift::candidates(protocol).into_iter().find(|_| symmetry);
-            Explicit::new(Encoding::new(protocol, best)?.widths, thresholds, budget)?;
+            Explicit::new(
+                Encoding::new(protocol, best, thresholds.grain)?.widths,
+                thresholds,
+                budget,
+            )?;
         }
-        Ok(Explicit::new(marks.widen(&task.model()?.encoding.widths), thresholds, budget)?)
+        Ok(Explicit::new(marks.widen(&task.model()?.encoding), thresholds, budget)?)
     }
 }
 
@@ -100,7 +107,7 @@ impl Representation for Diagrams {
 
     fn sets(task: &mut Task<'_>, marks: Marks) -> Result<Symbolic, Error> {
         Ok(Symbolic::new(
-            marks.widen(&task.model()?.encoding.widths),
+            marks.widen(&task.model()?.encoding),
             task.problem.thresholds,
             task.problem.budget,
         )?

@@ -42,8 +42,11 @@ pub fn find<B: Builder>(
     shift: Option<Shift>,
     builder: &mut B,
 ) -> Result<Ranking<B::Set>, Error> {
-    let mut model =
-        Model::new(Encoding::new(problem.protocol, shift)?, problem.thresholds, problem.budget)?;
+    let mut model = Model::new(
+        Encoding::new(problem.protocol, shift, problem.thresholds.grain)?,
+        problem.thresholds,
+        problem.budget,
+    )?;
     let encoding = &model.encoding.clone();
     let sets = &mut Symbolic::new(encoding.widths.clone(), problem.thresholds, problem.budget)?;
     let mut analysis = Analysis::new(problem, Marks::None, encoding, &mut model, sets)?;
@@ -60,9 +63,9 @@ pub fn find<B: Builder>(
     };
     let mut export = Export::new(analysis.sets().forest(), encoding, false, builder);
     let mut moving = Vec::new();
-    for (level, layers) in encoding.levels.iter().zip(counts) {
+    for (home, layers) in encoding.homes().zip(counts) {
         moving.push((
-            level.machine,
+            encoding.levels[home].machine,
             layers.iter().map(|it| export.set(it.node(), 0)).collect::<Result<_, _>>()?,
         ));
     }
@@ -76,11 +79,13 @@ pub fn rounds<B: Builder>(
     shift: Option<Shift>,
     builder: &mut B,
 ) -> Result<Vec<B::Set>, Error> {
-    let mut model =
-        Model::new(Encoding::new(problem.protocol, shift)?, problem.thresholds, problem.budget)?;
+    let mut model = Model::new(
+        Encoding::new(problem.protocol, shift, problem.thresholds.grain)?,
+        problem.thresholds,
+        problem.budget,
+    )?;
     let encoding = &model.encoding.clone();
-    let sets =
-        &mut Symbolic::new(Marks::Bit.widen(&encoding.widths), problem.thresholds, problem.budget)?;
+    let sets = &mut Symbolic::new(Marks::Bit.widen(encoding), problem.thresholds, problem.budget)?;
     let mut analysis = Analysis::new(problem, Marks::Bit, encoding, &mut model, sets)?;
     analysis.reach()?;
     let layers = analysis.rounds()?.map_or(Vec::new(), |it| it.under_way);
@@ -106,28 +111,40 @@ impl<'a, B: Builder> Export<'a, B> {
         Self { forest, encoding, is_marked, builder, built: FastMap::default() }
     }
 
-    /// Where the pivot of the level before is `previous`.
+    /// `node` begins at the first level of a machine, and the shifted variable before that has the position `previous`.
     fn set(&mut self, node: Node, previous: u32) -> Result<B::Set, Limit> {
         if node.value().is_some() {
             return Ok(self.builder.constant(node == Node::FULL));
         } else if let Some(set) = self.built.get(&(node, previous)) {
             return Ok(set.clone());
         }
-        let (encoding, level, mut cases) = (self.encoding, self.forest.level(node), Vec::new());
-        let (machine, mut state) =
-            (encoding.levels[level].machine, vec![0; encoding.protocol.variables().len()]);
-        for (digit, &child) in
-            self.forest.children(node).iter().enumerate().filter(|it| *it.1 != Node::EMPTY)
-        {
-            let local = encoding.local(level, digit as u32 >> u32::from(self.is_marked), previous);
-            encoding.unpack(level, local, &mut state);
-            cases.push((
-                (
-                    encoding.protocol.own_values(machine, &state),
-                    self.is_marked.then_some(digit % 2 == 1),
-                ),
-                self.set(child, local.pivot)?,
-            ));
+        let (encoding, protocol, first) =
+            (self.encoding, self.encoding.protocol, self.forest.level(node));
+        let (machine, mut cases) = (encoding.levels[first].machine, Vec::new());
+        let (levels, mut paths) = (encoding.levels_of(machine), vec![(vec![0; first], node)]);
+        for level in levels.clone() {
+            let onward = |(digits, node): (Vec<u32>, Node)| {
+                let children = (0..self.forest.widths()[level]).map(move |digit| (digit, node));
+                let children =
+                    children.map(|(digit, node)| (digit as u32, self.forest.child(node, digit)));
+                let children = children.filter(|(_, child)| *child != Node::EMPTY);
+                children.map(move |(digit, child)| ([&digits[..], &[digit]].concat(), child))
+            };
+            paths = paths.into_iter().flat_map(onward).collect();
+        }
+        let gaps = levels.clone().filter(|&level| encoding.levels[level].is_gap);
+        let lowest = gaps.clone().min_by_key(|&level| encoding.levels[level].places[0].variable);
+        for (mut digits, rest) in paths {
+            let waits = self.is_marked.then_some(digits[levels.end - 1] % 2 == 1);
+            digits[levels.end - 1] >>= u32::from(self.is_marked);
+            let mut state = encoding.state(&digits, previous);
+            if let Some(lowest) = lowest.filter(|_| first == 0) {
+                state =
+                    encoding.state(&digits, encoding.difference(0, encoding.pack(lowest, &state)));
+            }
+            let previous =
+                gaps.clone().next_back().map_or(previous, |last| encoding.pack(last, &state));
+            cases.push(((protocol.own_values(machine, &state), waits), self.set(rest, previous)?));
         }
         let set = self.builder.choice(machine, cases)?;
         self.built.insert((node, previous), set.clone());

@@ -50,7 +50,9 @@ impl Solver for WordSets {
     /// Diagrams get a try where the states are many, and no machine sees more than a small part of them.
     fn cost(&self, task: &Task<'_>, query: Query) -> Cost {
         let Problem { protocol, demon, .. } = task.problem;
-        let Ok(Encoding { widths, .. }) = Encoding::by_number(protocol, None) else {
+        let Ok(Encoding { widths, .. }) =
+            Encoding::by_machine(protocol, 0..protocol.machines().len())
+        else {
             return Cost::Small { work: 0 };
         };
         let size = |machine: &usize| widths[*machine] as u64;

@@ -115,7 +115,11 @@ impl<'a> Task<'a> {
                 } else {
                     None
                 };
-                Model::new(Encoding::new(protocol, self.shift.clone())?, thresholds, budget)?
+                Model::new(
+                    Encoding::new(protocol, self.shift.clone(), thresholds.grain)?,
+                    thresholds,
+                    budget,
+                )?
             }
         };
         Ok(self.model.insert(model))

@@ -1,5 +1,7 @@
 //! The sizes at which the engines change their ways. They affect the cost of a search, and no verdict or time.
 
+use selfstab_state::encoding::Grain;
+
 /// They are data, so that tests can also take the ways of a large instance on a small one.
 #[derive(Debug, PartialEq, Eq)]
 pub struct Thresholds {
@@ -7,8 +9,8 @@ pub struct Thresholds {
     pub(crate) many_starts: u32,
     /// A box near the legal states is worth a search while it has at most one in so many of all values.
     pub(crate) box_share: usize,
-    /// Up to so many views are listed for a machine that reads more than two others.
-    pub(crate) few_views: u64,
+    /// How wide the levels of the encoding get.
+    pub(crate) grain: Grain,
     /// The most words in one slab of a bit set.
     pub(crate) slab_words: usize,
     /// The fewest tuples that are worth a thread.
@@ -27,7 +29,7 @@ impl Thresholds {
     pub const USUAL: &Self = &Self {
         many_starts: 1 << 16,
         box_share: 3,
-        few_views: 1 << 10,
+        grain: Grain { level: 16, variable: 64 },
         slab_words: 1 << 15,
         tuples_a_thread: 1 << 14,
         max_cached: 1 << 21,
@@ -40,7 +42,7 @@ impl Thresholds {
     pub(crate) const TINY: &Self = &Self {
         many_starts: 40,
         box_share: 1,
-        few_views: 0,
+        grain: Grain { level: 2, variable: 4 },
         slab_words: 24,
         tuples_a_thread: 5,
         max_cached: 200,

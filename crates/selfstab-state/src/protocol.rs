@@ -415,6 +415,20 @@ impl Machine {
 }
 
 impl Action {
+    /// The variables that it reads or writes, rising.
+    pub fn variables(&self) -> Vec<usize> {
+        let mut variables = Vec::from_iter(self.assignments().map(|(variable, _)| *variable));
+        let weights = self.outcomes.iter().map(|outcome| &outcome.weight);
+        for expr in weights.chain([&self.guard]).chain(self.assignments().map(|(_, value)| value)) {
+            expr.visit(&mut |part| {
+                if let Expr::Var(variable) = part {
+                    variables.push(*variable);
+                }
+            });
+        }
+        variables.into_iter().sorted().dedup().collect()
+    }
+
     /// The assignments of all of its outcomes.
     pub fn assignments(&self) -> impl Iterator<Item = &(usize, Expr)> {
         self.outcomes.iter().flat_map(|outcome| &outcome.assignments)

@@ -46,4 +46,9 @@ impl<K: Hash + Eq, V> Memo<K, V> {
     pub fn clear(&mut self) {
         self.map.clear();
     }
+
+    /// Forgets every result, and the room that they took.
+    pub fn reset(&mut self) {
+        self.map = FastMap::default();
+    }
 }

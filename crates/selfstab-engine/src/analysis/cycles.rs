@@ -129,7 +129,7 @@ impl<S: Sets> Analysis<'_, S> {
         }
         let kind = if kind.needed == Needed::OnCycles { kind.only(Needed::All) } else { kind };
         let is_fair = self.problem.notion.fairness != Fairness::None;
-        for level in (0..self.encoding.levels.len()).filter(|_| is_fair) {
+        for level in self.encoding.homes().filter(|_| is_fair) {
             constraints.push(Constraint {
                 steps: self.steps(StepKind { moving: Some(level), ..kind })?,
                 from: None,

@@ -55,7 +55,7 @@ pub(crate) struct Analysis<'a, S: Sets> {
     encoding: &'a Encoding<'a>,
     space: &'a mut dyn Space<S>,
     sets: &'a mut S,
-    /// How many values the [mark](Mark) of each digit has.
+    /// How many values the [mark](Mark) of each machine has.
     marks: u32,
     /// Whether coins are left to chance, and not to the demon.
     heeds_chance: bool,
@@ -94,9 +94,11 @@ impl Marks {
         }
     }
 
-    /// The widths of digits that have them.
-    pub fn widen(self, widths: &[usize]) -> Vec<usize> {
-        widths.iter().map(|it| it * self.count() as usize).collect()
+    /// The widths of the digits of `encoding`, where each machine's home has them.
+    pub fn widen(self, encoding: &Encoding<'_>) -> Vec<usize> {
+        let mut widths = encoding.widths.clone();
+        encoding.homes().for_each(|home| widths[home] *= self.count() as usize);
+        widths
     }
 }
 
@@ -149,6 +151,10 @@ impl<'a, S: Sets> Analysis<'a, S> {
             analysis.reduced = reductions::connected_steps(problem);
         }
         analysis.narrow().map(|()| analysis)
+    }
+
+    pub fn encoding(&self) -> &Encoding<'a> {
+        self.encoding
     }
 
     pub fn sets(&self) -> &S {
@@ -220,8 +226,28 @@ impl<'a, S: Sets> Analysis<'a, S> {
         })
     }
 
+    /// How many values the mark at `level` has.
+    fn marks_at(&self, level: usize) -> u32 {
+        if self.encoding.is_home(level) { self.marks } else { 1 }
+    }
+
+    /// `digits` without their marks.
+    fn unmarked(&self, digits: &[u32]) -> Vec<u32> {
+        digits.iter().enumerate().map(|(level, digit)| digit / self.marks_at(level)).collect()
+    }
+
+    /// `digits` with this `mark` for every machine.
+    fn marked(&self, digits: &[u32], mark: u32) -> Vec<u32> {
+        let mut digits = digits.to_vec();
+        self.encoding
+            .homes()
+            .for_each(|home| digits[home] = digits[home] / self.marks * self.marks + mark);
+        digits
+    }
+
     fn takes_shortcuts(&self) -> bool {
-        let tuples = self.encoding.widths.iter().map(|&it| it as f64 * f64::from(self.marks));
+        let tuples = self.encoding.widths.iter().enumerate();
+        let tuples = tuples.map(|(level, &width)| width as f64 * f64::from(self.marks_at(level)));
         match self.problem.shortcuts {
             _ if SHORTCUTS_SUPPORT.admit(self.problem.protocol, self.problem.notion).is_err() => {
                 false

@@ -10,14 +10,14 @@ use crate::space::{Combine, Region, Sets};
 use crate::step_kind::StepKind;
 
 impl<S: Sets> Analysis<'_, S> {
-    /// For each level in turn, while its machine moves only finitely often in illegal runs: the layers from
+    /// For each machine in turn, while it moves only finitely often in illegal runs: the layers from
     /// which it can move 0, 1, 2, … times, up to an empty one. The legal states must be closed.
     pub fn move_counts(&mut self) -> Result<Vec<Vec<S::Set>>, Limit> {
         let (illegal, legal) = (self.region(Region::Illegal)?, self.region(Region::Legal)?);
         let (mut counts, all) = (Vec::new(), self.sets.combine(Combine::Or, &illegal, &legal)?);
-        for first in 0..self.encoding.levels.len() {
+        for (nth, first) in self.encoding.homes().enumerate() {
             // Layers that do not have to tell legal states from others are simpler, and share more.
-            let broad = if first > 0 { self.layers(first, &all)? } else { None };
+            let broad = if nth > 0 { self.layers(first, &all)? } else { None };
             let Some(layers) =
                 broad.map_or_else(|| self.layers(first, &illegal), |it| Ok(Some(it)))?
             else {

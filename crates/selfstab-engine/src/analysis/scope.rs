@@ -117,7 +117,7 @@ impl<S: Sets> Analysis<'_, S> {
 
     /// How many states the scope leaves.
     pub fn narrowing(&self) -> Narrowing {
-        let markings = BigUint::from(self.marks).pow(self.encoding.levels.len() as u32);
+        let markings = BigUint::from(self.marks).pow(self.encoding.level_of.len() as u32);
         let count = |set: &Option<_>| {
             Some(self.sets.count(set.as_ref()?) * self.encoding.modulus / &markings)
         };
@@ -177,8 +177,7 @@ impl<S: Sets> Analysis<'_, S> {
     /// `lasso`, which begins at a start, as a trace: with the legal state that faults have corrupted
     /// and, where only the sets know it, the legality of each state.
     pub fn trace(&mut self, lasso: &Lasso) -> Result<Trace, Error> {
-        let unmarked = |digits: &Vec<u32>| Vec::from_iter(digits.iter().map(|it| it / self.marks));
-        let tuples = Vec::from_iter(lasso.run.states.iter().map(unmarked));
+        let tuples = Vec::from_iter(lasso.run.states.iter().map(|digits| self.unmarked(digits)));
         let mut trace = self.encoding.lift(&tuples, &lasso.run.movers, lasso.cycle_from)?;
         if self.heeds_chance {
             self.name_choices(lasso, &mut trace)?;
@@ -192,7 +191,7 @@ impl<S: Sets> Analysis<'_, S> {
             let states = self.space.region(self.sets, Region::States)?;
             let mut repairs = TupleRun::new(lasso.run.states[0].clone());
             Layers::new(&fault, &states, legal).extend_to_goal(self.sets, &mut repairs)?;
-            let origin = Vec::from_iter(repairs.last().iter().map(|it| it / self.marks));
+            let origin = self.unmarked(repairs.last());
             trace.origin = self.encoding.closest_state(&origin, &trace.states[0]);
         }
         Ok(trace)

@@ -33,8 +33,8 @@ impl<S: Sets> System for Vicinity<'_, '_, S> {
     }
 
     fn successors(&self, from: &Vec<u32>, steps: &mut Steps<Vec<u32>>) -> Result<(), Limit> {
-        let Analysis { space, sets, .. } = self.analysis;
-        for level in 0..from.len() {
+        let Analysis { space, sets, encoding, .. } = self.analysis;
+        for level in encoding.homes() {
             if space.is_privileged(level, from) {
                 steps.leave(&[level]);
             }

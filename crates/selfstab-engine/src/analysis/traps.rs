@@ -170,7 +170,7 @@ impl<S: Sets> Analysis<'_, S> {
         start: &[u32],
         most: usize,
     ) -> Result<Option<Outcomes>, Limit> {
-        let (mut graph, mut seen) = (Outcomes::new(), IndexSet::from([self.unmarked(start)]));
+        let (mut graph, mut seen) = (Outcomes::new(), IndexSet::from([self.marked(start, 0)]));
         let mut node = graph.add_node(seen[0].clone());
         while node.index() < seen.len() {
             self.problem.budget.poll()?;
@@ -212,14 +212,10 @@ impl<S: Sets> Analysis<'_, S> {
     ) -> Vec<(Vec<usize>, Vec<u32>)> {
         let mut found = Vec::new();
         self.sets.for_each_step(&strategy.take, choice, states, &mut |movers, next| {
-            found.push((movers.to_vec(), self.unmarked(next)));
+            found.push((movers.to_vec(), self.marked(next, 0)));
             if found.len() < most { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
         });
         found
-    }
-
-    fn unmarked(&self, digits: &[u32]) -> Vec<u32> {
-        digits.iter().map(|digit| digit - digit % self.marks).collect()
     }
 }
 

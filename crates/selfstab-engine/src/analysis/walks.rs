@@ -29,13 +29,15 @@ impl<S: Sets> Analysis<'_, S> {
     /// A fair cycle of the demon inside `within`, if a walk meets one.
     pub(super) fn walk(&self, within: &S::Set) -> Result<Option<TupleRun>, Error> {
         let (widths, rng) = (&self.encoding.widths, &mut ChaCha8Rng::seed_from_u64(0));
-        let n = widths.len();
+        let (n, levels) = (self.encoding.level_of.len(), widths.len());
         let mut turns_left = (TURNS.0 * n.max(24).pow(2)).min(TURNS.1);
         while turns_left > 0 {
             // Machines that start alike often stay alike, and keep one another from settling.
-            let period = *[1, 2, 3, n, n, n].choose(rng).unwrap_or(&n);
+            let period = *[1, 2, 3, n, n, n].choose(rng).unwrap_or(&n) * levels.div_ceil(n);
             let pattern = (0..period).map(|_| rng.random::<u32>()).collect_vec();
-            let mut tuple = (0..n).map(|it| pattern[it % period] % widths[it] as u32).collect_vec();
+            let mut tuple = (0..levels)
+                .map(|level| pattern[level % period] % widths[level] as u32)
+                .collect_vec();
             let (schedule, mut laps) = (self.schedule(rng), FastMap::default());
             let last_turn = turns_left / 2;
             turns_left = turns_left.saturating_sub(n);
@@ -56,10 +58,10 @@ impl<S: Sets> Analysis<'_, S> {
     }
 
     fn schedule(&self, rng: &mut ChaCha8Rng) -> Schedule {
-        let (n, scheduler) = (self.encoding.widths.len(), Scheduler::of(self.problem.demon));
+        let (n, scheduler) = (self.encoding.level_of.len(), Scheduler::of(self.problem.demon));
         // Unless all have to move, a single move is a step of any scheduler.
         let Scheduler { most: _, apart: _, all_move } = scheduler;
-        let mut levels = (0..n).collect_vec();
+        let mut levels = self.encoding.homes().collect_vec();
         if !all_move && rng.random_ratio(1, 3) {
             levels.rotate_left(rng.random_range(0..n));
             levels.truncate(rng.random_range(1..=4));
@@ -135,7 +137,9 @@ impl<S: Sets> Analysis<'_, S> {
         };
         let is_cycle = !run.movers.is_empty()
             && run.states.iter().all(|it| self.sets.contains(within, it))
-            && !(0..n)
+            && !self
+                .encoding
+                .homes()
                 .any(|level| run.movers.iter().all(|it| !it.contains(&level)) && is_owed(&level));
         Ok(is_cycle.then_some(run))
     }

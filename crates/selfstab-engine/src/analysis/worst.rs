@@ -93,7 +93,7 @@ impl<S: Sets> Analysis<'_, S> {
         // A step costs 1, or else as much as it has movers: then each number of them is a relation.
         let counts: Vec<Option<usize>> = match (unit, Scheduler::of(self.problem.demon)) {
             (TimeUnit::Steps | TimeUnit::Rounds, _) | (_, Scheduler::SINGLE) => vec![None],
-            _ => (1..=self.encoding.levels.len()).map(Some).collect(),
+            _ => (1..=self.encoding.level_of.len()).map(Some).collect(),
         };
         let mut by_cost = Vec::new();
         for &count in &counts {
@@ -174,7 +174,7 @@ impl<S: Sets> Analysis<'_, S> {
         let mut run = TupleRun::new(self.first_start(&over[most])?);
         let is_greedy = self.takes_shortcuts() && !self.may_linger()?;
         for (goal, under_way) in over.into_iter().zip(under_way).take(most).rev() {
-            let mut round = TupleRun::new(run.last().iter().map(|digit| digit | 1).collect());
+            let mut round = TupleRun::new(self.marked(run.last(), 1));
             if is_greedy {
                 self.head_for(&steps, &mut round, &goal, &under_way)?;
             } else if !Layers::new(&steps, &illegal, goal).extend_to_goal(self.sets, &mut round)? {

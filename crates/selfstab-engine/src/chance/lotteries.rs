@@ -51,12 +51,20 @@ pub(super) struct Lotteries<'a> {
 impl<'a> Lotteries<'a> {
     pub fn new(encoding: &'a Encoding<'a>) -> Self {
         let (levels, widths) = (0..encoding.levels.len(), &encoding.widths);
+        let machines = || encoding.levels.iter().map(|level| level.machine);
+        let homes = |machines: Vec<usize>| {
+            machines.into_iter().map(|machine| encoding.level_of[machine]).sorted().collect()
+        };
         let mut lotteries = Self {
             encoding,
             strides: levels.clone().map(|it| widths[it + 1..].iter().product()).collect(),
             all: IndexSet::new(),
-            reads: levels.clone().map(|it| encoding.levels_read_by(it)).collect(),
-            writes: levels.clone().map(|it| encoding.levels_written_by(it)).collect(),
+            reads: machines()
+                .map(|machine| homes(encoding.protocol.machines_read_by(machine)))
+                .collect(),
+            writes: machines()
+                .map(|machine| homes(encoding.protocol.machines_written_by(machine)))
+                .collect(),
             tables: Vec::new(),
             scratch: encoding.state(&[], 0),
         };
@@ -90,15 +98,13 @@ impl<'a> Lotteries<'a> {
     /// `assume` rules out can have a fault, and it gets none.
     pub fn evaluate(&mut self, level: usize, digits: &[u32]) -> Vec<u32> {
         let (encoding, state) = (self.encoding, &mut self.scratch);
-        self.reads[level]
-            .iter()
-            .for_each(|&it| encoding.unpack(it, encoding.local(it, digits[it], 0), state));
+        self.reads[level].iter().for_each(|&it| encoding.unpack(it, digits[it], state));
         let machine = encoding.levels[level].machine;
         let choices = encoding.protocol.choices(machine, state).unwrap_or_default();
         let mut outcome = |choice: &Choice| {
             encoding.protocol.apply(machine, choice, state);
             let change = |&it: &usize| {
-                (i64::from(encoding.pack(it, state).rest) - i64::from(digits[it]))
+                (i64::from(encoding.pack(it, state)) - i64::from(digits[it]))
                     * self.strides[it] as i64
             };
             (self.writes[level].iter().map(change).sum(), choice.weight.into())

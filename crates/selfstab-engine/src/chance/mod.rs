@@ -15,7 +15,7 @@ mod symmetry;
 
 use num_rational::BigRational;
 use selfstab_base::{Error, Fail, Limit};
-use selfstab_state::encoding::Encoding;
+use selfstab_state::encoding::{Encoding, order};
 use selfstab_state::{Fairness, Feature, Features, Scheduler, TimeUnit, Trace};
 
 use self::operator::Operator;
@@ -84,7 +84,8 @@ pub fn measure(
     }
     let sets = &mut Symbolic::new(encoding.widths.clone(), problem.thresholds, problem.budget)?;
     let mut analysis = Analysis::new(problem, Marks::None, &encoding, &mut model, sets)?;
-    let process = process(problem, &encoding, &mut analysis)?;
+    let machines = by_machine(problem)?;
+    let process = process(problem, &machines, &mut analysis)?;
     let mut operator = Operator::new(&process, process.suits_product(), problem.budget)?;
     let (mut steps, mut stopped) = (None, None);
     for quantity in finite {
@@ -98,7 +99,7 @@ pub fn measure(
             continue;
         };
         let start = match worst {
-            Some(orbit) => process.digits(orbit),
+            Some(orbit) => encoding.tuple(&machines.state(&process.digits(orbit), 0)),
             None => analysis
                 .start_set()
                 .map_err(Error::from)
@@ -118,9 +119,10 @@ pub fn expected_times(problem: Problem<'_>, unit: TimeUnit) -> Result<(Vec<f64>,
     let mut model = model(problem)?;
     let (encoding, budget) = (model.encoding.clone(), problem.budget);
     let sets = &mut Symbolic::new(encoding.widths.clone(), problem.thresholds, budget)?;
+    let machines = by_machine(problem)?;
     let process = process(
         problem,
-        &encoding,
+        &machines,
         &mut Analysis::new(problem, Marks::None, &encoding, &mut model, sets)?,
     )?;
     let _memory = budget
@@ -128,7 +130,7 @@ pub fn expected_times(problem: Problem<'_>, unit: TimeUnit) -> Result<(Vec<f64>,
     let operator = &mut Operator::new(&process, process.suits_product(), budget)?;
     let found = solve::expected(&process, operator, unit, 1e-12, budget)?.ok_or(solve::TOO_LONG)?;
     let worst = process.starts.iter().map(|&it| found.values[it]).fold(0.0, f64::max);
-    let node = |state: Vec<i64>| process.node_of[process.lotteries.number(&encoding.tuple(&state))];
+    let node = |state: Vec<i64>| process.node_of[process.lotteries.number(&machines.tuple(&state))];
     Ok((
         problem.protocol.tuples().map(|it| found.values[node(it) as usize]).collect(),
         found.bounds(worst),
@@ -138,7 +140,16 @@ pub fn expected_times(problem: Problem<'_>, unit: TimeUnit) -> Result<(Vec<f64>,
 fn model(problem: Problem<'_>) -> Result<Model<'_>, Error> {
     let refuse = |feature| Error::unsupported(format!("expected times do not cover {feature}"));
     SUPPORTS.admit(problem.protocol, problem.notion).map_err(refuse)?;
-    Model::new(Encoding::new(problem.protocol, None)?, problem.thresholds, problem.budget)
+    Model::new(
+        Encoding::new(problem.protocol, None, problem.thresholds.grain)?,
+        problem.thresholds,
+        problem.budget,
+    )
+}
+
+/// The encoding of a process, whose states are numbered machine by machine.
+fn by_machine(Problem { protocol, .. }: Problem<'_>) -> Result<Encoding<'_>, Limit> {
+    Encoding::by_machine(protocol, order::of(protocol))
 }
 
 /// How many tuples have these `widths`, if they are few enough for a process.
@@ -155,12 +166,12 @@ fn process<'a>(
         .ok_or(Limit::Size("expected times take at most 2²⁸ states"))?;
     let _memory = problem.budget.reserve(tuples as u64)?;
     analysis.reach()?;
-    let mut classes = vec![0; tuples];
+    let (mut classes, offsets) = (vec![0; tuples], analysis.encoding().offsets_in(encoding));
     for (set, class) in [
         (analysis.region(Region::Illegal)?, process::ILLEGAL),
         (analysis.start_set()?, process::START),
     ] {
-        analysis.sets().paint(&set, &mut classes, class);
+        analysis.sets().paint(&set, &offsets, &mut classes, class);
     }
     Process::new(problem, encoding, classes)
 }
@@ -170,7 +181,7 @@ pub(crate) fn lists_a_trap(problem: Problem<'_>, model: &mut Model<'_>) -> Resul
     let encoding = model.encoding.clone();
     let sets = &mut Symbolic::new(encoding.widths.clone(), problem.thresholds, problem.budget)?;
     let mut analysis = Analysis::new(problem, Marks::None, &encoding, model, sets)?;
-    Ok(process(problem, &encoding, &mut analysis)?.has_trap(problem.budget)?)
+    Ok(process(problem, &by_machine(problem)?, &mut analysis)?.has_trap(problem.budget)?)
 }
 
 /// The demon can stay in such a trap for as long as it likes, and be fair afterwards.
@@ -180,8 +191,7 @@ fn has_unfair_trap(mut problem: Problem<'_>, model: &mut Model<'_>) -> Result<bo
     }
     problem.notion.fairness = Fairness::None;
     let (encoding, marks) = (model.encoding.clone(), Marks::Choices(model.choices(problem.demon)));
-    let sets =
-        &mut Symbolic::new(marks.widen(&encoding.widths), problem.thresholds, problem.budget)?;
+    let sets = &mut Symbolic::new(marks.widen(&encoding), problem.thresholds, problem.budget)?;
     let mut analysis = Analysis::new(problem, marks, &encoding, model, sets)?;
     analysis.reach()?;
     let hull = analysis.illegal_hull()?;

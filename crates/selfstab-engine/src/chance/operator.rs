@@ -194,7 +194,7 @@ fn both_forms_give_the_same_means() {
     let budget = Budget::default();
     for (seed, &demon) in (0..60).zip(selfstab_state::Demon::ALL.iter().cycle()) {
         let protocol = protocol(&random_lottery_protocol(seed, false));
-        let encoding = Encoding::new(&protocol, None).unwrap();
+        let encoding = Encoding::by_machine(&protocol, 0..protocol.machines().len()).unwrap();
         let classes = vec![super::process::ILLEGAL; encoding.widths.iter().product()];
         let process =
             Process::new(Problem::new(&protocol, demon, &budget), &encoding, classes).unwrap();

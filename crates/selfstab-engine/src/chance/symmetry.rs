@@ -146,8 +146,8 @@ fn prove(
     for (level, &target) in levels.iter().enumerate() {
         let mut state = encoding.state(&[], 0);
         let digits = (0..encoding.widths[level] as u32).map(|digit| {
-            encoding.unpack(level, encoding.local(level, digit, 0), &mut state);
-            Some(encoding.pack(target, &map(&state)?).rest * strides[target] as u32)
+            encoding.unpack(level, digit, &mut state);
+            Some(encoding.pack(target, &map(&state)?) * strides[target] as u32)
         });
         let is_bijection =
             |it: &Vec<u32>| it.len() == encoding.widths[target] && it.iter().all_unique();

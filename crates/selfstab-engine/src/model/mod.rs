@@ -1,13 +1,18 @@
-//! A protocol compiled for searching: its predicates as sets of tuples, its rules as tables.
+//! A protocol compiled for searching: its predicates as sets of tuples, and its steps as transducers.
+//!
+//! Expressions are [evaluated](evaluate) as diagrams, which give each machine's [rules]. Those make a demon's
+//! [steps] as one set of [pairs], from which a transducer is [read](transduce).
 
 mod conserving;
-mod moves;
+mod evaluate;
+mod movers;
 mod nearby;
-mod predicates;
+mod pairs;
 mod recurrent;
+mod rules;
 mod space;
+mod steps;
 pub(crate) mod symmetry;
-pub(crate) mod tables;
 mod transduce;
 
 use std::collections::BTreeSet;
@@ -18,10 +23,11 @@ use num_bigint::BigUint;
 use selfstab_base::{Budget, Error, ErrorKind, Fail, Limit};
 use selfstab_diagram::{Forest, Node};
 use selfstab_state::encoding::Encoding;
-use selfstab_state::{Demon, Expr, Scheduler, Signs};
+use selfstab_state::{Demon, Scheduler, Signs};
 
-use self::predicates::{Evaluator, Truth};
-use self::tables::Tables;
+use self::evaluate::Evaluator;
+use self::pairs::Pairs;
+use self::rules::Rules;
 use crate::Thresholds;
 use crate::space::Region;
 use crate::step_kind::{Movers, Needed, StepKind};
@@ -32,8 +38,7 @@ use crate::transducer::Transducer;
 pub(crate) struct Model<'a> {
     pub encoding: Rc<Encoding<'a>>,
     pub forest: Forest,
-    pub tables: Tables,
-    /// The tuples that `assume` allows.
+    /// The tuples that stand for values which `assume` allows.
     pub states: Node,
     pub legal: Node,
     pub illegal: Node,
@@ -43,13 +48,22 @@ pub(crate) struct Model<'a> {
     pub stuck: Node,
     /// Those of them that are legal.
     terminal_legal: Node,
-    /// For the machine at each level, the tuples in which it can move.
+    /// For each machine, the tuples in which it can move.
     pub privileged: Vec<Node>,
     /// The states that meet `start`.
     pub start: Node,
     /// The trigger and the reply of each response.
     responses: Vec<Node>,
-    /// The transducers that several questions ask for.
+    /// The lines of the rules that some machine can use in some state.
+    usable_lines: BTreeSet<usize>,
+    rules: Vec<Rules>,
+    /// Where chance picks outcomes: the most actions that a machine has enabled at once.
+    most_enabled: u32,
+    pairs: Pairs<'a>,
+    /// The moves of each machine among the pairs, once they are needed.
+    moves: Vec<Node>,
+    /// The steps, and the transducers, that several questions ask for.
+    step_sets: Vec<((Movers, Needed), Node)>,
     built: Vec<(StepKind, Arc<Transducer>)>,
     thresholds: &'static Thresholds,
     pub budget: &'a Budget,
@@ -61,25 +75,28 @@ impl<'a> Model<'a> {
         thresholds: &'static Thresholds,
         budget: &'a Budget,
     ) -> Result<Self, Error> {
+        let (protocol, encoding) = (encoding.protocol, Rc::new(encoding));
         let mut forest = Forest::new(encoding.widths.clone(), budget)?;
-        let tables = Tables::new(&encoding, &mut forest, thresholds, budget)?;
-        let mut evaluator = Evaluator::new(&encoding, &tables, &mut forest, budget, 0);
-        let goal = evaluator.goal()?;
+        let mut evaluator = Evaluator::new(&encoding, &mut forest, budget)?;
+        let rules = evaluator.machines(budget)?;
+        let goal = evaluator.goal(0)?;
         let [assume, legal, safe, start, responses @ ..] = &goal[..] else {
             return Err(Error::defect("a goal lacks a condition"));
         };
-        let privileges =
-            encoding.levels.iter().map(|it| evaluator.truth(&Expr::Enabled(it.machine)));
-        let privileges: Vec<Truth> = privileges.collect::<Result<_, _>>()?;
+        let privileges = rules.iter().map(|rules| evaluator.privilege(rules));
+        let privileges: Vec<_> = privileges.collect::<Result<_, _>>()?;
+        let counts = rules.iter().filter(|_| protocol.goal().is_random).map(|rules| rules.enabled);
+        let most_enabled = evaluator.greatest(counts);
+        let tuples = evaluator.within_domains()?;
 
-        let states = assume.holds;
+        let states = forest.and(tuples, assume.holds)?;
         let legal_states = forest.and(states, legal.holds)?;
         let mut faulty =
-            responses.iter().try_fold(safe.faulty, |all, it| forest.or(all, it.faulty))?;
+            responses.iter().try_fold(safe.faulty, |all, truth| forest.or(all, truth.faulty))?;
         faulty = forest.and(faulty, legal_states)?;
         faulty = forest.or(faulty, start.faulty)?;
         let mut stuck = states;
-        for privilege in &privileges {
+        for privilege in privileges.iter().rev() {
             faulty = forest.or(faulty, privilege.faulty)?;
             stuck = forest.minus(stuck, privilege.holds)?;
         }
@@ -92,6 +109,17 @@ impl<'a> Model<'a> {
         if states == Node::EMPTY {
             return Err(nothing_assumed());
         }
+        let mut usable_lines = BTreeSet::new();
+        for (machine, rules) in protocol.machines().iter().zip(&rules) {
+            for effect in &rules.effects {
+                let line = machine.actions[effect.action].origin.line;
+                if !usable_lines.contains(&line) {
+                    let possible = forest.skip(0..rules.top, effect.possible)?;
+                    usable_lines
+                        .extend((forest.and(possible, states)? != Node::EMPTY).then_some(line));
+                }
+            }
+        }
         Ok(Self {
             states,
             legal: legal_states,
@@ -101,11 +129,16 @@ impl<'a> Model<'a> {
             stuck,
             privileged: privileges.iter().map(|privilege| privilege.holds).collect(),
             start: forest.and(states, start.holds)?,
-            responses: responses.iter().map(|it| it.holds).collect(),
+            responses: responses.iter().map(|truth| truth.holds).collect(),
+            usable_lines,
+            rules,
+            most_enabled,
+            pairs: Pairs::new(encoding.clone(), most_enabled as usize, budget)?,
+            moves: Vec::new(),
+            step_sets: Vec::new(),
             built: Vec::new(),
-            encoding: encoding.into(),
+            encoding,
             forest,
-            tables,
             thresholds,
             budget,
         })
@@ -169,7 +202,7 @@ impl Model<'_> {
             Region::Illegal => self.illegal,
             Region::Unsafe => self.unsafe_states,
             Region::Stuck => self.stuck,
-            Region::Privileged(level) => self.privileged[level],
+            Region::Privileged(level) => self.privileged[self.encoding.levels[level].machine],
             Region::Start => self.start,
             Region::Trigger(response) => self.responses[2 * response],
             Region::Reply(response) => self.responses[2 * response + 1],
@@ -181,48 +214,36 @@ impl Model<'_> {
         if let Some((_, built)) = self.built.iter().find(|it| it.0 == kind) {
             return Ok(built.clone());
         }
-        let built = match kind.needed {
-            Needed::OnCycles => self.for_cycles(kind.only(Needed::All))?,
-            _ => Transducer::new(self, self.tables.diagrams.clone(), kind)?.into(),
-        };
-        if kind.only(Needed::All) == StepKind::by(kind.movers) {
+        let steps = self.step_set(kind)?;
+        let mut built = self.pairs.transducer(steps, kind)?;
+        let is_simple = matches!(
+            kind.movers,
+            Movers::Of(Scheduler::SINGLE) | Movers::OneOrAll | Movers::Connected
+        );
+        if kind.needed == Needed::OnCycles && is_simple && self.encoding.protocol.is_line() {
+            built = built.conserving(self)?.unwrap_or(built);
+        }
+        let built = Arc::new(built);
+        if (StepKind { is_reversed: false, ..kind.only(Needed::All) }) == StepKind::by(kind.movers)
+        {
             self.built.push((kind, built.clone()));
         }
         Ok(built)
     }
 
-    /// The steps of this kind, less some that are on no cycle.
-    fn for_cycles(&mut self, kind: StepKind) -> Result<Arc<Transducer>, Limit> {
-        let steps = match self.recurrent_tables()? {
-            Some(tables) => Transducer::new(self, tables, kind)?.into(),
-            _ => self.transducer(kind)?,
-        };
-        let is_simple = matches!(
-            kind.movers,
-            Movers::Of(Scheduler::SINGLE) | Movers::OneOrAll | Movers::Connected
-        );
-        let fewer = (is_simple && self.encoding.protocol.is_line()).then(|| steps.conserving(self));
-        Ok(fewer.transpose()?.flatten().map_or(steps, Arc::new))
-    }
-
     /// How many values a machine's [choice](crate::step_kind::Mark::Choice) can have.
     pub fn choices(&self, demon: Demon) -> u32 {
-        (self.tables.most_enabled() as u32 + u32::from(!Scheduler::of(demon).all_move)).max(1)
+        (self.most_enabled + u32::from(!Scheduler::of(demon).all_move)).max(1)
     }
 
     pub fn census(&self) -> Census {
         let count = |set| self.forest.count(set) * self.encoding.modulus;
-        let machines = self.encoding.protocol.machines().iter().enumerate();
-        let usable = machines.flat_map(|(machine, it)| {
-            it.actions.iter().filter(move |it| self.tables.usable.contains(&(machine, it.rule)))
-        });
-        let usable_lines = usable.map(|action| action.origin.line).collect();
         Census {
             allowed: count(self.states),
             legal: count(self.legal),
             terminal_legal: count(self.terminal_legal),
             reached: None,
-            usable_lines,
+            usable_lines: self.usable_lines.clone(),
             untriggered_lines: BTreeSet::new(),
         }
     }
@@ -241,7 +262,7 @@ pub(crate) fn explain_fault(encoding: &Encoding<'_>, digits: &[u32]) -> Error {
     let (protocol, state) = (encoding.protocol, encoding.state(digits, 0));
     let evaluate_all = || {
         protocol.is_assumed(&state)?;
-        for machine in 0..encoding.levels.len() {
+        for machine in 0..protocol.machines().len() {
             protocol.choices(machine, &state)?;
         }
         protocol.is_legal(&state)?;

@@ -1,159 +1,190 @@
-//! Drops from the tables moves that no cycle can have, by looking at one machine at a time.
+//! Drops moves that no cycle can have, by looking at one level at a time.
 //!
 //! Each level's digits are divided into *classes*, such that on a cycle every level stays in one of
-//! its own. At first there is one class. For each choice of classes at the other levels, a machine's
-//! moves there form a graph on its digits, round which a cycle has to take it. So a move that leaves
+//! its own. At first there is one class. For each choice of classes at the other levels, the moves that
+//! change a level form a graph on its digits, round which a cycle has to take it. So a move that leaves
 //! its strongly connected component is dropped. Digits that no move joins any longer get classes of
 //! their own, which narrows the choices for the machines that read them.
 
 use std::collections::BTreeSet;
-use std::rc::Rc;
 
-use indexmap::IndexSet;
 use itertools::Itertools;
-use petgraph::Directed;
-use petgraph::algo::kosaraju_scc;
-use petgraph::graphmap::GraphMap;
 use petgraph::unionfind::UnionFind;
-use selfstab_base::{BuildFastHasher, Limit, Memo};
+use selfstab_base::{Limit, Memo};
 use selfstab_diagram::Node;
 
 use super::Model;
-use super::predicates::pointwise;
-use super::tables::Entry;
+use super::pairs::{Axis, Pairs};
 
-/// After so many nodes and digits have been looked at, the moves that are left are kept.
+/// After so many edges have been looked at, the moves that are left are kept.
 const MAX_WORK: usize = 1 << 25;
 
-/// Parts of one table, each with the mover's digit once that has been read.
-type Views = Vec<(u32, Node)>;
-
-/// One machine's table, as the classes divide it.
-struct Division<'a, 'p> {
-    model: &'a mut Model<'p>,
-    classes: &'a [Vec<u32>],
-    mover: usize,
-    /// For each leaf of the division, the component of each of the mover's digits.
-    components: IndexSet<Rc<[u32]>>,
+/// The search for the moves that can take one level round.
+struct Division<'s, 'a> {
+    pairs: &'s mut Pairs<'a>,
+    classes: &'s [Vec<u32>],
+    level: usize,
     /// The digits that the remaining moves join.
     joined: UnionFind<u32>,
-    drops_a_move: bool,
-    known: Memo<(usize, Views), Node>,
-    work: &'a mut usize,
+    blurred: Memo<Node, Node>,
+    kept: Memo<Node, Node>,
+    work: &'s mut usize,
 }
 
 impl Model<'_> {
-    /// Tables with every move that is on some cycle, if any others could be dropped.
-    pub fn recurrent_tables(&mut self) -> Result<Option<Vec<Node>>, Limit> {
-        // A gap or a shared variable also changes when its machine rests.
-        if self.encoding.modulus > 1 || self.tables.shared_writes.len() > 1 {
-            return Ok(None);
-        }
-        let (encoding, mut tables, mut work) =
-            (self.encoding.clone(), self.tables.diagrams.clone(), 0);
-        let mut classes = encoding.widths.iter().map(|&it| vec![0; it]).collect_vec();
-        let reads = (0..tables.len()).map(|it| encoding.levels_read_by(it)).collect_vec();
-        let mut unsettled = BTreeSet::from_iter(0..tables.len());
-        let mut mover = 0;
+    /// For each machine, options with every move that is on some cycle, if any others could be dropped.
+    pub(super) fn recurrent_moves(&mut self) -> Result<Option<Vec<Node>>, Limit> {
+        let (encoding, all) = (self.encoding.clone(), self.moves()?);
+        let (machines, mut moves, mut work) = (encoding.protocol.machines(), all.clone(), 0);
+        let mut classes = encoding.widths.iter().map(|&width| vec![0; width]).collect_vec();
+        // A gap also changes when the variable before it does, so it keeps its one class.
+        let levels_of = |variables: &[usize]| {
+            let levels = variables.iter().flat_map(|&variable| encoding.span(variable));
+            BTreeSet::from_iter(levels.filter(|&level| !encoding.levels[level].is_gap))
+        };
+        let reads = machines.iter().map(|machine| levels_of(&machine.reads)).collect_vec();
+        let writes = machines.iter().map(|machine| levels_of(&machine.writes)).collect_vec();
+        let mut unsettled =
+            BTreeSet::from_iter((0..classes.len()).filter(|&level| !encoding.levels[level].is_gap));
+        let mut level = 0;
         // In turns round the levels, so that each sees the news of many others at once.
-        while let Some(&next) = unsettled.range(mover..).chain(&unsettled).next()
+        while let Some(&next) = unsettled.range(level..).chain(&unsettled).next()
             && work < MAX_WORK
         {
-            mover = next;
-            unsettled.remove(&mover);
+            level = next;
+            let owner = encoding.levels[level].machine;
+            let nearby = || machines[owner].neighbours.iter().copied().chain([owner]);
+            let writers = nearby().filter(|&other| writes[other].contains(&level)).collect_vec();
+            let top = writers.iter().map(|&writer| self.rules[writer].top).min().unwrap_or(level);
             let mut division = Division {
-                components: IndexSet::new(),
-                joined: UnionFind::new(classes[mover].len()),
-                drops_a_move: false,
-                known: Memo::new(self.budget)?,
-                model: self,
+                pairs: &mut self.pairs,
                 classes: &classes,
-                mover,
+                level,
+                joined: UnionFind::new(classes[level].len()),
+                blurred: Memo::new(self.budget)?,
+                kept: Memo::new(self.budget)?,
                 work: &mut work,
             };
-            tables[mover] = division.prune(tables[mover])?;
+            // With several writers, each may close a cycle that the others have begun.
+            let kept = match writers[..] {
+                [] => Node::FULL,
+                [writer] => {
+                    match division.blur(moves[writer]).and_then(|all| division.keep(top, all)) {
+                        Err(Limit::GaveWay) => break,
+                        kept => kept?,
+                    }
+                }
+                _ => {
+                    unsettled.remove(&level);
+                    continue;
+                }
+            };
             let finer = division.joined.into_labeling();
-            if finer.iter().unique().count() > classes[mover].iter().unique().count() {
-                let readers =
-                    (0..tables.len()).filter(|&it| it != mover && reads[it].contains(&mover));
-                unsettled.extend(readers);
-                classes[mover] = finer;
+            for &writer in &writers {
+                let fewer = self.pairs.forest.and(moves[writer], kept)?;
+                if std::mem::replace(&mut moves[writer], fewer) != fewer {
+                    unsettled.extend(&writes[writer]);
+                }
             }
+            if finer.iter().unique().count() > classes[level].iter().unique().count() {
+                let readers = nearby().filter(|&other| reads[other].contains(&level));
+                unsettled.extend(readers.flat_map(|reader| &writes[reader]));
+                classes[level] = finer;
+            }
+            unsettled.remove(&level);
         }
-        Ok((tables != self.tables.diagrams).then_some(tables))
+        Ok((moves != all).then_some(moves))
     }
 }
 
 impl Division<'_, '_> {
-    /// `table` without the moves that leave their component.
-    fn prune(&mut self, table: Node) -> Result<Node, Limit> {
-        let division = self.divide(0, vec![(0, table)])?;
-        if !self.drops_a_move {
-            return Ok(table);
+    /// The changes of the level that `moves` make, wherever the other levels are in the same classes.
+    fn blur(&mut self, moves: Node) -> Result<Node, Limit> {
+        if let Some(known) =
+            moves.value().map(|_| moves).or_else(|| self.blurred.get(&moves).copied())
+        {
+            return Ok(known);
         }
-        let Model { forest, tables, budget, .. } = self.model;
-        let own = forest.build(self.mover, |_, digit| Ok(Node::leaf(digit as u32)))?;
-        let own = (0..self.mover).try_rfold(own, |below, it| forest.build(it, |_, _| Ok(below)))?;
-        let mut keep = |[entry, part, digit]: [u32; 3]| {
-            let (mut entry, component) =
-                (Entry::clone(tables.entry(entry)), &self.components[part as usize]);
-            entry.effects.retain(|it| component[it.own.rest as usize] == component[digit as usize]);
-            Node::leaf(tables.number(entry))
+        let (axis, mut children) =
+            (self.pairs.forest.level(moves), self.pairs.forest.children(moves).to_vec());
+        self.spend(children.len())?;
+        let class = |digit: usize| match self.pairs.axes[axis] {
+            Axis::Old(level) | Axis::Change(level) if level == self.level => digit,
+            Axis::Old(level) => self.classes[level][digit] as usize,
+            _ => 0,
         };
-        pointwise(forest, [table, division, own], &mut keep, &mut Memo::new(budget)?)
+        let (classes, mut unions) =
+            ((0..children.len()).map(class).collect_vec(), vec![Node::EMPTY; children.len()]);
+        for (&class, &child) in classes.iter().zip(&children).dedup() {
+            let child = self.blur(child)?;
+            unions[class] = self.pairs.forest.or(unions[class], child)?;
+        }
+        children.iter_mut().zip(classes).for_each(|(child, class)| *child = unions[class]);
+        let blurred = self.pairs.forest.node(axis, &children)?;
+        self.blurred.insert(moves, blurred)?;
+        Ok(blurred)
     }
 
-    /// The diagram from `level` on that gives the components, where the classes so far allow `views`.
-    fn divide(&mut self, level: usize, views: Views) -> Result<Node, Limit> {
-        if level > self.mover && views.iter().all(|it| it.1.value().is_some()) {
-            return Ok(self.leaf(&views));
-        }
-        let key = (level, views);
-        if let Some(&node) = self.known.get(&key) {
-            return Ok(node);
-        }
-        let (classes, is_own) = (&self.classes[level], level == self.mover);
-        *self.work += classes.len() * key.1.len();
-        let mut children = vec![Node::EMPTY; classes.len()];
-        let digits =
-            (0..classes.len()).sorted_by_key(|&it| classes[it] * u32::from(!is_own)).collect_vec();
-        for class in digits.chunk_by(|&one, &next| is_own || classes[one] == classes[next]) {
-            let forest = &self.model.forest;
-            let below = key.1.iter().cartesian_product(class).map(|(&(own, part), &digit)| {
-                (if is_own { digit as u32 } else { own }, forest.child(part, digit))
-            });
-            let child =
-                self.divide(level + 1, below.dedup().sorted_unstable().dedup().collect())?;
-            class.iter().for_each(|&it| children[it] = child);
-        }
-        let node = self.model.forest.node(level, &children)?;
-        self.known.insert(key, node)?;
-        Ok(node)
+    /// The steps whose change of the level can be undone by the `blurred` moves, which begin at the level `top`.
+    fn keep(&mut self, top: usize, blurred: Node) -> Result<Node, Limit> {
+        self.keep_from(self.pairs.at(Axis::Old(top)), blurred)
     }
 
-    /// The leaf that numbers the components of the moves in `views`.
-    fn leaf(&mut self, views: &Views) -> Node {
-        let width = self.classes[self.mover].len();
-        let moves = views.iter().flat_map(|&(from, leaf)| {
-            let effects = &self.model.tables.entry(leaf.value().unwrap_or_default()).effects;
-            effects.iter().map(move |it| (from, it.own.rest))
-        });
-        // Most moves begin where none ends, and need no graph to be dropped.
-        let (mut component, mut is_entered) = (Vec::from_iter(0..width as u32), vec![false; width]);
-        moves.clone().for_each(|(_, to)| is_entered[to as usize] = true);
-        let graph = GraphMap::<u32, (), Directed, BuildFastHasher>::from_edges(
-            moves.clone().filter(|it| is_entered[it.0 as usize]),
-        );
-        for members in kosaraju_scc(&graph) {
-            let least = members.iter().copied().min().unwrap_or_default();
-            for member in members {
-                component[member as usize] = least;
-                self.joined.union(least, member);
+    fn keep_from(&mut self, axis: usize, blurred: Node) -> Result<Node, Limit> {
+        if blurred == Node::FULL {
+            (1..self.classes[self.level].len() as u32)
+                .for_each(|digit| _ = self.joined.union(0, digit));
+        }
+        if let Some(known) =
+            blurred.value().map(|_| blurred).or_else(|| self.kept.get(&blurred).copied())
+        {
+            return Ok(known);
+        }
+        let kept = if self.pairs.axes[axis] == Axis::Old(self.level) {
+            self.on_cycles(axis, blurred)?
+        } else {
+            let children = self.pairs.forest.children(blurred).to_vec();
+            let children = children.into_iter().map(|child| self.keep_from(axis + 1, child));
+            let children: Vec<Node> = children.collect::<Result<_, _>>()?;
+            self.pairs.forest.node(axis, &children)?
+        };
+        self.kept.insert(blurred, kept)?;
+        Ok(kept)
+    }
+
+    /// The same from the level's own old digit on. The later levels are a condition on each edge of its graph,
+    /// and Warshall's closure finds under which condition one digit reaches another.
+    fn on_cycles(&mut self, axis: usize, blurred: Node) -> Result<Node, Limit> {
+        let width = self.classes[self.level].len();
+        let forest = &self.pairs.forest;
+        let edge = |(from, to): (usize, usize)| {
+            forest.child(forest.child(blurred, from), (to + width - from) % width)
+        };
+        let edges = (0..width).cartesian_product(0..width).map(edge).collect_vec();
+        let mut reaches = edges.clone();
+        for (via, from) in (0..width).cartesian_product(0..width) {
+            let first = reaches[from * width + via];
+            self.spend(if first == Node::EMPTY { 1 } else { width })?;
+            for to in (0..width).take_while(|_| first != Node::EMPTY && from != via) {
+                let both = self.pairs.forest.and(first, reaches[via * width + to])?;
+                reaches[from * width + to] =
+                    self.pairs.forest.or(reaches[from * width + to], both)?;
             }
         }
-        self.drops_a_move |=
-            moves.clone().any(|(from, to)| component[from as usize] != component[to as usize]);
-        *self.work += 8 * width;
-        Node::leaf(self.components.insert_full(component.into()).0 as u32)
+        self.pairs.forest.build(axis, |forest, from| {
+            forest.build(axis + 1, |forest, change| {
+                let to = (from + change) % width;
+                let round = forest.and(edges[from * width + to], reaches[to * width + from])?;
+                if round != Node::EMPTY {
+                    self.joined.union(from as u32, to as u32);
+                }
+                Ok(round)
+            })
+        })
+    }
+
+    fn spend(&mut self, work: usize) -> Result<(), Limit> {
+        *self.work += work;
+        if *self.work > MAX_WORK { Err(Limit::GaveWay) } else { Ok(()) }
     }
 }

@@ -40,6 +40,6 @@ impl<S: Digitwise> Space<S> for Model<'_> {
     }
 
     fn is_privileged(&self, level: usize, digits: &[u32]) -> bool {
-        self.forest.follow(self.privileged[level], digits) == Node::FULL
+        self.forest.follow(self.diagram(Region::Privileged(level)), digits) == Node::FULL
     }
 }

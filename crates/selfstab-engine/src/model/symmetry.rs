@@ -8,11 +8,13 @@ use itertools::Itertools;
 use selfstab_base::{Budget, Limit, Work};
 use selfstab_diagram::Forest;
 use selfstab_state::encoding::Encoding;
-use selfstab_state::{Protocol, Shift};
+use selfstab_state::{Domain, Machine, Protocol, Shift};
 
-use super::predicates::Evaluator;
-use super::tables::{Tables, count_views, view_of};
+use super::evaluate::Evaluator;
 use crate::Thresholds;
+
+/// The most views of one machine that are tried.
+const MAX_VIEWS: u64 = 1 << 24;
 
 /// The first of the candidates that is a symmetry.
 pub(crate) fn find(
@@ -34,20 +36,19 @@ fn is_symmetry(
     thresholds: &Thresholds,
     budget: &Budget,
 ) -> Result<bool, Limit> {
-    let unreduced = Encoding::new(protocol, None)?;
-    for machine in 0..unreduced.levels.len() {
-        if !commutes(&unreduced, shift, machine, budget)? {
+    for machine in 0..protocol.machines().len() {
+        if !commutes(protocol, shift, machine, budget)? {
             return Ok(false);
         }
     }
-    let encoding = Encoding::new(protocol, Some(shift.clone()))?;
+    let encoding = Encoding::new(protocol, Some(shift.clone()), thresholds.grain)?;
     let mut forest = Forest::new(encoding.widths.clone(), budget)?;
-    let tables = Tables::new(&encoding, &mut forest, thresholds, budget)?;
-    let mut goal = |anchor| Evaluator::new(&encoding, &tables, &mut forest, budget, anchor).goal();
-    let first = goal(0)?;
+    let mut evaluator = Evaluator::new(&encoding, &mut forest, budget)?;
+    evaluator.machines(budget)?;
+    let first = evaluator.goal(0)?;
     for anchor in 1..encoding.modulus {
         budget.progress("proving the symmetry", anchor.into(), Some(shift.modulus()))?;
-        if goal(anchor)? != first {
+        if evaluator.goal(anchor)? != first {
             return Ok(false);
         }
     }
@@ -57,15 +58,19 @@ fn is_symmetry(
 /// Whether shifting by one and then moving `machine` is the same as moving and then shifting. With
 /// too many views to try, it is not known to be.
 fn commutes(
-    unreduced: &Encoding<'_>,
+    protocol: &Protocol,
     shift: &Shift,
     machine: usize,
     budget: &Budget,
 ) -> Result<bool, Limit> {
-    let protocol = unreduced.protocol;
-    let Some(count) = count_views(unreduced, unreduced.level_of[machine]) else { return Ok(false) };
-    let variables = view_of(unreduced, unreduced.level_of[machine]);
-    let views = variables.iter().map(|&it| protocol.domain(it).values()).multi_cartesian_product();
+    let Machine { reads, writes, .. } = &protocol.machines()[machine];
+    let variables = reads.iter().merge(writes).dedup().copied().collect_vec();
+    let domains = || variables.iter().map(|&variable| protocol.domain(variable));
+    let count = domains().map(Domain::size).fold(1, u64::saturating_mul);
+    if count > MAX_VIEWS {
+        return Ok(false);
+    }
+    let views = domains().map(Domain::values).multi_cartesian_product();
     // The states after each move, shifted by `amount`; `None` where an action has no value.
     let outcomes = |state: &[i64], amount: u64| {
         let choices = protocol.choices(machine, state).ok()?;
@@ -76,7 +81,7 @@ fn commutes(
         });
         Some(outcomes.sorted().collect_vec())
     };
-    let mut state = unreduced.state(&[], 0);
+    let mut state = Vec::from_iter(protocol.domains().map(Domain::min));
     for (number, view) in (0..).zip(views) {
         if number % 256 == 255 {
             budget.spend(256 * 4 * Work::STATE)?;

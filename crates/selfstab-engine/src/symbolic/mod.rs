@@ -70,23 +70,19 @@ impl Symbolic {
         &self.forest
     }
 
-    /// Sets the bits `flag` in the entry of `flags` for each tuple of `set`, in their order.
-    pub fn paint(&self, set: &Root, flags: &mut [u8], flag: u8) {
-        fn fill(forest: &Forest, node: Node, flags: &mut [u8], flag: u8) {
-            match node {
-                Node::EMPTY => {}
-                Node::FULL => flags.iter_mut().for_each(|it| *it |= flag),
-                _ => {
-                    let children = forest.children(node);
-                    let parts = flags.chunks_mut(flags.len() / children.len());
-                    children
-                        .iter()
-                        .zip(parts)
-                        .for_each(|(&child, part)| fill(forest, child, part, flag));
+    /// Sets the bits `flag` in the entry of `flags` for each tuple of `set`. Its index is the sum of the `offsets`
+    /// of its digits.
+    pub fn paint(&self, set: &Root, offsets: &[Vec<usize>], flags: &mut [u8], flag: u8) {
+        fn fill(forest: &Forest, node: Node, offsets: &[Vec<usize>], flags: &mut [u8], flag: u8) {
+            for (digit, &offset) in offsets[0].iter().enumerate() {
+                match (forest.child(node, digit), &offsets[1..]) {
+                    (Node::EMPTY, _) => {}
+                    (_, []) => flags[offset] |= flag,
+                    (child, later) => fill(forest, child, later, &mut flags[offset..], flag),
                 }
             }
         }
-        fill(&self.forest, set.node(), flags, flag);
+        fill(&self.forest, set.node(), offsets, flags, flag);
     }
 
     /// Runs one pass over whole sets. Between passes only roots are in use, so the rest can go.

@@ -143,7 +143,8 @@ fn the_order_of_the_levels_changes_no_verdict() {
         let mut order: Vec<usize> = (0..protocol.machines().len()).collect();
         order.shuffle(&mut ChaCha8Rng::seed_from_u64(seed));
         let shift = symmetry::find(&protocol, Thresholds::TINY, &budget).unwrap();
-        let encoding = Encoding::in_order(&protocol, shift, order).unwrap();
+        let encoding =
+            Encoding::in_order(&protocol, shift, Thresholds::TINY.grain, &order).unwrap();
         let mut sets = Symbolic::new(encoding.widths.clone(), Thresholds::TINY, &budget).unwrap();
         let mut model = Model::new(encoding, Thresholds::TINY, &budget).unwrap();
         for &demon in Demon::ALL {

@@ -74,7 +74,7 @@ fn they_change_no_verdict_and_no_time() {
 /// How many central steps there are, and how many are kept for cycles. Those include all that are on one.
 fn count_kept_steps(protocol: &Protocol) -> [usize; 2] {
     let budget = Budget::default();
-    let encoding = Encoding::new(protocol, None).unwrap();
+    let encoding = Encoding::new(protocol, None, Thresholds::TINY.grain).unwrap();
     let sets = &mut Symbolic::new(encoding.widths.clone(), Thresholds::TINY, &budget).unwrap();
     let tuples =
         encoding.widths.iter().map(|&it| 0..it as u32).multi_cartesian_product().collect_vec();

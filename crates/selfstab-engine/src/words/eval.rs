@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use multiversion::multiversion;
-use selfstab_state::encoding::Encoding;
+use selfstab_state::encoding::{Encoding, Place};
 use selfstab_state::{BinaryOp, Expr, Fault, FoldOp, Protocol, UnaryOp};
 
 use super::chunks::{CHUNK, Chunk, first_bit, is_empty, meet};
@@ -100,7 +100,8 @@ impl<'a> Block<'a> {
         let (protocol, first, words) =
             (encoding.protocol, chunks.start * CHUNK * 64, chunks.len() * CHUNK);
         let (mut variables, mut weight) = (vec![(0, Vec::new()); protocol.variables().len()], 1);
-        for &(variable, _) in encoding.levels.iter().flat_map(|it| &it.variables).rev() {
+        for &Place { variable, .. } in encoding.levels.iter().flat_map(|level| &level.places).rev()
+        {
             let domain = protocol.domain(variable);
             let (size, mut classes) = (domain.size() as usize, Classes::new());
             // The pattern repeats after 64 of its periods, which fill whole words.

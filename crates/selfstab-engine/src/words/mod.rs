@@ -74,7 +74,7 @@ impl<'a> WordModel<'a> {
 
     pub fn new(Problem { protocol, demon, budget, .. }: Problem<'a>) -> Result<Self, Error> {
         let machines = protocol.machines().len();
-        let encoding = Encoding::by_number(protocol, None)?;
+        let encoding = Encoding::by_machine(protocol, 0..machines)?;
         let numbering = Words::new(&encoding.widths, budget);
         let (mut regions, mut usable_lines) = (
             vec![Vec::new(); REGIONS + machines + 2 * protocol.goal().responses.len()],

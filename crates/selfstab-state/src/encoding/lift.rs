@@ -7,7 +7,7 @@ use super::Encoding;
 use crate::{Move, State, Trace};
 
 impl Encoding<'_> {
-    /// A trace that passes through the orbits `tuples`, with the levels in `movers` moving at each step.
+    /// A trace that passes through the orbits `tuples`, with the machines whose homes are in `movers` moving at each step.
     /// Its end may return to the tuple numbered `cycle_from`.
     pub fn lift(
         &self,
@@ -22,7 +22,7 @@ impl Encoding<'_> {
         }
         let Some(cycle_from) = cycle_from else { return Ok(trace) };
         let [first, last] =
-            [&trace.states[cycle_from], trace.last()].map(|it| self.pack(0, it).pivot);
+            [&trace.states[cycle_from], trace.last()].map(|state| self.anchor(state));
         let shift = Some(self.difference(last, first).into());
         Ok(Trace { cycle_from, shift, shifted: self.shift.clone(), ..trace })
     }
@@ -34,30 +34,32 @@ impl Encoding<'_> {
         faults.min().map(|it| it.1)
     }
 
-    /// `digits` give only the next orbit. Which of its states is reached depends on the new value of
-    /// level 0's pivot, so each move that may write it is tried.
+    /// `digits` give only the next orbit. Which of its states is reached depends on the new
+    /// anchor, so each move that may write that is tried.
     fn lift_step(
         &self,
         state: &[i64],
         levels: &[usize],
         digits: &[u32],
     ) -> Result<(Vec<Move>, State), Error> {
-        let (protocol, first) = (self.protocol, self.levels[0].machine);
+        let protocol = self.protocol;
+        let writes_anchor = |machine: usize| {
+            self.anchor.is_some_and(|anchor| protocol.machines()[machine].writes.contains(&anchor))
+        };
         let movers = levels.iter().map(|&it| self.levels[it].machine).sorted().collect_vec();
         let anchor_after = |writer, choice| {
             let mut next = state.to_vec();
             protocol.apply(writer, &choice, &mut next);
-            self.pack(0, &next).pivot
+            self.anchor(&next)
         };
-        let anchors: Vec<u32> =
-            match movers.iter().find(|&&it| protocol.machines_written_by(it).contains(&first)) {
-                Some(&writer) => protocol
-                    .choices(writer, state)?
-                    .into_iter()
-                    .map(|it| anchor_after(writer, it))
-                    .collect(),
-                None => vec![self.pack(0, state).pivot],
-            };
+        let anchors: Vec<u32> = match movers.iter().find(|&&mover| writes_anchor(mover)) {
+            Some(&writer) => protocol
+                .choices(writer, state)?
+                .into_iter()
+                .map(|it| anchor_after(writer, it))
+                .collect(),
+            None => vec![self.anchor(state)],
+        };
         for next in anchors.into_iter().map(|anchor| self.state(digits, anchor)) {
             let (mut moves, mut reached) = (Vec::new(), state.to_vec());
             for &machine in &movers {

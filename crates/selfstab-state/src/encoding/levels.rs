@@ -1,0 +1,163 @@
+//! How one machine's variables are cut into levels.
+//!
+//! A node of a diagram has a child for each digit of its level, and a step an edge for each pair. So a
+//! small machine keeps one level, and a large one gets several, whatever its file calls one variable.
+
+use itertools::Itertools;
+
+use crate::Protocol;
+
+/// How wide levels get.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Grain {
+    /// Variables share a level while it has at most so many digits. At least 2.
+    pub level: u64,
+    /// A variable of more values than this is written in several places, of which each is such a level.
+    pub variable: u64,
+}
+
+/// One place of the number that gives a variable's position in its domain; most often the only one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Place {
+    /// The variable.
+    pub variable: usize,
+    /// What one more in this place adds to the position.
+    pub unit: u32,
+    /// How many values the place has.
+    pub size: u32,
+}
+
+impl Place {
+    /// The only place of `variable`.
+    pub(super) fn whole(protocol: &Protocol, variable: usize) -> Self {
+        Self { variable, unit: 1, size: protocol.domain(variable).size() as u32 }
+    }
+
+    /// Its value, where the variable has this `position`.
+    #[inline]
+    pub fn of(self, position: u32) -> u32 {
+        position / self.unit % self.size
+    }
+}
+
+/// What one digit holds.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Level {
+    /// The machine that owns these variables.
+    pub machine: usize,
+    /// The most significant first.
+    pub places: Vec<Place>,
+    /// Whether it holds one shifted variable, as the gap from the one before.
+    pub is_gap: bool,
+}
+
+impl Level {
+    /// How many values its places have together.
+    pub fn size(&self) -> u64 {
+        self.places.iter().map(|place| u64::from(place.size)).fold(1, u64::saturating_mul)
+    }
+
+    /// Each place with its value in `digit`, the least significant first.
+    #[inline]
+    pub fn parts(&self, digit: u32) -> impl Iterator<Item = (Place, u32)> {
+        self.places.iter().rev().scan(digit, |rest, &place| {
+            Some((place, std::mem::replace(rest, *rest / place.size) % place.size))
+        })
+    }
+}
+
+/// The levels of `machine`, of which there is at least one. A shifted variable has a level to itself,
+/// constants share none with variables, and a variable of one value needs none. `side` tells whether another
+/// machine comes earlier (-1) or later (1).
+pub(super) fn of(
+    protocol: &Protocol,
+    machine: usize,
+    grain: Grain,
+    is_shifted: impl Fn(usize) -> bool,
+    side: impl Fn(usize) -> i64,
+) -> Vec<Level> {
+    let size = |variable: usize| protocol.domain(variable).size();
+    let is_constant = |variable: usize| protocol.declaration(variable).constant;
+    let mut variables = protocol.machines()[machine].owns.clone();
+    variables.retain(|&variable| size(variable) > 1);
+    if variables.len() > 1
+        && variables.iter().copied().map(size).fold(1, u64::saturating_mul) > grain.level
+    {
+        let pulls = pulls(protocol, machine, side);
+        variables.sort_by_key(|&variable| (!is_constant(variable), pulls(variable)));
+    }
+    let mut levels: Vec<Level> = Vec::new();
+    for variable in variables {
+        let (whole, is_gap) = (Place::whole(protocol, variable), is_shifted(variable));
+        let has_room = |last: &&mut Level| {
+            !(is_gap || last.is_gap)
+                && last.places[0].unit == 1
+                && size(last.places[0].variable) <= grain.variable
+                && is_constant(last.places[0].variable) == is_constant(variable)
+                && last.size() * size(variable) <= grain.level
+        };
+        if size(variable) > grain.variable && !is_gap {
+            let places = places(whole, grain.level).into_iter();
+            levels.extend(places.map(|place| Level { machine, places: vec![place], is_gap }));
+        } else if let Some(last) = levels.last_mut().filter(has_room) {
+            last.places.push(whole);
+        } else {
+            levels.push(Level { machine, places: vec![whole], is_gap });
+        }
+    }
+    if levels.is_empty() {
+        levels.push(Level { machine, places: Vec::new(), is_gap: false });
+    }
+    levels
+}
+
+/// For each variable of `machine`: how often one action has it beside a variable of a later machine,
+/// less how often beside one of an earlier. Variables that work together then lie close together.
+fn pulls(
+    protocol: &Protocol,
+    machine: usize,
+    side: impl Fn(usize) -> i64,
+) -> impl Fn(usize) -> i64 {
+    let nearby = protocol.machines()[machine].neighbours.iter().chain([&machine]);
+    let actions = nearby.flat_map(|&other| &protocol.machines()[other].actions);
+    let pulls = actions.flat_map(|action| {
+        let variables = action.variables();
+        let owners = variables.iter().map(|&variable| protocol.variables()[variable].owner);
+        let pull: i64 = owners.filter(|&owner| owner != machine).unique().map(&side).sum();
+        variables.into_iter().map(move |variable| (variable, pull))
+    });
+    let pulls = pulls.into_grouping_map().sum();
+    move |variable| pulls.get(&variable).copied().unwrap_or(0)
+}
+
+/// The fewest places of at most `widest` values that hold `whole`, the most significant first. Their sizes
+/// divide its own where that is possible, since rules tend to respect such places. Otherwise a few of their
+/// combinations are past the domain.
+fn places(whole: Place, widest: u64) -> Vec<Place> {
+    let (mut places, mut unit, mut left) = (Vec::new(), 1, u64::from(whole.size));
+    while left > 1 {
+        let count = (left - 1).ilog(widest) + 1;
+        let even = (2..=widest).find(|size| size.pow(count) >= left).unwrap_or(widest);
+        let divisors = (2..=widest).filter(|size| left % size == 0 && 2 * size >= even);
+        let size = divisors.min_by_key(|size| size.abs_diff(even)).unwrap_or(even);
+        places.insert(0, Place { unit, size: size as u32, ..whole });
+        (unit, left) = (unit.saturating_mul(size as u32), left.div_ceil(size));
+    }
+    places
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn places_hold_every_position_and_waste_little() {
+        for (size, widest) in (2..3000).chain([1 << 31, (1 << 31) - 1]).cartesian_product([2, 16]) {
+            let places = places(Place { variable: 0, unit: 1, size }, widest);
+            let tuples: u64 = places.iter().map(|place| u64::from(place.size)).product();
+            assert!((u64::from(size)..2 * u64::from(size)).contains(&tuples), "{places:?}");
+            let parts = places.iter().map(|place| place.of(size - 1) * place.unit);
+            assert_eq!(parts.sum::<u32>(), size - 1);
+        }
+    }
+}
