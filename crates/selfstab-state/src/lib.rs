@@ -8,6 +8,7 @@
 //! A [`Scheduler`] says what a demon is, and [`Features`] say which questions a method may answer. The
 //! [`encoding`] of a state as a tuple of digits is for the engines alone.
 
+mod automorphism;
 mod claim;
 mod demon;
 mod domain;
@@ -16,6 +17,7 @@ pub mod encoding;
 mod error;
 mod expr;
 mod features;
+pub mod forms;
 mod goal;
 mod interval;
 mod notion;
@@ -28,6 +30,7 @@ mod signs;
 mod trace;
 mod verdict;
 
+pub use automorphism::{Automorphism, Automorphisms};
 pub use claim::{Claim, ClaimKind};
 pub use demon::{Demon, Fairness};
 pub use domain::Domain;

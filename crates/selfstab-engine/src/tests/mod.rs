@@ -1,6 +1,7 @@
 //! Both engines against a plain oracle, and against protocols with one known flaw each.
 
 mod agreement;
+mod automorphisms;
 mod chance;
 mod flaws;
 mod graphs;
