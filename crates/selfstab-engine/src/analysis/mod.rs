@@ -25,6 +25,7 @@ use selfstab_state::{
     Counterexample, Demon, Fairness, Feature, Features, Scheduler, TimeUnit, Violation,
 };
 
+pub(crate) use self::constraint::MAX_TRACE_VALUES;
 use self::scope::Scope;
 use crate::space::{Combine, Region, Sets, Space, TupleRun};
 use crate::step_kind::{Mark, Movers, Needed, StepKind};
@@ -44,7 +45,7 @@ const SHORTCUTS_SUPPORT: Features = {
 };
 
 /// How many steps a replay lists for the claims that are about all the runs from a state.
-const REPLAY_EFFORT: u64 = 1 << 13;
+pub(crate) const REPLAY_EFFORT: u64 = 1 << 13;
 
 /// With more tuples than this, marks included, an instance is large.
 const LARGE: f64 = (1 << 20) as f64;

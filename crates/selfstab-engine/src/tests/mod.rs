@@ -5,6 +5,7 @@ mod automorphisms;
 mod chance;
 mod flaws;
 mod graphs;
+mod listing;
 mod notions;
 mod oracle;
 mod random;
