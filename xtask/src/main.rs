@@ -29,16 +29,13 @@ enum Task {
     Proofs(proofs::Options),
     /// Write docs/case-studies/results.md from the product's output.
     Results,
-    /// Measure whole runs beside SPIN and NuSMV, and write docs/performance.md.
-    Bench {
-        /// Run only these parts, and print them instead.
-        parts: Vec<bench::Part>,
-    },
+    /// Measure whole runs beside an earlier commit and other tools, and write docs/performance.md.
+    Bench(bench::Options),
 }
 
 fn main() -> Result<()> {
     match Task::parse() {
-        Task::Bench { parts } => bench::run(&parts),
+        Task::Bench(options) => bench::run(options),
         Task::Proofs(options) => proofs::check(options),
         Task::Results => results::run(),
         Task::Test => {

@@ -6,7 +6,7 @@ use std::process::Command;
 
 use anyhow::{Context, Result};
 
-use crate::shell::{cargo, command, read, root, run, target};
+use crate::shell::{command, read, root, run, target};
 
 const REQUIREMENTS: &str = "crates/selfstab-python/requirements-dev.txt";
 
@@ -21,15 +21,6 @@ pub fn test() -> Result<()> {
 pub fn lint() -> Result<()> {
     prepare()?;
     ["ruff check", "ruff format --check", "mypy"].iter().try_for_each(|it| run(&mut tool(it)))
-}
-
-/// How many seconds more a small `check` takes from Python than from Rust, both optimized.
-pub fn bench() -> Result<f64> {
-    prepare()?;
-    run(&mut tool("maturin develop --quiet --locked --release"))?;
-    let seconds = |mut command: Command| anyhow::Ok(read(&mut command)?.trim().parse::<f64>()?);
-    let rust = seconds(cargo("bench --quiet --package selfstab-benches --bench small_check"))?;
-    Ok(seconds(tool("python benches/small_check.py"))? - rust)
 }
 
 fn environment() -> PathBuf {

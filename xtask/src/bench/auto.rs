@@ -4,14 +4,13 @@ use anyhow::Result;
 use rand::prelude::*;
 use rand_chacha::ChaCha8Rng;
 
-use super::corpus::question;
-use super::page::{Page, rounded};
-use super::peers::agreed;
+use super::instances::question;
+use super::page::{Page, agreed, rounded};
 use super::tools::Tools;
 
 const SEED: u64 = 1993;
-const COUNT: usize = 40;
-const SECONDS: u32 = 8;
+const COUNT: usize = 16;
+const SECONDS: u32 = 2;
 
 /// Algorithms, with about how many states a machine has. Where that is `None`, it is k.
 const ALGORITHMS: [(&str, Option<f64>); 18] = [
@@ -61,7 +60,7 @@ pub fn run(tools: &mut Tools, page: &mut Page) -> Result<()> {
     for (instance, measure) in instances {
         let (command, field) = question(&instance, measure);
         let mut time = |engine| {
-            tools.selfstab(&format!("{command} --threads 1 --engine {engine}"), &field, SECONDS)
+            tools.once(&format!("{command} --threads 1 --engine {engine}"), &field, SECONDS)
         };
         let runs = [time("explicit")?, time("symbolic")?, time("auto")?];
         agreed(runs.iter().map(Some), &instance)?;

@@ -2,7 +2,8 @@
 
 use anyhow::{Result, ensure};
 
-use super::page::{Page, cell, ratio, rounded};
+use super::instances::SECONDS;
+use super::page::{Page, cell, faster};
 use super::tools::Tools;
 
 /// Storm gets one start, from which the others are reached. It is much slower with all of them.
@@ -46,14 +47,13 @@ pub fn beside_storm(tools: &mut Tools, page: &mut Page) -> Result<()> {
         ("herman", 17, " --demon synchronous", true),
         ("israeli-jalfon", 20, "", true),
         ("herman", 21, " --demon synchronous --exact", false),
-        ("herman", 25, " --demon synchronous --memory 2G", false),
     ] {
         let question =
             format!("time {} -n {n} --measure steps --threads 1{flags}", tools.disguised(name)?);
         let field = if flags.ends_with("exact") { "exact" } else { "low" };
-        let own = tools.selfstab(&question, &format!("/expected_steps/{field}"), 600)?;
+        let own = tools.selfstab(&question, &format!("/expected_steps/{field}"), SECONDS)?;
         let (text, asked) = model(name, n);
-        let storm = if has_peer { tools.storm(&text, asked, 600)? } else { None };
+        let storm = if has_peer { tools.storm(&text, asked, SECONDS)? } else { None };
         if let Some((ours, theirs)) =
             own.answer.as_ref().zip(storm.as_ref().and_then(|it| it.answer.as_ref()))
         {
@@ -62,7 +62,7 @@ pub fn beside_storm(tools: &mut Tools, page: &mut Page) -> Result<()> {
                 "{name}: {ours}, and Storm has {theirs}"
             );
         }
-        let faster = ratio(storm.as_ref(), &own).map_or("–".to_owned(), rounded);
+        let faster = storm.as_ref().map_or("–".to_owned(), |storm| faster(storm, &own));
         rows.push(vec![
             format!("`{name} -n {n}{flags}`"),
             own.answer.clone().unwrap_or_default(),
@@ -88,7 +88,7 @@ pub fn faults(tools: &mut Tools, page: &mut Page) -> Result<()> {
         ("check dijkstra-3 -n 30", "/verdict"),
         ("check dijkstra-3 -n 30 --stabilization weak", "/verdict"),
     ] {
-        let timed = tools.selfstab(question, answer, 600)?;
+        let timed = tools.selfstab(question, answer, SECONDS)?;
         rows.push(vec![
             format!("`{question}`"),
             timed.answer.clone().unwrap_or_default(),

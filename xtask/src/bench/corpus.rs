@@ -1,95 +1,132 @@
-//! Other people's algorithms, from `benches/corpus`, beside NuSMV.
+//! Other people's algorithms, beside an earlier commit and beside NuSMV.
 
 use anyhow::Result;
 
-use super::page::{Page, cell};
-use super::peers::agreed;
-use super::tools::Tools;
+use super::instances::{Instance, SECONDS, SIZES, TEXTBOOK, TWELVE, UNSEEN, arguments};
+use super::page::{Page, agreed, faster, rounded};
+use super::tools::{BASELINE, Tools};
 
-/// Each instance, with the measure that is asked for, if any.
-const INSTANCES: [(&str, &str); 13] = [
-    ("six-state -n 20", ""),
-    ("five-state -n 20", ""),
-    ("three-state-csz -n 120", ""),
-    ("dijkstra-k -n 33 -k 33", ""),
-    ("bfs-chain -n 9 --demon distributed", ""),
-    ("least-id -n 5 --demon distributed", ""),
-    ("wide-views -n 3", ""),
-    ("one-at-a-time -n 11 -l 3 -k 62", ""),
-    ("one-at-a-time -n 13 -l 3 -k 40", ""),
-    ("match-three -n 28", "steps"),
-    ("bfs-chain -n 7 --demon distributed", "moves"),
-    ("matching -n 12", "rounds"),
-    ("pif-chain -n 40", "rounds"),
-];
+/// The limit on a run of an algorithm that was not seen before.
+pub const UNSEEN_SECONDS: u32 = 15;
 
-const NUSMV_SECONDS: u32 = 20;
+/// NuSMV gets this many times our time, but at least and at most so many seconds.
+const NUSMV_SHARE: (f64, f64, f64) = (12.0, 3.0, 15.0);
 
-/// The arguments for an `instance`, whose first word is a file of the corpus or else a built-in algorithm.
-pub fn arguments(instance: &str) -> String {
-    let (name, rest) = instance.split_once(' ').unwrap_or((instance, ""));
-    let path = format!("benches/corpus/{name}.stab");
-    format!("{} {rest}", if crate::shell::root().join(&path).exists() { &path } else { name })
-        .trim_end()
-        .to_owned()
-}
-
-/// The command that asks for `measure`, or else for the verdict, and the field with the answer.
-pub fn question(instance: &str, measure: &str) -> (String, String) {
-    match measure {
-        "" => (format!("check {}", arguments(instance)), "/verdict".into()),
-        _ => (format!("time {} --measure {measure}", arguments(instance)), format!("/{measure}")),
-    }
-}
-
-pub fn run(tools: &mut Tools, page: &mut Page) -> Result<()> {
-    let mut rows = Vec::new();
-    for (instance, measure) in INSTANCES {
-        let (command, field) = question(instance, measure);
-        let [one, two] =
-            [1, 2].map(|it| tools.selfstab(&format!("{command} --threads {it}"), &field, 120));
-        let (one, two) = (one?, two?);
-        let nusmv = tools.nusmv_on_export(&arguments(instance), NUSMV_SECONDS)?;
-        let answer = agreed(
-            [Some(&one), Some(&two), nusmv.as_ref().filter(|_| measure.is_empty())],
-            instance,
-        )?;
+/// A section on `instances` beside the baseline, with the geometric mean of the ratios.
+fn beside_baseline(
+    tools: &mut Tools,
+    page: &mut Page,
+    instances: &[Instance],
+    seconds: u32,
+    [title, text]: [&str; 2],
+) -> Result<()> {
+    let (mut rows, mut logarithms, mut stopped) = (Vec::new(), 0.0, [0; 2]);
+    for instance in instances {
+        let runs @ [old, new] =
+            &[instance.run_baseline(tools, seconds)?, instance.run(tools, 1, seconds)?];
+        let answer = agreed(runs.iter().map(Some), instance.0)?;
+        logarithms += (old.seconds / new.seconds).ln();
+        stopped
+            .iter_mut()
+            .zip(runs)
+            .for_each(|(count, run)| *count += usize::from(run.answer.is_none()));
         rows.push(vec![
-            format!("`{instance}`"),
-            format!("{answer} {measure}").trim_end().into(),
-            cell(nusmv.as_ref()),
-            one.to_string(),
-            two.time(),
+            instance.name(),
+            answer,
+            old.to_string(),
+            new.to_string(),
+            faster(old, new),
         ]);
     }
     page.section(
-        "Other people's algorithms",
-        "The files are in `benches/corpus`. The shortcuts were developed on them, so they show what those can do, and not what \
-         to expect of every file. NuSMV gets `selfstab export --to smv`, and only looks for an illegal cycle, also where we measure a time.",
+        title,
+        &format!("{text} Both commits use one thread, and are stopped after {seconds} s."),
     );
-    page.table("instance | answer | NuSMV | one thread | two", &rows);
-
-    for instance in ["six-state -n 25", "dijkstra-k -n 50 -k 50", "three-state-csz -n 300"] {
-        let timed = tools.selfstab(
-            &format!("check {} --threads 1 --memory 4G", arguments(instance)),
-            "/verdict",
-            120,
-        )?;
-        page.figure(&format!("`check {instance}`, one thread"), timed.finished(), " s");
-    }
-    let family = format!("{} --engine symbolic --threads 1", arguments("one-at-a-time -n 9 -l 3"));
-    let scan = tools.selfstab(&format!("min-k {family} -k 1..60"), "/min_k", 120)?;
-    let least = scan.answer.as_deref().unwrap_or("0").parse()?;
-    let each = (1..=least).map(|k: u32| {
-        Ok(tools.selfstab(&format!("check {family} -k {k}"), "/verdict", 120)?.seconds)
+    page.table(&format!("instance | answer | {BASELINE} | now | times faster"), &rows);
+    let mean = rounded((logarithms / rows.len() as f64).exp());
+    let [old, new] = stopped;
+    let caveat = (old + new > 0).then(|| {
+        format!(" A run that was stopped counts as its time so far. That is so for {old} of {BASELINE}'s runs, and for {new} of today's.")
     });
-    let mut each = each.collect::<Result<Vec<f64>>>()?;
-    each.sort_by(f64::total_cmp);
-    let dearest: f64 = each.iter().rev().take(2).sum();
-    page.figure(
-        "`min-k one-at-a-time -n 9 -l 3`, symbolic, against its two dearest values",
-        scan.finished().map(|it| it / dearest),
-        "×",
+    page.paragraph(&format!(
+        "The geometric mean is **{mean} times** faster.{}",
+        caveat.unwrap_or_default()
+    ));
+    Ok(())
+}
+
+pub fn twelve(tools: &mut Tools, page: &mut Page) -> Result<()> {
+    let text = "These have several variables a machine, identifiers, large domains or dense graphs. The files are in \
+        `benches/corpus`. The engines were developed on them, so they show what those can do, and not what to expect of every file.";
+    beside_baseline(tools, page, TWELVE, SECONDS, ["Twelve published algorithms", text])
+}
+
+pub fn unseen(tools: &mut Tools, page: &mut Page) -> Result<()> {
+    let text = "These were written down after the engines, and played no part in tuning them. They say more about \
+        what to expect of your own.";
+    match UNSEEN {
+        [] => Ok(()),
+        _ => beside_baseline(
+            tools,
+            page,
+            UNSEEN,
+            UNSEEN_SECONDS,
+            ["Algorithms not seen before", text],
+        ),
+    }
+}
+
+pub fn textbook(tools: &mut Tools, page: &mut Page) -> Result<()> {
+    let text = "The shortcuts were developed on these.";
+    beside_baseline(tools, page, TEXTBOOK, SECONDS, ["Textbook rings and chains", text])
+}
+
+/// The limit on a run whose target is so many `seconds`.
+pub fn limit_for(seconds: u32) -> u32 {
+    seconds * 3 / 2
+}
+
+pub fn sizes(tools: &mut Tools, page: &mut Page) -> Result<()> {
+    let mut rows = Vec::new();
+    for &(instance, target) in SIZES {
+        let timed = instance.run(tools, 1, limit_for(target))?;
+        let answer = timed.answer.clone().unwrap_or_default();
+        rows.push(vec![instance.name(), answer, timed.to_string(), format!("{target} s")]);
+    }
+    page.section("Larger instances", "`selfstab check`, with one thread and 4 GB.");
+    page.table("instance | verdict | measured | target", &rows);
+    Ok(())
+}
+
+pub fn beside_nusmv(tools: &mut Tools, page: &mut Page) -> Result<()> {
+    let (mut rows, mut left_out, (share, least, most)) = (Vec::new(), Vec::new(), NUSMV_SHARE);
+    for instance in TWELVE.iter().chain(TEXTBOOK).map(|instance| instance.verdict()) {
+        let Some(model) = tools.export(&arguments(instance.0), "smv") else {
+            left_out.push(instance.name());
+            continue;
+        };
+        let own = instance.run(tools, 1, SECONDS)?;
+        let seconds = (share * own.seconds).clamp(least, most).ceil() as u32;
+        let Some(nusmv) = tools.nusmv_on(model, "", seconds)? else { return Ok(()) };
+        let verdict = agreed([Some(&own), Some(&nusmv)], instance.0)?;
+        rows.push(vec![
+            instance.name(),
+            verdict,
+            nusmv.to_string(),
+            own.to_string(),
+            faster(&nusmv, &own),
+        ]);
+    }
+    page.section(
+        "The same algorithms beside NuSMV",
+        &format!(
+            "The verdict alone, on one thread. NuSMV gets `selfstab export --to smv`. It is stopped after {share} times \
+             our time, but after at least {least} s and at most {most} s. Its times include starting Python."
+        ),
     );
+    page.table("instance | verdict | NuSMV | selfstab | times faster", &rows);
+    if !left_out.is_empty() {
+        page.paragraph(&format!("The export does not cover {}.", left_out.join(", ")));
+    }
     Ok(())
 }

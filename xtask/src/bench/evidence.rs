@@ -2,12 +2,15 @@
 
 use anyhow::Result;
 
-use super::corpus::arguments;
+use super::instances::{SECONDS, TWELVE, arguments, question};
 use super::page::Page;
 use super::tools::{Timed, Tools};
 
-/// How long a verdict may take in the search for the largest n, with its certificate or without.
-const SECONDS: u32 = 3;
+/// The seconds in which what is decided in one ought to be certified.
+const TARGET: u32 = 60;
+
+/// Once the certificates of the corpus have taken so many seconds together, each further one gets so few.
+const ALLOWANCE: (f64, u32) = (75.0, 8);
 
 /// Runs `question` with a certificate, and then `verify`. Gives both, and the size of the file.
 fn certified(tools: &mut Tools, question: &str, seconds: u32) -> Result<[String; 3]> {
@@ -38,55 +41,37 @@ pub fn certificates(tools: &mut Tools, page: &mut Page) -> Result<()> {
         rows.push(
             [format!("`{instance}`")]
                 .into_iter()
-                .chain(certified(tools, &format!("check {}", arguments(instance)), 60)?)
+                .chain(certified(tools, &format!("check {}", arguments(instance)), SECONDS)?)
                 .collect(),
         );
     }
     page.section("Certificates", "Writing includes the verdict, and one run of the checker.");
     page.table("instance | written | checked | file", &rows);
 
-    let (mut rows, path) = (Vec::new(), tools.scratch("largest.json"));
-    let sizes = [3, 4, 5, 6, 7, 9, 11, 13, 15, 19, 25, 33, 45, 65, 91, 129, 181, 257, 363, 511];
-    for family in [
-        "six-state",
-        "five-state",
-        "three-state-csz",
-        "match-three",
-        "pif-chain",
-        "orient-odd --stabilization pseudo",
-        "bfs-chain --demon distributed",
-        "least-id --demon distributed",
-        "sync-unison --set m=2*n --demon synchronous",
-        "one-at-a-time -l 3 -k n*n",
-        "wide-views",
-        "dijkstra-k -k n",
-        "matching",
-    ] {
-        let mut row = vec![format!("`{family}`")];
-        let mut most = sizes.len();
-        for flags in [String::new(), format!(" --certificate {path}")] {
-            // Cost rises with n, so the last size that finishes is found by halving.
-            let (mut least, mut verdict) = (0, None);
-            while least < most {
-                let middle = (least + most) / 2;
-                match tools.once(
-                    &format!("check {} -n {} --memory 4G{flags}", arguments(family), sizes[middle]),
-                    SECONDS,
-                )? {
-                    Timed { answer: Some(found), seconds, .. } if seconds <= SECONDS.into() => {
-                        (least, verdict) = (middle + 1, Some(found))
-                    }
-                    _ => most = middle,
-                }
-            }
-            row.push(verdict.map_or("–".into(), |it| format!("{} ({it})", sizes[least - 1])));
+    let (mut rows, mut spent) = (Vec::new(), 0.0);
+    for (index, &asked) in TWELVE.iter().enumerate() {
+        let is_quick = |timed: &Timed| timed.finished().is_some_and(|seconds| seconds <= 1.0);
+        let instance =
+            if is_quick(&asked.run(tools, 1, SECONDS)?) { asked } else { asked.verdict() };
+        let decided = instance.run(tools, 1, SECONDS)?;
+        if is_quick(&decided) {
+            let ((command, field), path) =
+                (question(instance.0, instance.1), tools.scratch(&format!("{index}.json")));
+            let seconds = if spent < ALLOWANCE.0 { TARGET } else { ALLOWANCE.1 };
+            let certified =
+                tools.once(&format!("{command} --memory 4G --certificate {path}"), &field, seconds);
+            spent += certified.as_ref().map_or(0.0, |timed| timed.seconds);
+            let size = std::fs::metadata(path)
+                .map_or("–".into(), |file| format!("{} kB", file.len().div_ceil(1000)));
+            rows.push(vec![instance.name(), decided.time(), certified?.to_string(), size]);
         }
-        rows.push(row);
     }
     page.paragraph(&format!(
-        "The largest n that one run finishes in {SECONDS} s and 4 GB, among {sizes:?}:"
+        "These are the questions of the twelve that are answered in a second, or else their verdicts if those are. Each \
+         gets {TARGET} s and 4 GB, or {} s once they have taken {} s together.",
+        ALLOWANCE.1, ALLOWANCE.0
     ));
-    page.table("algorithm | decided | certified", &rows);
+    page.table("instance | answered | certified | file", &rows);
     Ok(())
 }
 
@@ -106,7 +91,10 @@ pub fn proofs(tools: &mut Tools, page: &mut Page) -> Result<()> {
     ] {
         let question = format!("prove {}", arguments(name));
         rows.push(
-            [format!("`{name}`")].into_iter().chain(certified(tools, &question, 600)?).collect(),
+            [format!("`{name}`")]
+                .into_iter()
+                .chain(certified(tools, &question, SECONDS)?)
+                .collect(),
         );
     }
     page.section(

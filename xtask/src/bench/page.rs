@@ -2,9 +2,11 @@
 
 use std::fmt::Write;
 
+use anyhow::{Result, ensure};
+
 use super::tools::Timed;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Page {
     body: String,
     figures: Vec<Vec<String>>,
@@ -29,11 +31,35 @@ impl Page {
         self.figures.push(vec![what.to_owned(), measured]);
     }
 
-    pub fn finish(mut self) -> String {
-        let figures = std::mem::take(&mut self.figures);
-        self.section("Other measurements", "A row that covers several runs shows the slowest.");
-        self.table("what | measured", &figures);
-        self.body
+    /// The sections so far.
+    pub fn text(&self) -> String {
+        let mut whole = self.clone();
+        if !self.figures.is_empty() {
+            whole
+                .section("Other measurements", "A row that covers several runs shows the slowest.");
+            whole.table("what | measured", &self.figures);
+        }
+        whole.body
+    }
+}
+
+/// The one answer of the `runs` that finished.
+pub fn agreed<'a>(runs: impl IntoIterator<Item = Option<&'a Timed>>, what: &str) -> Result<String> {
+    let mut answers =
+        Vec::from_iter(runs.into_iter().flatten().filter_map(|run| run.answer.clone()));
+    answers.dedup();
+    ensure!(answers.len() <= 1, "the answers on {what} differ: {answers:?}");
+    Ok(answers.pop().unwrap_or_default())
+}
+
+/// How many times longer `slow` took than `fast`, or a bound on that if one was stopped.
+pub fn faster(slow: &Timed, fast: &Timed) -> String {
+    let ratio = rounded(slow.seconds / fast.seconds);
+    match (slow.finished(), fast.finished()) {
+        (Some(_), Some(_)) => ratio,
+        (None, Some(_)) => format!("> {ratio}"),
+        (Some(_), None) => format!("< {ratio}"),
+        (None, None) => "–".into(),
     }
 }
 

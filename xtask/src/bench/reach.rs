@@ -2,10 +2,9 @@
 
 use anyhow::Result;
 
-use super::page::{Page, rounded};
+use super::instances::SECONDS;
+use super::page::Page;
 use super::tools::{Timed, Tools};
-use crate::python;
-use crate::shell::{cargo, read};
 
 const DEMONS: [&str; 2] = ["central", "distributed"];
 
@@ -25,10 +24,10 @@ fn slowest(runs: impl IntoIterator<Item = Result<Timed>>) -> Result<Option<f64>>
 
 pub fn least_k(tools: &mut Tools, page: &mut Page) -> Result<()> {
     let mut rows = Vec::new();
-    for n in [8, 12, 16, 20, 24, 26, 28, 30] {
+    for n in [12, 16, 20, 24, 28] {
         let mut row = vec![n.to_string()];
         for demon in DEMONS {
-            row.push(min_k(tools, n, 2, demon, 600)?.to_string());
+            row.push(min_k(tools, n, 2, demon, SECONDS)?.to_string());
         }
         rows.push(row);
     }
@@ -38,7 +37,7 @@ pub fn least_k(tools: &mut Tools, page: &mut Page) -> Result<()> {
     for (n, ls, what) in [(14, 2..=2, "l = 2"), (12, 3..=3, "l = 3"), (10, 1..=8, "every l ≤ 8")]
     {
         let cells = ls.flat_map(|l| DEMONS.map(|demon| (l, demon)));
-        let most = slowest(cells.map(|(l, demon)| min_k(tools, n, l, demon, 120)))?;
+        let most = slowest(cells.map(|(l, demon)| min_k(tools, n, l, demon, SECONDS)))?;
         let what = format!("`min-k alg3` in 4 GB, n = {n}, {what}, either demon");
         page.figure(&what, most, " s");
     }
@@ -46,7 +45,7 @@ pub fn least_k(tools: &mut Tools, page: &mut Page) -> Result<()> {
         let table = tools.selfstab(
             &format!("table {cells} --demon central,distributed"),
             "/format",
-            120,
+            SECONDS,
         )?;
         let what = format!("`table {cells}`, both demons");
         page.figure(&what, table.finished(), " s");
@@ -59,30 +58,30 @@ pub fn graphs(tools: &mut Tools, page: &mut Page) -> Result<()> {
     for (question, answer) in [
         ("time hsu-huang --graph connected -n 7 --measure moves --threads 1", "/moves"),
         ("time grundy --graph connected -n 7 --measure moves --threads 1", "/moves"),
-        ("time hsu-huang --graph connected -n 8 --measure moves --memory 2G", "/moves"),
         ("check mis --graph grid:6x6", "/verdict"),
         ("check bfs-tree --graph binary-tree -n 15", "/verdict"),
     ] {
-        let timed = tools.selfstab(question, answer, 600)?;
+        let timed = tools.selfstab(question, answer, SECONDS)?;
         rows.push(vec![
             format!("`{question}`"),
             timed.answer.clone().unwrap_or_default(),
             timed.to_string(),
         ]);
     }
-    page.section("Graphs", "There are 853 connected graphs of 7 nodes, and 11,117 of 8.");
+    page.section("Graphs", "There are 853 connected graphs of 7 nodes.");
     page.table("question | answer | measured", &rows);
     Ok(())
 }
 
 pub fn others(tools: &mut Tools, page: &mut Page) -> Result<()> {
-    let rings = [20, 30, 40, 60, 100, 200].into_iter().flat_map(|n| [(n, 2), (n, 3)]);
+    let rings = [20, 60, 200].into_iter().flat_map(|n| [(n, 2), (n, 3)]);
     let cells =
         rings.flat_map(|(n, l)| DEMONS.map(|demon| format!("-n {n} -l {l} --demon {demon}")));
-    let most =
-        slowest(cells.map(|it| tools.selfstab(&format!("witness alg3 {it}"), "/params/k", 60)))?;
+    let most = slowest(
+        cells.map(|it| tools.selfstab(&format!("witness alg3 {it}"), "/params/k", SECONDS)),
+    )?;
     page.figure("`witness alg3`, n = 20 to 200, l = 2 and 3", most, " s");
-    let paper = tools.selfstab("paper", "/format", 120)?;
+    let paper = tools.selfstab("paper", "/format", SECONDS)?;
     page.figure("`paper`", paper.finished(), " s");
 
     let random =
@@ -96,28 +95,9 @@ pub fn others(tools: &mut Tools, page: &mut Page) -> Result<()> {
         let most = slowest(runs.map(|(problem, objective)| {
             let line =
                 format!("tokens minimize benches/problems/{problem}.json --objective {objective}");
-            tools.selfstab(&line, "/value", 60)
+            tools.selfstab(&line, "/value", SECONDS)
         }))?;
         page.figure(&format!("`tokens minimize`, either objective, {what}"), most, " s");
     }
-    let overhead = Some(1e3 * python::bench()?);
-    page.figure("a small `check` from Python, more than from Rust", overhead, " ms");
-    Ok(())
-}
-
-pub fn bandwidth(_: &mut Tools, page: &mut Page) -> Result<()> {
-    let rates = read(&mut cargo("bench --quiet --package selfstab-benches --bench bandwidth"))?;
-    let rates: Vec<f64> = rates.split_whitespace().map(str::parse).collect::<Result<_, _>>()?;
-    let [sweeping, memory] = [rates[0], rates[1]].map(|rate| rounded(rate / 1e9));
-    page.section(
-        "Memory bandwidth",
-        &format!(
-            "On Algorithm 3, central (8, 2, 24), the sweeps filter {sweeping} GB of the set a second. \
-             A loop that only reads as much memory and writes it back reaches {memory} GB a second, so \
-             the sweeps run at {:.0}% of that. For each slab that they filter they also read up to six \
-             others, and that traffic alone takes over a third of their time.",
-            100.0 * rates[0] / rates[1]
-        ),
-    );
     Ok(())
 }

@@ -4,7 +4,8 @@ use std::collections::HashMap;
 use std::ffi::OsString;
 use std::fmt;
 use std::fs::{self, File};
-use std::path::PathBuf;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::Instant;
 
@@ -14,7 +15,7 @@ use tempfile::TempDir;
 use wait4::Wait4;
 
 use super::models::Model;
-use crate::shell::{command, read, release_binary, root};
+use crate::shell::{cargo, command, read, root, run, target};
 
 pub const INSTALL_SPIN: &str = "`apt-get install spin gcc`";
 pub const INSTALL_NUSMV: &str = "`micromamba create -p ./target/nusmv -c conda-forge python=3.6 pip` \
@@ -23,8 +24,8 @@ pub const INSTALL_NUSMV: &str = "`micromamba create -p ./target/nusmv -c conda-f
 pub const INSTALL_STORM: &str =
     "`pip install stormpy`, for `python3` or the Python that `STORM_PYTHON` names";
 
-/// A run shorter than this many seconds is repeated, and the median counts.
-const REPEAT_BELOW: f64 = 8.0;
+/// The commit that today's is measured against.
+pub const BASELINE: &str = "f9a4bbd";
 
 /// What one tool made of one instance.
 #[derive(Clone, Default)]
@@ -33,6 +34,8 @@ pub struct Timed {
     pub answer: Option<String>,
     pub seconds: f64,
     pub peak_bytes: u64,
+    /// A hash of all that it printed.
+    pub output: u64,
 }
 
 impl Timed {
@@ -59,6 +62,10 @@ impl fmt::Display for Timed {
 
 pub struct Tools {
     selfstab: PathBuf,
+    /// The command of the baseline, once it is needed.
+    baseline: Option<PathBuf>,
+    /// The most seconds that any run gets.
+    cap: u32,
     pub has_spin: bool,
     pub nusmv_python: Option<OsString>,
     scratch: TempDir,
@@ -68,11 +75,13 @@ pub struct Tools {
 }
 
 impl Tools {
-    pub fn new() -> Result<Self> {
+    pub fn new(cap: Option<u32>) -> Result<Self> {
         let python = std::env::var_os("NUSMV_PYTHON");
         let python = python.unwrap_or_else(|| root().join("target/nusmv/bin/python").into());
         let tools = Self {
-            selfstab: release_binary()?,
+            selfstab: named("SELFSTAB_COMMAND").map_or_else(build, Ok)?,
+            baseline: named("SELFSTAB_BASELINE"),
+            cap: cap.unwrap_or(u32::MAX),
             has_spin: read(command("spin").arg("-V")).is_ok(),
             nusmv_python: read(command(&python).args(["-c", "import pynusmv"]))
                 .ok()
@@ -92,10 +101,27 @@ impl Tools {
 
     /// Runs `selfstab` with these arguments. Its answer is the JSON field at the pointer `answer`.
     pub fn selfstab(&mut self, arguments: &str, answer: &str, seconds: u32) -> Result<Timed> {
-        let mut command = command(&self.selfstab);
+        self.ask(&self.selfstab.clone(), arguments, answer, seconds)
+    }
+
+    /// The same for the command of the baseline.
+    pub fn baseline(&mut self, arguments: &str, answer: &str, seconds: u32) -> Result<Timed> {
+        let program = self.baseline.take().map_or_else(build_baseline, Ok)?;
+        self.baseline = Some(program.clone());
+        self.ask(&program, arguments, answer, seconds)
+    }
+
+    fn ask(
+        &mut self,
+        program: &Path,
+        arguments: &str,
+        answer: &str,
+        seconds: u32,
+    ) -> Result<Timed> {
+        let mut command = command(program);
         command.args(arguments.split(' ')).args(["--format", "json"]);
-        command.arg(format!("--timeout={seconds}s"));
-        self.measure(arguments, command, |status, output| {
+        command.arg(format!("--timeout={}s", seconds.min(self.cap)));
+        self.measure(&format!("{} {arguments}", program.display()), command, |status, output| {
             let json: Value = match status {
                 Some(0 | 1) => serde_json::from_str(output)?,
                 Some(3) => return Ok(Timed::default()),
@@ -108,10 +134,10 @@ impl Tools {
         })
     }
 
-    /// The same for the verdict, in a single run.
-    pub fn once(&mut self, arguments: &str, seconds: u32) -> Result<Timed> {
+    /// As [`Self::selfstab`], in a single run.
+    pub fn once(&mut self, arguments: &str, answer: &str, seconds: u32) -> Result<Timed> {
         self.repeats = false;
-        let timed = self.selfstab(arguments, "/verdict", seconds);
+        let timed = self.selfstab(arguments, answer, seconds);
         self.repeats = true;
         timed
     }
@@ -127,7 +153,8 @@ impl Tools {
         read(&mut self.in_scratch(
             "gcc -O2 -w -DNOREDUCE -DNOFAIR -DNOBOUNDCHECK -DNOSTUTTER -DMEMLIM=6000 -DMURMUR -o pan pan.c",
         ))?;
-        let pan = self.in_scratch(&format!("timeout {seconds} ./pan -a -E -n -m100000 -w22"));
+        let mut pan = self.limited(seconds);
+        pan.args("./pan -a -E -n -m100000 -w22".split(' '));
         let timed = self.measure(&text, pan, |_, output| {
             let is_whole =
                 ["Search not completed", "too small"].iter().all(|it| !output.contains(it));
@@ -143,18 +170,18 @@ impl Tools {
         self.nusmv_on(model.smv(), &model.smv_order(), seconds)
     }
 
-    /// NuSMV on our own export of the `instance`, whose variables are declared machine by machine.
-    pub fn nusmv_on_export(&mut self, instance: &str, seconds: u32) -> Result<Option<Timed>> {
-        let text =
-            read(command(&self.selfstab).args(format!("export {instance} --to smv").split(' ')))?;
-        self.nusmv_on(text, "", seconds)
+    /// Our export of `instance` `to` a format, unless that does not cover it.
+    pub fn export(&self, instance: &str, to: &str) -> Option<String> {
+        let instance = instance.replace(" --numbering given", "");
+        read(command(&self.selfstab).args(format!("export {instance} --to {to}").split(' '))).ok()
     }
 
-    fn nusmv_on(&mut self, text: String, order: &str, seconds: u32) -> Result<Option<Timed>> {
+    /// NuSMV on the model in `text`, with its variables in this `order` or else as they are declared.
+    pub fn nusmv_on(&mut self, text: String, order: &str, seconds: u32) -> Result<Option<Timed>> {
         let Some(python) = &self.nusmv_python else { return Ok(None) };
         fs::write(self.scratch.path().join("model.smv"), &text)?;
         fs::write(self.scratch.path().join("model.ord"), order)?;
-        let mut nusmv = self.in_scratch(&format!("timeout {seconds}"));
+        let mut nusmv = self.limited(seconds);
         nusmv
             .arg(python)
             .arg(root().join("benches/peers/nusmv.py"))
@@ -178,7 +205,7 @@ impl Tools {
             return Ok(None);
         }
         fs::write(self.scratch.path().join("model.prism"), model)?;
-        let mut storm = self.in_scratch(&format!("timeout {seconds}"));
+        let mut storm = self.limited(seconds);
         storm.arg(python).arg(root().join("benches/peers/storm.py")).args(["model.prism", asked]);
         let timed = self.measure(model, storm, |status, output| {
             anyhow::ensure!(matches!(status, Some(0 | 124)), "Storm failed: {output}");
@@ -186,6 +213,11 @@ impl Tools {
             Ok(Timed { answer, ..Timed::default() })
         });
         timed.map(Some)
+    }
+
+    /// A path beside the command that is measured.
+    pub fn built(&self, name: &str) -> PathBuf {
+        self.selfstab.with_file_name(name)
     }
 
     /// A path for a file of this `name`, which goes when the benchmark ends.
@@ -200,6 +232,11 @@ impl Tools {
         let path = self.scratch.path().join(file);
         fs::write(&path, text.replace("\nlegal ", "\nlegal not not "))?;
         Ok(path.display().to_string())
+    }
+
+    /// The start of a command that is stopped after so many `seconds`.
+    fn limited(&self, seconds: u32) -> Command {
+        self.in_scratch(&format!("timeout {}", seconds.min(self.cap)))
     }
 
     fn in_scratch(&self, line: &str) -> Command {
@@ -221,8 +258,9 @@ impl Tools {
         let path = self.scratch.path().join("output");
         let mut runs: Vec<Timed> = Vec::new();
         let repeats = |first: &Timed| match first.seconds {
-            ..0.5 => 11,
-            ..REPEAT_BELOW => 3,
+            _ if first.answer.is_none() => 1,
+            ..0.2 => 7,
+            ..1.0 => 3,
             _ => 1,
         };
         while runs.first().is_none_or(|first| self.repeats && runs.len() < repeats(first)) {
@@ -231,14 +269,43 @@ impl Tools {
             let ended =
                 command.spawn().with_context(|| format!("cannot start {command:?}"))?.wait4()?;
             let (seconds, peak_bytes) = (start.elapsed().as_secs_f64(), ended.rusage.maxrss);
-            let timed = interpret(ended.status.code(), &fs::read_to_string(&path)?)?;
-            runs.push(Timed { seconds, peak_bytes, ..timed });
+            let printed = fs::read_to_string(&path)?;
+            let output = BuildHasherDefault::<DefaultHasher>::default().hash_one(&printed);
+            runs.push(Timed {
+                seconds,
+                peak_bytes,
+                output,
+                ..interpret(ended.status.code(), &printed)?
+            });
         }
         runs.sort_by(|left, right| left.seconds.total_cmp(&right.seconds));
         let median = runs.swap_remove(runs.len() / 2);
         eprintln!("{:>24}  {}", median.to_string(), key.lines().next().unwrap_or_default());
         Ok(self.done.entry(key.to_owned()).or_insert(median).clone())
     }
+}
+
+/// The path in the environment's `variable`.
+fn named(variable: &str) -> Option<PathBuf> {
+    std::env::var_os(variable).map(PathBuf::from)
+}
+
+/// Builds the command, the Python module and the driver for Rust, and tells where the first is. Built
+/// together, they share all their dependencies.
+fn build() -> Result<PathBuf> {
+    run(&mut cargo("build --release -p selfstab-cli -p selfstab-python -p selfstab-benches"))?;
+    Ok(target().join("release/selfstab"))
+}
+
+/// Builds the command of the baseline from git, and tells where it is.
+fn build_baseline() -> Result<PathBuf> {
+    let folder = target().join(BASELINE);
+    let archive = folder.join("source.tar");
+    fs::create_dir_all(&folder)?;
+    run(command("git").args(["archive", BASELINE, "--output"]).arg(&archive))?;
+    run(command("tar").arg("-xf").arg(&archive).current_dir(&folder))?;
+    run(cargo("build --release --package selfstab-cli --target-dir target").current_dir(&folder))?;
+    Ok(folder.join("target/release/selfstab"))
 }
 
 fn verdict(stabilizes: bool, fails: bool) -> Timed {
