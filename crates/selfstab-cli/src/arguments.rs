@@ -154,6 +154,25 @@ impl Odds {
     }
 }
 
+/// The search for long runs.
+#[derive(clap::Args)]
+pub struct LongRuns {
+    /// Decide nothing, and search for long runs until the timeout [default: 10s]; it serves any size
+    #[arg(long, help_heading = "Search")]
+    lower_bound: bool,
+
+    /// The seed of that search
+    #[arg(long, default_value_t, allow_negative_numbers = true, help_heading = "Search")]
+    seed: u64,
+}
+
+impl LongRuns {
+    /// `options`, with these.
+    pub fn apply(&self, options: Options) -> Options {
+        options.lower_bound(self.lower_bound).seed(self.seed)
+    }
+}
+
 /// How to search.
 #[derive(clap::Args)]
 pub struct Method {
@@ -161,7 +180,7 @@ pub struct Method {
     #[arg(long, default_value_t, value_parser = named::<Engine>(), help_heading = "Search")]
     pub engine: Engine,
 
-    /// Search every state, not one of each orbit of a proved symmetry
+    /// Search every state, not one of each orbit of the shift symmetry
     #[arg(long, help_heading = "Search")]
     pub no_symmetry: bool,
 }

@@ -1,25 +1,27 @@
 //! Violations and worst runs of any protocol.
 //!
-//! Every method is a [`Solver`], and a [`Portfolio`] chooses among them. Two serve any protocol by sets of states.
+//! Every method is a [`Solver`], and a [`Portfolio`] chooses among them. Two serve any protocol.
 //! The state crate's `encoding` turns states into tuples of digits, one tuple for each orbit of a shift symmetry.
 //! The protocol is compiled to a `model` over those tuples, and a demon's steps to a `transducer`.
 //! An `analysis` then answers each question by preimages and fixpoints on either kind of `sets`:
 //! the `explicit` bit arrays or the `symbolic` diagrams. Where machines see so much of the state that
 //! tables do not pay, `words` computes the same `space` straight from the rules, for the `small` solver.
-//! The `bfs` solver lists orbits one by one instead, into a [`graph`], which also serves what is not a finite
-//! protocol. Expected times are [`chance`]'s.
+//! Expected times are [`chance`]'s. What is not a finite protocol goes to [`graph`] instead.
+//! Past exhaustive reach, [`runs`] searches for long runs.
 //! docs/methods/engines.md has a diagram, and the reasons.
 
 mod analysis;
-mod bfs;
 pub mod chance;
+mod constants;
 mod explicit;
+mod finding;
 mod general;
 pub mod graph;
 mod model;
 mod portfolio;
 mod problem;
 pub mod ranking;
+pub mod runs;
 mod sampler;
 mod sets;
 mod small;
@@ -34,8 +36,9 @@ mod transducer;
 pub mod violations;
 mod words;
 
+pub use finding::Finding;
 pub use model::Census;
-pub use portfolio::{Estimate, Finding, Portfolio};
+pub use portfolio::{Estimate, Portfolio};
 pub use problem::{Problem, Query, Shortcuts, Starts};
 pub use sampler::Sampler;
 pub use solver::{Cost, Decided, Engine, Solver, Task};

@@ -3,56 +3,22 @@
 //! It goes by their [`Cost`]s alone. A specialised solver, such as the window method, comes first, and
 //! then one for which the problem is *small*. Otherwise the explicit engine *sweeps* all states. The cost
 //! of either is known in advance. The symbolic engine is *unpredictable*, and usually far cheaper. So it is
-//! first tried with a share of their work. Before all of those, a *listing* of orbits gets its turn where its own
-//! estimate is less. Work is counted and not timed, so every run chooses alike.
+//! first tried with a share of their work. Work is counted and not timed, so every run chooses alike.
 
 use std::collections::BTreeSet;
+use std::sync::Mutex;
 
-use num_bigint::BigUint;
-use selfstab_base::{Error, Fail, Limit};
+use itertools::Itertools;
+use selfstab_base::{Budget, Error, Fail, Limit};
 use selfstab_diagram::Node;
-use selfstab_state::{Basis, Scheduler, Shift, Stabilization, TimeUnit, Verdict, Worst};
+use selfstab_state::{Scheduler, Stabilization, TimeUnit, Verdict, Worst};
 
-use crate::bfs::{self, Listed, Search, Turn};
+use crate::constants::solve_apart;
+use crate::finding::{Finding, Timed};
 use crate::general::{BitSets, Diagrams};
 use crate::model::nothing_starts;
 use crate::small::WordSets;
 use crate::{Census, Cost, Decided, Engine, Problem, Query, Solver, Starts, Task};
-
-/// A verdict, and how it was reached.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Finding {
-    /// The solver that gave it, or was trying to.
-    pub engine: &'static str,
-    /// What it rests on, unless it is undecided.
-    pub basis: Option<Basis>,
-    /// The symmetry that was proved and used.
-    pub shift: Option<Shift>,
-    /// How many automorphisms were proved and used, if there are any but the identity.
-    pub automorphisms: Option<BigUint>,
-    /// The verdict.
-    pub verdict: Verdict,
-    /// The counts of states, if the protocol was compiled.
-    pub census: Option<Census>,
-    /// For a randomized protocol: whether it stabilizes whatever the coins do, if that is known.
-    pub surely: Option<bool>,
-}
-
-impl Finding {
-    /// That of a search which `limit` kept from starting.
-    pub fn stopped(engine: Engine, limit: Limit) -> Self {
-        let verdict = Verdict::Undecided(limit);
-        Self {
-            engine: engine.name(),
-            basis: None,
-            shift: None,
-            automorphisms: None,
-            verdict,
-            census: None,
-            surely: None,
-        }
-    }
-}
 
 /// How a query would be answered, as far as can be told without a search.
 #[derive(Clone, Copy, Debug)]
@@ -83,7 +49,6 @@ struct ByCost {
     specialised: Option<usize>,
     small: Option<(usize, u64)>,
     sweep: Option<SweepCost>,
-    listing: Option<usize>,
     unpredictable: Option<usize>,
 }
 
@@ -98,7 +63,6 @@ impl Portfolio {
     /// The general solvers.
     pub fn new(engine: Engine) -> Self {
         Self { engine, solvers: Vec::new(), answered: BTreeSet::new() }
-            .with(Listed)
             .with(WordSets)
             .with(BitSets)
             .with(Diagrams)
@@ -120,12 +84,15 @@ impl Portfolio {
 
     /// Counts the general solvers among those [used](Self::used), for answers that other portfolios gave.
     pub fn credit_general_solvers(&mut self) {
-        self.answered.extend(Engine::GENERAL.map(Engine::name));
+        self.answered.extend([Engine::Explicit.name(), Engine::Symbolic.name()]);
     }
 
     /// Whether `problem` stabilizes.
     pub fn decide(&mut self, problem: Problem<'_>) -> Result<Finding, Error> {
-        self.verdict(&mut Task::new(problem), Query::Verdict)
+        match self.apart(problem, &[])? {
+            Some((finding, _)) => Ok(finding),
+            None => self.verdict(&mut Task::new(problem), Query::Verdict),
+        }
     }
 
     /// The counts of `problem`, by compiling it.
@@ -146,7 +113,8 @@ impl Portfolio {
         problem: Problem<'_>,
     ) -> Result<Finding, Error> {
         self.answered.insert(solver.name());
-        Self { solvers: vec![Box::new(solver)], ..Self::new(Engine::Auto) }.decide(problem)
+        let mut alone = Self { solvers: vec![Box::new(solver)], ..Self::new(Engine::Auto) };
+        alone.verdict(&mut Task::new(problem), Query::Verdict)
     }
 
     /// Whether `problem` stabilizes and, if it does, its worst time in each of `units`.
@@ -155,6 +123,10 @@ impl Portfolio {
         problem: Problem<'_>,
         units: &[TimeUnit],
     ) -> Result<(Finding, Vec<(TimeUnit, Worst)>), Error> {
+        self.apart(problem, units)?.map_or_else(|| self.time_whole(problem, units), Ok)
+    }
+
+    fn time_whole(&mut self, problem: Problem<'_>, units: &[TimeUnit]) -> Result<Timed, Error> {
         let (task, time_query) = (&mut Task::new(problem), Query::Worst(TimeUnit::Steps));
         let with_times = self.serving(&problem, time_query)?;
         let mut finding = self.verdict(task, Query::Verdict)?;
@@ -173,22 +145,97 @@ impl Portfolio {
                 }
             }
         }
-        let mut times: Vec<(TimeUnit, Worst)> = Vec::new();
+        // Under the central demon a step is a move.
+        let is_single =
+            Scheduler::of(problem.demon).is_single() && units.contains(&TimeUnit::Steps);
+        let asked =
+            |unit| if unit == TimeUnit::Moves && is_single { TimeUnit::Steps } else { unit };
+        let found =
+            self.worst_times(task, &units.iter().copied().map(asked).unique().collect_vec())?;
+        let times = units.iter().flat_map(|&unit| {
+            found
+                .iter()
+                .filter(move |(own, _)| *own == asked(unit))
+                .map(move |(_, worst)| (unit, worst.clone()))
+        });
+        Ok((finding, times.collect()))
+    }
+
+    /// The worst times of a `task` that stabilizes. On a large one, spare threads take the first of the
+    /// `units`, and each compiles the problem for itself.
+    fn worst_times(
+        &mut self,
+        task: &mut Task<'_>,
+        units: &[TimeUnit],
+    ) -> Result<Vec<(TimeUnit, Worst)>, Error> {
+        let (problem, engine) = (task.problem, self.engine);
+        // Work that is being counted must not depend on the threads.
+        let may_share =
+            problem.is_large() && problem.starts == Starts::All && problem.budget.spent() == 0;
+        let spare =
+            if may_share { problem.budget.threads().min(units.len()).saturating_sub(1) } else { 0 };
+        let (shared, own) = units.split_at(if spare > 0 { units.len() - 1 } else { 0 });
+        let mut found = std::thread::scope(|scope| {
+            let helpers = shared.chunks(shared.len().div_ceil(spare.max(1)).max(1)).map(|units| {
+                std::thread::Builder::new().stack_size(Budget::STACK_BYTES).spawn_scoped(
+                    scope,
+                    move || {
+                        let (mut portfolio, task) = (Self::new(engine), &mut Task::new(problem));
+                        let times = units.iter().map(|&unit| portfolio.worst(task, unit));
+                        Ok::<_, Error>((times.collect::<Result<Vec<_>, _>>()?, portfolio.answered))
+                    },
+                )
+            });
+            let helpers = helpers.flatten().collect_vec();
+            let mut found: Vec<_> = own.iter().map(|&unit| self.worst(task, unit)).try_collect()?;
+            for helper in helpers {
+                let (times, used) =
+                    helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
+                found.extend(times);
+                self.answered.extend(used);
+            }
+            Ok::<_, Error>(found)
+        })?;
+        // The others may have held the memory that one lacked, or a thread was refused.
+        found.retain(|(_, worst)| {
+            spare == 0 || !matches!(worst, Worst::Undecided(Limit::Memory { .. }))
+        });
         for &unit in units {
-            let steps = times.iter().find(|(known, _)| *known == TimeUnit::Steps);
-            let worst = match (steps, unit, Scheduler::of(problem.demon)) {
-                (Some((_, steps)), TimeUnit::Moves, Scheduler::SINGLE) => steps.clone(),
-                _ => {
-                    let solvers = self.serving(&problem, Query::Worst(unit))?;
-                    let ask =
-                        |solver: &mut dyn Solver, task: &mut Task<'_>| solver.worst(task, unit);
-                    let (_, worst) = self.choose(&solvers, task, Query::Worst(unit), ask)?;
-                    worst.unwrap_or_else(Worst::Undecided)
-                }
-            };
-            times.push((unit, worst));
+            if found.iter().all(|(own, _)| *own != unit) {
+                found.push(self.worst(task, unit)?);
+            }
         }
-        Ok((finding, times))
+        Ok(found)
+    }
+
+    fn worst(&mut self, task: &mut Task<'_>, unit: TimeUnit) -> Result<(TimeUnit, Worst), Error> {
+        let solvers = self.serving(&task.problem, Query::Worst(unit))?;
+        let ask = |solver: &mut dyn Solver, task: &mut Task<'_>| solver.worst(task, unit);
+        let (_, worst) = self.choose(&solvers, task, Query::Worst(unit), ask)?;
+        Ok((unit, worst.unwrap_or_else(Worst::Undecided)))
+    }
+
+    /// The answer from each assignment of the constants by itself, where that pays.
+    fn apart(&mut self, problem: Problem<'_>, units: &[TimeUnit]) -> Result<Option<Timed>, Error> {
+        if problem.protocol.open_constants().is_empty() {
+            return Ok(None);
+        }
+        self.serving(&problem, units.first().map_or(Query::Verdict, |&unit| Query::Worst(unit)))?;
+        let (engine, used) = (self.engine, Mutex::new(BTreeSet::new()));
+        let solve = |part: Problem<'_>, units: &[TimeUnit]| {
+            let mut portfolio = Self::new(engine);
+            let found = match units {
+                [] => portfolio
+                    .verdict(&mut Task::new(part), Query::Verdict)
+                    .map(|finding| (finding, Vec::new())),
+                _ => portfolio.time_whole(part, units),
+            };
+            used.lock().into_iter().for_each(|mut used| used.extend(portfolio.used()));
+            found
+        };
+        let found = solve_apart(problem, units, &solve);
+        self.answered.extend(used.into_inner().into_iter().flatten());
+        found.or_else(|error| Ok(Some((Finding::stopped(engine, error.into_limit()?), Vec::new()))))
     }
 
     /// How `query` about `problem` would be answered.
@@ -222,17 +269,7 @@ impl Portfolio {
         // Where some run is enough, coins that the demon holds are a help.
         let surely =
             task.surely.filter(|_| task.problem.notion.stabilization != Stabilization::Weak);
-        let automorphisms =
-            task.listed.as_ref().map(Search::permutations).filter(|count| *count > 1_u32.into());
-        Ok(Finding {
-            engine,
-            basis,
-            shift: task.shift.clone(),
-            automorphisms,
-            verdict,
-            census,
-            surely,
-        })
+        Ok(Finding { engine, basis, shift: task.shift.clone(), verdict, census, surely })
     }
 
     /// The positions of the solvers that serve `query`. There is at least one.
@@ -268,7 +305,6 @@ impl Portfolio {
                 Cost::Sweep { bytes, work } => {
                     found.sweep = Some(SweepCost { solver, bytes, work })
                 }
-                Cost::Listing => found.listing = Some(solver),
                 Cost::Unpredictable => found.unpredictable = Some(solver),
             }
         }
@@ -300,23 +336,7 @@ impl Portfolio {
         let fitting = |this: &Self, task: &Task<'_>| {
             this.by_cost(solvers, task, query).sweep.filter(|it| it.bytes <= budget.free_memory())
         };
-        let ByCost { specialised, small, listing, unpredictable, .. } =
-            self.by_cost(solvers, task, query);
-        let turn = match listing.filter(|_| specialised.is_none()).map(|_| bfs::turn(task, query)) {
-            Some(Err(error)) => return Ok((self.engine.name(), Err(error.into_limit()?))),
-            turn => turn.and_then(Result::ok).flatten(),
-        };
-        if let Some((listing, Turn { after, until })) = listing.zip(turn) {
-            let diagrams = unpredictable.filter(|_| after > 0).map(|solver| (solver, after));
-            for (solver, work) in diagrams.into_iter().chain([(listing, until)]) {
-                match attempt(self, task, solver, work)? {
-                    (_, Err(Limit::GaveWay | Limit::Size(_) | Limit::Memory { .. })) => {
-                        task.listed = None
-                    }
-                    last => return Ok(last),
-                }
-            }
-        }
+        let ByCost { specialised, small, unpredictable, .. } = self.by_cost(solvers, task, query);
         if let (None, Some((small, work))) = (specialised, small) {
             if let Some(unpredictable) = unpredictable.filter(|_| work > 0) {
                 match attempt(self, task, unpredictable, work)? {
@@ -331,12 +351,7 @@ impl Portfolio {
                 (_, Err(Limit::Size(_) | Limit::Memory { .. })) => {
                     task.words = None;
                     self.choose(
-                        &Vec::from_iter(
-                            solvers
-                                .iter()
-                                .copied()
-                                .filter(|&solver| solver != small && Some(solver) != listing),
-                        ),
+                        &Vec::from_iter(solvers.iter().copied().filter(|&it| it != small)),
                         task,
                         query,
                         ask,
@@ -378,8 +393,8 @@ impl Portfolio {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use selfstab_base::{Budget, ErrorKind};
-    use selfstab_state::{Demon, Features};
+    use selfstab_base::ErrorKind;
+    use selfstab_state::{Basis, Demon, Features};
 
     /// A specialised solver that always ends with this error.
     struct Stopping(Error);

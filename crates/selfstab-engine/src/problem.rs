@@ -45,6 +45,15 @@ impl<'a> Problem<'a> {
             budget,
         }
     }
+
+    /// Whether it has states enough for its shortcuts.
+    pub(crate) fn is_large(&self) -> bool {
+        let sizes = self.protocol.domains().map(|domain| domain.size() as f64);
+        match self.shortcuts {
+            Shortcuts::WhereLarge => sizes.product::<f64>() > Shortcuts::LARGE,
+            shortcuts => shortcuts == Shortcuts::Always,
+        }
+    }
 }
 
 /// Whether to take the ways that pay only on a large instance: docs/methods/shortcuts.md has them. They
@@ -57,6 +66,11 @@ pub enum Shortcuts {
     WhereLarge,
     /// At any size, to test them.
     Always,
+}
+
+impl Shortcuts {
+    /// With more tuples than this, marks included, an instance is large.
+    pub(crate) const LARGE: f64 = (1 << 20) as f64;
 }
 
 /// The states from which runs start.

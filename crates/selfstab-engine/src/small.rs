@@ -40,7 +40,8 @@ impl Solver for WordSets {
         let suits = starts == Starts::All
             && matches!(Scheduler::of(demon).most, None | Some(1))
             && query.is_basic()
-            && degrees().any(|degree| degree > 2)
+            // On a line they save only the compiling, and would show other runs than diagrams do.
+            && (degrees().any(|degree| degree > 2) || !problem.wants_runs && states <= MAX_LISTED[1])
             && degrees().len() <= MoverMask::BITS as usize
             && states <= most
             && sizes().all(|size| size <= MAX_VALUES);
@@ -72,6 +73,9 @@ impl Solver for WordSets {
 
     fn decide(&mut self, task: &mut Task<'_>) -> Result<Decided, Error> {
         let (problem, rules) = (task.problem, task.words()?);
+        if rules.holds_by_fewer_steps(problem)? {
+            return Ok(Decided { basis: Basis::Search, counterexample: None });
+        }
         let (encoding, sets) = (&rules.encoding.clone(), &mut rules.sets());
         let mut analysis = Analysis::new(problem, Marks::None, encoding, rules, sets)?;
         let counterexample = analysis.violation();

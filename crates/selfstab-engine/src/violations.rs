@@ -27,12 +27,11 @@ pub enum Symptom {
     Unanswered(usize),
 }
 
-/// The first violation for whose symptom `find` has a run, with that run.
-pub fn first_violation<T, E>(
+/// What is looked for, in the order of the violations.
+pub(crate) fn in_order(
     protocol: &Protocol,
     stabilization: Stabilization,
-    mut find: impl FnMut(Symptom) -> Result<Option<T>, E>,
-) -> Result<Option<(Violation, T)>, E> {
+) -> Vec<(Violation, Symptom)> {
     let (deadlock, closure) =
         ((Violation::Deadlock, Symptom::IllegalDeadlock), (Violation::Closure, Symptom::Escape));
     let endless = if protocol.goal().is_random { Violation::Trap } else { Violation::Cycle };
@@ -55,7 +54,16 @@ pub fn first_violation<T, E>(
             symptoms.extend(starving.map(|symptom| (Violation::Starvation, symptom)));
         }
     }
-    for (violation, symptom) in symptoms {
+    symptoms
+}
+
+/// The first violation for whose symptom `find` has a run, with that run.
+pub fn first_violation<T, E>(
+    protocol: &Protocol,
+    stabilization: Stabilization,
+    mut find: impl FnMut(Symptom) -> Result<Option<T>, E>,
+) -> Result<Option<(Violation, T)>, E> {
+    for (violation, symptom) in in_order(protocol, stabilization) {
         if let Some(run) = find(symptom)? {
             return Ok(Some((violation, run)));
         }

@@ -38,7 +38,6 @@ impl Domain {
     }
 
     /// How many values there are.
-    #[inline]
     pub fn size(&self) -> u64 {
         match &self.0 {
             Contents::Range { low, high } => high.abs_diff(*low) + 1,
@@ -47,7 +46,6 @@ impl Domain {
     }
 
     /// The value numbered `index`, which must be below the size.
-    #[inline]
     pub fn value(&self, index: u64) -> i64 {
         match &self.0 {
             Contents::Range { low, .. } => low + index as i64,
@@ -56,7 +54,6 @@ impl Domain {
     }
 
     /// The number of `value`, if it is in the domain.
-    #[inline]
     pub fn index_of(&self, value: i64) -> Option<u64> {
         match &self.0 {
             Contents::Range { low, high } => {

@@ -10,6 +10,7 @@
 
 mod automorphism;
 mod claim;
+mod constants;
 mod demon;
 mod domain;
 mod duty;

@@ -25,6 +25,7 @@ pub struct Budget {
     deadline: Option<Instant>,
     subject: Arc<str>,
     is_quiet: bool,
+    is_overtime: bool,
     meter: Option<Arc<Meter>>,
 }
 
@@ -59,6 +60,7 @@ impl Budget {
             deadline,
             subject: "".into(),
             is_quiet: false,
+            is_overtime: false,
             meter: None,
         }
     }
@@ -74,6 +76,14 @@ impl Budget {
     #[must_use]
     pub fn until(&self, other: &Self) -> Self {
         Self { deadline: self.deadline.into_iter().chain(other.deadline).min(), ..self.clone() }
+    }
+
+    /// A copy of this budget for showing what a search had found when it stopped. Whatever stopped
+    /// that, the copy goes on: for so much `time` from now, or else until the work is done.
+    #[must_use]
+    pub fn overtime(&self, time: Option<Duration>) -> Self {
+        let deadline = time.and_then(|time| Instant::now().checked_add(time));
+        Self { deadline, is_overtime: true, meter: None, ..self.clone() }
     }
 
     /// A copy of this budget whose progress reports also name `subject`.
@@ -123,7 +133,7 @@ impl Budget {
 
     /// Fails once the search has to stop. It reads the clock, so keep it out of innermost loops.
     pub fn poll(&self) -> Result<(), Limit> {
-        if self.shared.cancel.is_cancelled() {
+        if self.shared.cancel.is_cancelled() && !self.is_overtime {
             Err(Limit::Interrupted)
         } else if self.spent() > self.allowance()
             || self.deadline.is_some_and(|deadline| Instant::now() >= deadline)
@@ -156,6 +166,11 @@ impl Budget {
     /// Whether it has a time limit.
     pub fn has_deadline(&self) -> bool {
         self.deadline.is_some()
+    }
+
+    /// How long it has until then.
+    pub fn time_left(&self) -> Option<Duration> {
+        Some(self.deadline?.saturating_duration_since(Instant::now()))
     }
 
     /// How many threads the search may use.

@@ -17,6 +17,8 @@ impl Work {
     pub const TERM_ON_A_BLOCK: u64 = 300;
     /// Tabulating what a machine does in one view, or visiting one listed state.
     pub const STATE: u64 = 300;
+    /// Evaluating one gate of a circuit, in a single state.
+    pub const GATE: u64 = 16;
     /// Making one node of a diagram, apart from its edges.
     pub const NODE: u64 = 100;
     /// Making one edge of a diagram.

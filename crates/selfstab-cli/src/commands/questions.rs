@@ -2,7 +2,7 @@
 
 use selfstab::{Algorithm, Answer, Ask, Options, TimeUnit};
 
-use crate::arguments::{Common, Model, Odds, Search, Subject, hiding, named};
+use crate::arguments::{Common, LongRuns, Model, Odds, Search, Subject, hiding, named};
 use crate::console::Console;
 use crate::output_file::{Certificate, Force, Outputs, Plot, note_uncertified};
 use crate::status::{Failure, Status};
@@ -30,7 +30,10 @@ impl Request<'_> {
         let (ask, format, limits) =
             (ask(&algorithm), self.common.format(), || self.common.limits(console));
         let answer = selfstab::ask(&algorithm, &params, ask.clone(), &options.limits(limits()))?;
-        console.print_result(&answer.render(format), answer.limit());
+        console.print_result(
+            &answer.render(format),
+            answer.limit().filter(|_| !answer.is_lower_bound()),
+        );
         console.warn_beside(format, &answer.warnings());
         let worst_run = match (&ask, answer.as_time()) {
             (Ask::Times(units), Some(times)) => {
@@ -196,8 +199,9 @@ Examples:
   selfstab time alg1 -n 4 -l 2 --set spread=6 --measure steps
   selfstab time herman -n 7 --demon synchronous --exact
   selfstab time hsu-huang --graph connected -n 5 --measure moves
+  selfstab time dijkstra-k -n 40 -k 40 --lower-bound --measure steps
 
-Exit status: 0 measured, 1 fails, 2 bad input, 3 undecided at a limit.";
+Exit status: 0 measured or, with --lower-bound, bounded, 1 fails, 2 bad input, 3 undecided at a limit.";
 
 /// Find the worst time to reach a legal state, with a run that takes it
 #[derive(clap::Args)]
@@ -212,6 +216,9 @@ pub struct Time {
 
     #[command(flatten)]
     odds: Odds,
+
+    #[command(flatten)]
+    long_runs: LongRuns,
 
     /// Decide every graph of a class, and count those that fail
     #[arg(long)]
@@ -231,14 +238,19 @@ pub struct Time {
 }
 
 pub fn time(args: &Time, console: &Console) -> Result<Status, Failure> {
-    let Time { subject, measure, odds, every, search, certificate, plot, force } = args;
+    let Time { subject, measure, odds, long_runs, every, search, certificate, plot, force } = args;
     let request = Request { subject, common: &search.common, certificate, plot: Some(plot), force };
-    let options = odds.apply(search.options().every(*every));
+    let options = long_runs.apply(odds.apply(search.options().every(*every)));
     let ask = |algorithm: &Algorithm| {
         Ask::Times(if measure.is_empty() { options.usual_units(algorithm) } else { measure }.into())
     };
     let answer = request.answer(ask, options.clone(), console)?;
-    Ok(status(answer.stabilizes().filter(|_| answer.limit().is_none())))
+    let is_finished = |&stabilizes: &bool| !stabilizes || answer.limit().is_none();
+    Ok(if answer.is_lower_bound() {
+        Status::Done
+    } else {
+        status(answer.stabilizes().filter(is_finished))
+    })
 }
 
 const WITNESS_HELP: &str = "\

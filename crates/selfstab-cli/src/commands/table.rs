@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use selfstab::{Demon, Fairness, Format, Plan, Row, Sweep};
 
-use crate::arguments::{Common, Method, Odds, Sense, Subject, named};
+use crate::arguments::{Common, LongRuns, Method, Odds, Sense, Subject, named};
 use crate::console::Console;
 use crate::output_file::{Force, Outputs, note_uncertified};
 use crate::status::{Failure, Status};
@@ -107,6 +107,9 @@ pub struct Args {
     method: Method,
 
     #[command(flatten)]
+    long_runs: LongRuns,
+
+    #[command(flatten)]
     common: Common,
 
     /// Also write each cell's evidence into this directory, for `selfstab verify`
@@ -147,7 +150,7 @@ pub fn run(args: Args, console: &Console) -> Result<Status, Failure> {
         &algorithm,
         &params,
         &args.sweep()?,
-        &args.odds.apply(args.method.apply(options)),
+        &args.odds.apply(args.long_runs.apply(args.method.apply(options))),
     )?;
     for warning in plan.warnings() {
         console.note(&format!("warning: {warning}"));
@@ -183,7 +186,9 @@ pub fn run(args: Args, console: &Console) -> Result<Status, Failure> {
     Ok(match table.conjecture_holds() {
         Some(false) => Status::Fails,
         None if table.conjecture().is_some() => Status::Undecided,
-        _ if table.is_complete() => Status::Done,
+        _ if table.rows().iter().all(|row| row.limit().is_none() || row.is_lower_bound()) => {
+            Status::Done
+        }
         _ => Status::Undecided,
     })
 }

@@ -11,6 +11,7 @@ mod help;
 mod latex;
 mod least;
 mod limits;
+mod lower_bounds;
 mod manual;
 mod names;
 mod numberings;

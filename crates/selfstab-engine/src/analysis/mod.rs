@@ -25,7 +25,6 @@ use selfstab_state::{
     Counterexample, Demon, Fairness, Feature, Features, Scheduler, TimeUnit, Violation,
 };
 
-pub(crate) use self::constraint::MAX_TRACE_VALUES;
 use self::scope::Scope;
 use crate::space::{Combine, Region, Sets, Space, TupleRun};
 use crate::step_kind::{Mark, Movers, Needed, StepKind};
@@ -46,9 +45,6 @@ const SHORTCUTS_SUPPORT: Features = {
 
 /// How many steps a replay lists for the claims that are about all the runs from a state.
 pub(crate) const REPLAY_EFFORT: u64 = 1 << 13;
-
-/// With more tuples than this, marks included, an instance is large.
-const LARGE: f64 = (1 << 20) as f64;
 
 /// A problem, with its space and the sets to compute on.
 pub(crate) struct Analysis<'a, S: Sets> {
@@ -253,7 +249,7 @@ impl<'a, S: Sets> Analysis<'a, S> {
             _ if SHORTCUTS_SUPPORT.admit(self.problem.protocol, self.problem.notion).is_err() => {
                 false
             }
-            Shortcuts::WhereLarge => tuples.product::<f64>() > LARGE,
+            Shortcuts::WhereLarge => tuples.product::<f64>() > Shortcuts::LARGE,
             shortcuts => shortcuts == Shortcuts::Always,
         }
     }

@@ -8,8 +8,7 @@
 use selfstab_base::{Budget, Limit};
 use selfstab_state::TimeUnit;
 
-use super::{Crew, Graph, Pace, Run, Steps, System};
-use crate::Thresholds;
+use super::{Graph, Pace, Run, Steps, System};
 
 impl<S: Clone> Graph<S> {
     /// The worst time in `unit` over all runs from a start to their first state that `is_goal`.
@@ -24,7 +23,8 @@ impl<S: Clone> Graph<S> {
         budget: &Budget,
     ) -> Result<Option<(u64, Run<S>)>, Limit> {
         let _memory = budget.reserve(self.states.len() as u64 * 29)?;
-        let goal = self.select(is_goal, budget)?;
+        let mut goal = vec![false; self.states.len()];
+        self.select(is_goal, budget)?.into_iter().for_each(|node| goal[node] = true);
         if unit != TimeUnit::Rounds {
             let weight = |_, movers: &[usize]| match unit {
                 TimeUnit::Moves => movers.len() as u64,
@@ -49,11 +49,10 @@ impl<S: Clone> Graph<S> {
         weight: impl Fn(usize, &[usize]) -> u64,
         budget: &Budget,
     ) -> Result<Option<(u64, Run<S>)>, Limit> {
-        let _memory = budget.reserve(self.states.len() as u64 * 96)?;
+        let _memory = budget.reserve(self.scratch_bytes())?;
         let mut pace = Pace::new(budget);
         let open: Vec<usize> = (0..self.states.len()).filter(|&node| !is_goal(node)).collect();
-        let components =
-            self.steps.graph.components(&open, |_| true, &Crew::new(budget, Thresholds::USUAL))?;
+        let components = self.components(&open, |_| true, budget)?;
 
         // For each node, the weight of its heaviest path to a goal; `None` if that has no bound.
         let mut counts = vec![Some(0); self.states.len()];
@@ -88,17 +87,10 @@ impl<S: Clone> Graph<S> {
         let (mut edges, mut node) = (Vec::new(), start);
         while let Some((component, exit)) = exits[node] {
             let (component, exit) = (&components[component as usize], exit as usize);
-            let door = self.steps.graph.source(exit);
+            let door = self.source(exit);
             if node != door {
                 let arrives = |edge| self.target(edge) == door;
-                let stays = |edge| component.binary_search(&self.target(edge)).is_ok();
-                let path = self.steps.graph.path(
-                    [node].into_iter(),
-                    stays,
-                    arrives,
-                    &mut pace.done,
-                    budget,
-                )?;
+                let path = self.path_within(component, |_| true, node, arrives, &mut pace)?;
                 edges.extend(path.expect("a component is connected"));
             }
             edges.push(exit);
@@ -147,6 +139,6 @@ impl<S: Clone> System for Rounds<'_, S> {
     }
 
     fn heap_bytes(&self) -> usize {
-        self.graph.steps.sets.iter().map(|movers| size_of_val(&movers[..]) + 16).max().unwrap_or(0)
+        self.graph.sets.iter().map(|movers| size_of_val(&movers[..]) + 16).max().unwrap_or(0)
     }
 }

@@ -3,12 +3,13 @@
 mod agreement;
 mod automorphisms;
 mod chance;
+mod constants;
 mod flaws;
 mod graphs;
-mod listing;
 mod notions;
 mod oracle;
 mod random;
+mod runs;
 mod shortcuts;
 mod starts;
 

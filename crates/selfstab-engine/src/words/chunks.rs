@@ -44,10 +44,21 @@ pub(super) fn first_bit(chunks: &[Chunk]) -> Option<usize> {
     Some(64 * index + word.trailing_zeros() as usize)
 }
 
-/// The moves of one machine that add one amount to the number of a state.
+/// A set of machines.
+pub(crate) type MoverMask = u32;
+
+/// The steps of some movers that add one amount to the number of a state.
+#[derive(Clone)]
 pub(super) struct Group {
-    pub machine: usize,
+    pub movers: MoverMask,
     pub by: isize,
-    /// The chunks of states that have such a move, each after its index, rising.
+    /// The chunks of states that have such a step, each after its index, rising.
     pub from: Vec<(usize, Chunk)>,
+}
+
+impl Group {
+    pub fn has(&self, state: usize) -> bool {
+        let place = self.from.binary_search_by_key(&(state / BITS), |&(chunk, _)| chunk);
+        place.is_ok_and(|place| has(&[self.from[place].1], state % BITS))
+    }
 }

@@ -8,8 +8,8 @@ use std::ops::ControlFlow;
 use selfstab_base::{Budget, Limit};
 use selfstab_state::TimeUnit;
 
-use super::chunks::{BITS, Chunk, has, members};
-use super::moves::{MoverMask, Moves};
+use super::chunks::{BITS, Chunk, MoverMask, has, members};
+use super::moves::Moves;
 
 const MAX_POINTS: usize = 1 << 29;
 const TOO_LARGE: Limit = Limit::Size("the runs are too many or too long to follow");
@@ -23,6 +23,9 @@ type Point = (u32, MoverMask);
 
 /// The movers of each step, and the state that it leads to.
 pub(super) type Itinerary = Vec<(MoverMask, usize)>;
+
+/// A time, with the first state and the steps of a run that takes it.
+pub(super) type Longest = (u64, usize, Itinerary);
 
 struct Heights<'a> {
     moves: &'a Moves,
@@ -40,7 +43,7 @@ pub(super) fn run(
     illegal: &[Chunk],
     unit: TimeUnit,
     budget: &Budget,
-) -> Result<Option<(u64, usize, Itinerary)>, Limit> {
+) -> Result<Option<Longest>, Limit> {
     let (states, mut points) = (illegal.len() * BITS, 0);
     let place = |state| {
         let (privileged, start) = (moves.privileged(state), points);

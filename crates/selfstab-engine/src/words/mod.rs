@@ -3,11 +3,12 @@
 //! On a dense graph a machine's view is the whole state, so a table of views costs more than the
 //! search. Here states are numbered by their digits, and a set is an array of bits. A guard is
 //! [evaluated](eval) on 64 states at once. A move adds a constant to the number of a state, so
-//! its preimage is a [shift](sets). Steps of several movers are taken [state by state](moves), and so
-//! are [rounds](longest).
+//! its preimage is a [shift](sets). So is that of the [few joint steps](fewer) which stand for the distributed
+//! demon's. Other steps of several movers are taken [state by state](moves), and so are [rounds](longest).
 
 mod chunks;
 mod eval;
+mod fewer;
 mod longest;
 mod moves;
 mod sets;
@@ -17,21 +18,26 @@ use std::rc::Rc;
 
 use selfstab_base::{Budget, Error, Limit, Reservation, Work};
 use selfstab_state::encoding::Encoding;
-use selfstab_state::{Demon, Scheduler, TimeUnit, Worst};
+use selfstab_state::{Demon, Feature, Features, Notion, Scheduler, TimeUnit, Worst};
 
+pub(crate) use self::chunks::MoverMask;
 use self::chunks::{Chunk, Group, meet, members};
 use self::eval::{Block, Stop};
-pub(crate) use self::moves::MoverMask;
+use self::fewer::FewerSteps;
+use self::longest::Longest;
 use self::moves::Moves;
 use self::sets::{Bits, Steps, Trimmed, Words};
 use crate::analysis::{Analysis, Marks};
 use crate::model::{explain_fault, nothing_assumed};
 use crate::space::{Region, Space, TupleRun, escape_on};
 use crate::step_kind::{Movers, StepKind};
-use crate::{Census, Problem, Query};
+use crate::{Census, Problem, Query, Shortcuts};
 
 /// How many chunks are evaluated together.
 const BLOCK: usize = 16;
+
+/// With no more chunks than this, all steps are listed for the sake of a run that is shown.
+const FEW_CHUNKS: usize = 8;
 
 /// Whether single moves and plain sets answer `query`.
 pub(crate) fn is_by_shifts(demon: Demon, query: Query) -> bool {
@@ -47,6 +53,10 @@ pub(crate) struct WordModel<'a> {
     demon: Demon,
     /// Made when they are first needed.
     moves: Option<Rc<Moves>>,
+    /// Those too, once they have been tried.
+    fewer: Option<Option<Rc<FewerSteps>>>,
+    /// Whether those stand in for the demon's steps.
+    stands_in: bool,
     /// That of all single moves.
     trimmed: Trimmed,
     usable_lines: BTreeSet<usize>,
@@ -101,14 +111,18 @@ impl<'a> WordModel<'a> {
         if regions[0].iter().all(chunks::is_empty) {
             return Err(nothing_assumed());
         }
-        let groups =
-            groups.into_iter().map(|((machine, by), from)| Group { machine, by, from }).collect();
+        let groups = groups
+            .into_iter()
+            .map(|((machine, by), from)| Group { movers: 1 << machine, by, from })
+            .collect();
         Ok(Self {
             encoding: encoding.into(),
             regions,
             groups,
             demon,
             moves: None,
+            fewer: None,
+            stands_in: false,
             trimmed: Trimmed::default(),
             usable_lines,
             budget,
@@ -116,15 +130,70 @@ impl<'a> WordModel<'a> {
         })
     }
 
+    /// The fewer steps for `problem`, if they serve it.
+    fn fewer_steps(&mut self, problem: Problem<'_>) -> Result<Option<Rc<FewerSteps>>, Limit> {
+        const SUPPORTS: Features = Features::new(&[Feature::Assume]);
+        let Problem { protocol, demon, notion, shortcuts, wants_runs, .. } = problem;
+        let is_worth_it = match shortcuts {
+            Shortcuts::WhereLarge => !wants_runs || self.regions[0].len() > FEW_CHUNKS,
+            _ => shortcuts == Shortcuts::Always,
+        };
+        if demon != Demon::Distributed || !is_worth_it || SUPPORTS.admit(protocol, notion).is_err()
+        {
+            return Ok(None);
+        } else if self.fewer.is_none() {
+            self.fewer =
+                Some(FewerSteps::new(&self.groups, &self.sets(), self.budget)?.map(Rc::new));
+        }
+        Ok(self.fewer.clone().flatten())
+    }
+
+    /// Whether the fewer steps show that `problem` stabilizes, even without any fairness.
+    pub fn holds_by_fewer_steps(&mut self, problem: Problem<'_>) -> Result<bool, Error> {
+        if self.fewer_steps(problem)?.is_none() {
+            return Ok(false);
+        }
+        let (encoding, sets) = (&self.encoding.clone(), &mut self.sets());
+        let unfair = Problem { notion: Notion::default(), shortcuts: Shortcuts::Never, ..problem };
+        self.stands_in = true;
+        let holds = Analysis::new(unfair, Marks::None, encoding, self, sets)
+            .and_then(|mut analysis| analysis.holds());
+        self.stands_in = false;
+        holds
+    }
+
+    /// The most steps or moves by the fewer steps, if they serve.
+    fn worst_by_fewer_steps(
+        &mut self,
+        problem: Problem<'_>,
+        unit: TimeUnit,
+    ) -> Result<Option<Longest>, Limit> {
+        let Some(fewer) = self.fewer_steps(problem)? else { return Ok(None) };
+        let (sets, machines) = (&mut self.sets(), problem.protocol.machines().len());
+        let illegal = self.region(sets, Region::Illegal)?;
+        let layers = fewer.layers(sets, illegal, &self.regions[REGIONS..][..machines], unit)?;
+        Ok(layers.and_then(|layers| {
+            let start = chunks::first_bit(layers.last()?.chunks())?;
+            let steps = problem.wants_runs.then(|| fewer.descend(start, &layers, unit));
+            Some((layers.len() as u64, start, steps.unwrap_or_default()))
+        }))
+    }
+
     /// The worst time, for a `problem` that stabilizes.
     pub fn worst(&mut self, problem: Problem<'_>, unit: TimeUnit) -> Result<Worst, Error> {
+        let quickly = match unit {
+            TimeUnit::Steps | TimeUnit::Moves => self.worst_by_fewer_steps(problem, unit)?,
+            _ => None,
+        };
         let (encoding, sets) = (&self.encoding.clone(), &mut self.sets());
         let is_listed = !is_by_shifts(problem.demon, Query::Worst(unit));
-        let moves = is_listed.then(|| self.moves()).transpose()?;
+        let moves = (is_listed && quickly.is_none()).then(|| self.moves()).transpose()?;
         let numbering = self.sets();
         // Words have no marks: they follow rounds state by state.
         let mut analysis = Analysis::new(problem, Marks::None, encoding, self, sets)?;
-        let Some(moves) = moves else { return analysis.worst(unit) };
+        if !is_listed {
+            return analysis.worst(unit);
+        }
         let counted = if Scheduler::of(problem.demon).all_move && unit == TimeUnit::Rounds {
             TimeUnit::Steps
         } else {
@@ -132,7 +201,10 @@ impl<'a> WordModel<'a> {
         };
         let (states, illegal) =
             (analysis.region(Region::States)?, analysis.region(Region::Illegal)?);
-        let found = longest::run(&moves, illegal.chunks(), counted, problem.budget)?;
+        let found = match moves {
+            Some(moves) => longest::run(&moves, illegal.chunks(), counted, problem.budget)?,
+            None => quickly,
+        };
         let any_state = || (0, chunks::first_bit(states.chunks()).unwrap_or(0), Vec::new());
         let (count, start, steps) = found.unwrap_or_else(any_state);
         let mut run = TupleRun::new(numbering.digits(start));
@@ -190,6 +262,9 @@ impl Space<Words> for WordModel<'_> {
     fn steps(&mut self, _: &mut Words, kind: StepKind) -> Result<Steps, Limit> {
         let [resting, moving] =
             [kind.resting, kind.moving].map(|it| it.map_or(0, |machine| 1 << machine));
+        if let (Some(Some(fewer)), true) = (&self.fewer, self.stands_in) {
+            return Ok(Steps { resting, moving, ..Steps::of(fewer.groups.clone()) });
+        }
         let joint =
             (kind.movers != Movers::Of(Scheduler::SINGLE)).then(|| self.moves()).transpose()?;
         let trimmed = if joint.is_none() && resting | moving == 0 {
@@ -197,7 +272,7 @@ impl Space<Words> for WordModel<'_> {
         } else {
             Trimmed::default()
         };
-        Ok(Steps { groups: self.groups.clone(), joint, resting, moving, trimmed })
+        Ok(Steps { joint, resting, moving, trimmed, ..Steps::of(self.groups.clone()) })
     }
 
     fn first_in_both(&mut self, regions: [Region; 2]) -> Result<Option<Vec<u32>>, Limit> {

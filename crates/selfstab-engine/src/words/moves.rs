@@ -5,13 +5,10 @@ use std::ops::ControlFlow;
 use selfstab_base::{Budget, Limit, Reservation};
 use selfstab_state::{Demon, Protocol, Scheduler};
 
-use super::chunks::{BITS, Group, members};
+use super::chunks::{BITS, Group, MoverMask, members};
 
 /// The most steps that a demon of several movers may have, over all states. Diagrams do better with more.
 const MAX_STEPS: u64 = 1 << 25;
-
-/// A set of machines.
-pub(crate) type MoverMask = u32;
 
 pub(super) struct Moves {
     /// For each state, where its moves begin; the next entry is where they end.
@@ -60,8 +57,8 @@ impl Moves {
                 MoverMask::MAX
             })
         };
-        let groups =
-            groups.iter().map(|it| (1 << it.machine, excluded(it.machine), it.by)).collect();
+        let summary = |&Group { movers, by, .. }| (movers, excluded(movers.ilog2() as usize), by);
+        let groups = groups.iter().map(summary).collect();
         let listed = Self { starts, moves, groups, all_move, _memory };
         if most.is_none() && listed.estimate_steps() > MAX_STEPS {
             return Err(Limit::Size("there are too many steps to list"));

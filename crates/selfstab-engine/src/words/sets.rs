@@ -9,8 +9,10 @@ use num_bigint::BigUint;
 use selfstab_base::{Budget, Limit, Reservation, Work};
 use selfstab_state::encoding::digits;
 
-use super::chunks::{BITS, CHUNK, Chunk, Group, count, first_bit, has, is_empty, meet, members};
-use super::moves::{MoverMask, Moves};
+use super::chunks::{
+    BITS, CHUNK, Chunk, Group, MoverMask, count, first_bit, has, is_empty, meet, members,
+};
+use super::moves::Moves;
 use crate::space::{Combine, Sets, Visitor};
 
 const EMPTY: Chunk = [0; CHUNK];
@@ -29,18 +31,33 @@ pub(crate) struct Steps {
     /// The machines that take part in no step, and in every step.
     pub(super) resting: MoverMask,
     pub(super) moving: MoverMask,
+    /// How many machines move in each step, if that is fixed.
+    pub(super) count: Option<u32>,
     /// The sets that the first trimming by these steps went through, if they are few and small. Those
     /// from the illegal states on are the very layers of the worst time.
     pub(super) trimmed: Trimmed,
 }
 
 impl Steps {
-    fn allows(&self, movers: MoverMask) -> bool {
-        movers & (self.resting | self.moving) == self.moving
+    /// All the steps of `groups`.
+    pub(super) fn of(groups: Rc<[Group]>) -> Self {
+        Self {
+            groups,
+            joint: None,
+            resting: 0,
+            moving: 0,
+            count: None,
+            trimmed: Trimmed::default(),
+        }
     }
 
-    fn single(&self) -> impl Iterator<Item = &Group> {
-        self.groups.iter().filter(|it| self.allows(1 << it.machine))
+    fn allows(&self, movers: MoverMask) -> bool {
+        movers & (self.resting | self.moving) == self.moving
+            && self.count.is_none_or(|count| count == movers.count_ones())
+    }
+
+    fn shifts(&self) -> impl Iterator<Item = &Group> {
+        self.groups.iter().filter(|group| self.allows(group.movers))
     }
 
     /// Shows `visit` the steps from `state` into `target`, until it breaks off.
@@ -60,13 +77,9 @@ impl Steps {
         if let Some(moves) = &self.joint {
             return moves.steps(state, &mut arrive);
         }
-        let is_enabled = |group: &&Group| {
-            let place = group.from.binary_search_by_key(&(state / BITS), |it| it.0);
-            place.is_ok_and(|it| has(&[group.from[it].1], state % BITS))
-        };
-        self.single()
-            .filter(is_enabled)
-            .try_for_each(|it| arrive(1 << it.machine, state.wrapping_add_signed(it.by)))
+        self.shifts()
+            .filter(|group| group.has(state))
+            .try_for_each(|group| arrive(group.movers, state.wrapping_add_signed(group.by)))
     }
 }
 
@@ -116,6 +129,13 @@ impl Words {
         digits(state as u64, &self.widths)
     }
 
+    /// The set that has these chunks, each after its index.
+    pub(super) fn scattered(&self, chunks: &[(usize, Chunk)]) -> Result<Bits, Limit> {
+        let mut set = self.set(std::iter::empty())?;
+        chunks.iter().for_each(|&(index, chunk)| set.padded[MARGIN + index] = chunk);
+        Ok(set)
+    }
+
     /// The set that begins with `chunks`.
     pub(super) fn set(&self, chunks: impl Iterator<Item = Chunk>) -> Result<Bits, Limit> {
         let length = self.chunks + 2 * MARGIN;
@@ -127,21 +147,22 @@ impl Words {
     }
 }
 
-/// Adds to `found` those states `from` whose number, plus `offset`, is a bit of `target`.
+/// The states of the chunk at `index` whose number, plus `by`, is in `target`. That has to be a state for one of them.
+#[inline(always)]
+pub(super) fn shifted(target: &Bits, index: usize, by: isize) -> Chunk {
+    let (first, bits) = (((MARGIN + index) * CHUNK).wrapping_add_signed(by >> 6), by & 63);
+    let after = &target.padded.as_flattened()[first..][..=CHUNK];
+    std::array::from_fn(|word| after[word] >> bits | after[word + 1] << 1 << (63 - bits))
+}
+
+/// Adds to `found` the states with one of `steps` into `target`, in the chunks that are `wanted`.
 #[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
-fn shift_into(
-    found: &mut [Chunk],
-    from: &[(usize, Chunk)],
-    wanted: &[bool],
-    target: &[u64],
-    offset: isize,
-) {
-    let (words, bits) = (offset >> 6, offset & 63);
-    for (index, guard) in from.iter().filter(|it| wanted[it.0]) {
-        let after = &target[(index * CHUNK).wrapping_add_signed(words)..][..=CHUNK];
-        let shifted: Chunk =
-            std::array::from_fn(|word| after[word] >> bits | after[word + 1] << 1 << (63 - bits));
-        found[*index] = meet(&found[*index], &meet(guard, &shifted, |a, b| a & b), |a, b| a | b);
+fn shift_into(found: &mut [Chunk], steps: &Steps, wanted: &[bool], target: &Bits) {
+    for Group { from, by, .. } in steps.shifts() {
+        for (index, guard) in from.iter().filter(|(index, _)| wanted[*index]) {
+            let arriving = meet(guard, &shifted(target, *index, *by), |a, b| a & b);
+            found[*index] = meet(&found[*index], &arriving, |a, b| a | b);
+        }
     }
 }
 
@@ -169,7 +190,10 @@ impl Sets for Words {
         let per_byte = if steps.joint.is_some() {
             Work::STATE
         } else {
-            Work::BYTE * steps.groups.len() as u64 / 16
+            Work::BYTE
+                * steps.groups.iter().take_while(|group| group.movers.is_power_of_two()).count()
+                    as u64
+                / 16
         };
         self.budget.spend(size_of_val(within.chunks()) as u64 * per_byte)?;
         if let Some([_, next]) =
@@ -188,15 +212,7 @@ impl Sets for Words {
                 .for_each(|it| found.as_flattened_mut()[it / 64] |= 1 << (it % 64));
         } else {
             let wanted = Vec::from_iter(within.iter().map(|it| !is_empty(it)));
-            for group in steps.single() {
-                shift_into(
-                    found,
-                    &group.from,
-                    &wanted,
-                    target.padded.as_flattened(),
-                    (MARGIN * BITS) as isize + group.by,
-                );
-            }
+            shift_into(found, steps, &wanted, target);
             found
                 .iter_mut()
                 .zip(within)

@@ -54,11 +54,16 @@ class Odds(TypedDict, total=False):
     within: SupportsIndex | None
 
 
-class Timing(Search, Odds, total=False):
+class LongRuns(TypedDict, total=False):
+    lower_bound: bool
+    seed: SupportsIndex
+
+
+class Timing(Search, Odds, LongRuns, total=False):
     pass
 
 
-class Sweeping(Method, Odds, total=False):
+class Sweeping(Method, Odds, LongRuns, total=False):
     pass
 
 
@@ -156,6 +161,7 @@ def requested(
         options: dict[str, Any] = {name: value for name, value in given.items() if name in OPTIONS}
         for name in ("faults", "within"):
             options[name] = None if options.get(name) is None else count(name, options[name])
+        options["seed"] = count("seed", options.get("seed", 0))
         text = json.dumps({**options, "demon": demon}, default=_plain, allow_nan=False)
         yield _native.Request(load(algorithm), texts, graphs, text, limits)
 

@@ -45,7 +45,7 @@ def check(
     faults    F to start only at most F machines away from a legal state
     stabilization
               "strong" (the default), "weak" or "pseudo"
-    engine    "auto" (the default), "explicit", "symbolic", "bfs" or "window"
+    engine    "auto" (the default), "explicit", "symbolic" or "window"
     symmetry  False to search every state, and not one of each orbit
     graph     for a `graph` file: what `--graph` takes, a networkx graph, or a list of those
     root      the node that is machine 0
@@ -127,6 +127,8 @@ def time(
     exact      True to find the fractions too
     within     T to find the least chance of being legal within T steps
 
+    With `lower_bound=True` it decides nothing, and searches for long runs from `seed` until the
+    `timeout`, which is by default 10 s. `at_least` has their times, as it has at any limit.
     The other keywords are those of `check`.
 
     >>> time("herman", n=7, demon="synchronous", exact=True).expected_steps["exact"]

@@ -124,7 +124,6 @@ class Check(Answer):
     terminal_legal_states: str | None
     legal_runs_can_end: bool | None
     reached_states: str | None
-    automorphisms: str | None
     checked: list[str] | None
     surely: bool | None
     unanswered: dict[str, Any] | None
@@ -165,12 +164,13 @@ class Time(Check):
     """A verdict, and for an instance that stabilizes its worst `steps`, `moves` and `rounds`."""
 
     _kind = "time"
-    _headline = (*Check._headline, "steps", "moves", "rounds", "movers", "expected_steps")
+    _headline = (*Check._headline, "steps", "moves", "rounds", "movers", "at_least", "expected_steps")
 
     steps: int | Literal["unbounded"] | None
     moves: int | Literal["unbounded"] | None
     rounds: int | Literal["unbounded"] | None
     movers: int | None
+    at_least: dict[str, int] | None
     expected_steps: dict[str, Any] | Literal["unbounded"] | None
     expected_moves: dict[str, Any] | Literal["unbounded"] | None
     within: int | None
@@ -184,7 +184,7 @@ class Time(Check):
 
     @property
     def runs(self) -> dict[str, Trace | None]:
-        """For each measure, such as "steps": a run that takes the worst time."""
+        """For each measure, such as "steps": a run that takes the worst time, or `at_least`."""
         runs = self._fields["runs"]
         return {unit: Trace(self, unit) if run else None for unit, run in runs.items()}
 

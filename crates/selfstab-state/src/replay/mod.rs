@@ -126,12 +126,15 @@ impl<'a> Replay<'a> {
 
     /// Confirms that `trace` is a run from a start to its first legal state, and returns its time.
     pub fn time(&self, trace: &Trace, unit: TimeUnit) -> Result<u64, ReplayError> {
+        let time = self.time_so_far(trace, unit)?;
+        let is_over = self.is_legal(trace.last())? != Some(false);
+        claim(is_over, "the run does not end in a legal state").map(|()| time)
+    }
+
+    /// The same for a run that need not have come to a legal state. However it goes on, it takes at least this long.
+    pub fn time_so_far(&self, trace: &Trace, unit: TimeUnit) -> Result<u64, ReplayError> {
         self.run_from_start(trace)?;
         self.all_legal(&trace.states[..trace.moves.len()], 0, false)?;
-        claim(
-            self.is_legal(trace.last())? != Some(false),
-            "the run does not end in a legal state",
-        )?;
         Ok(match unit {
             TimeUnit::Steps => trace.moves.len() as u64,
             TimeUnit::Moves => trace.moves.iter().map(|moves| moves.len() as u64).sum(),

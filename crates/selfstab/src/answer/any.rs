@@ -73,6 +73,11 @@ impl Answer {
         self.read().limit().or_else(|| Some(self.heading().breakdown()?.limit?.0))
     }
 
+    /// Whether it holds the [lower bounds](Time::is_lower_bound) that were asked for. Its limit is then no mishap.
+    pub fn is_lower_bound(&self) -> bool {
+        self.as_time().is_some_and(Time::is_lower_bound)
+    }
+
     /// Whether the instance stabilizes, or for a least value whether any does, unless that is undecided.
     pub fn stabilizes(&self) -> Option<bool> {
         match self.as_min_k().map(MinK::status) {

@@ -114,9 +114,13 @@ pub(crate) fn columns_of(ask: &Ask, is_random: bool) -> Vec<ColumnKind> {
                     Role::Detail
                 })
             };
-            let units = TimeUnit::ALL.iter().chain(units).unique();
+            let times = TimeUnit::ALL.iter().chain(units).unique().copied().map(Quantity::Worst);
             let mut columns = vec![column("verdict").fixed()];
-            columns.extend(units.map(|&unit| figure(Quantity::Worst(unit)).fixed()));
+            columns.extend(times.clone().map(|time| figure(time).fixed()));
+            columns.extend(times.map(|time| ColumnKind {
+                qualifies: Some(time.name()),
+                ..ColumnKind::new(bound_on(time)).for_programs()
+            }));
             columns.push(column("surely"));
             for quantity in Quantity::OF_CHANCE {
                 columns.push(figure(quantity));
@@ -131,13 +135,21 @@ pub(crate) fn columns_of(ask: &Ask, is_random: bool) -> Vec<ColumnKind> {
             column("surely"),
         ],
     };
-    columns.extend(["read", "numbering", "graphs", "kind", "failing_graphs", "graph6"].map(column));
+    columns.extend(
+        ["read", "numbering", "graphs", "kind", "failing_graphs", "decided_graphs", "graph6"]
+            .map(column),
+    );
     let several = ask.units().iter().filter(|_| ask.units().len() > 1);
     columns.extend(several.map(|&unit| ColumnKind::new(worst_graph_of(unit, ask.units()))));
     columns.extend(bounds().into_iter().filter(|_| *ask == Ask::Witness));
     let [others @ .., warnings] = FinePrint::COLUMNS.map(column);
     columns.extend(others.map(ColumnKind::for_programs).into_iter().chain([warnings]));
     columns
+}
+
+/// The column for a lower bound on a worst `time`.
+pub(super) fn bound_on(time: Quantity) -> String {
+    format!("{}_at_least", time.name())
 }
 
 /// The columns for the two ends of an interval, and for its fraction.

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use indexmap::IndexMap;
+use selfstab_base::Named;
 use selfstab_report::Trace;
 use selfstab_report::json::Json;
 use selfstab_state::TimeUnit;
@@ -24,10 +25,21 @@ pub(crate) struct Figure {
     pub graph: Option<GraphRecord>,
 }
 
+/// A time that some run takes, so that the worst is no less.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Bound {
+    pub count: u64,
+    pub run: Trace,
+    /// For a `graph` file: the graph that the run is on.
+    pub graph: Option<GraphRecord>,
+}
+
 /// The quantities that were asked for and found.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Figures {
     pub found: IndexMap<Quantity, Figure>,
+    /// Bounds on the worst times that were not found.
+    pub at_least: IndexMap<TimeUnit, Bound>,
     /// Whether the algorithm tosses coins.
     pub is_random: bool,
     /// The steps that [`Quantity::Within`] is about.
@@ -41,8 +53,28 @@ impl Figures {
     pub fn listed_times(&self) -> impl Iterator<Item = Quantity> + Clone {
         let is_usual =
             |quantity: &Quantity| quantity.unit().is_some_and(|unit| TimeUnit::ALL.contains(&unit));
-        Quantity::worst_times()
-            .filter(move |quantity| is_usual(quantity) || self.found.contains_key(quantity))
+        Quantity::worst_times().filter(move |quantity| {
+            is_usual(quantity)
+                || self.evidence(*quantity).is_some()
+                || self.found.contains_key(quantity)
+        })
+    }
+
+    /// Whether the worst time in `unit` has neither a value nor a bound.
+    pub fn lacks(&self, unit: TimeUnit) -> bool {
+        !self.found.contains_key(&Quantity::Worst(unit)) && !self.at_least.contains_key(&unit)
+    }
+
+    /// The bound on `quantity`, if it has one.
+    pub fn bound(&self, quantity: Quantity) -> Option<&Bound> {
+        if let Quantity::Worst(unit) = quantity { self.at_least.get(&unit) } else { None }
+    }
+
+    /// The run and the graph that attain the value of `quantity`, or its bound.
+    pub fn evidence(&self, quantity: Quantity) -> Option<(Option<&Trace>, Option<&GraphRecord>)> {
+        let exact =
+            self.found.get(&quantity).map(|figure| (figure.run.as_ref(), figure.graph.as_ref()));
+        exact.or(self.bound(quantity).map(|bound| (Some(&bound.run), bound.graph.as_ref())))
     }
 
     /// For each of `quantities`, its name and a `part` of its figure.
@@ -72,6 +104,11 @@ impl Serialize for Figures {
         for (name, value) in self.fields(self.listed_times(), |figure| Some(&figure.value)) {
             map.serialize_entry(&name, &value)?;
         }
+        let bounds =
+            self.listed_times().filter_map(|time| Some((time.name(), self.bound(time)?.count)));
+        if !self.at_least.is_empty() {
+            map.serialize_entry("at_least", &bounds.collect::<IndexMap<_, _>>())?;
+        }
         if self.is_random {
             map.serialize_entry("within", &self.within)?;
             for (name, value) in self.fields(Quantity::OF_CHANCE, |figure| Some(&figure.value)) {
@@ -82,15 +119,13 @@ impl Serialize for Figures {
             };
             map.serialize_entry("worst_starts", &self.fields(Quantity::OF_CHANCE, start))?;
         }
-        map.serialize_entry(
-            "runs",
-            &self.fields(self.listed_times(), |figure| figure.run.clone().map(Json)),
-        )?;
+        let evidence =
+            self.listed_times().map(|time| (time.name(), self.evidence(time).unwrap_or_default()));
+        let runs = evidence.clone().map(|(name, (run, _))| (name, run.cloned().map(Json)));
+        map.serialize_entry("runs", &runs.collect::<IndexMap<_, _>>())?;
         if self.has_graphs {
-            map.serialize_entry(
-                "worst_graphs",
-                &self.fields(self.listed_times(), |figure| figure.graph.as_ref()),
-            )?;
+            let graphs = evidence.map(|(name, (_, graph))| (name, graph));
+            map.serialize_entry("worst_graphs", &graphs.collect::<IndexMap<_, _>>())?;
         }
         map.end()
     }
@@ -102,6 +137,8 @@ impl<'de> Deserialize<'de> for Figures {
         #[derive(Deserialize)]
         struct Fields {
             within: Option<u64>,
+            #[serde(default)]
+            at_least: HashMap<String, u64>,
             worst_starts: Option<ByName<WorstStart>>,
             runs: ByName<Json<Trace>>,
             worst_graphs: Option<ByName<GraphRecord>>,
@@ -115,8 +152,14 @@ impl<'de> Deserialize<'de> for Figures {
             Other(IgnoredAny),
         }
 
-        let Fields { within, mut worst_starts, mut runs, mut worst_graphs, mut others } =
-            Fields::deserialize(from)?;
+        let Fields {
+            within,
+            at_least: counts,
+            mut worst_starts,
+            mut runs,
+            mut worst_graphs,
+            mut others,
+        } = Fields::deserialize(from)?;
         let (is_random, has_graphs) = (worst_starts.is_some(), worst_graphs.is_some());
         let mut found = IndexMap::new();
         for quantity in Quantity::worst_times().chain(Quantity::OF_CHANCE) {
@@ -138,6 +181,16 @@ impl<'de> Deserialize<'de> for Figures {
                 };
             found.insert(quantity, Figure { value, run: run.map(|Json(run)| run), graph });
         }
-        Ok(Self { found, is_random, within, has_graphs })
+        let mut at_least = IndexMap::new();
+        for &unit in TimeUnit::CHOICES {
+            let Some(&count) = counts.get(unit.name()) else { continue };
+            let lack = || {
+                serde::de::Error::custom(format!("the bound on the {unit} has no run of its own"))
+            };
+            let Json(run) = runs.remove(unit.name()).flatten().ok_or_else(lack)?;
+            let graph = worst_graphs.as_mut().and_then(|graphs| graphs.remove(unit.name())?);
+            at_least.insert(unit, Bound { count, run, graph });
+        }
+        Ok(Self { found, at_least, is_random, within, has_graphs })
     }
 }

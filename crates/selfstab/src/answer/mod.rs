@@ -32,7 +32,7 @@ pub use self::check::{Check, Verdict};
 pub(crate) use self::check::{CheckRecord, Counts};
 pub(crate) use self::columns::{ColumnKind, Readers, Role, columns_of};
 pub(crate) use self::explanation::Unanswered;
-pub(crate) use self::figures::{Figure, Figures};
+pub(crate) use self::figures::{Bound, Figure, Figures};
 pub(crate) use self::fine_print::FinePrint;
 pub use self::graph::Graph;
 pub(crate) use self::graph::GraphRecord;

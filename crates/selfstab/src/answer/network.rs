@@ -43,6 +43,9 @@ pub(crate) struct CoverageRecord {
     kind: String,
     count: Option<usize>,
     pub failing: Option<usize>,
+    /// How many of them were decided, in their order, if not all that mattered were.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub decided: Option<usize>,
     /// The one graph whose roots or numberings they are.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     of: Option<GraphRecord>,
@@ -61,6 +64,11 @@ impl Coverage {
     /// How many graphs there are, unless a limit came before they were listed.
     pub fn count(&self) -> Option<usize> {
         self.0.count
+    }
+
+    /// How many of them were decided before a limit, if one stopped the search.
+    pub fn decided(&self) -> Option<usize> {
+        self.0.decided
     }
 
     /// How many of them fail, if all were decided.
@@ -85,7 +93,7 @@ impl Network {
             if numbering.is_some_and(Cover::renumbers) { (None, given) } else { (given, None) };
         let graphs = selection.and_then(|graphs| {
             let (kind, count) = (graphs.kind()?.to_owned(), graphs.count());
-            Some(CoverageRecord { kind, count, failing: None, of })
+            Some(CoverageRecord { kind, count, failing: None, decided: None, of })
         });
         let (graph_name, read) = (source.name.clone(), source.reading.clone());
         let by = selection.map(Selection::shape).unwrap_or_default();
@@ -96,6 +104,12 @@ impl Network {
     pub fn restate(&mut self, asked: &Self) {
         (self.graph_name, self.read) = (asked.graph_name.clone(), asked.read.clone());
         self.numbering = asked.numbering;
+    }
+
+    /// Takes it that `graph` fails, though not all before it were decided.
+    pub fn fails_on(&mut self, graph: Option<GraphRecord>) {
+        self.graph = graph;
+        self.graphs.iter_mut().for_each(|graphs| _ = graphs.decided.get_or_insert(0));
     }
 
     /// The graph that the trace is on, or the only one.
@@ -186,7 +200,9 @@ impl Network {
     /// Sentences on what is covered, and on the graph that is shown.
     pub fn lines(&self) -> Vec<String> {
         let mut lines = Vec::from_iter(self.read_in_words().map(|read| format!("Read {read}.")));
-        if let Some(CoverageRecord { kind, count: Some(count), failing, of }) = &self.graphs {
+        if let Some(CoverageRecord { kind, count: Some(count), failing, decided, of }) =
+            &self.graphs
+        {
             lines.extend(of.iter().map(|graph| format!("Graph: {}.", graph.describe())));
             let sameness = match Labelling::parse(kind) {
                 Ok(Labelling::Unlabelled) => {
@@ -201,6 +217,9 @@ impl Network {
                 Err(_) => "as given",
             };
             lines.push(format!("The question is about {}, {sameness}.", counted(count, "graph")));
+            lines.extend(decided.filter(|&decided| decided > 0).map(|decided| {
+                format!("The search had decided {decided} of them when it stopped.")
+            }));
             lines.extend(
                 failing
                     .filter(|&count| count > 0)
@@ -208,8 +227,11 @@ impl Network {
             );
         }
         if let Some(graph) = &self.graph {
-            let heading =
-                if self.only().is_some() { "Graph" } else { "The first graph that fails" };
+            let heading = match &self.graphs {
+                _ if self.only().is_some() => "Graph",
+                Some(CoverageRecord { decided: Some(_), .. }) => "A graph that fails",
+                _ => "The first graph that fails",
+            };
             lines.push(format!("{heading}: {}.", graph.describe()));
         }
         lines
@@ -221,11 +243,12 @@ impl Network {
         cells.extend(self.varying_in_words().map(|text| ("varying", text.into())));
         cells.extend(self.read_in_words().map(|text| ("read", text.into())));
         cells.extend(self.numbering.map(|cover| ("numbering", cover.name().into())));
-        if let Some(CoverageRecord { kind, count, failing, .. }) = &self.graphs {
+        if let Some(CoverageRecord { kind, count, failing, decided, .. }) = &self.graphs {
             cells.extend([("graphs", (*count).into()), ("kind", kind.as_str().into())]);
             cells.extend(
                 failing.filter(|&count| count > 0).map(|count| ("failing_graphs", count.into())),
             );
+            cells.extend(decided.map(|count| ("decided_graphs", count.into())));
             cells.extend(self.graph.iter().map(|graph| ("graph6", graph.graph6.as_str().into())));
         }
         cells

@@ -1,9 +1,11 @@
 //! The result of [`time`](crate::time()).
 //!
 //! Invariant: only an instance that stabilizes has times, and every finite worst time has its run.
+//! So has every lower bound, which is kept apart from the times, and only beside a limit.
 
 use itertools::Itertools;
 use selfstab_base::{Error, Limit, Named};
+use selfstab_engine::runs;
 use selfstab_report::json::{self, JsonLimit};
 use selfstab_report::page::{Cell, Grid, Page, counted};
 use selfstab_report::{Format, Trace, entitle};
@@ -11,7 +13,7 @@ use selfstab_state::TimeUnit;
 use serde::{Deserialize, Serialize};
 
 use super::check::{CheckRecord, Verdict, verdict_methods};
-use super::columns::{parts_of, worst_graph_of};
+use super::columns::{bound_on, parts_of, worst_graph_of};
 use super::figures::{Figure, Figures};
 use super::fine_print::FinePrint;
 use super::graph::Graph;
@@ -57,14 +59,42 @@ impl Time {
         })
     }
 
-    /// A run that takes the worst time in `unit`. It ends at its first legal state.
-    pub fn run(&self, unit: TimeUnit) -> Option<&Trace> {
-        self.figure(Quantity::Worst(unit))?.run.as_ref()
+    /// Where the worst time in `unit` is not known: the most that some [run](Self::run) was found to take. It
+    /// comes from the search for a [lower bound](crate::Options::lower_bound), or from one that a limit stopped.
+    ///
+    /// ```
+    /// use std::time::Duration;
+    /// use selfstab::{Algorithm, Limits, Options, Params, TimeUnit, Verdict};
+    ///
+    /// let options = Options::new().lower_bound(true).limits(Limits::new().timeout(Duration::from_secs(1)));
+    /// let (ring, params) = (Algorithm::builtin("dijkstra-k")?, Params::new().n(20).k(20));
+    /// let result = selfstab::time(&ring, &params, &[TimeUnit::Steps], &options)?;
+    /// assert_eq!((result.verdict(), result.worst(TimeUnit::Steps)), (Verdict::Undecided, None));
+    /// assert!(result.at_least(TimeUnit::Steps) > Some(20));
+    /// # Ok::<(), selfstab::Error>(())
+    /// ```
+    pub fn at_least(&self, unit: TimeUnit) -> Option<u64> {
+        Some(self.record.figures.at_least.get(&unit)?.count)
     }
 
-    /// For a `graph` file: the first graph that takes the worst time in `unit`. The [`run`](Self::run) is on it.
+    /// Whether it is from a search for a [lower bound](crate::Options::lower_bound) that has had its time, and found one.
+    pub fn is_lower_bound(&self) -> bool {
+        self.engine() == runs::NAME && self.limit() == Some(Limit::Timeout) && self.has_bounds()
+    }
+
+    pub(crate) fn has_bounds(&self) -> bool {
+        !self.record.figures.at_least.is_empty()
+    }
+
+    /// A run that takes the worst time in `unit`, or else its [bound](Self::at_least). It ends at its first
+    /// legal state, unless it is for a bound and was too long to keep.
+    pub fn run(&self, unit: TimeUnit) -> Option<&Trace> {
+        self.record.figures.evidence(Quantity::Worst(unit))?.0
+    }
+
+    /// For a `graph` file: the first graph that takes the worst time in `unit`, or its bound. The [`run`](Self::run) is on it.
     pub fn worst_graph(&self, unit: TimeUnit) -> Option<Graph> {
-        self.figure(Quantity::Worst(unit))?.graph.clone().map(Graph)
+        self.record.figures.evidence(Quantity::Worst(unit))?.1.cloned().map(Graph)
     }
 
     /// For an algorithm that tosses coins: the worst expected time in `unit`, over all starts and
@@ -106,10 +136,12 @@ impl Time {
     pub(crate) fn completed(mut self, later: Result<Self, Limit>) -> Self {
         self.record.check.limit =
             later.as_ref().map_or_else(|limit| Some(*limit), Self::limit).map(JsonLimit);
-        self.record
-            .figures
-            .found
-            .extend(later.into_iter().flat_map(|later| later.record.figures.found));
+        let Figures { found, at_least, .. } = &mut self.record.figures;
+        if let Ok(Self { record: TimeRecord { figures, .. } }) = later {
+            found.extend(figures.found);
+            at_least.extend(figures.at_least);
+        }
+        at_least.retain(|&unit, _| !found.contains_key(&Quantity::Worst(unit)));
         self
     }
 
@@ -122,7 +154,16 @@ impl Time {
             };
             figure.run.iter_mut().for_each(|run| entitle(run, title.clone()));
         }
+        for (unit, bound) in &mut record.figures.at_least {
+            entitle(
+                &mut bound.run,
+                format!("{question}: the run of the most {unit} that was found"),
+            );
+        }
         record.check.validate()?;
+        if record.check.limit.is_none() && !record.figures.at_least.is_empty() {
+            return Err(json::malformed("only a search that was stopped has lower bounds"));
+        }
         if record.check.verdict.0 != Verdict::Stabilizes && !record.figures.found.is_empty() {
             return Err(json::malformed("only an instance that stabilizes has times"));
         }
@@ -160,8 +201,13 @@ impl Time {
                 alike.iter().map(|&quantity| self.name(quantity)).join(" and the ")
             )
         });
-        let figures = match (self.list(Quantity::worst_times()), self.limit()) {
-            _ if self.verdict() != Verdict::Stabilizes => return page,
+        let bounds = self.has_bounds().then(|| {
+            let bounds = self.list(self.bounded());
+            format!("Lower bound, from the longest runs found: at least {bounds}. The worst time may be greater.")
+        });
+        let figures = match (self.list(self.exact()), self.limit()) {
+            _ if self.verdict() != Verdict::Stabilizes && bounds.is_none() => return page,
+            _ if self.verdict() != Verdict::Stabilizes => return page.paragraph().lines(bounds),
             (figures, None) if figures.is_empty() => return page,
             (figures, None) => figures,
             (figures, Some(_)) if figures.is_empty() => "undecided".to_owned(),
@@ -176,6 +222,7 @@ impl Time {
         page.paragraph()
             .line(format!("Worst time to a legal state{over}{luck}: {figures}."))
             .lines(self.estimates().map(sentence))
+            .lines(bounds)
     }
 
     /// `page`, with the run of each of `quantities`. Those that share a run share its `title`.
@@ -186,8 +233,8 @@ impl Time {
         title: impl Fn(&[Quantity]) -> String,
     ) -> Page {
         let shown = |quantity| {
-            let Figure { run, graph, .. } = self.figure(quantity)?;
-            Some((quantity, run.as_ref()?, graph.as_ref().filter(|_| self.graph().is_none())))
+            let (run, graph) = self.record.figures.evidence(quantity)?;
+            Some((quantity, run?, graph.filter(|_| self.graph().is_none())))
         };
         let is_same = |one: &Trace, other: &Trace| {
             let has_step = |step| one.moves(step) == other.moves(step);
@@ -208,11 +255,23 @@ impl Time {
         )
     }
 
-    /// Such as "34 steps, 7 rounds".
+    /// The worst times that were found.
+    fn exact(&self) -> impl Iterator<Item = Quantity> {
+        Quantity::worst_times().filter(|&time| self.figure(time).is_some())
+    }
+
+    /// Those that have a bound instead.
+    fn bounded(&self) -> impl Iterator<Item = Quantity> {
+        Quantity::worst_times().filter(|&time| self.record.figures.bound(time).is_some())
+    }
+
+    /// Such as "34 steps, 7 rounds", whether those are times or bounds.
     fn list(&self, times: impl Iterator<Item = Quantity>) -> String {
         let mut figures = times.filter_map(|time| {
-            Some(match self.figure(time)?.value {
-                Value::Exactly(count) => counted(count, time.name().trim_end_matches('s')),
+            Some(match self.value(time)? {
+                Value::Exactly(count) | Value::Range(Some(count), _) => {
+                    counted(count, time.name().trim_end_matches('s'))
+                }
                 _ => format!("unbounded {}", time.name()),
             })
         });
@@ -247,8 +306,11 @@ impl Tabulated for Time {
                     Cell::from("unbounded")
                 }
             };
-            (time.name(), self.value(time).map(cell).into())
+            (time.name(), self.figure(time).map(|figure| cell(figure.value.clone())).into())
         }));
+        let bounds =
+            self.bounded().filter_map(|time| Some((time, self.record.figures.bound(time)?)));
+        cells.extend(bounds.map(|(time, bound)| (bound_on(time), bound.count.into())));
         cells.extend(with_names(self.surely().map(|surely| ("surely", surely.into()))));
         for (quantity, estimate) in self.estimates() {
             let [low, high] =
@@ -257,6 +319,13 @@ impl Tabulated for Time {
             cells.extend(parts_of(quantity).into_iter().zip([low, high, estimate.exact().into()]));
         }
         cells
+    }
+
+    fn cells_for_people(&self) -> Vec<(String, Cell)> {
+        let bounds = self.record.figures.at_least.iter();
+        bounds
+            .map(|(unit, bound)| (unit.to_string(), format!("at least {}", bound.count).into()))
+            .collect()
     }
 
     fn worst_graphs(&self, units: &[TimeUnit]) -> Vec<(String, Cell)> {
@@ -271,7 +340,8 @@ impl Tabulated for Time {
         let estimates = self
             .estimates()
             .map(|(quantity, estimate)| format!("{estimate} {}", quantity.in_words()));
-        let figures = [self.list(Quantity::worst_times())].into_iter().chain(estimates);
+        let bounds = self.has_bounds().then(|| format!("at least {}", self.list(self.bounded())));
+        let figures = [self.list(self.exact())].into_iter().chain(bounds).chain(estimates);
         match figures.filter(|text| !text.is_empty()).join(", ") {
             figures if figures.is_empty() => format!("`{}`", self.verdict()),
             figures => figures,
@@ -279,7 +349,9 @@ impl Tabulated for Time {
     }
 
     fn value(&self, quantity: Quantity) -> Option<Value> {
-        Some(self.figure(quantity)?.value.clone())
+        let bound = self.record.figures.bound(quantity);
+        let bound = bound.map(|bound| Value::Range(bound.count.try_into().ok(), None));
+        self.figure(quantity).map(|figure| figure.value.clone()).or(bound)
     }
 
     fn stabilizes(&self) -> Option<bool> {
@@ -302,6 +374,9 @@ impl Tabulated for Time {
             )
         });
         let mut caveats = Vec::from_iter(within.map(Caveat::from));
+        caveats.extend(self.has_bounds().then(|| {
+            Caveat::from("A lower bound is the time of the longest run found. The worst time may be greater.".to_owned())
+        }));
         for (_, estimate) in self.estimates() {
             caveats.extend(estimate.reason().map(|reason| Caveat {
                 general: "Some figures are known less closely than was asked.".to_owned(),
@@ -320,6 +395,7 @@ impl Tabulated for Time {
 
     fn weight(&self) -> usize {
         let runs = self.record.figures.found.values().filter_map(|figure| figure.run.as_ref());
-        runs.chain(self.trace()).map(weight_of).sum()
+        let bounds = self.record.figures.at_least.values().map(|bound| &bound.run);
+        runs.chain(bounds).chain(self.trace()).map(weight_of).sum()
     }
 }

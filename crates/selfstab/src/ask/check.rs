@@ -3,7 +3,7 @@
 use std::cell::Cell;
 
 use num_bigint::BigUint;
-use selfstab_base::{Error, ErrorKind, Fail};
+use selfstab_base::{Budget, Error, ErrorKind, Fail};
 use selfstab_engine::{Finding, Portfolio, Starts};
 use selfstab_graph::Selection;
 use selfstab_report::json::{Json, JsonLimit};
@@ -68,10 +68,10 @@ impl Inquiry<'_> {
             let shown = failing.filter(|_| record.verdict.0 == Verdict::Fails);
             network.graph = shown.and_then(|shown| GraphRecord::of(&shown, member));
             let is_counted = Some(tally.done) == graphs.count() && (every || !tally.fails());
-            network
-                .graphs
-                .iter_mut()
-                .for_each(|graphs| graphs.failing = is_counted.then_some(tally.failing));
+            for graphs in network.graphs.iter_mut() {
+                graphs.failing = is_counted.then_some(tally.failing);
+                graphs.decided = limit.map(|_| tally.done).filter(|_| !is_counted);
+            }
         }
         Ok((Check::from_record(record)?, tally))
     }
@@ -82,7 +82,7 @@ impl Inquiry<'_> {
         Check::from_record(CheckRecord { limit: Some(JsonLimit(error.into_limit()?)), ..record })
     }
 
-    fn undecided(&self, member: &Member, engine: &str) -> CheckRecord {
+    pub(super) fn undecided(&self, member: &Member, engine: &str) -> CheckRecord {
         let scope = || FinePrint::scope_of(&member.algorithm.program, self.question.model.notion);
         CheckRecord {
             checked: self.question.checked(),
@@ -98,6 +98,17 @@ impl Inquiry<'_> {
         finding: Finding,
         protocol: &Protocol,
     ) -> Result<Check, Error> {
+        self.result_within(member, finding, protocol, &self.budget)
+    }
+
+    /// The same, within another `budget`.
+    pub(super) fn result_within(
+        &self,
+        member: &Member,
+        finding: Finding,
+        protocol: &Protocol,
+        budget: &Budget,
+    ) -> Result<Check, Error> {
         let mut record = self.undecided(member, finding.engine);
         (record.counts, record.symmetry, record.surely) =
             (counts(member, &finding, protocol), finding.shift.is_some(), finding.surely);
@@ -111,11 +122,10 @@ impl Inquiry<'_> {
                 record.warnings.extend(WarningRecord::of_trace(&found.trace));
                 let (Model { demon, notion }, effort) =
                     (self.question.model, &Cell::new(NAMING_EFFORT));
-                let replay =
-                    Replay { protocol, demon, notion, budget: &self.budget, effort: Some(effort) };
+                let replay = Replay { protocol, demon, notion, budget, effort: Some(effort) };
                 let unanswered = Unanswered::of(&found, replay)?;
                 let broken = BrokenRecord::of(&found, replay)?;
-                match member.annotate(protocol, found.trace, Some(&self.budget)) {
+                match member.annotate(protocol, found.trace, Some(budget)) {
                     Ok(trace) => {
                         (record.verdict.0, record.unanswered, record.broken) =
                             (Verdict::Fails, unanswered, broken);
@@ -127,7 +137,7 @@ impl Inquiry<'_> {
             }
         }
         if record.violation == Some(Json(Violation::Closure))
-            && self.holds_always(member, protocol)?
+            && self.holds_always(member, protocol, budget)?
         {
             record.warnings.push(WarningRecord::not_closed());
         }
@@ -143,13 +153,18 @@ impl Inquiry<'_> {
     }
 
     /// Whether `protocol` is found to stabilize with `legal always` in place of its `legal`.
-    fn holds_always(&self, member: &Member, protocol: &Protocol) -> Result<bool, Error> {
+    fn holds_always(
+        &self,
+        member: &Member,
+        protocol: &Protocol,
+        budget: &Budget,
+    ) -> Result<bool, Error> {
         let always = protocol.clone().with_legal_always();
         match Portfolio::new(self.question.method.engine).decide(problem(
             self.question,
             member,
             &always,
-            &self.budget,
+            budget,
         )) {
             Err(error) if error.kind() == ErrorKind::Internal => Err(error),
             found => {
@@ -159,11 +174,7 @@ impl Inquiry<'_> {
     }
 }
 
-fn counts(
-    member: &Member,
-    Finding { census, shift, automorphisms, .. }: &Finding,
-    protocol: &Protocol,
-) -> Counts {
+fn counts(member: &Member, Finding { census, shift, .. }: &Finding, protocol: &Protocol) -> Counts {
     let (census, states) =
         (census.as_ref(), (member.starts() == Starts::All).then(|| protocol.count_states()));
     let orbits =
@@ -178,7 +189,6 @@ fn counts(
         ),
         legal_states: digits(census.map(|census| &census.legal)),
         terminal_legal_states: digits(census.map(|census| &census.terminal_legal)),
-        automorphisms: digits(automorphisms.as_ref()),
         reached_states: digits(census.and_then(|census| census.reached.as_ref())),
     }
 }

@@ -169,6 +169,7 @@ impl Inquiry<'_> {
     /// The answer to its question.
     pub fn answer(&mut self) -> Result<Answer, Error> {
         let question = self.question;
+        question.method.suits(&question.ask)?;
         let mut breakdown = match &question.ask {
             ask @ (Ask::Verdict | Ask::Times(_)) if question.method.breakdown => {
                 self.break_down(&question.family.member(None)?, ask.units())?

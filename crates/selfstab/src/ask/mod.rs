@@ -6,6 +6,7 @@ mod every_n;
 mod functions;
 mod inquiry;
 mod least;
+mod lower_bound;
 mod memory;
 pub(crate) mod revisions;
 mod scan;

@@ -7,10 +7,9 @@ use selfstab_report::json::JsonLimit;
 use selfstab_state::{Demon, TimeUnit, Worst};
 
 use super::inquiry::{Inquiry, estimate_each, problem};
+use super::lower_bound::GRACE;
 use super::memory::Known;
-use crate::answer::{
-    Answer, Check, Figure, Figures, GraphRecord, Time, TimeRecord, Value, Verdict,
-};
+use crate::answer::{Answer, Bound, Figure, GraphRecord, Time, TimeRecord, Value, Verdict};
 use crate::question::{Ask, Member, Quantity};
 
 impl Inquiry<'_> {
@@ -20,6 +19,10 @@ impl Inquiry<'_> {
         member: &Member,
         units: &[TimeUnit],
     ) -> Result<Time, Error> {
+        if self.question.method.lower_bound {
+            self.question.method.odds.suit(&member.algorithm, self.question.model.demon, units)?;
+            return self.lower_bounds(member, units);
+        }
         let Known { earlier, defers, .. } = self.memory.known;
         let earlier = earlier
             .as_deref()
@@ -29,7 +32,13 @@ impl Inquiry<'_> {
             units.iter().filter(|&&unit| earlier.is_none_or(|times| times.worst(unit).is_none()));
         let (deferred, units): (Vec<_>, Vec<_>) =
             missing.partition(|&&unit| *defers && unit == TimeUnit::Rounds);
-        let found = self.time(member, &units)?;
+        let mut found = self.time(member, &units)?;
+        if found.limit().is_some() {
+            let any =
+                member.many().map_or_else(|| Ok(member.clone()), |all| member.on(all.sample()))?;
+            self.bound_the_rest(&any, member, &units, &mut found.record)?;
+            found = Time::from_record(found.record)?;
+        }
         let is_cut_short = found.limit().is_none()
             && found.verdict() == Verdict::Stabilizes
             && !deferred.is_empty();
@@ -49,12 +58,14 @@ impl Inquiry<'_> {
         let protocol = match member.protocol(&self.budget) {
             Ok(protocol) => protocol,
             Err(error) => {
-                return Time::from_record(self.without_figures(self.stopped(member, error)?));
+                return Time::from_record(
+                    self.without_figures(self.stopped(member, error)?.record),
+                );
             }
         };
         let problem = problem(self.question, member, &protocol, &self.budget);
         let (finding, times) = self.portfolio.time(problem, units)?;
-        let mut record = self.without_figures(self.result(member, finding, &protocol)?);
+        let mut record = self.without_figures(self.result(member, finding, &protocol)?.record);
         let (graph, mut found) = (GraphRecord::of(member, member), Vec::new());
         for (unit, worst) in times {
             match worst {
@@ -132,12 +143,10 @@ impl Inquiry<'_> {
         units: &[TimeUnit],
     ) -> Result<Time, Error> {
         let (check, tally) = self.check_all(member, graphs, units)?;
-        let mut record = self.without_figures(check);
+        let mut record = self.without_figures(check.record);
         let quantities = Ask::Times(units.into()).quantities(self.question.is_by_chance());
-        let worst = quantities
-            .into_iter()
-            .zip(tally.worst)
-            .filter(|_| record.check.verdict.0 == Verdict::Stabilizes);
+        let all = quantities.into_iter().zip(tally.worst).collect_vec();
+        let worst = all.iter().cloned().filter(|_| record.check.verdict.0 == Verdict::Stabilizes);
         let by_graph = worst.into_group_map_by(|&(_, (_, graph))| graph);
         for (graph, worst) in by_graph.into_iter().sorted_by_key(|&(graph, _)| graph) {
             let on_graph = member.on(graphs.get(graph))?;
@@ -174,20 +183,46 @@ impl Inquiry<'_> {
                 );
             }
         }
+        if record.check.limit.is_some()
+            && record.check.verdict.0 != Verdict::Fails
+            && !self.question.is_by_chance()
+        {
+            let open =
+                all.iter().filter_map(|(quantity, (_, graph))| Some((*graph, quantity.unit()?)));
+            let by_graph = open.filter(|&(_, unit)| record.figures.lacks(unit)).into_group_map();
+            for (graph, units) in by_graph.into_iter().sorted_by_key(|&(graph, _)| graph) {
+                self.keep_worst_so_far(
+                    &member.on(graphs.get(graph))?,
+                    member,
+                    &units,
+                    &mut record,
+                )?;
+            }
+        }
         Time::from_record(record)
     }
 
-    fn without_figures(&self, Check { record: check }: Check) -> TimeRecord {
-        let (is_random, has_graphs) =
-            (self.question.is_by_chance(), check.heading.network.is_some());
-        TimeRecord {
-            check,
-            figures: Figures {
-                is_random,
-                has_graphs,
-                within: self.question.method.odds.within,
-                ..Figures::default()
-            },
+    /// Adds the times of `member` in `units` as bounds to `record`, which a limit has stopped. It is the
+    /// worst so far of the graphs of `whole`. Where its runs would take too long to find again, others do.
+    fn keep_worst_so_far(
+        &mut self,
+        member: &Member,
+        whole: &Member,
+        units: &[TimeUnit],
+        record: &mut TimeRecord,
+    ) -> Result<(), Error> {
+        let grace = self.budget.overtime(Some(GRACE)).quiet();
+        let stopped = std::mem::replace(&mut self.budget, grace);
+        let again = self.time(member, units);
+        self.budget = stopped;
+        for (quantity, figure) in again?.record.figures.found {
+            if let (Quantity::Worst(unit), Value::Exactly(count), Some(run)) =
+                (quantity, figure.value, figure.run)
+            {
+                let (count, graph) = (count.unsigned_abs(), GraphRecord::of(member, whole));
+                record.figures.at_least.insert(unit, Bound { count, run, graph });
+            }
         }
+        self.bound_the_rest(member, whole, units, record)
     }
 }

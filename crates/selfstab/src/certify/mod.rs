@@ -74,7 +74,8 @@ impl Time {
                 true => Some(format!("unbounded expected {unit}")),
                 false => estimate.exact().map(|_| format!("the fraction of the expected {unit}")),
             });
-            worst.into_iter().chain(expected)
+            let bound = self.at_least(unit).map(|_| format!("the lower bound on the {unit}"));
+            worst.into_iter().chain(expected).chain(bound)
         };
         let within = self.within().map(|steps| format!("the chance within {steps} steps"));
         TimeUnit::CHOICES.iter().copied().flat_map(of_unit).chain(within).collect()

@@ -1,11 +1,14 @@
 //! The model under which a question is asked, and the means allowed for answering it.
 
+use std::time::Duration;
+
 use selfstab_base::{Budget, Error, Fail, Limits, by_name};
 use selfstab_engine::Engine;
 use selfstab_state::{Demon, Fairness, Notion, Stabilization, TimeUnit};
 use serde::{Deserialize, Serialize};
 
 use super::algorithm::Algorithm;
+use super::ask::Ask;
 
 /// How to search. By default: the central demon, no fairness, the best engine, no time limit.
 ///
@@ -97,6 +100,19 @@ impl Options {
         self
     }
 
+    /// For times: whether to search for long runs, in place of a complete search. That decides nothing, and gives
+    /// [lower bounds](crate::Time::at_least) at any size. It goes on until the timeout, which is by default 10 s.
+    pub fn lower_bound(mut self, lower_bound: bool) -> Self {
+        self.method.lower_bound = lower_bound;
+        self
+    }
+
+    /// Seeds the search for long runs. By default 0.
+    pub fn seed(mut self, seed: u64) -> Self {
+        self.method.seed = seed;
+        self
+    }
+
     /// Which engine searches. Every engine that finishes gives the same verdict.
     pub fn engine(mut self, engine: Engine) -> Self {
         self.method.engine = engine;
@@ -158,8 +174,28 @@ pub(crate) struct Method {
     pub every: bool,
     /// Whether an answer about many graphs also says what is found on each.
     pub breakdown: bool,
+    /// Whether to search for long runs, and for nothing else.
+    pub lower_bound: bool,
+    pub seed: u64,
     #[serde(flatten)]
     pub odds: Odds,
+}
+
+impl Method {
+    /// How long a search for long runs takes, unless it has a timeout.
+    pub const SEARCH_TIME: Duration = Duration::from_secs(10);
+
+    /// Refuses what has no meaning for `ask`.
+    pub fn suits(self, ask: &Ask) -> Result<(), Error> {
+        Err(Error::input(match self {
+            Self { lower_bound: false, .. } => return Ok(()),
+            _ if ask.units().is_empty() => "`lower_bound` goes with a time as the measure",
+            Self { breakdown: true, .. } => {
+                "a conjecture about each graph needs exact times, and no `lower_bound`"
+            }
+            _ => return Ok(()),
+        }))
+    }
 }
 
 impl Default for Method {
@@ -169,6 +205,8 @@ impl Default for Method {
             symmetry: true,
             every: false,
             breakdown: false,
+            lower_bound: false,
+            seed: 0,
             odds: Odds::default(),
         }
     }

@@ -34,7 +34,7 @@ pub(crate) struct Keys {
 impl Keys {
     pub fn of(Question { family, ask, model, method }: &Question) -> Result<Self, Error> {
         let Model { demon, notion: Notion { fairness, stabilization, faults } } = *model;
-        let Method { engine, symmetry, every, breakdown, odds } = *method;
+        let Method { engine, symmetry, every, breakdown, lower_bound, seed, odds } = *method;
         let stabilization =
             (stabilization != Stabilization::Strong).then(|| format!(";{stabilization}"));
         let notion: String = [fairness.to_string()]
@@ -74,6 +74,7 @@ impl Keys {
                 .map(|unit| format!("{unit};")),
         );
         searched += &odds.key();
+        searched.extend(lower_bound.then(|| format!("lower bound from {seed};")));
         let answer = digest(&[&lessons, &searched], KEY_BYTES);
         let itemized = breakdown.then(|| digest(&[&answer, "each graph"], KEY_BYTES));
         Ok(Self { answer, itemized, lessons })

@@ -9,7 +9,9 @@ use selfstab_report::page::Cell;
 use super::Table;
 use super::conjecture::{Comparison, Expected};
 use super::layout::Column;
-use crate::answer::{Answer, ColumnKind, FinePrint, Heading, Readers, Role, Tabulated, columns_of};
+use crate::answer::{
+    Answer, ColumnKind, FinePrint, Heading, Readers, Role, Tabulated, Time, columns_of,
+};
 use crate::question::Ask;
 
 impl Table {
@@ -38,9 +40,10 @@ impl Table {
         for row in &self.rows {
             let cells = self.cells_of(row.read(), readers);
             // In a pivot, a figure stands without its verdict.
-            let verdict = cells
-                .get("verdict")
-                .filter(|_| self.layout.pivot.is_some() && row.read().stabilizes() != Some(true));
+            let has_bounds = row.as_time().is_some_and(Time::has_bounds);
+            let verdict = cells.get("verdict").filter(|_| {
+                self.layout.pivot.is_some() && !has_bounds && row.read().stabilizes() != Some(true)
+            });
             for (position, column) in columns.iter_mut().enumerate() {
                 // A parameter may have the name of any other column.
                 let cell = match verdict {

@@ -198,6 +198,9 @@ impl Conjecture {
                 .stabilizes()
                 .zip(known.get(PARAMETER).copied().zip(number))
                 .map(|(stabilizes, (k, from))| stabilizes == (k >= from)),
+            Some(Some(Value::Range(Some(least), None))) if !self.ask.units().is_empty() => {
+                number.and_then(|number| (number < least).then_some(false))
+            }
             Some(Some(Value::Range(_, at_most))) => {
                 at_most.zip(number).and_then(|(most, number)| (most < number).then_some(false))
             }

@@ -35,7 +35,8 @@ impl Plan {
         self.started = Instant::now().checked_sub(self.planning).unwrap_or(self.started);
         (self.stopped, self.planning) = (None, Duration::ZERO);
         // One cell's rounds must not take the time that the others need for their steps and moves.
-        let is_one_pass = self.cells.iter().any(|cell| cell.question.method.breakdown);
+        let is_one_pass = self.options.method.lower_bound
+            || self.cells.iter().any(|cell| cell.question.method.breakdown);
         if self.ask.has_dear_part() && self.sweep.cell_timeout.is_none() && !is_one_pass {
             self.attempt(true, &budget)?;
         }
@@ -47,7 +48,8 @@ impl Plan {
     /// Tries each pending cell: side by side, and then alone if that is what it needs.
     fn attempt(&mut self, defers: bool, budget: &Budget) -> Result<(), Error> {
         let pending = self.pending();
-        let lanes = budget.threads().min(pending.len());
+        let lanes =
+            if self.options.method.lower_bound { 1 } else { budget.threads().min(pending.len()) };
         let last_is_wide = lanes > 1 && self.ends_with_a_longer_ring(&pending, budget);
         pending.iter().for_each(|&index| self.states[index].is_attempted = false);
         self.pass(&pending[..pending.len() - usize::from(last_is_wide)], lanes, defers, budget)?;
@@ -178,7 +180,17 @@ impl Queue {
             if self.lanes > 1 && is_wide(cell, lane) {
                 continue;
             }
-            let budget = self.cell_timeout.iter().fold(budget, |it, &timeout| it.within(timeout));
+            // A search for long runs takes all the time that it gets, so each gets an equal share.
+            let left = (self.tasks.len() + 1).saturating_sub(self.next.load(Ordering::Relaxed));
+            let share = lane
+                .time_left()
+                .filter(|_| cell.question.method.lower_bound)
+                .map(|time| time / left.max(1) as u32);
+            let budget = self
+                .cell_timeout
+                .iter()
+                .chain(&share)
+                .fold(budget, |it, &timeout| it.within(timeout));
             let keep = &mut |lesson| send(Ok(News::Lesson(*index, lesson)));
             match cell.compute(Memory { known, keeper: Some(keep) }, budget) {
                 Ok((row, by)) => {

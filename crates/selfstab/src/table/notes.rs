@@ -111,8 +111,9 @@ impl Table {
         notes.extend(skipped.first().map(|cause| {
             format!("Skipped: {}. The first: {cause}.", counted(skipped.len(), "cell"))
         }));
+        let unfinished = self.rows.iter().filter(|row| !row.is_lower_bound());
         let unfinished =
-            self.rows.iter().filter_map(|row| Some((row.heading(), row.limit()?))).collect_vec();
+            unfinished.filter_map(|row| Some((row.heading(), row.limit()?))).collect_vec();
         if let Some((heading, limit)) = unfinished.first() {
             let first = match limit {
                 // This includes the cells that nothing has begun.

@@ -238,6 +238,7 @@ fn lay_out(
 ) -> Result<Arc<[TableCell]>, Error> {
     let (Options { model, mut method, .. }, budget) = (options.clone(), options.budget());
     let demon = sweep.most_random(model.demon);
+    method.suits(ask)?;
     if !ask.units().is_empty() {
         // Only a fraction can agree with a formula.
         method.odds.exact |=

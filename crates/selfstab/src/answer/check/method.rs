@@ -1,7 +1,7 @@
 //! How a verdict was reached, in words.
 
 use num_bigint::BigUint;
-use selfstab_engine::Engine;
+use selfstab_engine::{Engine, runs};
 use selfstab_report::page::counted;
 use selfstab_state::Basis;
 
@@ -20,6 +20,9 @@ impl CheckRecord {
                     .into();
             }
             _ => {}
+        }
+        if engine == runs::NAME {
+            return "Only some runs were tried, in a search for long ones.".into();
         }
         let Some(tuples) = &self.counts.states else { return format!("Engine: {engine}.") };
         let states = match &self.counts.allowed_states {
@@ -44,7 +47,6 @@ impl CheckRecord {
                 counted(rounded(&orbits.to_string()), "orbit")
             ),
             None if self.symmetry
-                || self.counts.automorphisms.is_some()
                 || self.surely.is_some()
                 || self.verdict.0 == Verdict::Undecided =>
             {
@@ -52,13 +54,10 @@ impl CheckRecord {
             }
             None => ", with no symmetry used".to_owned(),
         };
-        let automorphisms = self.counts.automorphisms.as_ref().map_or(String::new(), |count| {
-            format!(", up to {}", counted(rounded(count), "automorphism"))
-        });
         let reached = self.counts.reached_states.as_ref().map_or(String::new(), |reached| {
             format!(" Runs reach {}.", counted(rounded(reached), "state"))
         });
-        format!("Engine: {engine}. {states}{legal}{symmetry}{automorphisms}.{reached}")
+        format!("Engine: {engine}. {states}{legal}{symmetry}.{reached}")
     }
 
     /// All orbits are equally large, and `assume` allows each whole or not at all.
