@@ -96,7 +96,7 @@ impl Computed {
     #[inline]
     fn place(&self, (operation, left, right): Key) -> usize {
         let operands = mix(u64::from(left.0) << 32 | u64::from(right.0));
-        mix(operands.wrapping_add(operation.into())) as usize & (self.slots.len() - 1)
+        operands.wrapping_add(operation.into()) as usize & (self.slots.len() - 1)
     }
 }
 #[cfg(test)]

@@ -26,7 +26,7 @@ pub struct Forest {
     pub(crate) roots: Vec<Weak<Cell<Node>>>,
     pub(crate) arena_after_collection: usize,
     built: u64,
-    budget: Budget,
+    pub(crate) budget: Budget,
     memory: Reservation,
 }
 

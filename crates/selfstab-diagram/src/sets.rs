@@ -1,7 +1,7 @@
 //! Diagrams as sets of tuples. Both operands of an operation start at the same level.
 
 use num_bigint::BigUint;
-use selfstab_base::{FastMap, Limit};
+use selfstab_base::{FastMap, Limit, Memo};
 
 use crate::{Forest, Node};
 
@@ -30,13 +30,15 @@ impl Forest {
 
     #[inline]
     fn outermost<const OPERATION: u8>(&mut self, left: Node, right: Node) -> Result<Node, Limit> {
-        let result = self.apply::<OPERATION>(left, right);
-        self.computed.end_epoch();
-        result
+        self.apply::<OPERATION, true>(left, right)
     }
 
-    #[inline]
-    fn apply<const OPERATION: u8>(&mut self, left: Node, right: Node) -> Result<Node, Limit> {
+    #[inline(always)]
+    fn apply<const OPERATION: u8, const IS_OUTERMOST: bool>(
+        &mut self,
+        left: Node,
+        right: Node,
+    ) -> Result<Node, Limit> {
         let commutes = OPERATION != MINUS;
         let (left, right) =
             if commutes { (left.min(right), left.max(right)) } else { (left, right) };
@@ -46,27 +48,50 @@ impl Forest {
             (OR, Node::FULL, _) | (MINUS, _, Node::EMPTY) => left,
             (MINUS, ..) if left == right => Node::EMPTY,
             _ if left == right => left,
-            _ => return self.digitwise::<OPERATION>(left, right),
+            _ => match self.computed.get((OPERATION, left, right)) {
+                Some(known) => known,
+                None => {
+                    let result = self.digitwise::<OPERATION>(left, right);
+                    if IS_OUTERMOST {
+                        self.computed.end_epoch();
+                    }
+                    result?
+                }
+            },
         })
     }
 
     /// Applies the operation to the children for each digit. `right` is an inner node.
     #[inline(never)]
     fn digitwise<const OPERATION: u8>(&mut self, left: Node, right: Node) -> Result<Node, Limit> {
-        if let Some(result) = self.computed.get((OPERATION, left, right)) {
-            return Ok(result);
-        }
         // Neighbouring digits often have the same children.
         let mut last = ((Node::EMPTY, Node::EMPTY), Node::EMPTY);
         let result = self.build(self.level(right), |forest, digit| {
             let parts = (forest.child(left, digit), forest.child(right, digit));
             if parts != last.0 {
-                last = (parts, forest.apply::<OPERATION>(parts.0, parts.1)?);
+                last = (parts, forest.apply::<OPERATION, false>(parts.0, parts.1)?);
             }
             Ok(last.1)
         })?;
         self.computed.insert((OPERATION, left, right), result)?;
         Ok(result)
+    }
+
+    /// Whether some tuple is in both. It stops at the first.
+    pub fn meet(&self, left: Node, right: Node) -> Result<bool, Limit> {
+        let (mut seen, mut open) = (Memo::new(&self.budget)?, vec![(left, right)]);
+        while let Some((left, right)) = open.pop() {
+            if left == Node::EMPTY || right == Node::EMPTY || seen.get(&(left, right)).is_some() {
+                continue;
+            } else if left == right || left == Node::FULL || right == Node::FULL {
+                return Ok(true);
+            }
+            seen.insert((left, right), ())?;
+            open.extend(
+                self.children(left).iter().copied().zip(self.children(right).iter().copied()),
+            );
+        }
+        Ok(false)
     }
 
     /// How many tuples a set from level 0 has.

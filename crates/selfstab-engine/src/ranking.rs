@@ -88,9 +88,9 @@ pub fn rounds<B: Builder>(
     let sets = &mut Symbolic::new(Marks::Bit.widen(encoding), problem.thresholds, problem.budget)?;
     let mut analysis = Analysis::new(problem, Marks::Bit, encoding, &mut model, sets)?;
     analysis.reach()?;
-    let layers = analysis.rounds()?.map_or(Vec::new(), |it| it.under_way);
+    let layers = analysis.rounds_under_way()?;
     let mut export = Export::new(analysis.sets().forest(), encoding, true, builder);
-    Ok(layers.iter().skip(1).map(|it| export.set(it.node(), 0)).collect::<Result<_, _>>()?)
+    Ok(layers.iter().map(|it| export.set(it.node(), 0)).collect::<Result<_, _>>()?)
 }
 
 struct Export<'a, B: Builder> {

@@ -68,6 +68,9 @@ pub(crate) struct Longest<'a, S: Sets> {
 
 /// The operations on sets, whatever holds them.
 pub(crate) trait Sets: Sized {
+    /// Whether nothing short of trying tells what an operation costs. Only such sets count their [work](Self::work).
+    const IS_UNPREDICTABLE: bool = false;
+
     /// A set of tuples, cheap to clone.
     type Set: Clone + PartialEq;
     /// Some steps, with whatever speeds up their preimages.
@@ -117,6 +120,34 @@ pub(crate) trait Sets: Sized {
         _: Longest<'_, Self>,
     ) -> Result<Option<(u64, TupleRun)>, Limit> {
         Ok(None)
+    }
+
+    /// A part of [`trim`](Self::trim): some of the tuples `kept`, which include all that trimming leaves of `whole`.
+    /// They are all of `kept` only if that is what it leaves.
+    fn trim_further(
+        &mut self,
+        steps: &Self::Relation,
+        _whole: &Self::Set,
+        kept: Self::Set,
+    ) -> Result<Self::Set, Limit> {
+        self.trim(steps, kept)
+    }
+
+    /// Whether some tuple is in both.
+    fn meet(&mut self, one: &Self::Set, other: &Self::Set) -> Result<bool, Limit> {
+        let both = self.combine(Combine::And, one, other)?;
+        Ok(self.first(&both).is_some())
+    }
+
+    /// The work so far.
+    fn work(&self) -> u64 {
+        0
+    }
+
+    /// Has operations end with [`Limit::GaveWay`] past this [`work`](Self::work). It ends so itself if the sets have
+    /// had all that they may take.
+    fn pause_at(&mut self, _work: u64) -> Result<(), Limit> {
+        Ok(())
     }
 
     /// The lexicographically least tuple.

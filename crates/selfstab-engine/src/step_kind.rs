@@ -59,7 +59,7 @@ pub(crate) struct StepKind {
     /// What the digits' marks say, if they have any, and how many values those have.
     pub mark: Option<Mark>,
     pub marks: u32,
-    /// Whether each step is turned round, so that a preimage is an image. Marks are not turned.
+    /// Whether each step is turned round, so that a preimage is an image. Only [`Mark::Waiting`] is turned too.
     pub is_reversed: bool,
     pub needed: Needed,
 }

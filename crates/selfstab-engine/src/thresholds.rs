@@ -20,6 +20,8 @@ pub struct Thresholds {
     /// Where time is nearly a sum of local terms, heights take work that is about cubic in the number of
     /// machines. Elsewhere they take far more than a set for each time, so they get only so many edges a cube.
     pub(crate) heights_effort: usize,
+    /// The work that a first turn along the steps is expected to take, in a race with the search against them.
+    pub(crate) race_entry: u64,
     /// One preimage of diagrams in so many is tried the other way.
     pub(crate) trial_period: u32,
 }
@@ -34,6 +36,7 @@ impl Thresholds {
         tuples_a_thread: 1 << 14,
         max_cached: 1 << 21,
         heights_effort: 400,
+        race_entry: 1 << 12,
         trial_period: 8,
     };
 
@@ -47,6 +50,7 @@ impl Thresholds {
         tuples_a_thread: 5,
         max_cached: 200,
         heights_effort: 1 << 12,
+        race_entry: 1,
         trial_period: 2,
     };
 }

@@ -15,10 +15,14 @@ use selfstab_state::Fairness;
 
 use super::constraint::{Constraint, MAX_TRACE_VALUES};
 use super::layers::Layers;
+use super::race::Side;
 use super::traps::Strategy;
 use super::{Analysis, Lasso, broken_run};
 use crate::space::{Combine, Region, Sets, TupleRun};
 use crate::step_kind::{Needed, StepKind};
+
+/// On rings that pass tokens, trimming those without a future is mostly many times cheaper.
+const BIAS: u64 = 12;
 
 /// Some tuples, from each of which a fair run of `steps` stays among them.
 pub(super) struct Hull<S: Sets> {
@@ -97,10 +101,47 @@ impl<S: Sets> Analysis<'_, S> {
             let (states, strategy) = self.end_components(kind, within, through)?;
             return Ok(Hull { steps, states, constraints: Vec::new(), strategy: Some(strategy) });
         }
-        let states = self.sets.trim(&steps, within)?;
+        let states = self.endless(kind, &steps, within)?;
         let constraints = self.constraints(kind, &states, through)?;
         let states = self.fair_hull(&steps, states, &constraints)?;
         Ok(Hull { steps, states, constraints, strategy: None })
+    }
+
+    /// Some tuples of `within` that include its cycles, and from each of which an endless run stays among them.
+    /// A state on a cycle also has an endless past, so the two kinds of trimming race. There is no cycle once they
+    /// have no tuple in common.
+    fn endless(
+        &mut self,
+        kind: StepKind,
+        steps: &S::Relation,
+        within: S::Set,
+    ) -> Result<S::Set, Limit> {
+        if !S::IS_UNPREDICTABLE || self.marks > 1 {
+            return self.sets.trim(steps, within);
+        }
+        let (mut race, mut reversed, mut kept) =
+            (self.race(BIAS)?, None, [within.clone(), within.clone()]);
+        loop {
+            let (side, fewer) = self.take_turn(&mut race, |this, side| {
+                let steps = match (side, &mut reversed) {
+                    (Side::Ahead, _) => steps,
+                    (Side::Behind, Some(known)) => known,
+                    (Side::Behind, unknown) => unknown.insert(this.steps(kind.reversed())?),
+                };
+                this.sets.trim_further(steps, &within, kept[side as usize].clone())
+            })?;
+            let is_settled =
+                std::mem::replace(&mut kept[side as usize], fewer) == kept[side as usize];
+            if !self.sets.meet(&kept[0], &kept[1])? {
+                return self.sets.combine(Combine::Minus, &within, &within);
+            } else if is_settled && side == Side::Ahead {
+                return Ok(kept[0].clone());
+            } else if is_settled {
+                // Every cycle is among the tuples with an endless past.
+                let [_, past] = kept;
+                return self.sets.trim(steps, past);
+            }
+        }
     }
 
     /// The hull of the demon's illegal runs.

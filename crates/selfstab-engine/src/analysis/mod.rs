@@ -5,11 +5,14 @@
 //! `cycles`, `traps` where coins are tossed, and `claims` for the notions other than Dijkstra's.
 
 mod claims;
+mod clock;
 mod constraint;
 mod cycles;
 mod layers;
 mod moving;
+mod race;
 pub(crate) mod reductions;
+mod rounds;
 mod scope;
 mod shorten;
 mod traps;

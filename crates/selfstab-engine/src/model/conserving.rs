@@ -1,6 +1,6 @@
 //! Drops the steps that lower a count which no step raises. A cycle returns to its count, so it has none of them.
 //!
-//! The count is that of the privileged machines. The transducer is run beside two copies of the
+//! The count is that of the privileged machines, or else of the enabled actions. The transducer is run beside two copies of the
 //! count's diagram, one reading the old tuple and one the new. The *gain* of a point of that product
 //! is the most by which a step through it can still raise the count. If the root's is 0, the steps
 //! that keep the count are the paths that give up no gain.
@@ -16,6 +16,7 @@ const MAX_EDGES: usize = 1 << 24;
 
 struct Product<'a> {
     steps: &'a Transducer,
+    is_reversed: bool,
     counts: Functions,
     kept: Transducer,
     stages: FastMap<(usize, Vec<(u32, Edge)>), Stage>,
@@ -25,26 +26,50 @@ struct Product<'a> {
 }
 
 impl Transducer {
-    /// The steps that keep the number of privileged machines, if it is shown that none raises it.
-    pub fn conserving(&self, model: &Model<'_>) -> Result<Option<Self>, Limit> {
-        match self.root.map(|root| self.product(root, model)) {
-            None | Some(Err(Limit::GaveWay)) => Ok(None),
-            Some(found) => found.map(Some),
+    /// The steps that keep one of the counts, if it is shown that none raises it.
+    pub fn conserving(
+        &self,
+        model: &mut Model<'_>,
+        is_reversed: bool,
+    ) -> Result<Option<Self>, Limit> {
+        let Some(root) = self.root else { return Ok(None) };
+        let privileged = model.privileged.clone();
+        let mut found = self.product(root, &privileged, is_reversed, model);
+        if matches!(found, Err(Limit::GaveWay)) && model.can_choose()? {
+            let effects = model
+                .rules
+                .iter()
+                .flat_map(|rules| rules.effects.iter().map(|effect| (rules.top, effect)));
+            let possible = effects.map(|(top, effect)| model.forest.skip(0..top, effect.possible));
+            let possible: Vec<Node> = possible.collect::<Result<_, _>>()?;
+            found = self.product(root, &possible, is_reversed, model);
+        }
+        match found {
+            Err(Limit::GaveWay) => Ok(None),
+            found => found.map(Some),
         }
     }
 
-    fn product(&self, root: Stage, model: &Model<'_>) -> Result<Self, Limit> {
+    /// For the count of the `counted` sets that a tuple is in.
+    fn product(
+        &self,
+        root: Stage,
+        counted: &[Node],
+        is_reversed: bool,
+        model: &Model<'_>,
+    ) -> Result<Self, Limit> {
         let widths = &model.encoding.widths;
         let mut counts = Functions::new(widths, model.budget)?;
         counts.allowance = (MAX_EDGES / widths.iter().max().unwrap_or(&1)) as u64;
         let mut count = Function::ZERO;
-        for &privileged in &model.privileged {
-            let one = counts.restrict(Function::ZERO.plus(1), &model.forest, privileged)?;
+        for &set in counted {
+            let one = counts.restrict(Function::ZERO.plus(1), &model.forest, set)?;
             let one_or_zero = counts.max(0, one, Function::ZERO)?;
             count = counts.sum(0, count, one_or_zero)?;
         }
         let mut product = Product {
             steps: self,
+            is_reversed,
             counts,
             kept: Self::empty(model.budget)?,
             stages: FastMap::default(),
@@ -54,6 +79,22 @@ impl Transducer {
         let (rise, root) = product.point(0, root, count, count)?;
         product.kept.root = (rise == 0).then_some(root);
         Ok(product.kept)
+    }
+}
+
+impl Model<'_> {
+    /// Whether some machine can have two moves at once.
+    fn can_choose(&mut self) -> Result<bool, Limit> {
+        for rules in &self.rules {
+            let mut earlier = Node::EMPTY;
+            for effect in &rules.effects {
+                if self.forest.and(earlier, effect.possible)? != Node::EMPTY {
+                    return Ok(true);
+                }
+                earlier = self.forest.or(earlier, effect.possible)?;
+            }
+        }
+        Ok(false)
     }
 }
 
@@ -90,8 +131,12 @@ impl Product<'_> {
         let (width, mut most, mut edges) = (self.counts.width(level), i32::MIN, Vec::new());
         for digit in 0..width {
             for edge in self.steps.follow(stage, digit) {
-                let (old, new) =
-                    (self.counts.child(old, digit), self.counts.child(new, edge.to as usize));
+                let (from, to) = if self.is_reversed {
+                    (edge.to as usize, digit)
+                } else {
+                    (digit, edge.to as usize)
+                };
+                let (old, new) = (self.counts.child(old, from), self.counts.child(new, to));
                 let (rise, next) = self.point(level + 1, edge.next, old, new)?;
                 if rise > most {
                     most = rise;

@@ -76,9 +76,12 @@ impl<'a> Evaluator<'a> {
 
     /// From now on diagrams begin at `level`, and the first shifted variable from there on has the position `anchor`.
     pub fn begin_at(&mut self, level: usize, anchor: u32) {
+        // What is known of other levels is seldom asked for again, and a small memo is quicker.
+        if self.frame.0 != level {
+            self.known.reset();
+        }
         if std::mem::replace(&mut self.frame, (level, anchor)) != self.frame {
             self.variables.clear();
-            self.known.reset();
         }
     }
 

@@ -221,7 +221,7 @@ impl Model<'_> {
             Movers::Of(Scheduler::SINGLE) | Movers::OneOrAll | Movers::Connected
         );
         if kind.needed == Needed::OnCycles && is_simple && self.encoding.protocol.is_line() {
-            built = built.conserving(self)?.unwrap_or(built);
+            built = built.conserving(self, kind.is_reversed)?.unwrap_or(built);
         }
         let built = Arc::new(built);
         if (StepKind { is_reversed: false, ..kind.only(Needed::All) }) == StepKind::by(kind.movers)

@@ -96,6 +96,8 @@ impl Reader<'_, '_> {
                 self.stage(level + 1, rest, if level < self.last_gap { carry } else { 0 })?;
             let (from, to) = if self.kind.is_reversed { (new, old) } else { (old, new) };
             let mut allow = |(before, after)| {
+                let is_turned = self.kind.is_reversed && self.kind.mark == Some(Mark::Waiting);
+                let (before, after) = if is_turned { (after, before) } else { (before, after) };
                 edges.push((
                     marks * from + before,
                     Edge { to: marks * to + after, next, moved: deed >= MOVE },
@@ -125,6 +127,10 @@ impl Reader<'_, '_> {
                 } else {
                     (1, 0)
                 })
+            }
+            // A round may end late. Sets that allow for every way of that are simpler.
+            (Mark::Waiting, _) if self.kind.is_reversed => {
+                [(1, 0), (1, 1)].into_iter().for_each(allow)
             }
             (Mark::Owed | Mark::Waiting, _) => [(0, 0), (1, 0)].into_iter().for_each(allow),
             (Mark::Choice, REST | REMARK) => allow((0, 0)),

@@ -83,20 +83,34 @@ impl Images<'_> {
     }
 
     /// The tuples that `stage` relates to one in `target`.
+    #[inline(always)]
     fn preimage(&mut self, level: usize, stage: Stage, target: Node) -> Result<Node, Limit> {
         if stage == Stage::IDENTITY || target == Node::EMPTY {
             return Ok(target);
         }
-        let key = (self.steps.key_offset + stage.0, target);
-        if let Some(&result) = self.cache.preimages.get(&key) {
-            return Ok(result);
+        match self.cache.preimages.get(&(self.steps.key_offset + stage.0, target)) {
+            Some(&result) => Ok(result),
+            None => self.unknown_preimage(level, stage, target),
         }
+    }
+
+    #[inline(never)]
+    fn unknown_preimage(
+        &mut self,
+        level: usize,
+        stage: Stage,
+        target: Node,
+    ) -> Result<Node, Limit> {
+        let key = (self.steps.key_offset + stage.0, target);
         let mut children = vec![Node::EMPTY; self.forest.widths()[level]];
         for (digit, child) in children.iter_mut().enumerate() {
             for edge in self.steps.transducer.edges(stage, digit) {
                 let part = self.forest.child(target, edge.to as usize);
                 let part = self.preimage(level + 1, edge.next, part)?;
                 *child = self.forest.or(*child, part)?;
+                if *child == Node::FULL {
+                    break;
+                }
             }
         }
         let result = self.node(level, &children)?;

@@ -24,6 +24,8 @@ pub(crate) struct Symbolic {
     /// How many stages the relations prepared so far have together.
     stages: u32,
     max_work: u64,
+    /// The work past which the running operation is broken off.
+    pause: u64,
     thresholds: &'static Thresholds,
     budget: Budget,
 }
@@ -56,6 +58,7 @@ impl Symbolic {
             cache,
             stages: 0,
             max_work: u64::MAX,
+            pause: u64::MAX,
             thresholds,
             budget: budget.clone(),
         })
@@ -100,7 +103,7 @@ impl Symbolic {
                     forest: &mut self.forest,
                     cache: &mut self.cache,
                     steps,
-                    max_work: self.max_work,
+                    max_work: self.max_work.min(self.pause),
                     budget: &self.budget,
                     progress_label,
                 },
@@ -162,6 +165,8 @@ impl Digitwise for Symbolic {
 }
 
 impl Sets for Symbolic {
+    const IS_UNPREDICTABLE: bool = true;
+
     type Set = Root;
     type Relation = CachedRelation;
 
@@ -204,14 +209,36 @@ impl Sets for Symbolic {
     fn trim(&mut self, steps: &Self::Relation, whole: Root) -> Result<Root, Limit> {
         let mut set = whole.clone();
         loop {
-            let (within, kept) = (whole.node(), set.node());
-            let pass = |images: &mut Images<'_>, root| images.trim(0, root, within, kept);
-            let trimmed = self.pass(steps, "trimming", pass, Node::EMPTY)?;
+            let trimmed = self.trim_further(steps, &whole, set.clone())?;
             if trimmed == set {
                 return Ok(set);
             }
             set = trimmed;
         }
+    }
+
+    fn trim_further(
+        &mut self,
+        steps: &Self::Relation,
+        whole: &Root,
+        kept: Root,
+    ) -> Result<Root, Limit> {
+        let (within, kept) = (whole.node(), kept.node());
+        let pass = |images: &mut Images<'_>, root| images.trim(0, root, within, kept);
+        self.pass(steps, "trimming", pass, Node::EMPTY)
+    }
+
+    fn meet(&mut self, one: &Root, other: &Root) -> Result<bool, Limit> {
+        self.forest.meet(one.node(), other.node())
+    }
+
+    fn work(&self) -> u64 {
+        self.forest.work()
+    }
+
+    fn pause_at(&mut self, work: u64) -> Result<(), Limit> {
+        self.pause = work;
+        if self.forest.work() > self.max_work { Err(Limit::GaveWay) } else { Ok(()) }
     }
 
     fn backward_reach(

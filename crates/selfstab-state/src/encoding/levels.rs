@@ -4,8 +4,9 @@
 //! small machine keeps one level, and a large one gets several, whatever its file calls one variable.
 
 use itertools::Itertools;
+use selfstab_base::FastMap;
 
-use crate::Protocol;
+use crate::{Action, Protocol};
 
 /// How wide levels get.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -76,33 +77,56 @@ pub(super) fn of(
     is_shifted: impl Fn(usize) -> bool,
     side: impl Fn(usize) -> i64,
 ) -> Vec<Level> {
-    let size = |variable: usize| protocol.domain(variable).size();
+    let size = |variable: &usize| protocol.domain(*variable).size();
+    let sizes = |variables: &[usize]| variables.iter().map(size).fold(1, u64::saturating_mul);
     let is_constant = |variable: usize| protocol.declaration(variable).constant;
-    let mut variables = protocol.machines()[machine].owns.clone();
-    variables.retain(|&variable| size(variable) > 1);
-    if variables.len() > 1
-        && variables.iter().copied().map(size).fold(1, u64::saturating_mul) > grain.level
-    {
+    let mut owned = protocol.machines()[machine].owns.clone();
+    owned.retain(|variable| size(variable) > 1);
+    let mut bundles = owned.iter().map(|&variable| vec![variable]).collect_vec();
+    if owned.len() > 1 && sizes(&owned) > grain.level {
+        // Variables that are only ever written together are one, however they are spelled.
+        let actions = &protocol.machines()[machine].actions;
+        let writers = |variable: usize| {
+            let writes =
+                |action: &Action| action.assignments().any(|(other, _)| *other == variable);
+            Some(actions.iter().positions(writes).collect_vec())
+                .filter(|all| !all.is_empty() && !is_shifted(variable))
+        };
+        let writers: FastMap<_, _> =
+            owned.iter().map(|&variable| (variable, writers(variable))).collect();
+        let together = |&variable: &usize| {
+            let alike =
+                |other: &usize| writers[other].is_some() && writers[other] == writers[&variable];
+            let bundle = owned.iter().copied().filter(alike).collect_vec();
+            if bundle.is_empty() || sizes(&bundle) > grain.variable {
+                vec![variable]
+            } else {
+                bundle
+            }
+        };
         let pulls = pulls(protocol, machine, side);
-        variables.sort_by_key(|&variable| (!is_constant(variable), pulls(variable)));
+        bundles = owned.iter().map(together).unique().collect();
+        bundles.sort_by_key(|bundle| (!is_constant(bundle[0]), pulls(bundle[0])));
     }
     let mut levels: Vec<Level> = Vec::new();
-    for variable in variables {
-        let (whole, is_gap) = (Place::whole(protocol, variable), is_shifted(variable));
+    for bundle in bundles {
+        let is_gap = is_shifted(bundle[0]);
+        let mut wholes =
+            bundle.iter().map(|&variable| Place::whole(protocol, variable)).collect_vec();
         let has_room = |last: &&mut Level| {
+            let first = last.places[0].variable;
             !(is_gap || last.is_gap)
-                && last.places[0].unit == 1
-                && size(last.places[0].variable) <= grain.variable
-                && is_constant(last.places[0].variable) == is_constant(variable)
-                && last.size() * size(variable) <= grain.level
+                && size(&first) <= grain.variable
+                && is_constant(first) == is_constant(bundle[0])
+                && last.size() * sizes(&bundle) <= grain.level
         };
-        if size(variable) > grain.variable && !is_gap {
-            let places = places(whole, grain.level).into_iter();
+        if sizes(&bundle) > grain.variable && !is_gap {
+            let places = places(wholes[0], grain.level).into_iter();
             levels.extend(places.map(|place| Level { machine, places: vec![place], is_gap }));
         } else if let Some(last) = levels.last_mut().filter(has_room) {
-            last.places.push(whole);
+            last.places.append(&mut wholes);
         } else {
-            levels.push(Level { machine, places: vec![whole], is_gap });
+            levels.push(Level { machine, places: wholes, is_gap });
         }
     }
     if levels.is_empty() {
