@@ -180,7 +180,7 @@ pub struct Method {
     #[arg(long, default_value_t, value_parser = named::<Engine>(), help_heading = "Search")]
     pub engine: Engine,
 
-    /// Search every state, not one of each orbit of the shift symmetry
+    /// Search every state, not one of each orbit of a proved symmetry
     #[arg(long, help_heading = "Search")]
     pub no_symmetry: bool,
 }

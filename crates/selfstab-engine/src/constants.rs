@@ -338,7 +338,7 @@ impl<'a, S: Solve> Parts<'a, S> {
             }
         }
         let Some((finding, times)) = all else { return Ok(None) };
-        let found = (Finding { census, ..finding }, times);
+        let found = (Finding { census, automorphisms: None, ..finding }, times);
         self.replay(&found).map(|()| Some(found))
     }
 

@@ -1,5 +1,6 @@
 //! What the solvers have found of one problem.
 
+use num_bigint::BigUint;
 use selfstab_base::Limit;
 use selfstab_state::{Basis, Shift, TimeUnit, Verdict, Worst};
 
@@ -17,6 +18,8 @@ pub struct Finding {
     pub basis: Option<Basis>,
     /// The symmetry that was proved and used.
     pub shift: Option<Shift>,
+    /// How many automorphisms were proved and used, if there are any but the identity.
+    pub automorphisms: Option<BigUint>,
     /// The verdict.
     pub verdict: Verdict,
     /// The counts of states, if the protocol was compiled.
@@ -33,6 +36,7 @@ impl Finding {
             engine: engine.name(),
             basis: None,
             shift: None,
+            automorphisms: None,
             verdict,
             census: None,
             surely: None,

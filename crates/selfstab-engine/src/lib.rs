@@ -1,16 +1,18 @@
 //! Violations and worst runs of any protocol.
 //!
-//! Every method is a [`Solver`], and a [`Portfolio`] chooses among them. Two serve any protocol.
+//! Every method is a [`Solver`], and a [`Portfolio`] chooses among them. Two serve any protocol by sets of states.
 //! The state crate's `encoding` turns states into tuples of digits, one tuple for each orbit of a shift symmetry.
 //! The protocol is compiled to a `model` over those tuples, and a demon's steps to a `transducer`.
 //! An `analysis` then answers each question by preimages and fixpoints on either kind of `sets`:
 //! the `explicit` bit arrays or the `symbolic` diagrams. Where machines see so much of the state that
 //! tables do not pay, `words` computes the same `space` straight from the rules, for the `small` solver.
-//! Expected times are [`chance`]'s. What is not a finite protocol goes to [`graph`] instead.
+//! The `bfs` solver lists orbits one by one instead, into a [`graph`], which also serves what is not a finite
+//! protocol. Expected times are [`chance`]'s.
 //! Past exhaustive reach, [`runs`] searches for long runs.
 //! docs/methods/engines.md has a diagram, and the reasons.
 
 mod analysis;
+mod bfs;
 pub mod chance;
 mod constants;
 mod explicit;

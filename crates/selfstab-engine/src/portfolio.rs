@@ -3,7 +3,8 @@
 //! It goes by their [`Cost`]s alone. A specialised solver, such as the window method, comes first, and
 //! then one for which the problem is *small*. Otherwise the explicit engine *sweeps* all states. The cost
 //! of either is known in advance. The symbolic engine is *unpredictable*, and usually far cheaper. So it is
-//! first tried with a share of their work. Work is counted and not timed, so every run chooses alike.
+//! first tried with a share of their work. Before all of those, a *listing* of orbits gets its turn where its own
+//! estimate is less. Work is counted and not timed, so every run chooses alike.
 
 use std::collections::BTreeSet;
 use std::sync::Mutex;
@@ -13,6 +14,7 @@ use selfstab_base::{Budget, Error, Fail, Limit};
 use selfstab_diagram::Node;
 use selfstab_state::{Scheduler, Stabilization, TimeUnit, Verdict, Worst};
 
+use crate::bfs::{self, Listed, Search, Turn};
 use crate::constants::solve_apart;
 use crate::finding::{Finding, Timed};
 use crate::general::{BitSets, Diagrams};
@@ -49,6 +51,7 @@ struct ByCost {
     specialised: Option<usize>,
     small: Option<(usize, u64)>,
     sweep: Option<SweepCost>,
+    listing: Option<usize>,
     unpredictable: Option<usize>,
 }
 
@@ -63,6 +66,7 @@ impl Portfolio {
     /// The general solvers.
     pub fn new(engine: Engine) -> Self {
         Self { engine, solvers: Vec::new(), answered: BTreeSet::new() }
+            .with(Listed)
             .with(WordSets)
             .with(BitSets)
             .with(Diagrams)
@@ -84,7 +88,7 @@ impl Portfolio {
 
     /// Counts the general solvers among those [used](Self::used), for answers that other portfolios gave.
     pub fn credit_general_solvers(&mut self) {
-        self.answered.extend([Engine::Explicit.name(), Engine::Symbolic.name()]);
+        self.answered.extend(Engine::GENERAL.map(Engine::name));
     }
 
     /// Whether `problem` stabilizes.
@@ -170,8 +174,10 @@ impl Portfolio {
     ) -> Result<Vec<(TimeUnit, Worst)>, Error> {
         let (problem, engine) = (task.problem, self.engine);
         // Work that is being counted must not depend on the threads.
-        let may_share =
-            problem.is_large() && problem.starts == Starts::All && problem.budget.spent() == 0;
+        let may_share = task.listed.is_none()
+            && problem.is_large()
+            && problem.starts == Starts::All
+            && problem.budget.spent() == 0;
         let spare =
             if may_share { problem.budget.threads().min(units.len()).saturating_sub(1) } else { 0 };
         let (shared, own) = units.split_at(if spare > 0 { units.len() - 1 } else { 0 });
@@ -269,7 +275,17 @@ impl Portfolio {
         // Where some run is enough, coins that the demon holds are a help.
         let surely =
             task.surely.filter(|_| task.problem.notion.stabilization != Stabilization::Weak);
-        Ok(Finding { engine, basis, shift: task.shift.clone(), verdict, census, surely })
+        let automorphisms =
+            task.listed.as_ref().map(Search::permutations).filter(|count| *count > 1_u32.into());
+        Ok(Finding {
+            engine,
+            basis,
+            shift: task.shift.clone(),
+            automorphisms,
+            verdict,
+            census,
+            surely,
+        })
     }
 
     /// The positions of the solvers that serve `query`. There is at least one.
@@ -305,6 +321,7 @@ impl Portfolio {
                 Cost::Sweep { bytes, work } => {
                     found.sweep = Some(SweepCost { solver, bytes, work })
                 }
+                Cost::Listing => found.listing = Some(solver),
                 Cost::Unpredictable => found.unpredictable = Some(solver),
             }
         }
@@ -336,7 +353,23 @@ impl Portfolio {
         let fitting = |this: &Self, task: &Task<'_>| {
             this.by_cost(solvers, task, query).sweep.filter(|it| it.bytes <= budget.free_memory())
         };
-        let ByCost { specialised, small, unpredictable, .. } = self.by_cost(solvers, task, query);
+        let ByCost { specialised, small, listing, unpredictable, .. } =
+            self.by_cost(solvers, task, query);
+        let turn = match listing.filter(|_| specialised.is_none()).map(|_| bfs::turn(task, query)) {
+            Some(Err(error)) => return Ok((self.engine.name(), Err(error.into_limit()?))),
+            turn => turn.and_then(Result::ok).flatten(),
+        };
+        if let Some((listing, Turn { after, until })) = listing.zip(turn) {
+            let diagrams = unpredictable.filter(|_| after > 0).map(|solver| (solver, after));
+            for (solver, work) in diagrams.into_iter().chain([(listing, until)]) {
+                match attempt(self, task, solver, work)? {
+                    (_, Err(Limit::GaveWay | Limit::Size(_) | Limit::Memory { .. })) => {
+                        task.listed = None
+                    }
+                    last => return Ok(last),
+                }
+            }
+        }
         if let (None, Some((small, work))) = (specialised, small) {
             if let Some(unpredictable) = unpredictable.filter(|_| work > 0) {
                 match attempt(self, task, unpredictable, work)? {
@@ -351,7 +384,12 @@ impl Portfolio {
                 (_, Err(Limit::Size(_) | Limit::Memory { .. })) => {
                     task.words = None;
                     self.choose(
-                        &Vec::from_iter(solvers.iter().copied().filter(|&it| it != small)),
+                        &Vec::from_iter(
+                            solvers
+                                .iter()
+                                .copied()
+                                .filter(|&solver| solver != small && Some(solver) != listing),
+                        ),
                         task,
                         query,
                         ask,

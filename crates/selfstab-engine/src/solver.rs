@@ -6,6 +6,7 @@ use selfstab_base::{Error, named};
 use selfstab_state::encoding::Encoding;
 use selfstab_state::{Basis, Counterexample, Feature, Features, Shift, TimeUnit, Worst};
 
+use crate::bfs::{Look, Search};
 use crate::model::{Census, Model, Narrowing, symmetry};
 use crate::words::WordModel;
 use crate::{Problem, Query};
@@ -24,14 +25,24 @@ pub enum Engine {
     /// Only the states that can lie on a cycle. It gives verdicts for the rules of `alg2` and
     /// `alg3`, and their variants, with k > l, under the central and distributed demons.
     Window,
+    /// The orbits that runs reach, listed breadth first on all threads. It serves any algorithm with
+    /// finite variables and no `random`.
+    Bfs,
 }
 
 named!(Engine, "engine", {
     Auto => "auto",
     Explicit => "explicit",
     Symbolic => "symbolic",
+    Bfs => "bfs",
     Window => "window",
 });
+
+impl Engine {
+    /// Those that know no particular algorithm.
+    #[doc(hidden)]
+    pub const GENERAL: [Self; 3] = [Self::Explicit, Self::Symbolic, Self::Bfs];
+}
 
 /// What a solver can tell of its cost before it starts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -50,6 +61,8 @@ pub enum Cost {
         /// The [work](Task::max_work) that another solver can do in less time than the sweeps take.
         work: u64,
     },
+    /// It lists orbits, whose number takes a look at the symmetries to tell.
+    Listing,
     /// Nothing short of trying tells.
     Unpredictable,
 }
@@ -64,6 +77,8 @@ pub struct Task<'a> {
     pub max_work: u64,
     pub(crate) model: Option<Model<'a>>,
     pub(crate) words: Option<WordModel<'a>>,
+    pub(crate) look: Option<Look<'a>>,
+    pub(crate) listed: Option<Search<'a>>,
     pub(crate) narrowing: Narrowing,
     /// For a randomized protocol: whether it stabilizes whatever the coins do, once that is known.
     pub(crate) surely: Option<bool>,
@@ -77,6 +92,8 @@ impl<'a> Task<'a> {
             max_work: u64::MAX,
             model: None,
             words: None,
+            look: None,
+            listed: None,
             narrowing: Narrowing::default(),
             surely: None,
         }
@@ -88,7 +105,8 @@ impl<'a> Task<'a> {
             .model
             .as_ref()
             .map(Model::census)
-            .or_else(|| self.words.as_ref().map(WordModel::census))?;
+            .or_else(|| self.words.as_ref().map(WordModel::census))
+            .or_else(|| self.listed.as_ref()?.census.clone())?;
         let (Narrowing { legal, reached, untriggered }, goal) =
             (self.narrowing.clone(), self.problem.protocol.goal());
         let legal = if goal.always { legal? } else { census.legal };

@@ -38,6 +38,7 @@ impl Domain {
     }
 
     /// How many values there are.
+    #[inline]
     pub fn size(&self) -> u64 {
         match &self.0 {
             Contents::Range { low, high } => high.abs_diff(*low) + 1,
@@ -46,6 +47,7 @@ impl Domain {
     }
 
     /// The value numbered `index`, which must be below the size.
+    #[inline]
     pub fn value(&self, index: u64) -> i64 {
         match &self.0 {
             Contents::Range { low, .. } => low + index as i64,
@@ -54,6 +56,7 @@ impl Domain {
     }
 
     /// The number of `value`, if it is in the domain.
+    #[inline]
     pub fn index_of(&self, value: i64) -> Option<u64> {
         match &self.0 {
             Contents::Range { low, high } => {

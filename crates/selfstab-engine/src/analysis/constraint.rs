@@ -3,7 +3,7 @@
 use crate::space::Sets;
 
 /// The most values, over all of its states, that a trace may hold.
-pub(super) const MAX_TRACE_VALUES: usize = 1 << 25;
+pub(crate) const MAX_TRACE_VALUES: usize = 1 << 25;
 
 /// Some steps that a cycle has to take.
 pub(super) struct Constraint<S: Sets> {

@@ -28,6 +28,7 @@ use selfstab_state::{
     Counterexample, Demon, Fairness, Feature, Features, Scheduler, TimeUnit, Violation,
 };
 
+pub(crate) use self::constraint::MAX_TRACE_VALUES;
 use self::scope::Scope;
 use crate::space::{Combine, Region, Sets, Space, TupleRun};
 use crate::step_kind::{Mark, Movers, Needed, StepKind};

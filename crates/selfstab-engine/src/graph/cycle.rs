@@ -7,10 +7,13 @@
 
 use std::collections::BTreeSet;
 
-use selfstab_base::{Budget, Limit};
+use itertools::Itertools;
+use selfstab_base::{Budget, FastSet, Limit, Work};
 use selfstab_state::Fairness;
 
-use super::{Graph, Pace, Run};
+use super::digraph::Places;
+use super::{Crew, Graph, Labelled, Run};
+use crate::Thresholds;
 
 /// Once one cycle is known, shorter ones are sought until this many edges have been looked at.
 const EFFORT: u64 = 1 << 18;
@@ -26,64 +29,79 @@ impl<S: Clone> Graph<S> {
         fairness: Fairness,
         budget: &Budget,
     ) -> Result<Option<Run<S>>, Limit> {
-        let _memory = budget.reserve(self.scratch_bytes())?;
-        let allowed: Vec<bool> = self.sets.iter().map(|movers| allowed(movers)).collect();
-        let cycles = FairCycles { graph: self, allowed, fairness, budget };
-        let components = cycles.fair_components(self.select(inside, budget)?)?;
-
-        let mut pace = Pace::new(budget);
-        let mut best: Option<(usize, Vec<usize>)> = None;
-        let roots = components.iter().flat_map(|nodes| nodes.iter().map(move |&it| (nodes, it)));
-        for (component, root) in roots {
-            let cycle = cycles.cycle_through(component, root, &mut pace)?;
-            if best.as_ref().is_none_or(|(_, best)| cycle.len() < best.len()) {
-                best = Some((root, cycle));
-            }
-            if pace.done > EFFORT {
-                break;
-            }
-        }
-        Ok(best.map(|(root, edges)| self.run(root, &edges)))
+        let nodes = self.select(inside, budget)?.into_iter().positions(|is| is).collect();
+        let found = self.steps.fair_cycle(
+            nodes,
+            &allowed,
+            &|_| true,
+            fairness,
+            &Crew::new(budget, Thresholds::USUAL),
+        )?;
+        Ok(found.map(|edges| self.run(self.steps.graph.source(edges[0]), &edges)))
     }
 }
 
-struct FairCycles<'a, S> {
-    graph: &'a Graph<S>,
+impl Labelled {
+    /// The edges of such a cycle among the rising `nodes`, which begins at one that `is_root`.
+    pub fn fair_cycle(
+        &self,
+        nodes: Vec<usize>,
+        allowed: &dyn Fn(&[usize]) -> bool,
+        is_root: &dyn Fn(usize) -> bool,
+        fairness: Fairness,
+        crew: &Crew,
+    ) -> Result<Option<Vec<usize>>, Limit> {
+        let allowed = self.sets.iter().map(|movers| allowed(movers)).collect();
+        let cycles = FairCycles { steps: self, allowed, fairness, crew };
+        let (mut best, mut seen) = (None::<Vec<usize>>, 0);
+        for component in cycles.fair_components(nodes)? {
+            let places = Places::new(&component, self.graph.len());
+            for &root in component.iter().filter(|&&node| is_root(node)) {
+                let cycle = cycles.cycle_through(&places, root, &mut seen)?;
+                best = best.filter(|best| best.len() <= cycle.len()).or(Some(cycle));
+                if seen > EFFORT {
+                    return Ok(best);
+                }
+            }
+        }
+        Ok(best)
+    }
+}
+
+struct FairCycles<'a> {
+    steps: &'a Labelled,
     /// For each set of movers, whether its steps may be taken.
     allowed: Vec<bool>,
     fairness: Fairness,
-    budget: &'a Budget,
+    crew: &'a Crew,
 }
 
-impl<S: Clone> FairCycles<'_, S> {
+impl FairCycles<'_> {
     fn is_usable(&self, edge: usize) -> bool {
-        self.allowed[self.graph.edges[edge].movers as usize]
+        self.allowed[self.steps.movers[edge] as usize]
     }
 
     /// Disjoint, strongly connected sets of `nodes` that between them hold every fair cycle, and
     /// each of which has one through all of its nodes. They are in the order of their first nodes.
     fn fair_components(&self, nodes: Vec<usize>) -> Result<Vec<Vec<usize>>, Limit> {
-        let graph = self.graph;
-        let (mut fair, mut pending, mut pace) = (Vec::new(), vec![nodes], Pace::new(self.budget));
+        let (Labelled { graph, .. }, mut fair, mut pending) = (self.steps, Vec::new(), vec![nodes]);
         while let Some(nodes) = pending.pop() {
-            for mut component in
-                graph.components(&nodes, |edge| self.is_usable(edge), self.budget)?
-            {
-                let mut debts = Debts::new(self.fairness, graph.privileged(component[0]));
-                let mut has_step = false;
-                for edge in component.iter().flat_map(|&node| graph.edges_of(node)) {
-                    pace.tick()?;
-                    let target = graph.target(edge);
-                    if self.is_usable(edge) && component.binary_search(&target).is_ok() {
-                        debts.step(graph.movers(edge), graph.privileged(target));
-                        has_step = true;
+            let components = graph.components(&nodes, |edge| self.is_usable(edge), self.crew)?;
+            let debts = self.crew.parts(0..components.len(), |part| {
+                self.crew.budget.poll()?;
+                components[part]
+                    .iter()
+                    .map(|component| self.debts(component))
+                    .collect::<Result<Vec<_>, Limit>>()
+            })?;
+            for (mut component, debts) in components.into_iter().zip(debts.into_iter().flatten()) {
+                match debts {
+                    Some(debts) if debts.owed.is_empty() => fair.push(component),
+                    Some(debts) if self.fairness == Fairness::Strong => {
+                        component.retain(|&node| !debts.owes_any(self.steps.privileged(node)));
+                        pending.extend((!component.is_empty()).then_some(component));
                     }
-                }
-                if has_step && debts.owed.is_empty() {
-                    fair.push(component);
-                } else if has_step && self.fairness == Fairness::Strong {
-                    component.retain(|&node| !debts.owes_any(graph.privileged(node)));
-                    pending.push(component);
+                    _ => {}
                 }
             }
         }
@@ -91,25 +109,49 @@ impl<S: Clone> FairCycles<'_, S> {
         Ok(fair)
     }
 
+    /// Those of a run that takes all steps within `component`, unless there are none.
+    fn debts(&self, component: &[usize]) -> Result<Option<Debts>, Limit> {
+        let (Labelled { graph, movers, privileged, sets }, places) =
+            (self.steps, Places::new(component, self.steps.graph.len()));
+        let labels = self.crew.parts(0..component.len(), |part| {
+            let edges = component[part].iter().flat_map(|&node| graph.edges_of(node));
+            self.crew.budget.count(edges.clone().count() as u64 * Work::EDGE);
+            let edges = edges
+                .filter(|&edge| self.is_usable(edge) && places.of(graph.target(edge)).is_some());
+            Ok::<_, Limit>(FastSet::from_iter(
+                edges.map(|edge| (movers[edge], privileged[graph.target(edge)])),
+            ))
+        })?;
+        let mut debts = None;
+        for (movers, privileged) in FastSet::from_iter(labels.into_iter().flatten()) {
+            let debts = debts.get_or_insert_with(|| {
+                Debts::new(self.fairness, self.steps.privileged(component[0]))
+            });
+            debts.step(&sets[movers as usize], &sets[privileged as usize]);
+        }
+        Ok(debts)
+    }
+
     /// A fair cycle from `root`: always on to the nearest step that pays a debt, then home.
     fn cycle_through(
         &self,
-        component: &[usize],
+        component: &Places<'_>,
         root: usize,
-        pace: &mut Pace<'_>,
+        seen: &mut u64,
     ) -> Result<Vec<usize>, Limit> {
-        let graph = self.graph;
-        let mut debts = Debts::new(self.fairness, graph.privileged(root));
+        let (steps, graph) = (self.steps, &self.steps.graph);
+        let mut debts = Debts::new(self.fairness, steps.privileged(root));
         let (mut cycle, mut node) = (Vec::new(), root);
         while cycle.is_empty() || node != root || !debts.owed.is_empty() {
             let wanted = |edge: usize| match debts.owed.is_empty() {
                 true => graph.target(edge) == root,
-                false => debts.is_paid_by(graph.movers(edge), graph.privileged(graph.target(edge))),
+                false => debts.is_paid_by(steps.movers(edge), steps.privileged(graph.target(edge))),
             };
-            let path = graph.path_within(component, |it| self.is_usable(it), node, wanted, pace)?;
+            let usable = |edge| self.is_usable(edge) && component.of(graph.target(edge)).is_some();
+            let path = graph.path([node].into_iter(), usable, wanted, seen, &self.crew.budget)?;
             for edge in path.expect("a fair component is connected, and pays all of its debts") {
                 node = graph.target(edge);
-                debts.step(graph.movers(edge), graph.privileged(node));
+                debts.step(steps.movers(edge), steps.privileged(node));
                 cycle.push(edge);
             }
         }

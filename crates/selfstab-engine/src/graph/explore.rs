@@ -7,13 +7,12 @@ use std::hash::Hash;
 
 use selfstab_base::{Budget, Limit};
 
-use super::{Edge, Graph, IndexSet};
+use super::{Graph, IndexSet, Labelled, TOO_MANY_STEPS};
 
 /// A hash table's bytes for each entry, with the old table beside the new while it grows.
 const INDEX_BYTES: usize = 48;
 
 const TOO_MANY_STATES: Limit = Limit::Size("more states are reachable than this search may store");
-const TOO_MANY_STEPS: Limit = Limit::Size("a stored graph has fewer than 2^32 steps");
 
 /// A transition system whose steps are made by numbered movers.
 pub trait System {
@@ -71,15 +70,12 @@ impl<S: Clone + Eq + Hash> Graph<S> {
         let mut graph = Self {
             states: IndexSet::default(),
             starts: 0,
-            first_edge: vec![0],
-            edges: Vec::new(),
-            privileged: Vec::new(),
+            steps: Labelled::default(),
             discovery: Vec::new(),
-            sets: IndexSet::default(),
             memory: budget.reserve(0)?,
         };
         let max_states = max_states.unwrap_or(usize::MAX).min(u32::MAX as usize - 1);
-        let state_bytes = 2 * (size_of::<S>() + 3 * size_of::<u32>()) + system.heap_bytes();
+        let state_bytes = 2 * (size_of::<S>() + 4 * size_of::<u32>()) + system.heap_bytes();
         let within_limit = |count| if count <= max_states { Ok(()) } else { Err(TOO_MANY_STATES) };
         for (count, start) in system.starts().enumerate() {
             if count % 1024 == 0 {
@@ -94,7 +90,7 @@ impl<S: Clone + Eq + Hash> Graph<S> {
         let mut steps = Steps { targets: Vec::new(), movers: Vec::new(), leavers: Vec::new() };
         let (mut node, mut next_report, mut most_movers) = (0, 0, 0);
         while let Some(state) = graph.states.get_index(node) {
-            let work = node + graph.edges.len();
+            let work = node + graph.steps.graph.edges();
             if work >= next_report {
                 budget.progress("exploring", node as u64, None)?;
                 next_report = work + 1024;
@@ -111,30 +107,23 @@ impl<S: Clone + Eq + Hash> Graph<S> {
 
     /// Moves the steps of the next node into the graph.
     fn record(&mut self, steps: &mut Steps<S>) -> Result<(), Limit> {
-        let edges = self.edges.len() + steps.targets.len();
-        let edges = u32::try_from(edges).ok().filter(|&it| it < u32::MAX).ok_or(TOO_MANY_STEPS)?;
-        let mut begin = 0;
+        let (first, mut targets, mut begin) = (self.steps.graph.edges(), Vec::new(), 0);
+        u32::try_from(first + steps.targets.len() + 1).map_err(|_| TOO_MANY_STEPS)?;
         for (state, end) in steps.targets.drain(..) {
             let (target, is_new) = self.states.insert_full(state);
-            self.discovery.extend(is_new.then_some(self.edges.len() as u32));
-            let movers = self.set_of(&steps.movers[begin..end]);
-            self.edges.push(Edge { target: target as u32, movers });
+            self.discovery.extend(is_new.then_some((first + targets.len()) as u32));
+            self.steps.push_movers(&steps.movers[begin..end]);
+            targets.push(target as u32);
             begin = end;
         }
-        self.first_edge.push(edges);
+        self.steps.graph.append(&[targets.len()], &targets);
 
         steps.movers.append(&mut steps.leavers);
         steps.movers.sort_unstable();
         steps.movers.dedup();
-        let privileged = self.set_of(&steps.movers);
-        self.privileged.push(privileged);
+        self.steps.push_privileged(&steps.movers);
         steps.movers.clear();
         Ok(())
-    }
-
-    fn set_of(&mut self, movers: &[usize]) -> u32 {
-        let known = self.sets.get_index_of(movers);
-        known.unwrap_or_else(|| self.sets.insert_full(movers.to_vec()).0) as u32
     }
 
     /// Covers what is stored, and `more` edges that each find a new state.
@@ -146,8 +135,8 @@ impl<S: Clone + Eq + Hash> Graph<S> {
     ) -> Result<(), Limit> {
         let set_bytes = 2 * size_of::<Vec<usize>>() + most_movers * size_of::<usize>();
         let bytes = (self.states.len() + more) * (state_bytes + INDEX_BYTES)
-            + (self.edges.len() + more) * 2 * size_of::<Edge>()
-            + self.sets.len() * (set_bytes + INDEX_BYTES);
+            + (self.steps.graph.edges() + more) * 4 * size_of::<u32>()
+            + self.steps.sets.len() * (set_bytes + INDEX_BYTES);
         self.memory.resize(bytes as u64)
     }
 }

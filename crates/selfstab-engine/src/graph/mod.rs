@@ -1,14 +1,16 @@
-//! The engine's second entry: any system, given by its initial states and their successors.
+//! Stored graphs of states and steps, and the searches on them.
 //!
-//! It serves what cannot be indexed as a product of finite domains, and the few states that are
-//! left once a large search has trimmed the rest. [`Graph::explore`] stores every reachable state
-//! and step. States are numbered in breadth-first order and ties always go to the lowest number,
-//! so an answer depends only on the order in which the system lists its starts and steps.
-//! Nothing here recurses.
+//! A `Digraph` is trimmed and split into components on all threads, and a `Labelled` one also has fair cycles.
+//! The bfs engine lists a protocol's states into those. Any other system, given by its initial states and their
+//! successors, is listed by [`Graph::explore`]. Its states are numbered in breadth-first order and ties always go to the
+//! lowest number, so an answer depends only on the order in which the system lists its starts and steps.
 
 mod components;
+mod crew;
 mod cycle;
+mod digraph;
 mod explore;
+mod labelled;
 #[cfg(test)]
 mod tests;
 mod worst;
@@ -18,7 +20,12 @@ use std::hash::BuildHasherDefault;
 use indexmap::set::Slice;
 use selfstab_base::{Budget, Limit, MixedHasher, Reservation, Work};
 
-pub use explore::{Steps, System};
+pub(crate) use self::crew::Crew;
+pub(crate) use self::digraph::{Digraph, ENDLESS};
+pub use self::explore::{Steps, System};
+pub(crate) use self::labelled::Labelled;
+
+const TOO_MANY_STEPS: Limit = Limit::Size("a stored graph has fewer than 2^32 steps");
 
 type IndexSet<T> = indexmap::IndexSet<T, BuildHasherDefault<MixedHasher>>;
 
@@ -27,22 +34,10 @@ pub struct Graph<S> {
     states: IndexSet<S>,
     /// The starts are the nodes below this one.
     starts: usize,
-    /// The edges of node v are `first_edge[v]..first_edge[v + 1]`.
-    first_edge: Vec<u32>,
-    edges: Vec<Edge>,
-    /// For each node, who can move there, as an index into `sets`.
-    privileged: Vec<u32>,
+    steps: Labelled,
     /// For each node after the starts, the edge that discovered it.
     discovery: Vec<u32>,
-    /// The distinct sets of movers, each rising.
-    sets: IndexSet<Vec<usize>>,
     memory: Reservation,
-}
-
-#[derive(Clone, Copy)]
-struct Edge {
-    target: u32,
-    movers: u32,
 }
 
 /// A run whose steps name their movers but no rules, unlike a trace. A cycle ends where it began.
@@ -96,7 +91,7 @@ impl<S: Clone> Graph<S> {
 
     /// Who moves in some step from `node`, rising. Steps that [leave](Steps::leave) count.
     pub fn privileged(&self, node: usize) -> &[usize] {
-        &self.sets[self.privileged[node] as usize]
+        self.steps.privileged(node)
     }
 
     /// A shortest run from a start to a state that is `wanted`.
@@ -123,19 +118,25 @@ impl<S: Clone> Graph<S> {
     }
 
     fn edges_of(&self, node: usize) -> std::ops::Range<usize> {
-        self.first_edge[node] as usize..self.first_edge[node + 1] as usize
-    }
-
-    fn source(&self, edge: usize) -> usize {
-        self.first_edge.partition_point(|&first| first as usize <= edge) - 1
+        self.steps.graph.edges_of(node)
     }
 
     fn target(&self, edge: usize) -> usize {
-        self.edges[edge].target as usize
+        self.steps.graph.target(edge)
     }
 
     fn movers(&self, edge: usize) -> &[usize] {
-        &self.sets[self.edges[edge].movers as usize]
+        self.steps.movers(edge)
+    }
+
+    /// For each node, whether its state is `wanted`.
+    fn select(
+        &self,
+        mut wanted: impl FnMut(&S) -> bool,
+        budget: &Budget,
+    ) -> Result<Vec<bool>, Limit> {
+        let mut pace = Pace::new(budget);
+        self.states.iter().map(|state| pace.tick().map(|()| wanted(state))).collect()
     }
 
     /// A shortest run from a start to `node`: the one that discovered it.
@@ -144,7 +145,7 @@ impl<S: Clone> Graph<S> {
         while node >= self.starts {
             let edge = self.discovery[node - self.starts] as usize;
             edges.push(edge);
-            node = self.source(edge);
+            node = self.steps.graph.source(edge);
         }
         edges.reverse();
         self.run(node, &edges)

@@ -207,7 +207,15 @@ fn rounds_stay_bounded_on_a_cycle_that_starves_a_mover() {
     assert_eq!((count, system.time(&run, TimeUnit::Rounds)), (3, 3));
     assert_eq!(worst(4, TimeUnit::Rounds), None, "a run can miss state 4");
     assert_eq!(graph.find_deadlock(|_| true).unwrap().states, [3, 1, 0]);
-    let components = graph.components(&[0, 1, 2, 3, 4], |_| true, &budget).unwrap();
+    let components = graph
+        .steps
+        .graph
+        .components(
+            &[0, 1, 2, 3, 4],
+            |_| true,
+            &super::Crew::new(&budget, crate::Thresholds::USUAL),
+        )
+        .unwrap();
     let states = |nodes: &Vec<usize>| nodes.iter().map(|&it| graph.states()[it]).collect();
     let components: Vec<Vec<usize>> = components.iter().map(states).collect();
     assert_eq!(components, [vec![0], vec![1], vec![4], vec![3, 2]]);
@@ -276,4 +284,46 @@ fn limits_stop_the_search_and_memory_is_returned() {
     let cycle = graph.find_cycle(|_| true, |_| true, Fairness::None, &budget);
     assert_eq!(cycle, Err(Limit::Interrupted));
     assert!(matches!(explore(5, None), Err(Limit::Interrupted)));
+}
+
+#[test]
+fn pivots_find_the_components_that_kosaraju_does() {
+    use itertools::Itertools;
+    use selfstab_base::mix;
+
+    use super::{Crew, Digraph};
+    use crate::Thresholds;
+
+    let budgets =
+        [1, 2, 5].map(|threads| Budget::start(&selfstab_base::Limits::new().threads(threads)));
+    for seed in 0..200 {
+        let (nodes, mut graph) = (10 + seed as usize, Digraph::default());
+        for node in 0..nodes as u64 {
+            let draw = |turn: u64| mix(mix(seed << 32 | node << 8 | turn));
+            let near = |turn| {
+                ((node + nodes as u64 - 4 + draw(turn) % (6 + seed % 9)) % nodes as u64) as u32
+            };
+            let targets = (1..=draw(0) % 4).map(near).collect_vec();
+            graph.append(&[targets.len()], &targets);
+        }
+        let components = |budget, thresholds| {
+            graph
+                .components(&(0..nodes).collect_vec(), |_| true, &Crew::new(budget, thresholds))
+                .unwrap()
+        };
+        let found = components(&budgets[0], Thresholds::TINY);
+        assert!(
+            budgets.iter().all(|budget| components(budget, Thresholds::TINY) == found),
+            "seed {seed}"
+        );
+        assert!(
+            found.iter().sorted().eq(components(&budgets[0], Thresholds::USUAL).iter().sorted()),
+            "seed {seed}"
+        );
+        let place = |node: usize| found.iter().position(|component| component.contains(&node));
+        assert!(
+            (0..graph.edges()).all(|edge| place(graph.target(edge)) <= place(graph.source(edge))),
+            "seed {seed}"
+        );
+    }
 }

@@ -8,7 +8,8 @@
 use selfstab_base::{Budget, Limit};
 use selfstab_state::TimeUnit;
 
-use super::{Graph, Pace, Run, Steps, System};
+use super::{Crew, Graph, Pace, Run, Steps, System};
+use crate::Thresholds;
 
 impl<S: Clone> Graph<S> {
     /// The worst time in `unit` over all runs from a start to their first state that `is_goal`.
@@ -23,8 +24,7 @@ impl<S: Clone> Graph<S> {
         budget: &Budget,
     ) -> Result<Option<(u64, Run<S>)>, Limit> {
         let _memory = budget.reserve(self.states.len() as u64 * 29)?;
-        let mut goal = vec![false; self.states.len()];
-        self.select(is_goal, budget)?.into_iter().for_each(|node| goal[node] = true);
+        let goal = self.select(is_goal, budget)?;
         if unit != TimeUnit::Rounds {
             let weight = |_, movers: &[usize]| match unit {
                 TimeUnit::Moves => movers.len() as u64,
@@ -49,10 +49,11 @@ impl<S: Clone> Graph<S> {
         weight: impl Fn(usize, &[usize]) -> u64,
         budget: &Budget,
     ) -> Result<Option<(u64, Run<S>)>, Limit> {
-        let _memory = budget.reserve(self.scratch_bytes())?;
+        let _memory = budget.reserve(self.states.len() as u64 * 96)?;
         let mut pace = Pace::new(budget);
         let open: Vec<usize> = (0..self.states.len()).filter(|&node| !is_goal(node)).collect();
-        let components = self.components(&open, |_| true, budget)?;
+        let components =
+            self.steps.graph.components(&open, |_| true, &Crew::new(budget, Thresholds::USUAL))?;
 
         // For each node, the weight of its heaviest path to a goal; `None` if that has no bound.
         let mut counts = vec![Some(0); self.states.len()];
@@ -87,10 +88,17 @@ impl<S: Clone> Graph<S> {
         let (mut edges, mut node) = (Vec::new(), start);
         while let Some((component, exit)) = exits[node] {
             let (component, exit) = (&components[component as usize], exit as usize);
-            let door = self.source(exit);
+            let door = self.steps.graph.source(exit);
             if node != door {
                 let arrives = |edge| self.target(edge) == door;
-                let path = self.path_within(component, |_| true, node, arrives, &mut pace)?;
+                let stays = |edge| component.binary_search(&self.target(edge)).is_ok();
+                let path = self.steps.graph.path(
+                    [node].into_iter(),
+                    stays,
+                    arrives,
+                    &mut pace.done,
+                    budget,
+                )?;
                 edges.extend(path.expect("a component is connected"));
             }
             edges.push(exit);
@@ -139,6 +147,6 @@ impl<S: Clone> System for Rounds<'_, S> {
     }
 
     fn heap_bytes(&self) -> usize {
-        self.graph.sets.iter().map(|movers| size_of_val(&movers[..]) + 16).max().unwrap_or(0)
+        self.graph.steps.sets.iter().map(|movers| size_of_val(&movers[..]) + 16).max().unwrap_or(0)
     }
 }

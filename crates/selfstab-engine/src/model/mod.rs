@@ -259,17 +259,22 @@ pub(crate) fn nothing_starts() -> Error {
 
 /// Has the plain evaluator say what is wrong in a state where something has no value.
 pub(crate) fn explain_fault(encoding: &Encoding<'_>, digits: &[u32]) -> Error {
-    let (protocol, state) = (encoding.protocol, encoding.state(digits, 0));
+    explain_state(encoding.protocol, &encoding.state(digits, 0))
+}
+
+/// The same, for the values of a state.
+pub(crate) fn explain_state(protocol: &selfstab_state::Protocol, state: &[i64]) -> Error {
     let evaluate_all = || {
-        protocol.is_assumed(&state)?;
+        protocol.is_assumed(state)?;
         for machine in 0..protocol.machines().len() {
-            protocol.choices(machine, &state)?;
+            protocol.choices(machine, state)?;
         }
-        protocol.is_legal(&state)?;
-        protocol.is_start(&state)?;
-        protocol.is_safe(&state)?;
+        protocol.is_legal(state)?;
+        protocol.is_start(state)?;
+        protocol.is_safe(state)?;
         (0..protocol.goal().responses.len())
-            .try_for_each(|it| protocol.responds(it, &state).map(drop))
+            .try_for_each(|it| protocol.responds(it, state).map(drop))?;
+        protocol.broken(selfstab_state::ClaimKind::Invariant, state).map(drop)
     };
     evaluate_all()
         .map_or_else(Error::from, |()| Error::defect("a fault does not occur in its state"))

@@ -6,6 +6,7 @@ mod chance;
 mod constants;
 mod flaws;
 mod graphs;
+mod listing;
 mod notions;
 mod oracle;
 mod random;

@@ -45,7 +45,7 @@ def check(
     faults    F to start only at most F machines away from a legal state
     stabilization
               "strong" (the default), "weak" or "pseudo"
-    engine    "auto" (the default), "explicit", "symbolic" or "window"
+    engine    "auto" (the default), "explicit", "symbolic", "bfs" or "window"
     symmetry  False to search every state, and not one of each orbit
     graph     for a `graph` file: what `--graph` takes, a networkx graph, or a list of those
     root      the node that is machine 0

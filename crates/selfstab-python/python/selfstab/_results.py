@@ -124,6 +124,7 @@ class Check(Answer):
     terminal_legal_states: str | None
     legal_runs_can_end: bool | None
     reached_states: str | None
+    automorphisms: str | None
     checked: list[str] | None
     surely: bool | None
     unanswered: dict[str, Any] | None

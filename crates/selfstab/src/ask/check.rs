@@ -174,7 +174,11 @@ impl Inquiry<'_> {
     }
 }
 
-fn counts(member: &Member, Finding { census, shift, .. }: &Finding, protocol: &Protocol) -> Counts {
+fn counts(
+    member: &Member,
+    Finding { census, shift, automorphisms, .. }: &Finding,
+    protocol: &Protocol,
+) -> Counts {
     let (census, states) =
         (census.as_ref(), (member.starts() == Starts::All).then(|| protocol.count_states()));
     let orbits =
@@ -189,6 +193,7 @@ fn counts(member: &Member, Finding { census, shift, .. }: &Finding, protocol: &P
         ),
         legal_states: digits(census.map(|census| &census.legal)),
         terminal_legal_states: digits(census.map(|census| &census.terminal_legal)),
+        automorphisms: digits(automorphisms.as_ref()),
         reached_states: digits(census.and_then(|census| census.reached.as_ref())),
     }
 }

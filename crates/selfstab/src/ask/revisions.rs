@@ -33,9 +33,9 @@ impl Revisions {
         Self(methods.into_iter().map(|method| (method.to_owned(), revision(method))).collect())
     }
 
-    /// Both general engines, on which a verdict on many graphs rests.
+    /// The general engines, on which a verdict on many graphs rests.
     pub(crate) fn general() -> Self {
-        Self::of([Engine::Explicit.name(), Engine::Symbolic.name()], CURRENT)
+        Self::of(Engine::GENERAL.map(Engine::name), CURRENT)
     }
 
     pub(crate) fn include(&mut self, other: &Self) {

@@ -59,8 +59,7 @@ pub(super) fn outcome(
             Quantity::OF_CHANCE.iter().position(|other| other == quantity)
         });
     }
-    let signs =
-        census.ok_or_else(|| Error::defect("a graph was decided without its census"))?.into();
+    let signs = census.ok_or(Limit::Size("the states of a graph are too many to count"))?.into();
     Ok(Outcome { engine, figures, surely, signs, work: budget.spent(), group: None })
 }
 

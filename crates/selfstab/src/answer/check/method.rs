@@ -47,6 +47,7 @@ impl CheckRecord {
                 counted(rounded(&orbits.to_string()), "orbit")
             ),
             None if self.symmetry
+                || self.counts.automorphisms.is_some()
                 || self.surely.is_some()
                 || self.verdict.0 == Verdict::Undecided =>
             {
@@ -54,10 +55,13 @@ impl CheckRecord {
             }
             None => ", with no symmetry used".to_owned(),
         };
+        let automorphisms = self.counts.automorphisms.as_ref().map_or(String::new(), |count| {
+            format!(", up to {}", counted(rounded(count), "automorphism"))
+        });
         let reached = self.counts.reached_states.as_ref().map_or(String::new(), |reached| {
             format!(" Runs reach {}.", counted(rounded(reached), "state"))
         });
-        format!("Engine: {engine}. {states}{legal}{symmetry}.{reached}")
+        format!("Engine: {engine}. {states}{legal}{symmetry}{automorphisms}.{reached}")
     }
 
     /// All orbits are equally large, and `assume` allows each whole or not at all.

@@ -87,6 +87,8 @@ pub(crate) struct Counts {
     pub terminal_legal_states: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reached_states: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub automorphisms: Option<String>,
 }
 
 result_methods!(Check);
@@ -239,6 +241,11 @@ impl Check {
     /// Whether the search took one state of each orbit of a proved shift symmetry.
     pub fn used_symmetry(&self) -> bool {
         self.record.symmetry
+    }
+
+    /// How many automorphisms the search proved and used, in digits, if any but the identity.
+    pub fn automorphisms(&self) -> Option<&str> {
+        self.record.counts.automorphisms.as_deref()
     }
 
     pub(crate) fn from_record(mut record: CheckRecord) -> Result<Self, Error> {

@@ -1,0 +1,134 @@
+//! Where `auto` lists orbits. It goes by counts and a fixed sample of states, and never by a clock.
+
+use itertools::Itertools;
+use num_traits::ToPrimitive;
+use selfstab_base::{Error, Work, mix};
+use selfstab_state::{Machine, Protocol, TimeUnit};
+
+use super::symmetry::Symmetry;
+use crate::general::BitSets;
+use crate::small::WordSets;
+use crate::words::is_by_shifts;
+use crate::{Cost, Problem, Query, Solver, Task};
+
+/// With fewer tuples every engine is quick, and with more orbits a listing is out of reach.
+const FEW_TUPLES: f64 = (1 << 17) as f64;
+const MANY_ORBITS: f64 = (1 << 28) as f64;
+
+/// From this many values of a variable on, a few faults are first tried by listing.
+const MANY_VALUES: u64 = 1 << 8;
+
+const SAMPLES: u64 = 16;
+
+/// The work of making a node of a diagram with its edges.
+const NODE: f64 = 400.0;
+
+/// What a look at a problem has shown.
+pub(crate) struct Look<'a> {
+    pub(super) symmetry: Symmetry<'a>,
+    orbits: f64,
+    /// How many steps a state has, on average.
+    steps: f64,
+}
+
+/// The turn that a listing gets before the other general solvers.
+pub(crate) struct Turn {
+    /// The [work](Task::max_work) for which diagrams are tried first.
+    pub after: u64,
+    /// The counted work after which it gives way.
+    pub until: u64,
+}
+
+/// Its turn at `query`, if it is likely to cost less than bit sets.
+pub(crate) fn turn(task: &mut Task<'_>, query: Query) -> Result<Option<Turn>, Error> {
+    let problem @ Problem { protocol, notion, budget, .. } = task.problem;
+    let sizes = || protocol.domains().map(|domain| domain.size());
+    let (tuples, values) =
+        (sizes().map(|size| size as f64).product::<f64>(), sizes().fold(1, u64::max));
+    if task.listed.is_some() {
+        return Ok(Some(Turn { after: 0, until: u64::MAX }));
+    } else if tuples < FEW_TUPLES {
+        return Ok(None);
+    } else if notion.faults.is_some() && values >= MANY_VALUES {
+        // Diagrams need about an edge for each pair of values of two neighbours.
+        let until = (values * values)
+            .saturating_mul(sizes().count() as u64 * Work::EDGE)
+            .min(16 * Work::SECOND);
+        return Ok((query == Query::Verdict).then_some(Turn { after: 0, until }));
+    }
+    // Bit sets take a state for far less than a listing does, unless they need a bit more for each machine.
+    let needs_marks = matches!(query, Query::Worst(TimeUnit::Rounds | TimeUnit::Movers));
+    let most = if problem.symmetry { most_automorphisms(protocol) } else { 1.0 };
+    if tuples / most / values as f64 > MANY_ORBITS
+        || !needs_marks && (most < 4.0 || protocol.is_line() && is_by_shifts(problem.demon, query))
+    {
+        return Ok(None);
+    }
+    let look = task.look.take().map_or_else(|| Look::new(problem, tuples), Ok)?;
+    let (orbits, steps) = (look.orbits, look.steps);
+    let permutations = look.symmetry.permutations().to_f64().unwrap_or(f64::INFINITY);
+    let each = 100.0
+        + protocol.count_terms() as f64 / 8.0
+        + steps * (2 * Work::EDGE + look.symmetry.work()) as f64;
+    let work = orbits * each * if needs_marks { 1.5 } else { 1.0 };
+    task.look = Some(look);
+    let rival = match (WordSets.serves(&problem, query), BitSets.cost(task, query)) {
+        (Ok(()), _) if is_by_shifts(problem.demon, query) => 8.0 * tuples,
+        (Ok(()), _) => tuples * steps * if needs_marks { 40.0 } else { 10.0 },
+        (_, Cost::Sweep { bytes, work }) if bytes <= budget.free_memory() => NODE * work as f64,
+        _ => f64::INFINITY,
+    };
+    let fits =
+        orbits <= MANY_ORBITS && orbits * (80.0 + 6.0 * steps) <= budget.free_memory() as f64;
+    // Diagrams gain nothing from automorphisms, so the more there are, the less their share.
+    let after = (work / NODE / permutations.sqrt() / 2.0) as u64;
+    let pays = fits && work < rival && (needs_marks || permutations >= 4.0);
+    Ok(pays.then_some(Turn { after: if after < 1 << 10 { 0 } else { after }, until: u64::MAX }))
+}
+
+/// A bound on the number of automorphisms of the graph, from its degrees.
+fn most_automorphisms(protocol: &Protocol) -> f64 {
+    let degrees = protocol.machines().iter().map(|Machine { neighbours, .. }| neighbours.len());
+    let classes = degrees.clone().sorted().dedup_with_count();
+    let by_degrees =
+        classes.flat_map(|(count, _)| 1..=count).map(|factor| factor as f64).product::<f64>();
+    match degrees.clone().minmax().into_option() {
+        Some((1, 2)) => 2.0,
+        Some((2, 2)) => 2.0 * degrees.len() as f64,
+        _ => by_degrees,
+    }
+}
+
+impl<'a> Look<'a> {
+    fn new(problem: Problem<'a>, tuples: f64) -> Result<Self, Error> {
+        let (protocol, symmetry) = (problem.protocol, Symmetry::new(problem)?);
+        let mut orbits = tuples / symmetry.order().to_f64().unwrap_or(f64::INFINITY);
+        // Twins with few values are often equal. Then the orbits are multisets, and many more.
+        for class in &symmetry.twins {
+            let values = protocol.machines()[class[0]]
+                .owns
+                .iter()
+                .map(|&own| protocol.domain(own).size() as f64)
+                .product::<f64>();
+            orbits *= (0..class.len())
+                .map(|earlier| 1.0 + earlier as f64 / values)
+                .product::<f64>()
+                .powf(if symmetry.sorts() { 1.0 } else { 0.5 });
+        }
+        let steps = |sample: u64| {
+            let values = protocol
+                .domains()
+                .zip(1..)
+                .map(|(domain, at)| domain.value(mix(mix(sample << 32 | at)) % domain.size()));
+            protocol
+                .most_steps(problem.demon, &values.collect_vec())
+                .map_or(0.0, |steps| steps as f64)
+        };
+        let steps = if orbits > MANY_ORBITS {
+            0.0
+        } else {
+            (0..SAMPLES).map(steps).sum::<f64>() / SAMPLES as f64
+        };
+        Ok(Self { symmetry, orbits, steps })
+    }
+}

@@ -1,0 +1,253 @@
+//! One problem, listed: its starts, all that they reach, and which of those are legal.
+
+use std::collections::BTreeSet;
+
+use itertools::Itertools;
+use num_bigint::BigUint;
+use selfstab_base::{Error, ErrorKind, Fail, Limit};
+use selfstab_state::{Expr, UnaryOp};
+
+use super::listing::Listing;
+use super::symmetry::Canon;
+use super::system::System;
+use super::table::{Arrivals, Table};
+use crate::model::{Narrowing, nothing_assumed, nothing_starts};
+use crate::{Census, Problem};
+
+pub(crate) struct Search<'a> {
+    pub(super) problem: Problem<'a>,
+    pub(super) system: System<'a>,
+    pub(super) listing: Listing,
+    /// For each node: whether it is legal, and whether it is not.
+    pub(super) legal: Vec<bool>,
+    pub(super) illegal: Vec<bool>,
+    /// Whether it is legal and breaks `safe`, and whether it breaks an `invariant`.
+    pub(super) is_unsafe: Vec<bool>,
+    pub(super) breaks_invariant: Vec<bool>,
+    /// For each response, whether it is legal and meets the trigger; and the same for the reply.
+    pub(super) responses: Vec<[Vec<bool>; 2]>,
+    /// The most steps from each node until it is legal, once they are known.
+    pub(super) heights: Option<Vec<u32>>,
+    /// Under a bound on the faults: the orbits that they lead to, and where those end that take 0, 1, … of them.
+    pub(super) corrupted: Option<(Table, Vec<usize>)>,
+    /// The counts of all states, unless the search has not listed the legal ones.
+    pub census: Option<Census>,
+    pub narrowing: Narrowing,
+}
+
+impl Listing {
+    /// Whether each node is legal. Under `legal always`, the listing has followed all that meet the condition.
+    fn legal(&self, system: &System<'_>) -> Result<Vec<bool>, Limit> {
+        if !system.protocol.goal().always {
+            return Ok(self.meets_legal.clone());
+        }
+        let breaking = self.meets_legal.iter().positions(|meets| !meets);
+        Ok(complement(&self.graph.reversed(&system.crew)?.reach(
+            breaking,
+            |_| true,
+            &system.crew,
+        )?))
+    }
+
+    /// How many states are `legal`, and how many meet the condition of `legal` and have no move.
+    fn count_legal(&self, system: &System<'_>, legal: &[bool]) -> Result<[BigUint; 2], Limit> {
+        let is_terminal =
+            |node: usize| self.meets_legal[node] && self.graph.successors(node).is_empty();
+        Ok([
+            system.count(&self.table, |node| legal[node])?,
+            system.count(&self.table, is_terminal)?,
+        ])
+    }
+}
+
+pub(super) fn complement(set: &[bool]) -> Vec<bool> {
+    set.iter().map(|is| !is).collect()
+}
+
+impl System<'_> {
+    /// The orbits of `table` that are `kept`.
+    pub fn subset(&self, table: &Table, kept: &[bool]) -> Result<Table, Limit> {
+        let arrivals = self.crew.coarser().parts(0..table.len(), |nodes| {
+            let mut found = Arrivals::new(&self.crew.budget)?;
+            nodes
+                .filter(|&node| kept[node])
+                .try_for_each(|node| found.push(table.key(node)))
+                .map(|()| found)
+        })?;
+        let mut subset = Table::new(self.symmetry.packing.words, &self.crew.budget)?;
+        subset.add(&arrivals, true, &self.crew).map(|_| subset)
+    }
+
+    /// The orbits of all legal states, with their counts.
+    fn legal_orbits(&self) -> Result<(Table, [BigUint; 2]), Error> {
+        let candidates = self.orbits(&self.protocol.goal().legal)?;
+        let count = candidates.len();
+        let listing = Listing::explore(self, candidates, |_, is_legal| is_legal)?;
+        let legal = listing.legal(self)?;
+        debug_assert!(!legal[count..].contains(&true));
+        Ok((self.subset(&listing.table, &legal)?, listing.count_legal(self, &legal)?))
+    }
+
+    /// `table`, or else the error that says what it lacks.
+    fn nonempty(&self, table: Table, lack: impl FnOnce() -> Error) -> Result<Table, Error> {
+        if table.len() > 0 {
+            Ok(table)
+        } else {
+            Err(if self.has_state(&Expr::TRUE)? { lack() } else { nothing_assumed() })
+        }
+    }
+}
+
+impl<'a> Search<'a> {
+    pub(super) fn new(problem: Problem<'a>, system: System<'a>) -> Result<Self, Error> {
+        let (protocol, goal) = (problem.protocol, problem.protocol.goal());
+        let (start, is_narrowed) =
+            (goal.start_under(problem.notion), problem.notion.narrows_starts(protocol));
+        let refusal = |lack| move || Error::new(ErrorKind::Protocol, lack);
+        let (mut counts, mut corrupted) = (None, None);
+        let starts = match problem.notion.faults {
+            None => system.nonempty(system.orbits(start)?, nothing_starts)?,
+            Some(faults) => {
+                if !system.has_state(start)? {
+                    return Err(if system.has_state(&Expr::TRUE)? {
+                        nothing_starts()
+                    } else {
+                        nothing_assumed()
+                    });
+                }
+                let (table, legal) = system.legal_orbits()?;
+                let mut table = system.nonempty(
+                    table,
+                    refusal("no state is legal, so there is none for faults to corrupt"),
+                )?;
+                let (mut layer, groups) = (0..table.len(), system.corruptible());
+                let mut ends = vec![layer.end];
+                while ends.len() <= faults && !layer.is_empty() {
+                    layer = system.widen(&mut table, layer, |_| groups.clone())?;
+                    ends.push(layer.end);
+                }
+                let starts = system.subset(&table, &system.select(&table, |_| true, start)?)?;
+                (counts, corrupted) = (Some(legal), Some((table, ends)));
+                system.nonempty(starts, refusal("no state that so few faults can leave meets `start`, so there is no run to check"))?
+            }
+        };
+        let listing = Listing::explore(&system, starts, |_, _| true)?;
+        let (legal, table) = (listing.legal(&system)?, &listing.table);
+        let among_legal = |condition| system.select(table, |node| legal[node], condition);
+        let breaking =
+            |asked: &(dyn Fn(usize) -> bool + Sync), claim: &Expr| match *claim == Expr::TRUE {
+                true => Ok(Vec::new()),
+                false => system.select(table, asked, &Expr::unary(UnaryOp::Not, claim.clone())),
+            };
+        let responses = goal
+            .responses
+            .iter()
+            .map(|response| Ok([among_legal(&response.trigger)?, among_legal(&response.reply)?]));
+        let responses: Vec<[Vec<bool>; 2]> = responses.collect::<Result<_, Error>>()?;
+        let (is_unsafe, breaks_invariant) =
+            (breaking(&|node| legal[node], &goal.safe)?, breaking(&|_| true, &goal.invariant)?);
+
+        let everything = || system.count(table, |_| true);
+        if !is_narrowed {
+            counts = Some(listing.count_legal(&system, &legal)?);
+        } else if goal.always && counts.is_none() {
+            counts = Some(system.legal_orbits()?.1);
+        }
+        let narrowing = Narrowing {
+            legal: counts.as_ref().filter(|_| goal.always).map(|[legal, _]| legal.clone()),
+            reached: is_narrowed.then(everything).transpose()?,
+            untriggered: BTreeSet::new(),
+        };
+        let census = |[legal, terminal_legal]: [BigUint; 2]| {
+            let mut usable_lines = usable_lines(&system, &listing);
+            for action in protocol
+                .machines()
+                .iter()
+                .flat_map(|machine| &machine.actions)
+                .filter(|_| is_narrowed)
+            {
+                if !usable_lines.contains(&action.origin.line) && system.has_state(&action.guard)? {
+                    usable_lines.insert(action.origin.line);
+                }
+            }
+            let allowed = if is_narrowed || goal.assume == Expr::TRUE {
+                system.count_allowed()?
+            } else {
+                everything()?
+            };
+            let (reached, untriggered_lines) = Default::default();
+            Ok::<_, Error>(Census {
+                allowed,
+                legal,
+                terminal_legal,
+                reached,
+                usable_lines,
+                untriggered_lines,
+            })
+        };
+        let census = counts.map(census).transpose()?;
+        let (illegal, heights) = (complement(&legal), None);
+        Ok(Self {
+            problem,
+            system,
+            listing,
+            legal,
+            illegal,
+            is_unsafe,
+            breaks_invariant,
+            responses,
+            heights,
+            corrupted,
+            census,
+            narrowing,
+        })
+    }
+
+    /// How many permutations of the machines its symmetry has.
+    pub fn permutations(&self) -> BigUint {
+        self.system.symmetry.permutations()
+    }
+
+    /// The starts are the nodes below this one.
+    pub(super) fn starts(&self) -> usize {
+        self.listing.frontiers[0]
+    }
+
+    /// The node of the orbit of `key`, if runs reach it.
+    pub(super) fn node_of(&self, canon: &mut Canon<'_>, key: &[u64]) -> Option<usize> {
+        self.listing.table.find(canon.of_key(key)).map(|node| node as usize)
+    }
+
+    /// Of the `wanted` nodes that runs reach soonest, the one with the least key.
+    pub(super) fn nearest(&self, wanted: impl Fn(usize) -> bool) -> Option<usize> {
+        let frontiers = [0].iter().chain(&self.listing.frontiers).tuple_windows();
+        let least = |(&first, &end)| {
+            (first..end)
+                .filter(|&node| wanted(node))
+                .min_by_key(|&node| self.listing.table.key(node))
+        };
+        frontiers.filter_map(least).next()
+    }
+}
+
+/// The lines of the rules that some machine uses in a listed state, or in an image of one.
+fn usable_lines(system: &System<'_>, listing: &Listing) -> BTreeSet<usize> {
+    let (symmetry, mut used) = (&system.symmetry, BTreeSet::new());
+    for &(machine, rule) in &listing.used {
+        used.extend(symmetry.listed.iter().map(|map| (map.machines[machine], rule)));
+    }
+    let machines = system.protocol.machines().iter().enumerate();
+    let lines = machines.flat_map(|(machine, own)| {
+        let class = symmetry
+            .twins
+            .iter()
+            .find(|class| class.contains(&machine))
+            .cloned()
+            .unwrap_or(vec![machine]);
+        let used = &used;
+        own.actions
+            .iter()
+            .filter(move |action| class.iter().any(|&twin| used.contains(&(twin, action.rule))))
+    });
+    lines.map(|action| action.origin.line).collect()
+}

@@ -1,0 +1,322 @@
+//! A protocol compiled for listing: the moves and steps of packed states, on all threads.
+
+use std::ops::Range;
+use std::sync::Mutex;
+
+use selfstab_base::{Error, Reservation};
+use selfstab_state::{Expr, Protocol, Scheduler};
+
+use super::code::{Code, Columns, LANES};
+use super::symmetry::Symmetry;
+use super::table::Table;
+use crate::graph::Crew;
+use crate::model::explain_state;
+
+/// Where an action's expressions are in the code.
+struct Action {
+    machine: usize,
+    rule: usize,
+    guard: usize,
+    writes: Vec<(usize, usize)>,
+}
+
+pub(super) struct System<'a> {
+    pub protocol: &'a Protocol,
+    pub scheduler: Scheduler,
+    pub symmetry: Symmetry<'a>,
+    pub crew: Crew,
+    /// Its first output is `legal`.
+    pub code: Code,
+    actions: Vec<Action>,
+    /// For each machine, its earlier twins that are sorted with it, the nearest first.
+    earlier_twins: Vec<Vec<usize>>,
+    /// Columns that no thread is using.
+    spare: Mutex<Vec<(Columns, Reservation)>>,
+}
+
+/// Which steps may be left out because a twin of the same values makes their images.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Twins {
+    /// None.
+    Apart,
+    /// Those that it is quick to find in a canonical state, which are all.
+    Sorted,
+    /// All, in any state.
+    Unsorted,
+}
+
+/// One state, and what can happen in it.
+pub(super) struct Moves<'s> {
+    system: &'s System<'s>,
+    /// Whether it meets the condition of `legal`.
+    pub is_legal: bool,
+    /// Each privileged machine, with its moves among `flips`.
+    pub privileged: Vec<(usize, Range<usize>)>,
+    /// The bits of a vector that each move flips.
+    flips: Vec<u64>,
+    /// The state's vector, and then that after each of `movers`.
+    vectors: Vec<u64>,
+    movers: Vec<usize>,
+    /// For each privileged machine, a twin that has to move if it does.
+    leaders: Vec<Option<usize>>,
+}
+
+impl<'a> System<'a> {
+    pub fn new(symmetry: Symmetry<'a>, scheduler: Scheduler, crew: Crew) -> Self {
+        let protocol = symmetry.packing.protocol;
+        let machines = protocol.machines().iter().enumerate();
+        let all = || {
+            machines
+                .clone()
+                .flat_map(|(machine, own)| own.actions.iter().map(move |action| (machine, action)))
+        };
+        let parts = all().flat_map(|(_, action)| {
+            [&action.guard].into_iter().chain(action.assignments().map(|(_, value)| value))
+        });
+        let code = Code::new(protocol, [&protocol.goal().legal].into_iter().chain(parts));
+        let mut outputs = code.outputs[1..].iter().copied();
+        let actions = all().map(|(machine, action)| {
+            let guard = outputs.next().unwrap_or(0);
+            let writes =
+                action.assignments().map(|&(variable, _)| variable).zip(&mut outputs).collect();
+            Action { machine, rule: action.rule, guard, writes }
+        });
+        let (actions, mut earlier_twins) =
+            (actions.collect(), vec![Vec::new(); protocol.machines().len()]);
+        for class in symmetry.twins.iter().filter(|_| symmetry.sorts()) {
+            class
+                .iter()
+                .enumerate()
+                .for_each(|(rank, &twin)| earlier_twins[twin].extend(class[..rank].iter().rev()));
+        }
+        Self {
+            protocol,
+            scheduler,
+            symmetry,
+            crew,
+            code,
+            actions,
+            earlier_twins,
+            spare: Mutex::default(),
+        }
+    }
+
+    /// Shows `visit` the position and the moves of each of `keys`. It gives the machine and the rule of each
+    /// action that was enabled.
+    pub fn expand<'k>(
+        &self,
+        mut keys: impl Iterator<Item = &'k [u64]>,
+        mut visit: impl FnMut(usize, &mut Moves<'_>) -> Result<(), Error>,
+    ) -> Result<Vec<(usize, usize)>, Error> {
+        let spare = || self.spare.lock().expect("no thread panics with the lock");
+        let (symmetry, budget, taken) = (&self.symmetry, &self.crew.budget, spare().pop());
+        let (mut columns, memory) = match taken {
+            Some(taken) => taken,
+            None => {
+                budget.reserve(self.code.bytes()).map(|memory| (self.code.columns(), memory))?
+            }
+        };
+        let (privileged, flips, movers, leaders) = Default::default();
+        let mut moves = Moves {
+            system: self,
+            is_legal: false,
+            privileged,
+            flips,
+            vectors: vec![0; symmetry.width],
+            movers,
+            leaders,
+        };
+        let (mut is_used, mut block, mut done) = (vec![false; self.actions.len()], Vec::new(), 0);
+        // For each lane, the actions that are enabled in it.
+        let (mut enabled, mut counts) = (vec![0_u32; LANES * self.actions.len()], [0; LANES]);
+        loop {
+            block.clear();
+            block.extend(keys.by_ref().take(LANES));
+            if block.is_empty() {
+                break;
+            }
+            budget.spend((block.len() * (32 + self.code.size())) as u64)?;
+            self.code.run(&symmetry.packing, &block, &mut columns);
+            let (legal, mut faulty) =
+                (columns.holds(self.code.outputs[0]), columns.faults[self.code.outputs[0]]);
+            counts.fill(0);
+            for (index, action) in self.actions.iter().enumerate() {
+                let mut lanes = columns.holds(action.guard) & u64::MAX >> (LANES - block.len());
+                faulty |= action.writes.iter().fold(columns.faults[action.guard], |all, write| {
+                    all | lanes & columns.faults[write.1]
+                });
+                is_used[index] |= lanes != 0;
+                while lanes != 0 {
+                    let lane = lanes.trailing_zeros() as usize;
+                    enabled[lane * self.actions.len() + counts[lane]] = index as u32;
+                    counts[lane] += 1;
+                    lanes &= lanes - 1;
+                }
+            }
+            for (lane, key) in block.iter().enumerate() {
+                let actions = enabled[lane * self.actions.len()..][..counts[lane]]
+                    .iter()
+                    .map(|&at| &self.actions[at as usize]);
+                if faulty >> lane & 1 == 1
+                    || moves.load(key, actions, |value| columns.values[value][lane]).is_none()
+                {
+                    return Err(self.explain(key));
+                }
+                moves.is_legal = legal >> lane & 1 == 1;
+                visit(done + lane, &mut moves)?;
+            }
+            done += block.len();
+        }
+        spare().push((columns, memory));
+        let used = self.actions.iter().zip(is_used).filter(|&(_, is_used)| is_used);
+        Ok(used.map(|(action, _)| (action.machine, action.rule)).collect())
+    }
+
+    /// For each node of `table`: whether it is `asked` about, and `condition` holds there.
+    pub fn select(
+        &self,
+        table: &Table,
+        asked: impl Fn(usize) -> bool + Sync,
+        condition: &Expr,
+    ) -> Result<Vec<bool>, Error> {
+        if *condition == Expr::TRUE {
+            return Ok((0..table.len()).map(asked).collect());
+        }
+        let (code, budget) = (Code::new(self.protocol, [condition]), &self.crew.budget);
+        let parts = self.crew.coarser().parts(0..table.len(), |part| {
+            let (nodes, mut holds) =
+                (Vec::from_iter(part.clone().filter(|&node| asked(node))), vec![false; part.len()]);
+            if nodes.is_empty() {
+                return Ok(holds);
+            }
+            let (_memory, mut columns) = (budget.reserve(code.bytes())?, code.columns());
+            for block in nodes.chunks(LANES) {
+                budget.spend((block.len() * code.size()) as u64)?;
+                let keys = Vec::from_iter(block.iter().map(|&node| table.key(node)));
+                code.run(&self.symmetry.packing, &keys, &mut columns);
+                if let Some(key) =
+                    keys.get(columns.faults[code.outputs[0]].trailing_zeros() as usize)
+                {
+                    return Err(self.explain(key));
+                }
+                block
+                    .iter()
+                    .zip(columns.values[code.outputs[0]])
+                    .for_each(|(node, value)| holds[node - part.start] = value != 0);
+            }
+            Ok(holds)
+        })?;
+        Ok(parts.concat())
+    }
+
+    /// The error in a state where something has no value.
+    pub fn explain(&self, key: &[u64]) -> Error {
+        explain_state(self.protocol, &self.symmetry.packing.state(key))
+    }
+}
+
+impl Moves<'_> {
+    /// Takes the state `key`, with its enabled `actions`. It fails if one assigns a value outside a domain.
+    #[inline]
+    fn load<'x>(
+        &mut self,
+        key: &[u64],
+        actions: impl Iterator<Item = &'x Action>,
+        value: impl Fn(usize) -> i64,
+    ) -> Option<()> {
+        let System { protocol, symmetry, .. } = self.system;
+        symmetry.spread(key, &mut self.vectors[..symmetry.width]);
+        self.privileged.clear();
+        for (count, action) in actions.enumerate() {
+            match self.privileged.last_mut() {
+                Some((machine, own)) if *machine == action.machine => own.end += 1,
+                _ => self.privileged.push((action.machine, count..count + 1)),
+            }
+            if self.flips.len() < (count + 1) * symmetry.width {
+                self.flips.resize((count + 1) * symmetry.width, 0);
+                self.vectors.resize((count + 2) * symmetry.width, 0);
+            }
+            let flips = &mut self.flips[count * symmetry.width..][..symmetry.width];
+            if let [only] = flips {
+                *only = 0
+            } else {
+                flips.fill(0)
+            }
+            for &(variable, written) in &action.writes {
+                symmetry.toggle(flips, variable, symmetry.packing.fields[variable].get(key));
+                symmetry.toggle(
+                    flips,
+                    variable,
+                    protocol.domain(variable).index_of(value(written))?,
+                );
+            }
+        }
+        Some(())
+    }
+
+    /// Shows `visit` the movers of each step, rising, and the vector that it leads to, until it fails.
+    #[inline]
+    pub fn for_each_step<E>(
+        &mut self,
+        twins: Twins,
+        mut visit: impl FnMut(&[usize], &[u64]) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let System { symmetry, earlier_twins, .. } = self.system;
+        let values = |machine: usize| {
+            symmetry.packing.machines[machine].map(|field| field.get(&self.vectors))
+        };
+        let window = match twins {
+            Twins::Apart => 0,
+            Twins::Sorted => 1,
+            Twins::Unsorted => usize::MAX,
+        };
+        let leader = |&(machine, _): &(usize, _)| {
+            earlier_twins[machine]
+                .iter()
+                .copied()
+                .take(window)
+                .find(|&twin| values(twin) == values(machine))
+        };
+        self.leaders.clear();
+        self.leaders.extend(self.privileged.iter().map(leader));
+        self.movers.clear();
+        self.extend(0, &mut visit)
+    }
+
+    /// Visits the steps that add to the movers some of the privileged machines from the place `first` on.
+    fn extend<E>(
+        &mut self,
+        first: usize,
+        visit: &mut impl FnMut(&[usize], &[u64]) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let System { protocol, scheduler, symmetry, .. } = self.system;
+        let (Scheduler { most: _, apart: _, all_move }, width) = (*scheduler, symmetry.width);
+        let (depth, count) = (self.movers.len(), self.privileged.len());
+        for place in first..if all_move { count.min(first + 1) } else { count } {
+            let (machine, own) = self.privileged[place].clone();
+            if self.leaders[place].is_some_and(|leader| !self.movers.contains(&leader))
+                || !scheduler.may_join(protocol, self.movers.iter().copied(), machine)
+            {
+                continue;
+            }
+            self.movers.push(machine);
+            for choice in own {
+                let (before, after) = self.vectors[depth * width..].split_at_mut(width);
+                let (after, flips) = (&mut after[..width], &self.flips[choice * width..][..width]);
+                after
+                    .iter_mut()
+                    .zip(&*before)
+                    .zip(flips)
+                    .for_each(|((after, before), flip)| *after = before ^ flip);
+                if !all_move || place + 1 == count {
+                    visit(&self.movers, after)?;
+                }
+                if place + 1 < count && scheduler.has_room(depth + 1) {
+                    self.extend(place + 1, visit)?;
+                }
+            }
+            self.movers.pop();
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,241 @@
+//! The symptoms of each violation, among listed orbits.
+//!
+//! Whether a state or a step shows one, and whether some run stays within a set for ever, can be read off the
+//! orbits. But an orbit forgets who is who. So where it matters who moves, as for fairness, the orbits that lie on
+//! cycles are *unfolded*: their states are listed again, without any permutation of the machines.
+
+use std::collections::BTreeSet;
+
+use itertools::Itertools;
+use selfstab_base::{Error, Fail, Limit};
+use selfstab_state::{ClaimKind, Counterexample, Fairness};
+
+use super::listing::Listing;
+use super::runs::{Cycle, Witness};
+use super::search::Search;
+use super::symmetry::{Canon, Symmetry};
+use super::system::System;
+use super::table::{Arrivals, Table};
+use crate::graph::{ENDLESS, Labelled};
+use crate::violations::{Symptom, first_violation};
+
+/// The states of some orbits. Every cycle among those orbits' states has an image here.
+struct Unfolded {
+    listing: Listing,
+    steps: Labelled,
+}
+
+impl Search<'_> {
+    /// The first violation in the order of [`first_violation`], checked by a replay on the rules.
+    pub(super) fn violation(&mut self) -> Result<Option<Counterexample>, Error> {
+        self.steps_to_legal()?;
+        let (problem, graph) = (self.problem, &self.listing.graph);
+        let is_stuck = |node: usize| graph.successors(node).is_empty();
+        let state = |wanted: &dyn Fn(usize) -> bool| {
+            Ok(self.nearest(wanted).map(|node| Witness::at(vec![node])))
+        };
+        let among =
+            |set: &[bool]| if set.contains(&true) { state(&|node| set[node]) } else { Ok(None) };
+        let exit = |node: usize| {
+            graph
+                .successors(node)
+                .iter()
+                .map(|&next| next as usize)
+                .find(|&next| self.illegal[next])
+        };
+        let escape = self.nearest(|node| self.legal[node] && exit(node).is_some());
+        let (mut legal_core, mut untriggered) = (None, BTreeSet::new());
+        let found =
+            first_violation(
+                problem.protocol,
+                problem.notion.stabilization,
+                |symptom| match symptom {
+                    Symptom::Relapse if escape.is_some() => {
+                        let unfolded = self.unfold(&self.endless(&vec![true; graph.len()])?)?;
+                        self.fair_cycle(&unfolded, None, Some(&self.illegal))
+                    }
+                    // Given closure, a cycle is legal or illegal throughout.
+                    Symptom::IllegalCycle | Symptom::Relapse => self.cycle(
+                        &self
+                            .heights
+                            .iter()
+                            .flatten()
+                            .map(|&height| height == ENDLESS)
+                            .collect_vec(),
+                    ),
+                    Symptom::LegalCycle(None) => self.cycle(&self.endless(&self.legal)?),
+                    Symptom::LegalCycle(resting) => {
+                        let unfolded = legal_core
+                            .take()
+                            .map_or_else(|| self.unfold(&self.endless(&self.legal)?), Ok)?;
+                        self.fair_cycle(legal_core.insert(unfolded), resting, None)
+                    }
+                    Symptom::IllegalDeadlock => state(&|node| self.illegal[node] && is_stuck(node)),
+                    Symptom::LegalDeadlock => state(&|node| self.legal[node] && is_stuck(node)),
+                    Symptom::Escape => Ok(escape
+                        .map(|node| Witness::at([node].into_iter().chain(exit(node)).collect()))),
+                    Symptom::Unsafe => among(&self.is_unsafe),
+                    Symptom::Broken(ClaimKind::Invariant) => among(&self.breaks_invariant),
+                    Symptom::Broken(_) => {
+                        Err(Error::defect("the bfs engine was asked about a claim on steps"))
+                    }
+                    Symptom::Trap => self.trap(),
+                    Symptom::Unanswered(response) => {
+                        untriggered.extend(
+                            (!self.responses[response][0].contains(&true)).then_some(response),
+                        );
+                        self.unanswered(response)
+                    }
+                },
+            )?;
+        self.narrowing.untriggered = untriggered;
+        let Some((violation, witness)) = found else { return Ok(None) };
+        let found = Counterexample { violation, trace: self.lift(&witness)? };
+        self.replay(|replay| replay.counterexample(&found)).map(|()| Some(found))
+    }
+
+    /// The most steps from each node until it is legal.
+    pub(super) fn steps_to_legal(&mut self) -> Result<&[u32], Limit> {
+        let find = || self.listing.graph.heights(&self.illegal, |_| 1, &self.system.crew);
+        let heights = self.heights.take().map_or_else(find, Ok)?;
+        Ok(self.heights.insert(heights))
+    }
+
+    /// The nodes from which some run stays `inside` for ever.
+    fn endless(&self, inside: &[bool]) -> Result<Vec<bool>, Limit> {
+        let heights = self.listing.graph.heights(inside, |_| 0, &self.system.crew)?;
+        Ok(heights.into_iter().map(|height| height == ENDLESS).collect())
+    }
+
+    /// A fair cycle within `endless`, each of whose nodes has a step to one.
+    fn cycle(&self, endless: &[bool]) -> Result<Option<Witness>, Error> {
+        if !endless.contains(&true) {
+            return Ok(None);
+        } else if self.problem.notion.fairness != Fairness::None {
+            return self.fair_cycle(&self.unfold(endless)?, None, None);
+        }
+        let (graph, mut is_seen) = (&self.listing.graph, vec![false; endless.len()]);
+        let stays = |edge: usize| endless[graph.target(edge)];
+        let next = |&node: &usize| {
+            graph.edges_of(node).find(|&edge| stays(edge)).map(|edge| graph.target(edge))
+        };
+        let mut walk = std::iter::successors(self.nearest(|node| endless[node]), next);
+        let root = walk
+            .find(|&node| std::mem::replace(&mut is_seen[node], true))
+            .ok_or_else(broken_run)?;
+        let edges = graph.path(
+            [root].into_iter(),
+            stays,
+            |edge| graph.target(edge) == root,
+            &mut 0,
+            &self.system.crew.budget,
+        )?;
+        let nodes =
+            edges.ok_or_else(broken_run)?.into_iter().map(|edge| graph.target(edge)).collect();
+        Ok(Some(Witness { cycle: Some(Cycle::OfOrbits(nodes)), ..Witness::at(vec![root]) }))
+    }
+
+    /// The same system, in which only a shift is a symmetry.
+    pub(super) fn without_permutations(&self) -> Result<System<'_>, Error> {
+        let System { symmetry, scheduler, crew, .. } = &self.system;
+        let shift = symmetry.shift.as_ref().map(|(shift, _)| shift.clone());
+        Ok(System::new(
+            Symmetry::of_shift(symmetry.packing.clone(), shift)?,
+            *scheduler,
+            crew.clone(),
+        ))
+    }
+
+    /// Lists what one state of each component of `endless` reaches, as far as that lies in such components.
+    fn unfold(&self, endless: &[bool]) -> Result<Unfolded, Error> {
+        let (Listing { graph, table, .. }, crew) = (&self.listing, &self.system.crew);
+        let (mut is_cyclic, mut seeds) = (vec![false; graph.len()], Arrivals::new(&crew.budget)?);
+        for component in
+            graph.components(&endless.iter().positions(|&is| is).collect_vec(), |_| true, crew)?
+        {
+            if component.len() > 1
+                || graph.successors(component[0]).contains(&(component[0] as u32))
+            {
+                component.iter().for_each(|&node| is_cyclic[node] = true);
+                seeds.push(table.key(component[0]))?;
+            }
+        }
+        let (system, mut states) = (
+            self.without_permutations()?,
+            Table::new(self.system.symmetry.packing.words, &crew.budget)?,
+        );
+        states.add(&[seeds], true, crew)?;
+        let follow = |key: &[u64], _| {
+            self.node_of(&mut Canon::new(&self.system.symmetry), key)
+                .is_some_and(|node| is_cyclic[node])
+        };
+        let mut listing = Listing::explore(&system, states, follow)?;
+        Ok(Unfolded { steps: listing.labelled(&system)?, listing })
+    }
+
+    /// A fair cycle on which the `resting` machine never moves, and which passes `through` those nodes.
+    fn fair_cycle(
+        &self,
+        Unfolded { listing, steps }: &Unfolded,
+        resting: Option<usize>,
+        through: Option<&[bool]>,
+    ) -> Result<Option<Witness>, Error> {
+        let orbit = |state: usize| {
+            self.node_of(&mut Canon::new(&self.system.symmetry), listing.table.key(state))
+        };
+        let allowed = |movers: &[usize]| resting.is_none_or(|machine| !movers.contains(&machine));
+        let is_root =
+            |state| through.is_none_or(|through| orbit(state).is_some_and(|node| through[node]));
+        let states = (0..steps.graph.len())
+            .filter(|&state| !steps.graph.successors(state).is_empty())
+            .collect();
+        let found = steps.fair_cycle(
+            states,
+            &allowed,
+            &is_root,
+            self.problem.notion.fairness,
+            &self.system.crew,
+        )?;
+        let Some(edges) = found else { return Ok(None) };
+        let step = |&edge: &usize| {
+            (steps.movers(edge).to_vec(), listing.table.key(steps.graph.target(edge)).to_vec())
+        };
+        let root = orbit(steps.graph.source(edges[0])).ok_or_else(broken_run)?;
+        Ok(Some(Witness {
+            cycle: Some(Cycle::OfStates(edges.iter().map(step).collect())),
+            ..Witness::at(vec![root])
+        }))
+    }
+
+    /// A cycle among the states from which no run gets legal, given that no illegal state is stuck.
+    fn trap(&self) -> Result<Option<Witness>, Error> {
+        let (heights, crew) = (self.heights.as_deref().unwrap_or_default(), &self.system.crew);
+        if !heights.contains(&ENDLESS) {
+            return Ok(None);
+        }
+        let sure = heights.iter().positions(|&height| height != ENDLESS);
+        self.cycle(&super::search::complement(&self.listing.graph.reversed(crew)?.reach(
+            sure,
+            |_| true,
+            crew,
+        )?))
+    }
+
+    /// A fair legal run, ended or endless, that begins with the trigger of a response and never has its reply.
+    fn unanswered(&self, response: usize) -> Result<Option<Witness>, Error> {
+        let (graph, [trigger, reply]) = (&self.listing.graph, &self.responses[response]);
+        let waits = |node: usize| self.legal[node] && !reply[node];
+        let triggers = || trigger.iter().positions(|&is| is).filter(|&node| waits(node));
+        let waiting = graph.reach(triggers(), waits, &self.system.crew)?;
+        let found = match self.nearest(|node| waiting[node] && graph.successors(node).is_empty()) {
+            Some(stuck) => Some(Witness::at(vec![stuck])),
+            None => self.cycle(&self.endless(&waiting)?)?,
+        };
+        let Some(Witness { path, cycle }) = found else { return Ok(None) };
+        Ok(Some(Witness { path: self.path(triggers(), |node| waiting[node], path[0])?, cycle }))
+    }
+}
+
+pub(super) fn broken_run() -> Error {
+    Error::defect("a run lacks a step that the listing promises")
+}
