@@ -21,7 +21,7 @@ use selfstab_state::Notion;
 use serde_json::{Value, json};
 
 use self::oracle::Oracle;
-use self::random::{random_claims, random_protocol, with_shared_writes};
+use self::random::{random_claims, random_demands, random_protocol, with_shared_writes};
 use crate::certificates::{claim, parsed};
 
 fn options(demon: Demon, notion: Notion) -> Options {
@@ -63,6 +63,7 @@ fn is_true(document: &Value) -> bool {
     let mut times =
         document["times"].as_array().into_iter().flatten().chain(document.get("rounds"));
     oracle.violations(notion).is_empty()
+        && (document["ranking"]["diagrams"]["surely"] != true || oracle.holds_unfairly(notion))
         && times.all(|it| {
             oracle.worst(TimeUnit::parse(it["unit"].as_str().unwrap()).unwrap())
                 == it["count"].as_u64()
@@ -72,14 +73,20 @@ fn is_true(document: &Value) -> bool {
 fn change_claim(document: &mut Value, rng: &mut ChaCha8Rng) {
     let mut text = subject(document).0.to_owned();
     match rng.random_range(0..10) {
-        0 => document["demon"] = Demon::ALL.choose(rng).unwrap().name().into(),
-        1 => document["fairness"] = ["none", "weak"][rng.random_range(0..2)].into(),
+        0 => document["demon"] = Demon::CHOICES.choose(rng).unwrap().name().into(),
+        1 => document["fairness"] = ["none", "weak", "strong"][rng.random_range(0..3)].into(),
         2 => document["stabilization"] = Stabilization::ALL.choose(rng).unwrap().name().into(),
         3 => document["faults"] = [json!(null), json!(1), json!(2)].choose(rng).unwrap().clone(),
         4 => document["params"][["n", "k"][rng.random_range(0..2)]] = rng.random_range(2..4).into(),
         5 => {
-            text += ["\nsilent", "\nlive every machine", "\nlive true leads to S[0] == 0"]
-                [rng.random_range(0..3)]
+            text += [
+                "\nsilent",
+                "\nlive every machine",
+                "\nlive true leads to S[0] == 0",
+                "\nsafe step S'[0] == S[0]",
+                "\ninvariant step S'[1] <= S[1]",
+                "\ninvariant S[0] == S[1]",
+            ][rng.random_range(0..6)]
         }
         _ => {
             let changes = [
@@ -90,6 +97,10 @@ fn change_claim(document: &mut Value, rng: &mut ChaCha8Rng) {
                 ("+ 1", "+ 0"),
                 ("false ->", "true ->"),
                 ("always ", ""),
+                ("fair ", "# "),
+                ("fair strong", "fair weak"),
+                (" each", ""),
+                ("} = false", "}"),
                 ("start ", "start true or "),
                 ("legal ", "legal not "),
                 ("0..k-1: S", "0..0: S"),
@@ -164,15 +175,15 @@ fn lottery(rng: &mut ChaCha8Rng) -> String {
 #[test]
 fn random_verdicts_are_certified_and_their_forgeries_refused() {
     let (mut seen, mut refused) = (BTreeSet::new(), 0);
-    for seed in 0..std::env::var("SELFSTAB_SEEDS").map_or(500, |it| it.parse().unwrap()) {
+    for seed in 0..std::env::var("SELFSTAB_SEEDS").map_or(700, |it| it.parse().unwrap()) {
         let rng = &mut ChaCha8Rng::seed_from_u64(seed);
         let (demon, stabilization) = (
-            *Demon::ALL.choose(rng).unwrap(),
+            *Demon::CHOICES.choose(rng).unwrap(),
             [Stabilization::Strong, *Stabilization::ALL.choose(rng).unwrap()][seed as usize % 2],
         );
         let notion = Notion {
             stabilization,
-            fairness: *Fairness::ALL.choose(rng).unwrap(),
+            fairness: *Fairness::CHOICES.choose(rng).unwrap(),
             faults: rng.random_bool(0.2).then(|| rng.random_range(0..3)),
         };
         let text = match seed % 5 {
@@ -180,15 +191,17 @@ fn random_verdicts_are_certified_and_their_forgeries_refused() {
             1 if demon == Demon::Central => with_shared_writes(&random_protocol(seed, 100), rng),
             _ => random_protocol(seed, 100),
         };
+        let text = random_claims(&text, "S", rng);
+        let text = if seed % 5 > 2 { random_demands(&text, true, rng) } else { text };
         // This line asks nothing, and calls for diagrams.
-        let text = random_claims(&text, "S", rng)
+        let text = text
             + if stabilization == Stabilization::Strong { "live true leads to true" } else { "" };
         let (algorithm, options) =
             (Algorithm::from_source("random", &text).unwrap(), options(demon, notion));
         let certificate = match check(&algorithm, &Params::new(), &options) {
             Ok(found) if found.verdict() != Verdict::Stabilizes => continue,
             Ok(_) if stabilization == Stabilization::Strong => {
-                time(&algorithm, &Params::new(), algorithm.usual_units(), &options)
+                time(&algorithm, &Params::new(), options.usual_units(&algorithm), &options)
                     .unwrap()
                     .certificate(&Limits::new())
             }

@@ -10,7 +10,7 @@ use selfstab::{
 
 const LINKS: &str = include_str!("../samples/on-graphs.stab");
 
-fn on(graphs: &str) -> Params {
+pub fn on(graphs: &str) -> Params {
     Params::new().graph(Graphs::load(graphs).unwrap())
 }
 
@@ -160,7 +160,7 @@ fn every_bounded_algorithm_of_the_catalogue_is_certified() {
             let claim = confirmed.claim().unwrap();
             assert!(
                 claim.starts_with(algorithm.name())
-                    && claim.contains(&format!("fairness: {}", result.verdict())),
+                    && claim.contains(&format!(": {}", result.verdict())),
                 "{claim}"
             );
         }

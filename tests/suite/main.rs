@@ -4,6 +4,7 @@ mod api;
 mod catalogue;
 mod certificates;
 mod chance;
+mod claims;
 mod every_n;
 mod forgeries;
 mod graphs;

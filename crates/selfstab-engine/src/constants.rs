@@ -224,7 +224,8 @@ impl<'a, S: Solve> Parts<'a, S> {
     /// Where the violation of `finding` comes in the usual order. One without any comes last.
     fn rank(&self, finding: &Finding) -> usize {
         let Verdict::Fails(found) = &finding.verdict else { return usize::MAX };
-        let order = in_order(self.problem.protocol, self.problem.notion.stabilization);
+        let order =
+            in_order(self.problem.protocol, self.problem.demon, self.problem.notion.stabilization);
         order.iter().take_while(|(violation, _)| *violation != found.violation).count()
     }
 

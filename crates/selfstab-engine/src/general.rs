@@ -5,7 +5,7 @@ use std::rc::Rc;
 use selfstab_base::Error;
 use selfstab_state::encoding::Encoding;
 use selfstab_state::{
-    Basis, Fairness, Feature, Features, Liveness, Scheduler, Shift, TimeUnit, Worst,
+    Basis, Demon, Feature, Features, Liveness, Scheduler, Shift, TimeUnit, Worst,
 };
 
 use crate::analysis::{self, Analysis, Marks};
@@ -62,7 +62,11 @@ impl Representation for BitSets {
             return Cost::Sweep { bytes: 5 * tuples as u64, work: tuples as u64 / 8 };
         }
         let marks = match &task.model {
-            Some(model) if protocol.goal().is_random && query == Query::Verdict => {
+            Some(model)
+                if protocol.goal().is_random
+                    && !notion.takes_every_step(demon)
+                    && query == Query::Verdict =>
+            {
                 Marks::Choices(model.choices(demon))
             }
             _ => Marks::answering(query, demon),
@@ -70,12 +74,13 @@ impl Representation for BitSets {
         let widths = marks.widen(&encoding);
         let widest = widths.iter().copied().fold(1, usize::max) as u64;
         let bytes = Layout::new(widths, task.problem.thresholds).set_bytes();
-        let nodes_per_kilobyte = match (query, Scheduler::of(demon), notion.fairness) {
-            (Query::Worst(TimeUnit::Steps | TimeUnit::Moves), ..) => 512,
-            (Query::Worst(_), ..) => 1024,
-            (_, Scheduler::SINGLE, Fairness::None) => 24,
-            _ => 192,
-        };
+        let nodes_per_kilobyte =
+            match (query, Scheduler::of(demon), protocol.has_fairness(demon, notion)) {
+                (Query::Worst(TimeUnit::Steps | TimeUnit::Moves), ..) => 512,
+                (Query::Worst(_), ..) => 1024,
+                (_, Scheduler::SINGLE, false) => 24,
+                _ => 192,
+            };
         let work = (bytes / 1024 * nodes_per_kilobyte).saturating_add(HEAD_START / widest);
         Cost::Sweep { bytes, work: if bytes > SMALL_SET_BYTES { work } else { 0 } }
     }
@@ -134,15 +139,20 @@ impl<R: Representation> Solver for R {
 
     fn decide(&mut self, task: &mut Task<'_>) -> Result<Decided, Error> {
         let mut marks = Marks::None;
-        if task.problem.protocol.goal().is_random {
+        let problem @ Problem { protocol, demon, notion, .. } = task.problem;
+        if protocol.is_by_chance(demon) {
             // Choices multiply the tuples, so the demon is first given the coins.
-            let surely =
-                task.surely.map_or_else(|| analyse::<R, _>(task, marks, |it| it.holds()), Ok)?;
+            let holds = |analysis: &mut Analysis<'_, R::Sets>| match demon {
+                Demon::Random => analysis.without_fairness().holds(),
+                _ => analysis.holds(),
+            };
+            let surely = task.surely.map_or_else(|| analyse::<R, _>(task, marks, holds), Ok)?;
             task.surely = Some(surely);
             if surely {
                 return Ok(Decided { basis: Basis::Search, counterexample: None });
             }
-            let problem = task.problem;
+        }
+        if protocol.goal().is_random && !notion.takes_every_step(demon) {
             let is_listed = R::ENGINE == Engine::Explicit
                 && suits_listing(&problem)
                 && count_tuples(&task.model()?.encoding.widths).is_some();
@@ -169,14 +179,18 @@ impl<R: Representation> Solver for R {
 /// Whether an illegal trap is the only endless run that matters, and the demon has few choices in a
 /// state. Listing those then takes far less than a bit for each way of marking a state.
 fn suits_listing(&Problem { protocol, demon, notion, .. }: &Problem<'_>) -> bool {
+    #[rustfmt::skip]
     const SUPPORTS: Features = {
         use Feature::*;
-        Features::new(&[Faults, Always, Start, Random, Shared, Assume])
+        Features::new(&[
+            Faults, Always, Start, Random, Shared, Assume,
+            Invariant, StepClaim, Ghost, RuleFairness,
+        ])
     };
     protocol.goal().is_random
         && protocol.goal().liveness == Liveness::Unspecified
         && Scheduler::of(demon).is_single()
-        && SUPPORTS.admit(protocol, notion).is_ok()
+        && SUPPORTS.admit_under(protocol, demon, notion).is_ok()
 }
 
 /// What `ask` finds on sets with these `marks`.

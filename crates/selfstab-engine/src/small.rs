@@ -26,7 +26,18 @@ impl Solver for WordSets {
 
     fn supports(&self) -> Features {
         use Feature::*;
-        Features::new(&[Weak, Pseudo, Always, LeadsTo, Shared, Assume])
+        Features::new(&[
+            Weak,
+            Pseudo,
+            Always,
+            LeadsTo,
+            Shared,
+            Assume,
+            Invariant,
+            Ghost,
+            RuleFairness,
+            Gouda,
+        ])
     }
 
     fn serves(&self, problem: &Problem<'_>, query: Query) -> Result<(), &'static str> {

@@ -42,12 +42,18 @@ pub(crate) enum Region {
     Illegal,
     /// The legal states that break `safe`.
     Unsafe,
+    /// The states that break an `invariant`, or in which one has no value.
+    Broken,
     /// The states in which no machine can move.
     Stuck,
     /// Where the machine at this level can move.
     Privileged(usize),
+    /// Where an action of the goal's duty with this index is enabled.
+    Enabled(usize),
     /// The states that meet `start`.
     Start,
+    /// Those that meet the `start` line, whatever their ghosts hold.
+    StartAfterFaults,
     /// The states that meet the trigger of the response with this index, where they are legal.
     Trigger(usize),
     /// The same for its reply.

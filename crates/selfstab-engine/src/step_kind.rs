@@ -1,6 +1,6 @@
 //! Which steps a search asks a space for.
 
-use selfstab_state::{Demon, Scheduler};
+use selfstab_state::{ClaimKind, Demon, Scheduler};
 
 /// The sets of privileged machines that may move together.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -54,6 +54,10 @@ pub(crate) struct StepKind {
     pub first: usize,
     /// The level of a machine that takes part in every step.
     pub moving: Option<usize>,
+    /// The index of a duty of the goal that every step pays.
+    pub paying: Option<usize>,
+    /// A kind of claim about steps that every step breaks. Only steps that the claim is about are needed.
+    pub breaking: Option<ClaimKind>,
     /// How many machines move in every step.
     pub count: Option<usize>,
     /// What the digits' marks say, if they have any, and how many values those have.
@@ -71,6 +75,8 @@ impl StepKind {
             resting: None,
             first: 0,
             moving: None,
+            paying: None,
+            breaking: None,
             count: None,
             mark: None,
             marks: 1,

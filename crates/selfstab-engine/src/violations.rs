@@ -1,6 +1,6 @@
 //! The order in which violations are looked for, and what shows each. Every search follows it.
 
-use selfstab_state::{ClaimKind, Liveness, Protocol, Stabilization, Violation};
+use selfstab_state::{ClaimKind, Demon, Liveness, Protocol, Stabilization, Violation};
 
 /// Something that a search can look for among the states and steps.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,11 +30,12 @@ pub enum Symptom {
 /// What is looked for, in the order of the violations.
 pub(crate) fn in_order(
     protocol: &Protocol,
+    demon: Demon,
     stabilization: Stabilization,
 ) -> Vec<(Violation, Symptom)> {
     let (deadlock, closure) =
         ((Violation::Deadlock, Symptom::IllegalDeadlock), (Violation::Closure, Symptom::Escape));
-    let endless = if protocol.goal().is_random { Violation::Trap } else { Violation::Cycle };
+    let endless = if protocol.is_by_chance(demon) { Violation::Trap } else { Violation::Cycle };
     let mut symptoms = match stabilization {
         Stabilization::Weak => vec![deadlock, (Violation::Trap, Symptom::Trap), closure],
         Stabilization::Pseudo => vec![(endless, Symptom::Relapse), deadlock],
@@ -60,10 +61,11 @@ pub(crate) fn in_order(
 /// The first violation for whose symptom `find` has a run, with that run.
 pub fn first_violation<T, E>(
     protocol: &Protocol,
+    demon: Demon,
     stabilization: Stabilization,
     mut find: impl FnMut(Symptom) -> Result<Option<T>, E>,
 ) -> Result<Option<(Violation, T)>, E> {
-    for (violation, symptom) in in_order(protocol, stabilization) {
+    for (violation, symptom) in in_order(protocol, demon, stabilization) {
         if let Some(run) = find(symptom)? {
             return Ok(Some((violation, run)));
         }

@@ -64,7 +64,10 @@ pub fn all() -> &'static [Entry] {
         "pif",
         "herman",
         "israeli-jalfon",
-        "random-colouring"
+        "random-colouring",
+        "snap-wave",
+        "fair-layers",
+        "population"
     ]
 }
 

@@ -7,7 +7,7 @@ use selfstab_base::{Budget, Limit};
 use selfstab_engine::{Engine, Portfolio, Problem};
 use selfstab_lang::uniform::{Condition, Irregular, Line};
 use selfstab_lang::{Params, Program, catalogue};
-use selfstab_state::{Demon, Protocol, Verdict};
+use selfstab_state::{ClaimKind, Demon, Protocol, Verdict};
 use selfstab_verify::every_n::{Descent, LineProof, confirm};
 
 /// More with `SELFSTAB_SEEDS=5000 cargo test --release -p selfstab-prove`.
@@ -58,7 +58,7 @@ fn compare_tables(line: &Line, protocol: &Protocol, text: &str) {
                 || Ok(line
                     .claims
                     .iter()
-                    .all(|(kind, claim)| *kind != selfstab_state::ClaimKind::Safe || holds(claim)))
+                    .all(|(kind, claim)| *kind != ClaimKind::Safe || holds(claim)))
                     == protocol.is_safe(&state),
             "{state:?}\n{text}"
         );
@@ -76,6 +76,32 @@ fn compare_tables(line: &Line, protocol: &Protocol, text: &str) {
             .into_iter()
             .map(|(moves, next)| (moves[0].machine, next));
         assert!(by_tables.sorted().eq(by_rules.sorted().dedup()), "{state:?}\n{text}");
+        compare_claims(line, protocol, &word, text);
+    }
+}
+
+/// The last claim, in the state of `word` or of each step from it.
+fn compare_claims(line: &Line, protocol: &Protocol, word: &[u8], text: &str) {
+    let Some((kind, condition)) = line.claims.last().filter(|claim| claim.0 != ClaimKind::Safe)
+    else {
+        return;
+    };
+    let (n, state) = (word.len(), line.values(word));
+    let options = |machine: usize| {
+        let moves = line.moves.get(line.kind(machine, n), view(line, word, machine));
+        let moves = moves.iter().filter(|_| kind.is_of_steps()).map(|&new| (new, true));
+        moves.chain([(word[machine], false)]).collect_vec()
+    };
+    for step in (0..n).map(options).multi_cartesian_product().take(64) {
+        let next = line.values(&step.iter().map(|&(new, _)| new).collect_vec());
+        let values =
+            protocol.step_values(&state, step.iter().positions(|&(_, moves)| moves), &next);
+        let deed = |(machine, &(new, moves))| {
+            line.deed(line.kind(machine, n), [word[machine], new], moves)
+        };
+        let deeds = step.iter().enumerate().map(deed).collect_vec();
+        let holds = condition.holds[usize::from(sum(condition, line, &deeds, 0..n))];
+        assert_eq!(holds, protocol.broken(*kind, &values).unwrap().is_none(), "{values:?}\n{text}");
     }
 }
 
@@ -345,4 +371,28 @@ fn links_and_pointers_are_left_and_right() {
     assert!(is_proved(text, Demon::Central, 1100));
     let text = "param n\nring n\nvar p[i] in neighbours(i) + {none}\nmachine i in 0..n-1 { p[i] != none and p[p[i]] != i -> p[i] := none }\nlegal terminal";
     assert!(is_proved(text, Demon::Distributed, 2200));
+}
+
+#[test]
+fn claims_are_proved_only_where_they_hold() {
+    let claims = [
+        "safe step all(m in 0..n-1: x'[m] == x[m])",
+        "safe step x'[0] == x[0] or moved(0)",
+        "invariant step all(m in 0..n-1: x'[m] <= x[m])",
+        "invariant step all(m in 1..n-1: not (moved(m) and moved(m-1)))",
+        "invariant step all(m in 1..n-1: moved(m) implies x'[m] <= x'[m-1] or x[m] > 0)",
+        "invariant step count(m in 0..n-1: moved(m)) in {1, 2}",
+        "invariant step not (moved(0) and moved(n-1))",
+        "invariant all(m in 0..n-1: privileged(m) implies x[m] > 0)",
+        "invariant x[0] > 0 or not privileged(0)",
+    ];
+    let mut proved = 0;
+    for seed in 0..72 {
+        let rng = &mut ChaCha8Rng::seed_from_u64(seed);
+        let rules = random_text(rng);
+        let rules = if rng.random() { rules.replace("legal ", "legal always ") } else { rules };
+        let text = format!("{rules}\n{}", claims[seed as usize % claims.len()]);
+        proved += usize::from(is_proved(&text, Demon::ALL[seed as usize % 4], 30));
+    }
+    assert!(proved >= 5, "{proved}");
 }

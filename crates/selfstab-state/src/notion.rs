@@ -81,7 +81,7 @@ impl Notion {
         let shared = protocol.declarations().iter().find(|it| it.is_shared);
         Err(Error::unsupported(match (self.stabilization, shared) {
             (_, Some(shared)) if !Scheduler::of(demon).is_single() => format!(
-                "`shared var {}` needs the central or the random demon: under the {demon} demon two machines \
+                "`shared var {}` needs the central demon, or the random one: under the {demon} demon two machines \
                  could write it in one step",
                 shared.name
             ),

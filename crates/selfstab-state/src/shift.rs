@@ -23,22 +23,12 @@ pub struct Shift {
 
 impl Shift {
     /// The features for which one state may stand for its orbit.
+    #[rustfmt::skip]
     pub const SUPPORTS: Features = {
         use Feature::*;
         Features::new(&[
-            Weak,
-            Pseudo,
-            Faults,
-            Always,
-            Start,
-            LeadsTo,
-            Shared,
-            Assume,
-            Invariant,
-            StepClaim,
-            Ghost,
-            RuleFairness,
-            Gouda,
+            Weak, Pseudo, Faults, Always, Start, LeadsTo, Shared, Assume,
+            Invariant, StepClaim, Ghost, RuleFairness, Gouda,
         ])
     };
 

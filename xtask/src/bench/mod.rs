@@ -2,6 +2,7 @@
 
 mod auto;
 mod chance;
+mod claims;
 mod commands;
 mod corpus;
 mod evidence;
@@ -39,6 +40,7 @@ enum Part {
     Chance,
     Graphs,
     Faults,
+    Claims,
     Proofs,
     LeastK,
     Auto,
@@ -75,6 +77,7 @@ impl Part {
             Self::Chance => chance::beside_storm,
             Self::Graphs => reach::graphs,
             Self::Faults => chance::faults,
+            Self::Claims => claims::run,
             Self::Proofs => evidence::proofs,
             Self::LeastK => reach::least_k,
             Self::Auto => auto::run,

@@ -107,8 +107,10 @@ impl Solver for Unbounded {
         (task.shift, self.explored) = (Shift::new(protocol, vec![0]), None);
         let explored = self.explored.insert(Explored::new(problem)?);
         let counterexample =
-            first_violation(protocol, notion.stabilization, |it| explored.find(problem, it))?
-                .map(|(violation, trace)| Counterexample { violation, trace });
+            first_violation(protocol, problem.demon, notion.stabilization, |it| {
+                explored.find(problem, it)
+            })?
+            .map(|(violation, trace)| Counterexample { violation, trace });
         let replay = Replay::new(protocol, demon, budget);
         match &counterexample {
             // Its copies climb for ever, so only the first lap can be replayed.

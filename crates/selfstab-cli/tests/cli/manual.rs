@@ -56,6 +56,11 @@ fn the_page_on_chance_shows_what_its_commands_print() {
     follow_page("chance.md");
 }
 
+#[test]
+fn the_page_of_claims_shows_what_its_commands_print() {
+    follow_page("claims.md");
+}
+
 fn follow_page(name: &str) {
     let page = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../docs/guide").join(name);
     let shown = fs::read_to_string(&page).unwrap();

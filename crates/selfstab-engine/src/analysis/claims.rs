@@ -1,9 +1,10 @@
-//! The symptoms of weak stabilization, of pseudo-stabilization and of `leads to`.
+//! The symptoms of weak stabilization, of pseudo-stabilization, of `leads to` and of broken claims.
 
-use selfstab_base::Error;
+use selfstab_base::{Error, Limit};
+use selfstab_state::ClaimKind;
 
 use super::layers::Layers;
-use super::{Analysis, Lasso};
+use super::{Analysis, Lasso, broken_run};
 use crate::space::{Combine, Region, Sets, TupleRun};
 use crate::step_kind::StepKind;
 
@@ -12,16 +13,55 @@ impl<S: Sets> Analysis<'_, S> {
     pub(super) fn trap(&mut self) -> Result<Option<Lasso>, Error> {
         let (steps, illegal) = (self.steps(self.reduced)?, self.region(Region::Illegal)?);
         let endless = self.sets.trim(&steps, illegal)?;
-        if self.sets.first(&endless).is_none() {
-            return Ok(None);
-        }
-        // From the other states, even every run gets legal.
-        let states = self.region(Region::States)?;
-        let others = self.sets.combine(Combine::Minus, &states, &endless)?;
-        let exits = self.sets.preimage(&steps, &endless, &others)?;
-        let can_recover = self.sets.backward_reach(&steps, &endless, exits)?;
-        let trap = self.sets.combine(Combine::Minus, &endless, &can_recover)?;
+        let trap = self.closed_part(endless)?;
         self.cycle(self.reduced, trap, None)
+    }
+
+    /// The tuples of `set` from which no run leaves it.
+    fn closed_part(&mut self, set: S::Set) -> Result<S::Set, Limit> {
+        if self.sets.first(&set).is_none() {
+            return Ok(set);
+        }
+        let (steps, states) = (self.steps(self.reduced)?, self.region(Region::States)?);
+        let others = self.sets.combine(Combine::Minus, &states, &set)?;
+        let exits = self.sets.preimage(&steps, &set, &others)?;
+        let can_leave = self.sets.backward_reach(&steps, &set, exits)?;
+        self.sets.combine(Combine::Minus, &set, &can_leave)
+    }
+
+    /// The tuples from which a run that takes every step stays in `endless`, each tuple of which has a
+    /// move. The machine at the level `resting` never moves in it, and it passes `through` again and again.
+    pub(super) fn lasting_part(
+        &mut self,
+        mut endless: S::Set,
+        resting: Option<usize>,
+        through: Option<&S::Set>,
+    ) -> Result<S::Set, Limit> {
+        if let Some(level) = resting {
+            let privileged = self.region(Region::Privileged(level))?;
+            endless = self.sets.combine(Combine::Minus, &endless, &privileged)?;
+        }
+        let closed = self.closed_part(endless)?;
+        let Some(through) = through else { return Ok(closed) };
+        let (steps, passing) =
+            (self.steps(self.reduced)?, self.sets.combine(Combine::And, &closed, through)?);
+        let can_pass = self.sets.backward_reach(&steps, &closed, passing)?;
+        self.closed_part(can_pass)
+    }
+
+    /// A state, or a step of the demon, that breaks a claim of this `kind`.
+    pub(super) fn breach(&mut self, kind: ClaimKind) -> Result<Option<Lasso>, Error> {
+        let about = if kind.is_of_legal() { Region::Legal } else { Region::States };
+        if !kind.is_of_steps() {
+            return self.state_in_both([about, Region::Broken]);
+        }
+        let steps =
+            self.steps(StepKind { breaking: Some(kind), ..StepKind::of(self.problem.demon) })?;
+        let (about, states) = (self.region(about)?, self.region(Region::States)?);
+        let breaking = self.sets.preimage(&steps, &about, &states)?;
+        let Some(mut run) = self.nearest(&breaking)?.map(TupleRun::new) else { return Ok(None) };
+        self.sets.step_into(&steps, &mut run, &states).ok_or_else(broken_run)?;
+        Ok(Some(run.into()))
     }
 
     /// A fair cycle of `kind` steps that passes through an illegal state.

@@ -10,6 +10,8 @@ pub(super) struct Constraint<S: Sets> {
     pub steps: S::Relation,
     /// Where they have to begin, if that matters.
     pub from: Option<S::Set>,
-    /// Where they are owed: for a machine's steps, where it is privileged.
+    /// Where they are owed: for a duty, where one of its actions is enabled.
     pub owed: S::Set,
+    /// Whether a tuple in which they are not owed meets the constraint too.
+    pub is_weak: bool,
 }

@@ -1,17 +1,16 @@
 //! Finds a fair cycle within a set, or shows that there is none.
 //!
 //! The *hull* is a greatest fixpoint (Emerson and Lei) over tuples, the encoded states. Fairness is
-//! one constraint for each machine. A tuple *meets* it if the machine has a step from there that
-//! stays in the hull or, under weak fairness, if the machine has no privilege there. A set through
+//! one constraint for each duty. A tuple *meets* it if a step from there pays the duty and
+//! stays in the hull or, for a weak duty, if that is not enabled there. A set through
 //! which the cycle has to pass is one more constraint, which every tuple is owed.
 //!
 //! The hull starts as the set, trimmed to the tuples that have an endless run within it. It loses
-//! those in which some machine is privileged and no path leads to a tuple that meets its constraint,
+//! those in which some duty is enabled and no path leads to a tuple that meets its constraint,
 //! and is trimmed again, until nothing changes. It is empty exactly when there is no fair cycle; if
 //! it is not, a tour of it closes into one.
 
 use selfstab_base::{Error, FastMap, Limit};
-use selfstab_state::Fairness;
 
 use super::constraint::{Constraint, MAX_TRACE_VALUES};
 use super::layers::Layers;
@@ -38,7 +37,7 @@ impl<S: Sets> Analysis<'_, S> {
     /// without the steps that no cycle has.
     pub(super) fn illegal_cycle(&mut self, kind: StepKind) -> Result<Option<Lasso>, Error> {
         let illegal = self.region(Region::Illegal)?;
-        if self.marks > 1 || self.heeds_chance || !self.takes_shortcuts() {
+        if self.marks > 1 || self.heeds_chance || self.takes_every_step || !self.takes_shortcuts() {
             return self.cycle(kind, illegal, None);
         }
         if let Some(cycle) = self.walk(&illegal)? {
@@ -89,6 +88,16 @@ impl<S: Sets> Analysis<'_, S> {
         Ok(Some(Lasso { run: shorter.unwrap_or(cycle), cycle_from: Some(0) }))
     }
 
+    /// Whether `cycle` can pay what the goal's `fair` lines owe, if it pays what is owed to the machines.
+    pub(super) fn is_fair_to_rules(&self, cycle: &TupleRun) -> Result<bool, Error> {
+        if self.problem.protocol.goal().duties.is_empty() || self.duties.is_empty() {
+            return Ok(true);
+        }
+        let tuples = Vec::from_iter(cycle.states.iter().map(|digits| self.unmarked(digits)));
+        let trace = self.encoding.lift(&tuples, &cycle.movers, Some(0))?;
+        self.replay(|replay| replay.can_be_fair(trace, self.encoding.shift.as_ref()))
+    }
+
     /// The hull of all such cycles.
     pub(super) fn hull(
         &mut self,
@@ -101,7 +110,10 @@ impl<S: Sets> Analysis<'_, S> {
             let (states, strategy) = self.end_components(kind, within, through)?;
             return Ok(Hull { steps, states, constraints: Vec::new(), strategy: Some(strategy) });
         }
-        let states = self.endless(kind, &steps, within)?;
+        let mut states = self.endless(kind, &steps, within)?;
+        if self.takes_every_step {
+            states = self.lasting_part(states, kind.resting, through.as_ref())?;
+        }
         let constraints = self.constraints(kind, &states, through)?;
         let states = self.fair_hull(&steps, states, &constraints)?;
         Ok(Hull { steps, states, constraints, strategy: None })
@@ -166,16 +178,31 @@ impl<S: Sets> Analysis<'_, S> {
                 steps: self.steps(kind)?,
                 from: through,
                 owed: states.clone(),
+                is_weak: false,
             });
         }
         let kind = if kind.needed == Needed::OnCycles { kind.only(Needed::All) } else { kind };
-        let is_fair = self.problem.notion.fairness != Fairness::None;
-        for level in self.encoding.homes().filter(|_| is_fair) {
-            constraints.push(Constraint {
-                steps: self.steps(StepKind { moving: Some(level), ..kind })?,
-                from: None,
-                owed: self.region(Region::Privileged(level))?,
-            });
+        let (protocol, duties) = (self.problem.protocol, self.duties.clone());
+        // The goal's own duties are the last.
+        let of_machines = duties.len().saturating_sub(protocol.goal().duties.len());
+        for (index, duty) in duties.iter().enumerate() {
+            let level = self.encoding.level_of[duty.machine];
+            let (kind, owed) =
+                match index.checked_sub(of_machines).filter(|_| !duty.is_of_machine(protocol)) {
+                    Some(own) => (StepKind { paying: Some(own), ..kind }, Region::Enabled(own)),
+                    None => (StepKind { moving: Some(level), ..kind }, Region::Privileged(level)),
+                };
+            // A duty that is enabled in none of the states asks nothing.
+            let owed = self.region(owed)?;
+            let enabled = self.sets.combine(Combine::And, &owed, states)?;
+            if self.sets.first(&enabled).is_some() {
+                constraints.push(Constraint {
+                    steps: self.steps(kind)?,
+                    from: None,
+                    owed,
+                    is_weak: !duty.is_strong,
+                });
+            }
         }
         Ok(constraints)
     }
@@ -185,7 +212,7 @@ impl<S: Sets> Analysis<'_, S> {
         let can_move = self.sets.preimage(&constraint.steps, hull, hull)?;
         match &constraint.from {
             Some(from) => self.sets.combine(Combine::And, &can_move, from),
-            None if self.problem.notion.fairness == Fairness::Strong => Ok(can_move),
+            None if !constraint.is_weak => Ok(can_move),
             None => {
                 let unprivileged = self.sets.combine(Combine::Minus, hull, &constraint.owed)?;
                 self.sets.combine(Combine::Or, &can_move, &unprivileged)
@@ -220,9 +247,9 @@ impl<S: Sets> Analysis<'_, S> {
     /// Extends `run`, which ends in the hull, by laps that meet each constraint where they can, until
     /// one starts where an earlier did.
     ///
-    /// Under weak fairness every lap meets every constraint. Under strong fairness, let a machine be
-    /// privileged in some tuple of the cycle. Every tuple of the cycle reaches that one, and so a
-    /// step of the machine. Hence every lap takes such a step.
+    /// Every lap meets every weak constraint. Let a strong duty be
+    /// enabled in some tuple of the cycle. Every tuple of the cycle reaches that one, and so a
+    /// step that pays it. Hence every lap takes such a step.
     pub(super) fn tour(&mut self, hull: &Hull<S>, mut run: TupleRun) -> Result<Lasso, Error> {
         let Hull { steps, states: hull, constraints, strategy } = hull;
         if let Some(strategy) = strategy {

@@ -25,7 +25,7 @@ use selfstab_base::{Error, Fail, Limit};
 use selfstab_state::encoding::Encoding;
 use selfstab_state::replay::{Replay, ReplayError};
 use selfstab_state::{
-    Counterexample, Demon, Fairness, Feature, Features, Scheduler, TimeUnit, Violation,
+    Counterexample, Demon, Duty, Feature, Features, Scheduler, TimeUnit, Violation,
 };
 
 pub(crate) use self::constraint::MAX_TRACE_VALUES;
@@ -36,15 +36,23 @@ use crate::violations::{Symptom, first_violation};
 use crate::{Problem, Query, Shortcuts};
 
 /// The features that an analysis knows.
+#[rustfmt::skip]
 pub(crate) const SUPPORTS: Features = {
     use Feature::*;
-    Features::new(&[Weak, Pseudo, Faults, Always, Start, LeadsTo, Random, Shared, Assume])
+    Features::new(&[
+        Weak, Pseudo, Faults, Always, Start, LeadsTo, Random, Shared, Assume,
+        Invariant, StepClaim, Ghost, RuleFairness, Gouda, RandomDemon,
+    ])
 };
 
 /// The features for which the [shortcuts](Shortcuts) are proved to change no answer.
+#[rustfmt::skip]
 const SHORTCUTS_SUPPORT: Features = {
     use Feature::*;
-    Features::new(&[Weak, Pseudo, Faults, Always, Start, LeadsTo, Random, Shared, Assume])
+    Features::new(&[
+        Weak, Pseudo, Faults, Always, Start, LeadsTo, Random, Shared, Assume,
+        Invariant, StepClaim, Ghost, RuleFairness, Gouda, RandomDemon,
+    ])
 };
 
 /// How many steps a replay lists for the claims that are about all the runs from a state.
@@ -60,6 +68,10 @@ pub(crate) struct Analysis<'a, S: Sets> {
     marks: u32,
     /// Whether coins are left to chance, and not to the demon.
     heeds_chance: bool,
+    /// What an endless run owes.
+    duties: Vec<Duty>,
+    /// Whether it also takes each step of every state that recurs.
+    takes_every_step: bool,
     /// Whether the illegal states are known to hold no trap.
     lacks_traps: bool,
     /// Fewer steps than the demon's, by which the same states reach one another.
@@ -127,7 +139,7 @@ impl<'a, S: Sets> Analysis<'a, S> {
     ) -> Result<Self, Error> {
         let refuse =
             |feature| Error::unsupported(format!("the general engines do not cover {feature}"));
-        SUPPORTS.admit(problem.protocol, problem.notion).map_err(refuse)?;
+        SUPPORTS.admit_under(problem.protocol, problem.demon, problem.notion).map_err(refuse)?;
         let (heeds_chance, marks) = (matches!(marks, Marks::Choices(_)), marks.count());
         let reduced = match heeds_chance {
             // Between single moves the demon would see the coins.
@@ -141,6 +153,8 @@ impl<'a, S: Sets> Analysis<'a, S> {
             sets,
             marks,
             heeds_chance,
+            duties: problem.protocol.duties(problem.demon, problem.notion),
+            takes_every_step: problem.notion.takes_every_step(problem.demon),
             lacks_traps: false,
             reduced,
             scope: Scope::WHOLE,
@@ -168,6 +182,12 @@ impl<'a, S: Sets> Analysis<'a, S> {
         self
     }
 
+    /// Lets every endless run count.
+    pub fn without_fairness(&mut self) -> &mut Self {
+        (self.duties, self.takes_every_step) = (Vec::new(), false);
+        self
+    }
+
     /// Whether there is no violation.
     pub fn holds(&mut self) -> Result<bool, Error> {
         self.reach()?;
@@ -188,6 +208,7 @@ impl<'a, S: Sets> Analysis<'a, S> {
         let Some((violation, lasso)) = self.first_violation()? else { return Ok(None) };
         let lasso = self.with_stem(lasso)?;
         let mut found = Counterexample { violation, trace: self.trace(&lasso)? };
+        self.replay(|replay| replay.mend(&mut found, self.encoding.shift.as_ref()))?;
         self.replay(|it| it.counterexample(&found))?;
         if self.heeds_chance && lasso.cycle_from.is_some() {
             found.trace.outcomes = self.replay(|it| it.outcomes(&found.trace))?;
@@ -200,11 +221,10 @@ impl<'a, S: Sets> Analysis<'a, S> {
         let Problem { protocol, demon, notion, .. } = self.problem;
         let escape = self.escape()?;
         // Without fairness, the reduced steps have a cycle through a state exactly when the demon's do.
-        let anywhere =
-            if notion.fairness == Fairness::None { self.reduced } else { StepKind::of(demon) };
+        let anywhere = if self.duties.is_empty() { self.reduced } else { StepKind::of(demon) };
         // Given closure, that cycle is legal or illegal throughout.
         let kind = if escape.is_none() { anywhere } else { StepKind::of(demon) };
-        first_violation(protocol, notion.stabilization, |symptom| match symptom {
+        first_violation(protocol, demon, notion.stabilization, |symptom| match symptom {
             Symptom::IllegalCycle if self.lacks_traps => Ok(None),
             Symptom::IllegalCycle => self.illegal_cycle(kind),
             Symptom::LegalCycle(None) => self.legal_cycle(kind),
@@ -219,7 +239,7 @@ impl<'a, S: Sets> Analysis<'a, S> {
             Symptom::LegalDeadlock => self.state_in_both([Legal, Stuck]),
             Symptom::Escape => Ok(escape.clone().map(Lasso::from)),
             Symptom::Unsafe => self.state_in_both([Legal, Unsafe]),
-            Symptom::Broken(_) => Err(Error::defect("a claim is not known here")),
+            Symptom::Broken(kind) => self.breach(kind),
             Symptom::Trap => self.trap(),
             Symptom::Relapse if escape.is_none() => self.illegal_cycle(kind),
             Symptom::Relapse => self.relapse(anywhere),

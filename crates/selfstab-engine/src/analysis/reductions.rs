@@ -10,11 +10,15 @@ use selfstab_state::{Demon, Feature, Features, Protocol};
 use crate::Problem;
 use crate::step_kind::{Movers, StepKind};
 
-/// The features with which a step may be taken apart. A reply or a coin can tell the difference, so the
+/// The features with which a step may be taken apart. A reply, a coin, fairness or a claim about steps can tell the difference, so the
 /// searches for those go back to the demon's own steps.
+#[rustfmt::skip]
 const SUPPORTS: Features = {
     use Feature::*;
-    Features::new(&[Weak, Pseudo, Faults, Always, Start, LeadsTo, Random, Shared, Assume])
+    Features::new(&[
+        Weak, Pseudo, Faults, Always, Start, LeadsTo, Random, Shared, Assume,
+        Invariant, StepClaim, Ghost, RuleFairness, Gouda, RandomDemon,
+    ])
 };
 
 /// Some of the demon's steps, such that each of its others is a sequence of them.

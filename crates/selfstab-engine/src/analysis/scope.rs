@@ -73,7 +73,9 @@ impl<S: Sets> Analysis<'_, S> {
             Some(_) => Ok(set),
             None => Err(Error::new(ErrorKind::Protocol, lack)),
         };
-        let stated = self.region(Region::Start)?;
+        let has_faults = self.problem.notion.faults.is_some();
+        let stated =
+            self.region(if has_faults { Region::StartAfterFaults } else { Region::Start })?;
         self.sets.first(&stated).ok_or_else(nothing_starts)?;
         let Some(faults) = self.problem.notion.faults else { return Ok(stated) };
         let (states, legal) = (self.region(Region::States)?, self.every_legal_state()?);

@@ -6,7 +6,8 @@
 use std::cell::Cell;
 use std::ops::ControlFlow;
 
-use selfstab_base::Limit;
+use selfstab_base::{Error, Limit};
+use selfstab_state::Fairness;
 
 use super::Analysis;
 use crate::graph::{Graph, Steps, System};
@@ -58,16 +59,19 @@ impl<S: Sets> Analysis<'_, S> {
         steps: &S::Relation,
         hull: &S::Set,
         cycle: &TupleRun,
-    ) -> Result<Option<TupleRun>, Limit> {
+    ) -> Result<Option<TupleRun>, Error> {
         let (start, budget) = (&cycle.states[0], self.problem.budget);
         let near = Vicinity { analysis: self, steps, hull, start, stored: Cell::new(0) };
-        let found = Graph::explore(&near, None, budget).and_then(|graph| {
-            graph.find_cycle(|_| true, |_| true, self.problem.notion.fairness, budget)
-        });
+        let fairness =
+            if self.takes_every_step { Fairness::Strong } else { self.problem.notion.fairness };
+        let found = Graph::explore(&near, None, budget)
+            .and_then(|graph| graph.find_cycle(|_| true, |_| true, fairness, budget));
         match found {
-            Ok(found) => Ok(found.filter(|it| it.movers.len() < cycle.movers.len())),
-            Err(Limit::Memory { .. }) => Ok(None),
-            Err(limit) => Err(limit),
+            Ok(Some(found)) if found.movers.len() < cycle.movers.len() => {
+                Ok(self.is_fair_to_rules(&found)?.then_some(found))
+            }
+            Ok(_) | Err(Limit::Memory { .. }) => Ok(None),
+            Err(limit) => Err(limit.into()),
         }
     }
 }

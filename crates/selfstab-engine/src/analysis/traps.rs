@@ -14,7 +14,6 @@ use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, EdgeReference, NodeIndex};
 use petgraph::visit::EdgeRef;
 use selfstab_base::{Error, FastMap, FastSet, Limit, mix};
-use selfstab_state::Fairness;
 
 use super::constraint::{Constraint, MAX_TRACE_VALUES};
 use super::{Analysis, Lasso, broken_run};
@@ -90,7 +89,7 @@ impl<S: Sets> Analysis<'_, S> {
             closer = self.sets.combine(Combine::And, &closer, from)?;
         }
         let mut near = self.sets.preimage(choose, states, &closer)?;
-        if self.problem.notion.fairness == Fairness::Weak {
+        if constraint.is_weak {
             near = self.sets.combine(Combine::Or, &near, &exempt)?;
         }
         let mut layers = vec![closer];
@@ -140,9 +139,18 @@ impl<S: Sets> Analysis<'_, S> {
             at = walk(&graph, at, &mut run, |edge| unseen.contains(&edge.target()))?;
         }
         let (first, cycle_from) = (at, Some(run.movers.len()));
-        let is_fair = self.problem.notion.fairness != Fairness::None;
-        let edges = trap.iter().flat_map(|&it| graph.edges(it)).filter(|_| is_fair);
-        let mut unmoved: FastSet<usize> = edges.flat_map(|it| it.weight().1.clone()).collect();
+        // Under a fairness the cycle moves each machine that can move. A duty to some rules needs a
+        // particular choice, so with those it makes every choice of the strategy.
+        let has_rules = !self.problem.protocol.goal().duties.is_empty();
+        let deeds = |(choice, movers): (&Vec<u32>, &Vec<usize>)| {
+            let choice = if has_rules { choice.clone() } else { Vec::new() };
+            Vec::from_iter(movers.iter().map(|&mover| (mover, choice.clone())))
+        };
+        let of_edge = |edge: &EdgeReference<'_, (Vec<u32>, Vec<usize>)>| {
+            deeds((&edge.weight().0, &edge.weight().1))
+        };
+        let edges = trap.iter().flat_map(|&it| graph.edges(it)).filter(|_| !self.duties.is_empty());
+        let mut unmoved: FastSet<_> = edges.flat_map(|edge| of_edge(&edge)).collect();
         while !unseen.is_empty() || !unmoved.is_empty() || at != first {
             self.problem.budget.progress("following a trap", run.movers.len() as u64, None)?;
             if run.movers.len() * run.last().len() > MAX_TRACE_VALUES {
@@ -153,11 +161,12 @@ impl<S: Sets> Analysis<'_, S> {
                 true => edge.target() == first,
                 false => {
                     unseen.contains(&edge.target())
-                        || edge.weight().1.iter().any(|it| unmoved.contains(it))
+                        || of_edge(edge).iter().any(|deed| unmoved.contains(deed))
                 }
             })?;
             unseen.remove(&at);
-            run.movers[earlier..].iter().flatten().for_each(|it| _ = unmoved.remove(it));
+            let taken = run.states[earlier..].iter().zip(&run.movers[earlier..]);
+            taken.flat_map(deeds).for_each(|deed| _ = unmoved.remove(&deed));
         }
         Ok(Lasso { run, cycle_from })
     }

@@ -4,15 +4,15 @@
 //! [clock](super::clock) has a layer of states for each time.
 
 use selfstab_base::{Error, Fail, Limit};
-use selfstab_state::{Demon, Fairness, Scheduler, TimeUnit, Worst};
+use selfstab_state::{Demon, Scheduler, TimeUnit, Worst};
 
 use super::clock::Clock;
 use super::race::Side;
 use super::reductions::connected_steps;
 use super::{Analysis, broken_run};
+use crate::Query;
 use crate::space::{Combine, Longest, Region, Sets, TupleRun};
 use crate::step_kind::{Movers, StepKind};
-use crate::{Problem, Query};
 
 impl<S: Sets> Analysis<'_, S> {
     /// The worst time in `unit`.
@@ -51,8 +51,7 @@ impl<S: Sets> Analysis<'_, S> {
 
     /// Whether the illegal states have a cycle. Since the instance stabilizes, only fairness or chance can allow one.
     pub(super) fn may_linger(&mut self) -> Result<bool, Error> {
-        let Problem { protocol, notion, .. } = self.problem;
-        Ok((notion.fairness != Fairness::None || protocol.goal().is_random)
+        Ok((!self.duties.is_empty() || self.problem.protocol.goal().is_random)
             && self.has_unfair_cycle()?)
     }
 

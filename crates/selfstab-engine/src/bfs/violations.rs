@@ -45,49 +45,45 @@ impl Search<'_> {
         };
         let escape = self.nearest(|node| self.legal[node] && exit(node).is_some());
         let (mut legal_core, mut untriggered) = (None, BTreeSet::new());
-        let found =
-            first_violation(
-                problem.protocol,
-                problem.notion.stabilization,
-                |symptom| match symptom {
-                    Symptom::Relapse if escape.is_some() => {
-                        let unfolded = self.unfold(&self.endless(&vec![true; graph.len()])?)?;
-                        self.fair_cycle(&unfolded, None, Some(&self.illegal))
-                    }
-                    // Given closure, a cycle is legal or illegal throughout.
-                    Symptom::IllegalCycle | Symptom::Relapse => self.cycle(
-                        &self
-                            .heights
-                            .iter()
-                            .flatten()
-                            .map(|&height| height == ENDLESS)
-                            .collect_vec(),
-                    ),
-                    Symptom::LegalCycle(None) => self.cycle(&self.endless(&self.legal)?),
-                    Symptom::LegalCycle(resting) => {
-                        let unfolded = legal_core
-                            .take()
-                            .map_or_else(|| self.unfold(&self.endless(&self.legal)?), Ok)?;
-                        self.fair_cycle(legal_core.insert(unfolded), resting, None)
-                    }
-                    Symptom::IllegalDeadlock => state(&|node| self.illegal[node] && is_stuck(node)),
-                    Symptom::LegalDeadlock => state(&|node| self.legal[node] && is_stuck(node)),
-                    Symptom::Escape => Ok(escape
-                        .map(|node| Witness::at([node].into_iter().chain(exit(node)).collect()))),
-                    Symptom::Unsafe => among(&self.is_unsafe),
-                    Symptom::Broken(ClaimKind::Invariant) => among(&self.breaks_invariant),
-                    Symptom::Broken(_) => {
-                        Err(Error::defect("the bfs engine was asked about a claim on steps"))
-                    }
-                    Symptom::Trap => self.trap(),
-                    Symptom::Unanswered(response) => {
-                        untriggered.extend(
-                            (!self.responses[response][0].contains(&true)).then_some(response),
-                        );
-                        self.unanswered(response)
-                    }
-                },
-            )?;
+        let found = first_violation(
+            problem.protocol,
+            problem.demon,
+            problem.notion.stabilization,
+            |symptom| match symptom {
+                Symptom::Relapse if escape.is_some() => {
+                    let unfolded = self.unfold(&self.endless(&vec![true; graph.len()])?)?;
+                    self.fair_cycle(&unfolded, None, Some(&self.illegal))
+                }
+                // Given closure, a cycle is legal or illegal throughout.
+                Symptom::IllegalCycle | Symptom::Relapse => self.cycle(
+                    &self.heights.iter().flatten().map(|&height| height == ENDLESS).collect_vec(),
+                ),
+                Symptom::LegalCycle(None) => self.cycle(&self.endless(&self.legal)?),
+                Symptom::LegalCycle(resting) => {
+                    let unfolded = legal_core
+                        .take()
+                        .map_or_else(|| self.unfold(&self.endless(&self.legal)?), Ok)?;
+                    self.fair_cycle(legal_core.insert(unfolded), resting, None)
+                }
+                Symptom::IllegalDeadlock => state(&|node| self.illegal[node] && is_stuck(node)),
+                Symptom::LegalDeadlock => state(&|node| self.legal[node] && is_stuck(node)),
+                Symptom::Escape => {
+                    Ok(escape
+                        .map(|node| Witness::at([node].into_iter().chain(exit(node)).collect())))
+                }
+                Symptom::Unsafe => among(&self.is_unsafe),
+                Symptom::Broken(ClaimKind::Invariant) => among(&self.breaks_invariant),
+                Symptom::Broken(_) => {
+                    Err(Error::defect("the bfs engine was asked about a claim on steps"))
+                }
+                Symptom::Trap => self.trap(),
+                Symptom::Unanswered(response) => {
+                    untriggered
+                        .extend((!self.responses[response][0].contains(&true)).then_some(response));
+                    self.unanswered(response)
+                }
+            },
+        )?;
         self.narrowing.untriggered = untriggered;
         let Some((violation, witness)) = found else { return Ok(None) };
         let found = Counterexample { violation, trace: self.lift(&witness)? };

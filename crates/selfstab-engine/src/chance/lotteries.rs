@@ -4,7 +4,7 @@ use indexmap::IndexSet;
 use itertools::Itertools;
 use num_integer::Integer;
 use selfstab_state::encoding::{Encoding, digits};
-use selfstab_state::{Choice, State};
+use selfstab_state::{Choice, Demon, State};
 
 /// Up to so many views of a machine are evaluated in advance.
 const MAX_VIEWS: usize = 1 << 14;
@@ -28,6 +28,18 @@ impl Lottery {
         Self { total: outcomes.iter().map(|it| it.1).sum(), outcomes }
     }
 
+    /// One of `parts`, which is drawn uniformly, unless the weights then pass 128 bits.
+    pub fn mix(parts: &[&Self]) -> Option<Self> {
+        let common = parts.iter().try_fold(1_u128, |common, part| {
+            (common / common.gcd(&part.total)).checked_mul(part.total)
+        })?;
+        common.checked_mul(parts.len() as u128)?;
+        let scaled = parts.iter().flat_map(|part| {
+            part.outcomes.iter().map(|&(by, weight)| (by, weight * (common / part.total)))
+        });
+        Some(Self::new(scaled))
+    }
+
     /// Each outcome with its probability, rounded.
     pub fn chances(&self) -> impl Iterator<Item = (i64, f64)> {
         self.outcomes.iter().map(|&(by, weight)| (by, weight as f64 / self.total as f64))
@@ -45,11 +57,15 @@ pub(super) struct Lotteries<'a> {
     writes: Vec<Vec<usize>>,
     /// For each level whose views are few: its moves in each of them, in their order.
     pub tables: Vec<Option<Vec<Vec<u32>>>>,
+    /// Whether chance picks among a machine's moves, so that they make one lottery.
+    pub is_drawn: bool,
+    /// Whether some weights have been too large to mix. Nothing here is right after that.
+    pub has_overflowed: bool,
     scratch: State,
 }
 
 impl<'a> Lotteries<'a> {
-    pub fn new(encoding: &'a Encoding<'a>) -> Self {
+    pub fn new(encoding: &'a Encoding<'a>, demon: Demon) -> Self {
         let (levels, widths) = (0..encoding.levels.len(), &encoding.widths);
         let machines = || encoding.levels.iter().map(|level| level.machine);
         let homes = |machines: Vec<usize>| {
@@ -66,6 +82,8 @@ impl<'a> Lotteries<'a> {
                 .map(|machine| homes(encoding.protocol.machines_written_by(machine)))
                 .collect(),
             tables: Vec::new(),
+            is_drawn: demon == Demon::Random,
+            has_overflowed: false,
             scratch: encoding.state(&[], 0),
         };
         for level in levels {
@@ -113,7 +131,21 @@ impl<'a> Lotteries<'a> {
         let moves = moves.map(|it| {
             self.all.insert_full((level, Lottery::new(it.iter().map(&mut outcome)))).0 as u32
         });
-        moves.sorted_unstable().dedup().collect()
+        let moves = moves.sorted_unstable().collect_vec();
+        if self.is_drawn {
+            Vec::from_iter(self.draw(&moves))
+        } else {
+            moves.into_iter().dedup().collect()
+        }
+    }
+
+    /// The lottery that draws one of these `moves` uniformly, if there are any. It has the level of the first.
+    pub fn draw(&mut self, moves: &[u32]) -> Option<u32> {
+        let level = self.all[*moves.first()? as usize].0;
+        let mixed =
+            Lottery::mix(&moves.iter().map(|&lottery| &self.all[lottery as usize].1).collect_vec());
+        self.has_overflowed |= mixed.is_none();
+        Some(self.all.insert_full((level, mixed?)).0 as u32)
     }
 
     pub fn digits(&self, number: usize) -> Vec<u32> {

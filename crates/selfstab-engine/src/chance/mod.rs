@@ -16,7 +16,7 @@ mod symmetry;
 use num_rational::BigRational;
 use selfstab_base::{Error, Fail, Limit};
 use selfstab_state::encoding::{Encoding, order};
-use selfstab_state::{Fairness, Feature, Features, Scheduler, TimeUnit, Trace};
+use selfstab_state::{Demon, Feature, Features, Scheduler, TimeUnit, Trace};
 
 use self::operator::Operator;
 use self::process::Process;
@@ -30,9 +30,13 @@ use crate::symbolic::Symbolic;
 const MAX_TUPLES: usize = 1 << 28;
 
 /// The features for which there are expected times.
+#[rustfmt::skip]
 const SUPPORTS: Features = {
     use Feature::*;
-    Features::new(&[Faults, Always, Start, LeadsTo, Random, Shared, Assume])
+    Features::new(&[
+        Faults, Always, Start, LeadsTo, Random, Shared, Assume,
+        Invariant, StepClaim, Ghost, RuleFairness, Gouda, RandomDemon,
+    ])
 };
 
 /// What is measured, against the worst start and the worst demon.
@@ -74,8 +78,9 @@ pub fn measure(
 ) -> Result<(), Error> {
     let mut model = model(problem)?;
     let encoding = model.encoding.clone();
-    let is_bounded =
-        problem.notion.fairness == Fairness::None || !has_unfair_trap(problem, &mut model)?;
+    let is_bounded = problem.demon == Demon::Random
+        || !problem.protocol.has_fairness(problem.demon, problem.notion)
+        || !has_unfair_trap(problem, &mut model)?;
     let (finite, unbounded): (Vec<_>, Vec<_>) =
         quantities.iter().partition(|it| is_bounded || matches!(it, Quantity::Within(_)));
     unbounded.into_iter().for_each(|it| report(it, None));
@@ -185,15 +190,14 @@ pub(crate) fn lists_a_trap(problem: Problem<'_>, model: &mut Model<'_>) -> Resul
 }
 
 /// The demon can stay in such a trap for as long as it likes, and be fair afterwards.
-fn has_unfair_trap(mut problem: Problem<'_>, model: &mut Model<'_>) -> Result<bool, Error> {
+fn has_unfair_trap(problem: Problem<'_>, model: &mut Model<'_>) -> Result<bool, Error> {
     if Scheduler::of(problem.demon).is_single() && count_tuples(&model.encoding.widths).is_some() {
         return lists_a_trap(problem, model);
     }
-    problem.notion.fairness = Fairness::None;
     let (encoding, marks) = (model.encoding.clone(), Marks::Choices(model.choices(problem.demon)));
     let sets = &mut Symbolic::new(marks.widen(&encoding), problem.thresholds, problem.budget)?;
     let mut analysis = Analysis::new(problem, marks, &encoding, model, sets)?;
     analysis.reach()?;
-    let hull = analysis.illegal_hull()?;
+    let hull = analysis.without_fairness().illegal_hull()?;
     Ok(analysis.sets().first(&hull).is_some())
 }

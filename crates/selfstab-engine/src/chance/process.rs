@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use selfstab_base::{Budget, Limit, Reservation, Work};
 use selfstab_state::encoding::Encoding;
-use selfstab_state::{Scheduler, TimeUnit};
+use selfstab_state::{Demon, Scheduler, TimeUnit};
 
 use super::lotteries::{Lotteries, Lottery};
 use super::symmetry;
@@ -33,6 +33,9 @@ pub(super) struct Process<'a> {
     first_ticket: Vec<u32>,
     tickets: Vec<u32>,
     memory: Reservation,
+    /// What the lotteries of the random demon take. Each has the moves of several machines.
+    drawn_bytes: u64,
+    draws: Reservation,
     _nodes: Reservation,
 }
 
@@ -42,7 +45,7 @@ impl<'a> Process<'a> {
         encoding: &'a Encoding<'a>,
         classes: Vec<u8>,
     ) -> Result<Self, Limit> {
-        let (budget, lotteries) = (problem.budget, Lotteries::new(encoding));
+        let (budget, lotteries) = (problem.budget, Lotteries::new(encoding, problem.demon));
         let generators = if problem.symmetry {
             symmetry::generators(&lotteries, &classes, budget)?
         } else {
@@ -58,6 +61,8 @@ impl<'a> Process<'a> {
             first_ticket: vec![0],
             tickets: Vec::new(),
             memory: budget.reserve(0)?,
+            drawn_bytes: 0,
+            draws: budget.reserve(0)?,
         };
         let (mut open, mut moves) = (Vec::new(), vec![Vec::new(); encoding.levels.len()]);
         for (number, class) in classes.iter().enumerate() {
@@ -88,10 +93,27 @@ impl<'a> Process<'a> {
                     None => *moves = process.lotteries.evaluate(level, &digits),
                 }
             }
-            process.add_choices(problem, &moves, 0, &mut Vec::new())?;
+            if problem.demon == Demon::Random {
+                process.add_draw(problem, &moves.concat())?;
+            } else {
+                process.add_choices(problem, &moves, 0, &mut Vec::new())?;
+            }
             process.first_choice.push(process.choices() as u32);
         }
         Ok(process)
+    }
+
+    /// Adds the one choice of the random demon, which draws among the `moves` of the privileged machines.
+    fn add_draw(&mut self, problem: Problem<'_>, moves: &[u32]) -> Result<(), Limit> {
+        let known = self.lotteries.all.len();
+        let drawn = self.lotteries.draw(moves);
+        if self.lotteries.has_overflowed {
+            return Err(Limit::Size("the probabilities of one step need over 128 bits"));
+        } else if let Some((_, new)) = self.lotteries.all.get_index(known) {
+            self.drawn_bytes += (128 + size_of_val(&new.outcomes[..])) as u64;
+            self.draws.resize(self.drawn_bytes)?;
+        }
+        self.add_choices(problem, &[], 0, &mut Vec::from_iter(drawn))
     }
 
     /// Adds the choices that begin with `chosen`, and go on with `moves` from `level`.
@@ -229,6 +251,7 @@ impl<'a> Process<'a> {
         let is_shared =
             self.lotteries.encoding.protocol.declarations().iter().any(|it| it.is_shared);
         !is_shared
+            && !self.lotteries.is_drawn
             && outcomes
                 > 4 * (self.node_of.len() + self.choices() * self.lotteries.strides.len()) as u64
     }

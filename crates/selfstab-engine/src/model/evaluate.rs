@@ -54,6 +54,8 @@ pub(super) struct Evaluator<'a> {
     frame: (usize, u32),
     large: IndexSet<i64>,
     variables: FastMap<usize, Node>,
+    /// Among steps, where nothing is read off the encoding: the diagram of each part that reads a step.
+    pub given: FastMap<Expr, Node>,
     known: Memo<(Operation, [Node; 3]), Node>,
 }
 
@@ -70,8 +72,14 @@ impl<'a> Evaluator<'a> {
             frame: (0, 0),
             large: IndexSet::new(),
             variables: FastMap::default(),
+            given: FastMap::default(),
             known: Memo::new(budget)?,
         })
+    }
+
+    /// One that works in another `forest`, where the same leaves stand for the same values.
+    pub fn among(self, forest: &'a mut Forest, budget: &Budget) -> Result<Self, Limit> {
+        Ok(Self { large: self.large, ..Self::new(self.encoding, forest, budget)? })
     }
 
     /// From now on diagrams begin at `level`, and the first shifted variable from there on has the position `anchor`.
@@ -138,6 +146,11 @@ impl<'a> Evaluator<'a> {
 
     pub fn eval(&mut self, expr: &Expr) -> Result<Node, Limit> {
         match expr {
+            Expr::Var(_) | Expr::Enabled(_) | Expr::Next(_) | Expr::Moved(_)
+                if !self.given.is_empty() =>
+            {
+                Ok(self.given[expr])
+            }
             Expr::Int(value) => Ok(leaf(&mut self.large, Some(*value))),
             Expr::Fail(_) | Expr::Next(_) | Expr::Moved(_) => Ok(Node::leaf(FAULT)),
             Expr::Var(variable) => self.variable(*variable),

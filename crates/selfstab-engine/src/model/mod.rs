@@ -3,6 +3,7 @@
 //! Expressions are [evaluated](evaluate) as diagrams, which give each machine's [rules]. Those make a demon's
 //! [steps] as one set of [pairs], from which a transducer is [read](transduce).
 
+mod claims;
 mod conserving;
 mod evaluate;
 mod movers;
@@ -23,7 +24,7 @@ use num_bigint::BigUint;
 use selfstab_base::{Budget, Error, ErrorKind, Fail, Limit};
 use selfstab_diagram::{Forest, Node};
 use selfstab_state::encoding::Encoding;
-use selfstab_state::{Demon, Scheduler, Signs};
+use selfstab_state::{Demon, Duty, Scheduler, Signs};
 
 use self::evaluate::Evaluator;
 use self::pairs::Pairs;
@@ -44,6 +45,8 @@ pub(crate) struct Model<'a> {
     pub illegal: Node,
     /// The legal states that break `safe`.
     pub unsafe_states: Node,
+    /// The states in which an `invariant` is false, or has no value.
+    broken: Node,
     /// The states in which no machine can move.
     pub stuck: Node,
     /// Those of them that are legal.
@@ -52,6 +55,10 @@ pub(crate) struct Model<'a> {
     pub privileged: Vec<Node>,
     /// The states that meet `start`.
     pub start: Node,
+    /// Those that do but for their ghosts.
+    start_after_faults: Node,
+    /// For each duty of the goal, the tuples in which it is enabled.
+    enabled: Vec<Node>,
     /// The trigger and the reply of each response.
     responses: Vec<Node>,
     /// The lines of the rules that some machine can use in some state.
@@ -80,7 +87,8 @@ impl<'a> Model<'a> {
         let mut evaluator = Evaluator::new(&encoding, &mut forest, budget)?;
         let rules = evaluator.machines(budget)?;
         let goal = evaluator.goal(0)?;
-        let [assume, legal, safe, start, responses @ ..] = &goal[..] else {
+        let [assume, legal, safe, start, responses @ .., invariant, start_after_faults] = &goal[..]
+        else {
             return Err(Error::defect("a goal lacks a condition"));
         };
         let privileges = rules.iter().map(|rules| evaluator.privilege(rules));
@@ -120,6 +128,14 @@ impl<'a> Model<'a> {
                 }
             }
         }
+        let mut enabled = Vec::new();
+        for Duty { machine, actions, .. } in &protocol.goal().duties {
+            let mut effects =
+                rules[*machine].effects.iter().filter(|effect| actions.contains(&effect.action));
+            let any =
+                effects.try_fold(Node::EMPTY, |any, effect| forest.or(any, effect.possible))?;
+            enabled.push(forest.skip(0..rules[*machine].top, any)?);
+        }
         Ok(Self {
             states,
             legal: legal_states,
@@ -129,6 +145,9 @@ impl<'a> Model<'a> {
             stuck,
             privileged: privileges.iter().map(|privilege| privilege.holds).collect(),
             start: forest.and(states, start.holds)?,
+            start_after_faults: forest.and(states, start_after_faults.holds)?,
+            broken: forest.minus(states, invariant.holds)?,
+            enabled,
             responses: responses.iter().map(|truth| truth.holds).collect(),
             usable_lines,
             rules,
@@ -204,6 +223,9 @@ impl Model<'_> {
             Region::Stuck => self.stuck,
             Region::Privileged(level) => self.privileged[self.encoding.levels[level].machine],
             Region::Start => self.start,
+            Region::StartAfterFaults => self.start_after_faults,
+            Region::Broken => self.broken,
+            Region::Enabled(duty) => self.enabled[duty],
             Region::Trigger(response) => self.responses[2 * response],
             Region::Reply(response) => self.responses[2 * response + 1],
         }

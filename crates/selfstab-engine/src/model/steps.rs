@@ -23,13 +23,23 @@ impl Model<'_> {
             resting,
             first,
             moving,
+            paying,
+            breaking,
             count,
             mark,
             marks: _,
             is_reversed: _,
             needed,
         } = kind;
-        let mut steps = self.all_steps(movers, needed)?;
+        let mut steps = match breaking {
+            Some(claims) => self.breaking(claims, movers)?,
+            None => self.all_steps(movers, needed)?,
+        };
+        if let Some(duty) = paying.map(|duty| &self.encoding.protocol.goal().duties[duty]) {
+            let moves = self.moves_by(duty.machine, |action| duty.actions.contains(&action))?;
+            let moves = self.pairs.whole(self.rules[duty.machine].top, moves)?;
+            steps = self.pairs.forest.and(steps, moves)?;
+        }
         if count.is_some() {
             let so_many = self.pairs.acting(Movers::Of(Scheduler::ANY), count)?;
             steps = self.pairs.forest.and(steps, so_many)?;
@@ -55,7 +65,7 @@ impl Model<'_> {
     }
 
     /// The steps in which `movers` act, less any that are not `needed`.
-    fn all_steps(&mut self, movers: Movers, needed: Needed) -> Result<Node, Limit> {
+    pub(super) fn all_steps(&mut self, movers: Movers, needed: Needed) -> Result<Node, Limit> {
         if let Some(&(_, steps)) = self.step_sets.iter().find(|known| known.0 == (movers, needed)) {
             return Ok(steps);
         }
@@ -85,7 +95,7 @@ impl Model<'_> {
                         let mut places = encoding.levels[level].places.iter();
                         encoding.levels[level].machine == machine
                             && places.all(|place| {
-                                !encoding.protocol.declaration(place.variable).constant
+                                encoding.protocol.declaration(place.variable).is_corruptible()
                             })
                     })
                 })?;
@@ -112,7 +122,12 @@ impl Model<'_> {
     }
 
     /// The steps in which `machine` does one of its `options`, or else rests; if `all_move`, only without a privilege.
-    fn resting_or(&mut self, machine: usize, options: Node, all_move: bool) -> Result<Node, Limit> {
+    pub(super) fn resting_or(
+        &mut self,
+        machine: usize,
+        options: Node,
+        all_move: bool,
+    ) -> Result<Node, Limit> {
         let (encoding, protocol) = (self.encoding.clone(), self.encoding.protocol);
         let (top, home) = (self.rules[machine].top, encoding.level_of[machine]);
         let mut rests = self.resting(top..home + 1, |level| level == home)?;

@@ -8,7 +8,7 @@ use itertools::Itertools;
 use selfstab_base::{Budget, Limit, Work};
 use selfstab_diagram::Forest;
 use selfstab_state::encoding::Encoding;
-use selfstab_state::{Domain, Machine, Protocol, Shift};
+use selfstab_state::{ClaimKind, Domain, Machine, Protocol, Shift};
 
 use super::evaluate::Evaluator;
 use crate::Thresholds;
@@ -36,6 +36,12 @@ fn is_symmetry(
     thresholds: &Thresholds,
     budget: &Budget,
 ) -> Result<bool, Limit> {
+    let goal = protocol.goal();
+    if goal.kinds().any(ClaimKind::is_of_steps)
+        && !shift.evidently_keeps(protocol, goal.step_conditions())
+    {
+        return Ok(false);
+    }
     for machine in 0..protocol.machines().len() {
         if !commutes(protocol, shift, machine, budget)? {
             return Ok(false);
@@ -77,7 +83,9 @@ fn commutes(
         let outcomes = choices.into_iter().map(|choice| {
             let mut next = state.to_vec();
             protocol.apply(machine, &choice, &mut next);
-            (choice.rule, shift.apply(protocol, &next, amount))
+            // A duty may be owed to some actions of a rule alone.
+            let kind = if protocol.goal().duties.is_empty() { choice.rule } else { choice.action };
+            (kind, shift.apply(protocol, &next, amount))
         });
         Some(outcomes.sorted().collect_vec())
     };

@@ -9,15 +9,15 @@ use petgraph::algo::kosaraju_scc;
 use petgraph::graphmap::DiGraphMap;
 use rand::prelude::*;
 use rand_chacha::ChaCha8Rng;
-use selfstab_base::{Budget, Limits};
+use selfstab_base::{Budget, Limits, Named};
 use selfstab_state::{
     Demon, Fairness, Liveness, Notion, Protocol, Stabilization, State, TimeUnit, Verdict, Violation,
 };
 
 use super::agreement::seeds;
-use super::oracle::{Oracle, mover_sets};
+use super::oracle::{Debts, Oracle, debts, is_owed, mover_sets};
 use super::protocol;
-use super::random::random_claims;
+use super::random::{random_claims, random_demands};
 use super::shortcuts::WAYS;
 use crate::chance::{Accuracy, Quantity, measure};
 use crate::{Portfolio, Problem};
@@ -85,8 +85,20 @@ pub(crate) fn random_lottery_protocol(seed: u64, may_share: bool) -> String {
 
 type States = BTreeSet<usize>;
 
-/// The movers, and the probability of each next state.
-type Choice = (BTreeSet<usize>, BTreeMap<usize, BigRational>);
+/// The movers, the probability of each next state, and what is paid.
+type Choice = (BTreeSet<usize>, BTreeMap<usize, BigRational>, Debts);
+
+/// The one choice of the random demon, if the central demon has any `choices`.
+fn drawn(choices: &[Choice]) -> Vec<Choice> {
+    let (machines, mut chances) = (choices.iter().counts_by(|choice| &choice.0), BTreeMap::new());
+    for (movers, outcomes, _) in choices {
+        let ways = BigRational::from_integer((machines.len() * machines[movers]).into());
+        for (&next, chance) in outcomes {
+            *chances.entry(next).or_insert_with(BigRational::zero) += chance / &ways;
+        }
+    }
+    Vec::from_iter(choices.first().map(|first| (first.0.clone(), chances, Debts::new())))
+}
 
 /// Every reached state with every choice of the demon.
 struct Plain<'a> {
@@ -126,10 +138,14 @@ impl<'a> Plain<'a> {
                             .entry(states.iter().position(|it| *it == next).unwrap())
                             .or_insert_with(BigRational::zero) += chance;
                     }
-                    found.push((movers.iter().copied().collect(), chances));
+                    let paid = movers
+                        .iter()
+                        .zip(&actions)
+                        .flat_map(|(&machine, action)| debts(protocol, machine, action[0].action));
+                    found.push((movers.iter().copied().collect(), chances, paid.collect()));
                 }
             }
-            found
+            if demon == Demon::Random { drawn(&found) } else { found }
         };
         let legal = (0..states.len()).filter(|&it| oracle.is_legal(&states[it])).collect();
         Self { protocol, choices: states.iter().map(choices).collect(), legal, states }
@@ -140,12 +156,13 @@ impl<'a> Plain<'a> {
     }
 
     /// Whether `states` hold a fair end component that meets `through`, in which one machine may be `resting`.
+    /// With no `fairness`, not even the file's `fair` lines count.
     fn has_trap(
         &self,
         states: &States,
         through: &States,
         resting: Option<usize>,
-        fairness: Fairness,
+        fairness: Option<Fairness>,
     ) -> bool {
         let safe = |state: usize| {
             let is_safe = move |it: &&Choice| {
@@ -163,20 +180,28 @@ impl<'a> Plain<'a> {
         if components.len() != 1 || components[0].len() != states.len() {
             return components.into_iter().any(|it| smaller(it.into_iter().collect()));
         }
-        let moved: BTreeSet<usize> =
-            states.iter().flat_map(|&it| safe(it)).flat_map(|it| it.0.clone()).collect();
-        let wronged = |&it: &usize| {
-            &BTreeSet::from_iter(self.protocol.privileged(&self.states[it]).unwrap()) - &moved
+        let paid: Debts = states
+            .iter()
+            .flat_map(|&state| safe(state))
+            .flat_map(|choice| choice.2.clone())
+            .collect();
+        let wronged = |state: usize, kind| -> Debts {
+            let unpaid = self.choices[state].iter().flat_map(|choice| &choice.2 - &paid);
+            unpaid
+                .filter(|&debt| {
+                    fairness.is_some_and(|fairness| is_owed(self.protocol, fairness, debt, kind))
+                })
+                .collect()
         };
-        let fair: States = states.iter().copied().filter(|it| wronged(it).is_empty()).collect();
+        let fair: States = states
+            .iter()
+            .copied()
+            .filter(|&state| wronged(state, Fairness::Strong).is_empty())
+            .collect();
+        let always_wronged =
+            states.iter().map(|&state| wronged(state, Fairness::Weak)).reduce(|a, b| &a & &b);
         !states.is_disjoint(through)
-            && match fairness {
-                Fairness::Weak => {
-                    states.iter().map(wronged).reduce(|a, b| &a & &b).unwrap().is_empty()
-                }
-                Fairness::Strong => fair == *states || smaller(fair),
-                _ => true,
-            }
+            && if fair == *states { always_wronged.unwrap().is_empty() } else { smaller(fair) }
     }
 
     /// The first violation, given those that exist if the demon has the coins.
@@ -186,7 +211,8 @@ impl<'a> Plain<'a> {
         Notion { fairness, stabilization, .. }: Notion,
     ) -> Option<Violation> {
         let (goal, illegal) = (self.protocol.goal(), self.illegal());
-        let trap = |states: &States, resting| self.has_trap(states, states, resting, fairness);
+        let trap =
+            |states: &States, resting| self.has_trap(states, states, resting, Some(fairness));
         let has_stuck = |states: &States| states.iter().any(|&it| self.choices[it].is_empty());
         let is_unanswered = |response| {
             let meets = |it: usize| self.protocol.responds(response, &self.states[it]).unwrap();
@@ -211,7 +237,7 @@ impl<'a> Plain<'a> {
         };
         let remains = |violation: &&Violation| match violation {
             Violation::Cycle if stabilization == Stabilization::Pseudo => {
-                self.has_trap(&(&illegal | &self.legal), &illegal, None, fairness)
+                self.has_trap(&(&illegal | &self.legal), &illegal, None, Some(fairness))
             }
             Violation::Cycle => trap(&illegal, None),
             Violation::Starvation => {
@@ -292,14 +318,18 @@ impl<'a> Plain<'a> {
 #[test]
 fn verdicts_and_expected_times_agree_with_fractions() {
     let mut seen = BTreeMap::<String, usize>::new();
-    for (seed, &demon) in seeds(150).cartesian_product(Demon::ALL) {
+    for (seed, &demon) in seeds(200).cartesian_product(Demon::CHOICES) {
         let rng = &mut ChaCha8Rng::seed_from_u64(4 * seed + demon as u64);
         let text = random_lottery_protocol(seed, true);
         let text = if rng.random_bool(0.4) { random_claims(&text, "S", rng) } else { text };
+        let has_demands = seed % 4 == 3;
+        let text = if has_demands { random_demands(&text, true, rng) } else { text };
         let (protocol, budget) =
             (protocol(&text), Budget::start(&Limits::new().threads(rng.random_range(1..=3))));
         let notion = Notion {
-            fairness: *Fairness::ALL.choose(rng).unwrap(),
+            fairness: *if has_demands { Fairness::CHOICES } else { Fairness::ALL }
+                .choose(rng)
+                .unwrap(),
             stabilization: if rng.random_bool(0.2) {
                 *Stabilization::ALL.choose(rng).unwrap()
             } else {
@@ -315,8 +345,17 @@ fn verdicts_and_expected_times_agree_with_fractions() {
             continue;
         };
         let (plain, possible) = (Plain::new(&protocol, demon, &oracle), oracle.violations(notion));
-        let (expected, context) =
-            (plain.violation(&possible, notion), format!("{demon}, {notion:?}\n{text}"));
+        let expected = match notion.takes_every_step(demon) {
+            true => possible
+                .first()
+                .map(|&first| if first == Violation::Cycle { Violation::Trap } else { first }),
+            false => plain.violation(&possible, notion),
+        };
+        let is_sure = match demon {
+            Demon::Random => possible.is_empty() && oracle.holds_unfairly(notion),
+            _ => possible.is_empty(),
+        };
+        let context = format!("{demon}, {notion:?}\n{text}");
         let problem = Problem {
             notion,
             symmetry: rng.random_bool(0.8),
@@ -333,10 +372,7 @@ fn verdicts_and_expected_times_agree_with_fractions() {
             };
             assert_eq!(
                 (violation, found.surely),
-                (
-                    expected,
-                    (notion.stabilization != Stabilization::Weak).then_some(possible.is_empty())
-                ),
+                (expected, (notion.stabilization != Stabilization::Weak).then_some(is_sure)),
                 "{engine}, {context}"
             );
         }
@@ -351,8 +387,8 @@ fn verdicts_and_expected_times_agree_with_fractions() {
         ];
         let compare = |quantity, found: Option<crate::chance::Bracket>| {
             let is_within = matches!(quantity, Quantity::Within(_));
-            let is_unbounded = !is_within
-                && plain.has_trap(&plain.illegal(), &plain.illegal(), None, Fairness::None);
+            let is_unbounded =
+                !is_within && plain.has_trap(&plain.illegal(), &plain.illegal(), None, None);
             assert_eq!(found.is_none(), is_unbounded, "{context}");
             let Some(found) = found else {
                 return *seen.entry("unbounded".into()).or_default() += 1;

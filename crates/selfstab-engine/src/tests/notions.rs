@@ -11,19 +11,31 @@ use selfstab_state::{Demon, Fairness, Notion, Protocol, Stabilization, TimeUnit,
 
 use super::agreement::{count, seeds};
 use super::oracle::Oracle;
-use super::random::{random_claims, random_protocol, with_shared_writes};
+use super::random::{random_claims, random_demands, random_protocol, with_shared_writes};
 use super::shortcuts::WAYS;
 use super::{graphs, protocol};
 use crate::{Portfolio, Problem};
 
 /// Compares a few notions under each demon that gives them a meaning, and notes what was `seen`.
 fn compare(protocol: &Protocol, rng: &mut ChaCha8Rng, about: &str, seen: &mut BTreeSet<String>) {
+    compare_under(Demon::ALL, Fairness::ALL, protocol, rng, about, seen);
+}
+
+/// The same for these `demons`, with some of these `fairnesses`.
+fn compare_under(
+    demons: &[Demon],
+    fairnesses: &[Fairness],
+    protocol: &Protocol,
+    rng: &mut ChaCha8Rng,
+    about: &str,
+    seen: &mut BTreeSet<String>,
+) {
     let budget = Budget::start(&Limits::new().threads(rng.random_range(1..=3)));
-    for (&demon, &stabilization) in itertools::iproduct!(Demon::ALL, Stabilization::ALL) {
+    for (&demon, &stabilization) in itertools::iproduct!(demons, Stabilization::ALL) {
         let fairness = if stabilization == Stabilization::Weak {
             Fairness::None
         } else {
-            *Fairness::ALL.choose(rng).unwrap()
+            *fairnesses.choose(rng).unwrap()
         };
         let notion = Notion {
             fairness,
@@ -70,6 +82,13 @@ fn compare(protocol: &Protocol, rng: &mut ChaCha8Rng, about: &str, seen: &mut BT
                         found.trace.states.iter().map(|it| oracle.is_legal(it)).collect();
                     assert!(found.trace.legal.as_ref().is_none_or(|it| *it == legal), "{context}");
                     seen.extend((found.trace.cycle_from > 0).then(|| "stem".to_owned()));
+                    let kind = replay.breach(found).unwrap().map(|breach| breach.claim.kind);
+                    seen.extend(kind.map(|kind| kind.keywords().to_owned()));
+                    seen.extend(
+                        notion
+                            .takes_every_step(demon)
+                            .then(|| format!("every step: {}", found.violation)),
+                    );
                     Err(found.violation)
                 }
                 _ => Ok(times.iter().map(|it| count(&it.1)).collect()),
@@ -127,4 +146,36 @@ fn every_notion_on_graphs() {
         compare(&graphs::on_a_small_graph(&text, rng), rng, &text, &mut seen);
     }
     assert!(seen.len() >= 8, "{seen:?}");
+}
+
+#[test]
+fn claims_ghosts_and_every_fairness() {
+    let mut seen = BTreeSet::new();
+    let fairnesses =
+        [Fairness::None, Fairness::None, Fairness::Weak, Fairness::Strong, Fairness::Gouda];
+    for seed in seeds(60) {
+        let rng = &mut ChaCha8Rng::seed_from_u64(seed);
+        let is_graph = seed % 5 == 0;
+        let text = if is_graph { graphs::random_text(seed / 5) } else { random_protocol(seed, 70) };
+        let text = if seed % 5 == 1 { with_shared_writes(&text, rng) } else { text };
+        let text = random_claims(&text, if is_graph { "" } else { "S" }, rng);
+        let text = random_demands(&text, !is_graph, rng);
+        let protocol =
+            if is_graph { graphs::on_a_small_graph(&text, rng) } else { protocol(&text) };
+        let demons = Vec::from_iter(Demon::CHOICES.choose_multiple(rng, 3).copied());
+        compare_under(&demons, &fairnesses, &protocol, rng, &text, &mut seen);
+    }
+    let kinds = [
+        "safe",
+        "safe step",
+        "invariant",
+        "invariant step",
+        "every step: cycle",
+        "every step: trap",
+        "every step: starvation",
+        "every step: nontermination",
+        "strong Some(None)",
+        "pseudo Some(None)",
+    ];
+    assert!(kinds.iter().all(|&kind| seen.contains(kind)), "{seen:?}");
 }

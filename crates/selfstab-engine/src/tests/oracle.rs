@@ -7,7 +7,8 @@ use petgraph::algo::{kosaraju_scc, toposort};
 use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::EdgeRef;
 use selfstab_state::{
-    Demon, Fairness, Liveness, Move, Notion, Protocol, Stabilization, State, TimeUnit, Violation,
+    ClaimKind, Demon, Fairness, Liveness, Move, Notion, Protocol, Stabilization, State, TimeUnit,
+    Violation,
 };
 
 type Machines = BTreeSet<usize>;
@@ -17,14 +18,42 @@ type Nodes = BTreeSet<NodeIndex>;
 struct Facts {
     state: State,
     legal: bool,
-    safe: bool,
     privileged: Machines,
+    /// The kinds of claim that it, or a step from it, would break.
+    broken: Vec<ClaimKind>,
+    /// The [debts](debts) of which an action is enabled.
+    enabled: Debts,
+}
+
+#[derive(Clone)]
+struct Step {
+    movers: Machines,
+    paid: Debts,
+}
+
+/// What fairness may owe: a machine, by its number, or a duty of the file, numbered on from there.
+pub type Debts = BTreeSet<usize>;
+
+/// Those that `machine` pays by this `action`.
+pub fn debts(protocol: &Protocol, machine: usize, action: usize) -> impl Iterator<Item = usize> {
+    let duties = protocol.goal().duties.iter();
+    let paid =
+        duties.positions(move |duty| duty.machine == machine && duty.actions.contains(&action));
+    paid.map(|duty| protocol.machines().len() + duty).chain([machine])
+}
+
+/// Whether `debt` is owed with this `kind` of fairness, where machines are owed that of `fairness`.
+pub fn is_owed(protocol: &Protocol, fairness: Fairness, debt: usize, kind: Fairness) -> bool {
+    match debt.checked_sub(protocol.machines().len()) {
+        None => fairness == kind,
+        Some(duty) => protocol.goal().duties[duty].is_strong == (kind == Fairness::Strong),
+    }
 }
 
 pub struct Oracle<'a> {
     protocol: &'a Protocol,
-    /// Edges are steps, labelled with their movers.
-    graph: DiGraph<Facts, Machines>,
+    demon: Demon,
+    graph: DiGraph<Facts, Step>,
     /// Reached or not.
     legal_states: Vec<State>,
 }
@@ -40,7 +69,7 @@ pub fn mover_sets(protocol: &Protocol, demon: Demon, state: &[i64]) -> Vec<Vec<u
     let are_neighbours =
         |(&one, other): (&usize, &usize)| protocol.machines()[one].neighbours.contains(other);
     let is_allowed = |movers: &Vec<usize>| match demon {
-        Demon::Central => movers.len() == 1,
+        Demon::Central | Demon::Random => movers.len() == 1,
         Demon::Distributed => true,
         Demon::Synchronous => *movers == privileged,
         Demon::LocallyCentral => !movers.iter().tuple_combinations().any(are_neighbours),
@@ -51,16 +80,29 @@ pub fn mover_sets(protocol: &Protocol, demon: Demon, state: &[i64]) -> Vec<Vec<u
 
 /// The moves of each step from `state`, and the state after it.
 pub fn steps(protocol: &Protocol, demon: Demon, state: &[i64]) -> Vec<(Vec<Move>, State)> {
+    steps_with_debts(protocol, demon, state)
+        .into_iter()
+        .map(|(moves, next, _)| (moves, next))
+        .collect()
+}
+
+/// The same, with what each step pays.
+fn steps_with_debts(
+    protocol: &Protocol,
+    demon: Demon,
+    state: &[i64],
+) -> Vec<(Vec<Move>, State, Debts)> {
     let mut steps = Vec::new();
     for movers in mover_sets(protocol, demon, state) {
         let each = movers.iter().map(|&machine| protocol.choices(machine, state).unwrap());
         for choices in each.multi_cartesian_product() {
-            let (mut moves, mut next) = (Vec::new(), state.to_vec());
+            let (mut moves, mut next, mut paid) = (Vec::new(), state.to_vec(), Debts::new());
             for (&machine, choice) in movers.iter().zip(&choices) {
                 protocol.apply(machine, choice, &mut next);
                 moves.push(Move { machine, rule: choice.rule });
+                paid.extend(debts(protocol, machine, choice.action));
             }
-            steps.push((moves, next));
+            steps.push((moves, next, paid));
         }
     }
     steps
@@ -68,7 +110,7 @@ pub fn steps(protocol: &Protocol, demon: Demon, state: &[i64]) -> Vec<(Vec<Move>
 
 /// `starts`, and all that they reach through `within`.
 fn reach(
-    graph: &DiGraph<Facts, Machines>,
+    graph: &DiGraph<Facts, Step>,
     starts: impl IntoIterator<Item = NodeIndex>,
     within: &Nodes,
 ) -> Nodes {
@@ -85,18 +127,30 @@ impl<'a> Oracle<'a> {
     pub fn new(protocol: &'a Protocol, demon: Demon) -> Self {
         let mut graph = DiGraph::new();
         let mut nodes = HashMap::new();
+        let broken = |of_steps: bool, values: &[i64]| {
+            let kinds = ClaimKind::ALL.into_iter().filter(|kind| kind.is_of_steps() == of_steps);
+            kinds
+                .filter(|&kind| protocol.eval(protocol.goal().claimed(kind), values) != Ok(1))
+                .collect_vec()
+        };
         for state in all_states(protocol) {
             let node = graph.add_node(Facts {
                 state: state.clone(),
                 legal: protocol.is_legal(&state).unwrap(),
-                safe: protocol.is_safe(&state).unwrap(),
+                broken: broken(false, &state),
+                enabled: Debts::new(),
                 privileged: protocol.privileged(&state).unwrap().into_iter().collect(),
             });
             nodes.insert(state, node);
         }
         for (state, &node) in &nodes {
-            for (moves, next) in steps(protocol, demon, state) {
-                graph.add_edge(node, nodes[&next], moves.iter().map(|it| it.machine).collect());
+            for (moves, next, paid) in steps_with_debts(protocol, demon, state) {
+                let movers: Machines = moves.iter().map(|made| made.machine).collect();
+                graph[node]
+                    .broken
+                    .extend(broken(true, &protocol.step_values(state, movers.clone(), &next)));
+                graph[node].enabled.extend(&paid);
+                graph.add_edge(node, nodes[&next], Step { movers, paid });
             }
         }
         let all: Nodes = graph.node_indices().collect();
@@ -106,7 +160,7 @@ impl<'a> Oracle<'a> {
         }
         let legal_states =
             graph.node_weights().filter(|it| it.legal).map(|it| it.state.clone()).collect();
-        Self { protocol, graph, legal_states }
+        Self { protocol, demon, graph, legal_states }
     }
 
     /// Without the states that no run from a start reaches, unless there is no start.
@@ -123,7 +177,8 @@ impl<'a> Oracle<'a> {
     pub fn is_start(&self, state: &State, faults: Option<usize>) -> bool {
         let mut distances =
             self.legal_states.iter().filter_map(|it| self.protocol.corrupted(it, state));
-        self.protocol.is_start(state).unwrap()
+        let notion = Notion { faults, ..Notion::default() };
+        self.protocol.is_start_under(notion, state).unwrap()
             && faults.is_none_or(|faults| distances.any(|it| it.len() <= faults))
     }
 
@@ -174,7 +229,12 @@ impl<'a> Oracle<'a> {
             (Closure, Stabilization::Strong | Stabilization::Weak) => {
                 !reach(graph, legal.clone(), &all).is_subset(&legal)
             }
-            (Safety, _) => legal.iter().any(|&it| !graph[it].safe),
+            (Safety, _) => {
+                legal.iter().flat_map(|&node| &graph[node].broken).any(|kind| kind.is_of_legal())
+            }
+            (Invariant, _) => {
+                all.iter().flat_map(|&node| &graph[node].broken).any(|kind| !kind.is_of_legal())
+            }
             (Starvation, _) => {
                 (0..goal.responses.len()).any(is_unanswered)
                     || goal.liveness == Liveness::EveryMachine && starves()
@@ -182,10 +242,23 @@ impl<'a> Oracle<'a> {
             (Nontermination, _) => goal.liveness == Liveness::Silent && cycle(&legal, None),
             _ => false,
         };
-        [Cycle, Deadlock, Trap, Closure, Safety, Starvation, Nontermination]
+        [Cycle, Deadlock, Trap, Closure, Safety, Invariant, Starvation, Nontermination]
             .into_iter()
             .filter(exists)
+            .map(
+                |violation| {
+                    if violation == Cycle && self.demon == Demon::Random { Trap } else { violation }
+                },
+            )
             .collect()
+    }
+
+    /// Whether there is no violation even in the runs that no fairness allows.
+    pub fn holds_unfairly(&self, notion: Notion) -> bool {
+        let mut graph = self.graph.clone();
+        graph.node_weights_mut().for_each(|facts| facts.enabled.clear());
+        let unfair = Self { demon: Demon::Central, graph, legal_states: Vec::new(), ..*self };
+        unfair.violations(Notion { fairness: Fairness::None, ..notion }).is_empty()
     }
 
     /// Whether `nodes` have a fair cycle `through` one of those.
@@ -196,26 +269,38 @@ impl<'a> Oracle<'a> {
         resting: Option<usize>,
         fairness: Fairness,
     ) -> bool {
+        let may_take = |step: &Step| resting.is_none_or(|machine| !step.movers.contains(&machine));
         let part = self.graph.filter_map(
             |node, _| nodes.contains(&node).then_some(node),
-            |_, movers| resting.is_none_or(|it| !movers.contains(&it)).then_some(movers),
+            |_, step| may_take(step).then_some(step),
         );
         kosaraju_scc(&part).into_iter().any(|component| {
             let component: BTreeSet<_> = component.into_iter().collect();
             let edges = component.iter().flat_map(|&node| part.edges(node));
-            let inner = edges.filter(|edge| component.contains(&edge.target()));
-            let moved: Machines = inner.flat_map(|edge| edge.weight().iter().copied()).collect();
-            let wronged = |node: NodeIndex| &self.graph[node].privileged - &moved;
+            let inner = edges.filter(|edge| component.contains(&edge.target())).collect_vec();
+            let paid: Debts =
+                inner.iter().flat_map(|edge| edge.weight().paid.iter().copied()).collect();
+            let wronged = |node: NodeIndex, kind| -> Debts {
+                let unpaid = self.graph[node].enabled.difference(&paid).copied();
+                unpaid.filter(|&debt| is_owed(self.protocol, fairness, debt, kind)).collect()
+            };
             let members = component.iter().map(|&node| part[node]);
-            match fairness {
-                _ if moved.is_empty() || members.clone().all(|it| !through.contains(&it)) => false,
-                Fairness::Weak => members.map(wronged).reduce(|a, b| &a & &b).unwrap().is_empty(),
-                Fairness::Strong => {
-                    let rest: BTreeSet<_> = members.filter(|&it| wronged(it).is_empty()).collect();
-                    rest.len() == component.len()
-                        || self.has_cycle(&rest, through, resting, fairness)
-                }
-                _ => true,
+            let rest: Nodes = members
+                .clone()
+                .filter(|&node| wronged(node, Fairness::Strong).is_empty())
+                .collect();
+            if inner.is_empty() || members.clone().all(|node| !through.contains(&node)) {
+                false
+            } else if fairness == Fairness::Gouda || self.demon == Demon::Random {
+                inner.len() == members.map(|node| self.graph.edges(node).count()).sum::<usize>()
+            } else if rest.len() < component.len() {
+                self.has_cycle(&rest, through, resting, fairness)
+            } else {
+                members
+                    .map(|node| wronged(node, Fairness::Weak))
+                    .reduce(|a, b| &a & &b)
+                    .unwrap()
+                    .is_empty()
             }
         })
     }
@@ -231,15 +316,14 @@ impl<'a> Oracle<'a> {
         let mut done = 0;
         while let Some((node, waiting)) = runs.node_weight(NodeIndex::new(done)).cloned() {
             for step in self.graph.edges(node).filter(|_| !self.graph[node].legal) {
+                let movers = &step.weight().movers;
                 let round =
                     if waiting.is_empty() { &self.graph[node].privileged } else { &waiting };
-                let still = &(round - step.weight()) & &self.graph[step.target()].privileged;
+                let still = &(round - movers) & &self.graph[step.target()].privileged;
                 let (cost, still) = match measure {
                     TimeUnit::Steps => (1, Machines::new()),
-                    TimeUnit::Moves => (step.weight().len() as u64, Machines::new()),
-                    TimeUnit::Movers => {
-                        ((step.weight() - &waiting).len() as u64, step.weight() | &waiting)
-                    }
+                    TimeUnit::Moves => (movers.len() as u64, Machines::new()),
+                    TimeUnit::Movers => ((movers - &waiting).len() as u64, movers | &waiting),
                     _ => (waiting.is_empty().into(), still),
                 };
                 let key = (step.target(), still);

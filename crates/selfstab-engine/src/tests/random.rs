@@ -186,3 +186,92 @@ pub fn with_shared_writes(text: &str, rng: &mut ChaCha8Rng) -> String {
     });
     lines.collect::<Vec<_>>().join("\n")
 }
+
+/// `text` with labels, and some of `fair`, `invariant`, claims about steps and a ghost. Those read `S` if it `has_s`.
+pub fn random_demands(text: &str, has_s: bool, rng: &mut ChaCha8Rng) -> String {
+    let (has_ghost, has_idler) = (has_s && rng.random_bool(0.25), has_s && rng.random_bool(0.4));
+    let (mut own, mut lines) = (String::new(), Vec::new());
+    for line in text.lines().filter(|line| !line.starts_with("priority")) {
+        if let Some(head) = line.strip_prefix("machine ") {
+            own = head.split(' ').next().unwrap().to_owned();
+            lines.push(line.to_owned());
+            if has_idler && !line.contains("->") {
+                let turn =
+                    ["S[_]", "S[_]", "(S[_] + v) mod k"].choose(rng).unwrap().replace('_', &own);
+                lines.push(format!("c: for v in 0..1: true -> S[{own}] := {turn}"));
+            }
+        } else if line.contains("->") {
+            let rule = line
+                .split_once(": ")
+                .filter(|(label, _)| label.len() == 2)
+                .map_or(line, |(_, rule)| rule);
+            let seen =
+                ["S[n-1] == S[0]", "not g[0]", "true", "S[n div 2] == 0"].choose(rng).unwrap();
+            let ghost = if has_ghost {
+                format!(", g[{own}] := {own} == 0 and {seen}")
+            } else {
+                String::new()
+            };
+            let labels = *[&["a"][..], &["a"], &["a"], &["b"], &["b", "a"], &["a", "b"]]
+                .choose(rng)
+                .unwrap();
+            lines.extend(labels.iter().map(|label| format!("{label}: {rule}{ghost}")));
+        } else if has_idler {
+            let working = |i| format!("(privileged({i}, a) or privileged({i}, b))");
+            let line = line
+                .replace("privileged(i)", &working("i"))
+                .replace("privileged(m)", &working("m"));
+            lines.push(
+                line.replace("enabled(i)", "enabled(i, a)")
+                    .replace("terminal", &format!("(not any(m in 0..n-1: {}))", working("m"))),
+            );
+        } else {
+            lines.push(line.to_owned());
+        }
+    }
+    let has = |label: &str| lines.iter().any(|line| line.starts_with(&format!("{label}: ")));
+    let labels = Vec::from_iter(["a", "b", "c"].into_iter().filter(|label| has(label)));
+    let mut text = lines.join("\n") + "\n";
+    for absent in ["a", "b"].into_iter().filter(|label| !labels.contains(label)) {
+        text = text.replace(&format!(", {absent})"), &format!(", {})", labels[0]));
+    }
+    for label in &labels {
+        let kind = ["weak", "weak", "strong", "weak each", "strong each"].choose(rng).unwrap();
+        text.extend(rng.random_bool(0.55).then(|| format!("fair {kind} {label}\n")));
+    }
+    if labels.len() == 3 && rng.random_bool(0.2) {
+        text += "priority {a, b} > c\n";
+    }
+    let of_label = format!("all(i in 0..n-1: moved(i) implies privileged(i, {}))", labels[0]);
+    let mut steps =
+        vec!["count(i in 0..n-1: moved(i)) <= 2", "not (moved(0) and moved(1))", &of_label];
+    let mut states =
+        vec!["count(i in 0..n-1: privileged(i)) < n", "all(i in 0..n-1: enabled(i) <= 3)"];
+    if has_s {
+        steps.extend([
+            "all(i in 0..n-1: S'[i] == S[i] or moved(i))",
+            "all(i in 0..n-1: S'[i] <= S[i])",
+            "S'[0] == S[0] or S'[0] == (S[0] + 1) mod k",
+            "all(i in 1..n-1: moved(i) implies S'[i] in {S[i], S[i-1], S'[i-1]})",
+            "sum(i in 0..n-1: S'[i] - S[i]) < k",
+            "S[0] != S[1] or S'[0] == S'[1] or moved(0)",
+        ]);
+        states.extend(["S[0] == S[1] or S[1] == S[n-1] or n == 2", "all(i in 0..n-1: S[i] < k)"]);
+    }
+    if has_ghost {
+        text += "ghost var g[i] in if i == 0 then bool else {false} = false\n";
+        states.extend(["g[0] implies S[0] != S[1]", "not g[0]"]);
+        steps.push("g[0] implies g'[0]");
+    }
+    for (kind, claims) in [
+        ("safe step", &steps),
+        ("invariant step", &steps),
+        ("invariant", &states),
+        ("safe", &states),
+    ] {
+        for _ in 0..*[0, 0, 0, 0, 0, 1, 1, 2].choose(rng).unwrap() {
+            text += &format!("{kind} {}\n", claims.choose(rng).unwrap());
+        }
+    }
+    text
+}

@@ -25,6 +25,8 @@ pub(super) enum Stop {
     /// Something has no value in the state with this number.
     Fault(usize),
     TooManyValues,
+    /// An invariant has no value somewhere, which is an error only if nothing else is wrong.
+    FaultyInvariant,
 }
 
 pub(super) struct Block<'a> {
@@ -172,10 +174,15 @@ impl<'a> Block<'a> {
         let responses = goal.responses.iter().flat_map(|it| [&it.trigger, &it.reply]);
         let responses: Vec<Subset> =
             responses.map(|it| self.truth(it, &legal)).collect::<Result<_, _>>()?;
-        Ok([states, legal, illegal, unsafe_states, stuck]
+        let kept = self.truth(&goal.invariant, &states).map_err(|_| Stop::FaultyInvariant)?;
+        let duties =
+            goal.duties.iter().map(|duty| self.truth(&duty.condition(self.protocol), &states));
+        let (broken, duties) = (minus(&states, &kept), duties.collect::<Result<Vec<_>, _>>()?);
+        Ok([states, legal, illegal, unsafe_states, stuck, broken]
             .into_iter()
             .chain(self.privileged.drain(..))
             .chain(responses)
+            .chain(duties)
             .collect())
     }
 

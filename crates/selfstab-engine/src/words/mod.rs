@@ -47,7 +47,7 @@ pub(crate) fn is_by_shifts(demon: Demon, query: Query) -> bool {
 /// A protocol's regions and moves, as arrays of bits.
 pub(crate) struct WordModel<'a> {
     pub encoding: Rc<Encoding<'a>>,
-    /// Those of [`REGIONS`], then where each machine is privileged, and then each trigger and reply.
+    /// Those of [`REGIONS`], then where each machine is privileged, each trigger and reply, and where each duty is enabled.
     regions: Vec<Vec<Chunk>>,
     groups: Rc<[Group]>,
     demon: Demon,
@@ -65,17 +65,21 @@ pub(crate) struct WordModel<'a> {
 }
 
 /// How many regions every protocol has.
-const REGIONS: usize = 5;
+const REGIONS: usize = 6;
 
 impl<'a> WordModel<'a> {
     fn chunks(&self, region: Region) -> &[Chunk] {
         let responses = REGIONS + self.encoding.levels.len();
         &self.regions[match region {
-            Region::States | Region::Start => 0,
+            Region::States | Region::Start | Region::StartAfterFaults => 0,
             Region::Legal => 1,
             Region::Illegal => 2,
             Region::Unsafe => 3,
             Region::Stuck => 4,
+            Region::Broken => 5,
+            Region::Enabled(duty) => {
+                responses + 2 * self.encoding.protocol.goal().responses.len() + duty
+            }
             Region::Privileged(level) => REGIONS + level,
             Region::Trigger(response) => responses + 2 * response,
             Region::Reply(response) => responses + 2 * response + 1,
@@ -87,7 +91,13 @@ impl<'a> WordModel<'a> {
         let encoding = Encoding::by_machine(protocol, 0..machines)?;
         let numbering = Words::new(&encoding.widths, budget);
         let (mut regions, mut usable_lines) = (
-            vec![Vec::new(); REGIONS + machines + 2 * protocol.goal().responses.len()],
+            vec![
+                Vec::new();
+                REGIONS
+                    + machines
+                    + 2 * protocol.goal().responses.len()
+                    + protocol.goal().duties.len()
+            ],
             BTreeSet::new(),
         );
         let mut groups = BTreeMap::<(usize, isize), Vec<(usize, Chunk)>>::new();
@@ -105,6 +115,9 @@ impl<'a> WordModel<'a> {
             let found = found.map_err(|stop| match stop {
                 Stop::Fault(state) => explain_fault(&encoding, &numbering.digits(state)),
                 Stop::TooManyValues => Limit::Size("an expression has too many values").into(),
+                Stop::FaultyInvariant => {
+                    Limit::Size("words cannot tell where an invariant has no value").into()
+                }
             })?;
             regions.iter_mut().zip(found).for_each(|(region, part)| region.extend(part));
         }
@@ -260,6 +273,9 @@ impl Space<Words> for WordModel<'_> {
 
     /// Single moves, or else all the demon's steps, even where fewer would do.
     fn steps(&mut self, _: &mut Words, kind: StepKind) -> Result<Steps, Limit> {
+        if kind.paying.is_some() {
+            return Err(Limit::Size("words do not tell the rules of a machine apart"));
+        }
         let [resting, moving] =
             [kind.resting, kind.moving].map(|it| it.map_or(0, |machine| 1 << machine));
         if let (Some(Some(fewer)), true) = (&self.fewer, self.stands_in) {

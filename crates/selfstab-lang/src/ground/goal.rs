@@ -29,7 +29,7 @@ impl Grounder<'_> {
             invariant_step: invariant_step?,
             claims,
             assume: self.fold(FoldOp::All, assumptions, Span::default())?.expr,
-            start: Value::and(self.ghosts_begin(algorithm)?, stated.clone()).expr,
+            start: Value::and(stated.clone(), self.ghosts_begin(algorithm)?).expr,
             start_after_faults: stated.expr,
             is_random: algorithm.is_random(),
             liveness: algorithm.liveness,

@@ -1,6 +1,7 @@
 //! The language, through its public interface.
 
 mod catalogue;
+mod claims;
 mod errors;
 mod export;
 mod formula;

@@ -68,7 +68,7 @@ impl Level {
 }
 
 /// The levels of `machine`, of which there is at least one. A shifted variable has a level to itself,
-/// constants share none with variables, and a variable of one value needs none. `side` tells whether another
+/// constants, ghosts and other variables share none, and a variable of one value needs none. `side` tells whether another
 /// machine comes earlier (-1) or later (1).
 pub(super) fn of(
     protocol: &Protocol,
@@ -80,6 +80,7 @@ pub(super) fn of(
     let size = |variable: &usize| protocol.domain(*variable).size();
     let sizes = |variables: &[usize]| variables.iter().map(size).fold(1, u64::saturating_mul);
     let is_constant = |variable: usize| protocol.declaration(variable).constant;
+    let role = |variable: usize| (is_constant(variable), protocol.declaration(variable).is_ghost);
     let mut owned = protocol.machines()[machine].owns.clone();
     owned.retain(|variable| size(variable) > 1);
     let mut bundles = owned.iter().map(|&variable| vec![variable]).collect_vec();
@@ -95,8 +96,11 @@ pub(super) fn of(
         let writers: FastMap<_, _> =
             owned.iter().map(|&variable| (variable, writers(variable))).collect();
         let together = |&variable: &usize| {
-            let alike =
-                |other: &usize| writers[other].is_some() && writers[other] == writers[&variable];
+            let alike = |other: &usize| {
+                writers[other].is_some()
+                    && writers[other] == writers[&variable]
+                    && role(*other) == role(variable)
+            };
             let bundle = owned.iter().copied().filter(alike).collect_vec();
             if bundle.is_empty() || sizes(&bundle) > grain.variable {
                 vec![variable]
@@ -117,7 +121,7 @@ pub(super) fn of(
             let first = last.places[0].variable;
             !(is_gap || last.is_gap)
                 && size(&first) <= grain.variable
-                && is_constant(first) == is_constant(bundle[0])
+                && role(first) == role(bundle[0])
                 && last.size() * sizes(&bundle) <= grain.level
         };
         if sizes(&bundle) > grain.variable && !is_gap {

@@ -29,6 +29,16 @@ impl Replay<'_> {
         }
     }
 
+    /// Whether the cycle of `trace` can be [mended](Self::mend) to pay all that it owes.
+    pub fn can_be_fair(
+        &self,
+        mut trace: Trace,
+        shift: Option<&Shift>,
+    ) -> Result<bool, ReplayError> {
+        self.pay_duties(&mut trace, shift)?;
+        Ok(self.ledger_of(&trace)?.unpaid().is_none())
+    }
+
     fn mend_last_step(
         &self,
         found: &mut Counterexample,
@@ -80,6 +90,9 @@ impl Replay<'_> {
                 total += if step == paying { amount } else { 0 };
                 let made = if step == paying { &moves } else { &original.moves[step] };
                 trace.push(made.clone(), self.shifted(shift, &original.states[step + 1], total));
+            }
+            if let Some(legal) = &mut trace.legal {
+                legal.extend_from_within(lap.start + 1..=lap.end);
             }
             let (first, last) = (&trace.states[lap.start], trace.last());
             trace.shift = (0..modulus).find(|&amount| self.shifted(shift, first, amount) == last);

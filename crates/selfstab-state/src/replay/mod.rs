@@ -67,24 +67,12 @@ pub struct Replay<'a> {
 
 impl<'a> Replay<'a> {
     /// The features for which a replayed trace shows a violation or a time.
+    #[rustfmt::skip]
     pub const SUPPORTS: Features = {
         use Feature::*;
         Features::new(&[
-            Weak,
-            Pseudo,
-            Faults,
-            Always,
-            Start,
-            LeadsTo,
-            Random,
-            Shared,
-            Assume,
-            Invariant,
-            StepClaim,
-            Ghost,
-            RuleFairness,
-            Gouda,
-            RandomDemon,
+            Weak, Pseudo, Faults, Always, Start, LeadsTo, Random, Shared, Assume,
+            Invariant, StepClaim, Ghost, RuleFairness, Gouda, RandomDemon,
         ])
     };
 

@@ -43,22 +43,12 @@ impl Expected {
     pub const MAX_STATES: u64 = 1 << 24;
 
     /// The features for which these numbers bound an expected time.
+    #[rustfmt::skip]
     pub(crate) const SUPPORTS: Features = {
         use Feature::*;
         Features::new(&[
-            Faults,
-            Always,
-            Start,
-            LeadsTo,
-            Random,
-            Shared,
-            Assume,
-            Invariant,
-            StepClaim,
-            Ghost,
-            RuleFairness,
-            Gouda,
-            RandomDemon,
+            Faults, Always, Start, LeadsTo, Random, Shared, Assume,
+            Invariant, StepClaim, Ghost, RuleFairness, Gouda, RandomDemon,
         ])
     };
 
@@ -66,7 +56,10 @@ impl Expected {
         let (bits, budget, protocol) =
             (&proof.model.bits, proof.model.budget, proof.model.bits.protocol);
         ensure(protocol.is_by_chance(demon) && self.unit != Unit::Rounds, || {
-            "an expected time counts the steps or moves of rules with `random`".to_owned()
+            "an expected time counts the steps or moves of rules with `random`, or of the random demon".to_owned()
+        })?;
+        ensure(proof.model.shift.is_none(), || {
+            "a shift does not go with an expected time".to_owned()
         })?;
         let size = u64::try_from(protocol.count_states()).ok().filter(|&it| it <= Self::MAX_STATES);
         let size = size

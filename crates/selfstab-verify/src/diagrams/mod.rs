@@ -91,24 +91,12 @@ impl Table {
 
 impl Diagrams {
     /// The features that lists of sets can prove a claim about.
+    #[rustfmt::skip]
     pub(crate) const SUPPORTS: Features = {
         use Feature::*;
         Features::new(&[
-            Weak,
-            Pseudo,
-            Faults,
-            Always,
-            Start,
-            LeadsTo,
-            Random,
-            Shared,
-            Assume,
-            Invariant,
-            StepClaim,
-            Ghost,
-            RuleFairness,
-            Gouda,
-            RandomDemon,
+            Weak, Pseudo, Faults, Always, Start, LeadsTo, Random, Shared, Assume,
+            Invariant, StepClaim, Ghost, RuleFairness, Gouda, RandomDemon,
         ])
     };
 

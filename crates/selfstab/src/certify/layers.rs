@@ -46,7 +46,9 @@ pub(super) fn find(goal: Goal<'_>, budget: &Budget) -> Result<Diagrams, Error> {
         (goal, selfstab_state::encoding::order::of(goal.protocol));
     let shift = Shift::evident(protocol)
         .filter(|_| goal.may_shift && notion.faults.is_none() && order[0] == 0)
-        .filter(|_| protocol.goal().kinds().all(|kind| !kind.is_of_steps()));
+        .filter(|_| {
+            demon != Demon::Random && protocol.goal().kinds().all(|kind| !kind.is_of_steps())
+        });
     let shifted = shift.as_ref().map_or(Vec::new(), |shift| shift.names(protocol));
     let model = &Model::new(protocol, demon, &order, shift.clone(), budget)?;
     model.run(|| {

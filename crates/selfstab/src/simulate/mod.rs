@@ -20,21 +20,12 @@ use crate::answer::{Heading, result_methods};
 use crate::question::{Algorithm, Family, Options, Params};
 
 /// The features that one run can heed, or that ask nothing of it.
+#[rustfmt::skip]
 const SUPPORTS: Features = {
     use Feature::*;
     Features::new(&[
-        Always,
-        Start,
-        LeadsTo,
-        Random,
-        Shared,
-        Assume,
-        Invariant,
-        StepClaim,
-        Ghost,
-        RuleFairness,
-        Gouda,
-        RandomDemon,
+        Always, Start, LeadsTo, Random, Shared, Assume,
+        Invariant, StepClaim, Ghost, RuleFairness, Gouda, RandomDemon,
     ])
 };
 
