@@ -38,7 +38,7 @@ pub struct Subject {
     set: Vec<String>,
 
     /// For a `graph` file: path, cycle, star, complete or binary-tree with -n; grid:2x3, torus:3x3,
-    /// hypercube:3, petersen; edges such as 0-1,1-2; a file of edges, DOT or graph6; - for graph6 on
+    /// hypercube:3, petersen; edges such as 0-1,1-2; a line of graph6; a file of edges, DOT or graph6; - for graph6 on
     /// standard input; or all `connected` graphs or `trees` of -n nodes
     #[arg(long)]
     graph: Vec<String>,
@@ -170,6 +170,21 @@ impl LongRuns {
     /// `options`, with these.
     pub fn apply(&self, options: Options) -> Options {
         options.lower_bound(self.lower_bound).seed(self.seed)
+    }
+}
+
+/// Further columns of a trace.
+#[derive(clap::Args)]
+pub struct Watch {
+    /// Show this expression in each state of a run; a `let` of one argument is shown for every machine; may be repeated
+    #[arg(long, value_name = "EXPR", allow_hyphen_values = true, help_heading = "Output")]
+    watch: Vec<String>,
+}
+
+impl Watch {
+    /// `options`, with these columns.
+    pub fn apply(&self, options: Options) -> Options {
+        self.watch.iter().fold(options, Options::watch)
     }
 }
 

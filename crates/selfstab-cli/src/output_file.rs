@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use selfstab::{Error, OutputFile, Table, Trace};
 
-use crate::arguments::Subject;
+use crate::arguments::{Subject, Watch};
 use crate::console::Console;
 use crate::status::Failure;
 
@@ -20,9 +20,12 @@ pub struct Certificate {
     certificate: Option<PathBuf>,
 }
 
-/// Where to draw the trace.
+/// How the trace is shown, and where it is drawn.
 #[derive(clap::Args)]
 pub struct Plot {
+    #[command(flatten)]
+    pub watch: Watch,
+
     /// Draw the run, in FILE.svg or as TikZ in FILE.tex
     #[arg(long, value_name = "FILE", help_heading = "Output")]
     plot: Option<PathBuf>,
@@ -68,26 +71,23 @@ impl Outputs {
     }
 
     /// Adds the plot of a trace, if one is wanted.
-    pub fn plot(mut self, flag: &Plot) -> Result<Self, Failure> {
-        match flag.plot.as_deref() {
-            Some(path) if has_extension(path, "tex") || has_extension(path, "tikz") => {
-                self.tikz = Some(self.admit(path, OutputFile::tikz(path))?);
-                Ok(self)
-            }
-            path => self.svg(path, "; or .tex, for TikZ"),
-        }
+    pub fn plot(self, flag: &Plot) -> Result<Self, Failure> {
+        self.picture(flag.plot.as_deref())
     }
 
-    /// Adds a plot in SVG, unless its name promises something else. The refusal ends with `otherwise`.
-    pub fn svg(mut self, path: Option<&Path>, otherwise: &str) -> Result<Self, Failure> {
+    /// Adds a picture in SVG or in TikZ, as its name says.
+    pub fn picture(mut self, path: Option<&Path>) -> Result<Self, Failure> {
         let Some(path) = path else { return Ok(self) };
-        if path.extension().is_some() && !has_extension(path, "svg") {
+        if has_extension(path, "tex") || has_extension(path, "tikz") {
+            self.tikz = Some(self.admit(path, OutputFile::tikz(path))?);
+        } else if path.extension().is_none() || has_extension(path, "svg") {
+            self.svg = Some(self.admit(path, OutputFile::svg(path))?);
+        } else {
             let path = path.display();
             return Err(Failure::input(format!(
-                "{path}: a plot is SVG, so name it .svg{otherwise}"
+                "{path}: a plot is SVG, so name it .svg; or .tex, for TikZ"
             )));
         }
-        self.svg = Some(self.admit(path, OutputFile::svg(path))?);
         Ok(self)
     }
 
@@ -123,7 +123,8 @@ impl Outputs {
     }
 
     pub fn draw_table(&self, table: &Table) -> Result<(), Failure> {
-        Ok(self.svg.iter().try_for_each(|file| file.write(&table.to_svg()))?)
+        self.svg.iter().try_for_each(|file| file.write(&table.to_svg()))?;
+        Ok(self.tikz.iter().try_for_each(|file| file.write(&table.to_tikz()))?)
     }
 }
 

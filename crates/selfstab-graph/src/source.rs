@@ -11,7 +11,9 @@ use crate::file::Content;
 use crate::list::{self, List};
 use crate::numbering::Settled;
 use crate::selection::Given;
-use crate::{Class, Cover, Graph, Labelling, Numbering, Reading, Selection, edges, family, file};
+use crate::{
+    Class, Cover, Graph, Labelling, Numbering, Reading, Selection, edges, family, file, graph6,
+};
 
 /// What `--graph` gives, with `--root` and `--numbering`.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -45,9 +47,21 @@ impl Source {
         }
     }
 
-    /// A family or a class by its name, a list of edges, or else the file at this path.
+    /// A family or a class by its name, a list of edges, a line of graph6, or else the file at this path.
     pub fn load(text: &str) -> Result<Self, Error> {
         let path = Path::new(text);
+        if !path.exists() {
+            // A result writes a graph as `0-1,1-2 (graph6 Bg)`.
+            if let Some((edges, _)) = text.split_once(" (graph6 ") {
+                return Self::load(edges);
+            }
+            let line = text.strip_prefix("graph6 ").unwrap_or(text).trim();
+            if !line.is_empty() && graph6::is_meant(line) {
+                let graph = Graph::from_graph6(line);
+                let graph = graph.map_err(|error| error.at(format!("`{line:.40}` as graph6")))?;
+                return Ok(Self::one(line, graph).unnumbered());
+            }
+        }
         let named = match (Class::parse(text), family::shaped(text)) {
             _ if family::SIZED.contains(&text) => Some(Content::Sized(None)),
             (Ok(class), _) => Some(Content::Class(class)),

@@ -11,6 +11,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 use selfstab_base::did_you_mean;
 use selfstab_graph::Metric;
+use selfstab_state::{BinaryOp, FoldOp};
 
 use crate::check::{self, Needs};
 use crate::enclosure::{Enclosure, enclose, whole};
@@ -108,6 +109,23 @@ impl Formula {
     /// The parameters that it uses, each once.
     pub fn names(&self) -> impl Iterator<Item = &str> {
         self.0.names()
+    }
+
+    /// For a formula `if CONDITION then ...`: the two sides, as written, of each comparison that
+    /// the condition joins with `and`. `!=` is left out.
+    pub fn comparisons(&self) -> Vec<[String; 2]> {
+        let Scalar::If([condition, ..]) = &*self.0.body.form else { return Vec::new() };
+        let parts = match &*condition.form {
+            Scalar::Fold(FoldOp::All, parts) => &parts[..],
+            _ => std::slice::from_ref(condition),
+        };
+        let sides = |part: &Term| match &*part.form {
+            Scalar::Binary(op, sides) if *op != BinaryOp::Ne => {
+                Some(sides.each_ref().map(|side| self.0.source.excerpt(side.span)))
+            }
+            _ => None,
+        };
+        parts.iter().filter_map(sides).collect()
     }
 
     /// The file whose definitions it uses, if it uses any.

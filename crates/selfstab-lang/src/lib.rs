@@ -21,10 +21,12 @@ mod source;
 mod span;
 mod term;
 pub mod uniform;
+mod watch;
 
 pub use error::{Error, SourceError};
 pub use formula::{Formula, Values};
 pub use program::{Parameter, Program};
+pub use watch::Watch;
 
 /// A value for each of some parameters, by name.
 pub type Params = std::collections::BTreeMap<String, i64>;

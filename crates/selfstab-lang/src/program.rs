@@ -182,7 +182,7 @@ impl Program {
     }
 
     /// A grounder that has the value of each parameter but the `open` one.
-    fn settle(
+    pub(crate) fn settle(
         &self,
         given: &Params,
         graph: Option<&Arc<Graph>>,
@@ -268,7 +268,7 @@ impl Program {
         indices.filter_map(|it| Some((self.parameters()[it].name.clone(), values[it]?))).collect()
     }
 
-    fn locate(&self, mistake: Mistake) -> Error {
+    pub(crate) fn locate(&self, mistake: Mistake) -> Error {
         mistake.limit().map_or_else(|| self.0.source.locate(mistake).into(), Error::Limit)
     }
 }

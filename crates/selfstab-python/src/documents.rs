@@ -51,10 +51,11 @@ pub fn trace(
     })
 }
 
-/// A table, as SVG.
+/// A table, as SVG or as TikZ.
 #[pyfunction]
-pub fn draw_table(py: Python<'_>, document: &str) -> Result<String> {
-    py.detach(|| Ok(Table::from_json(document)?.to_svg()))
+pub fn draw_table(py: Python<'_>, document: &str, as_tikz: bool) -> Result<String> {
+    let draw = if as_tikz { Table::to_tikz } else { Table::to_svg };
+    py.detach(|| Ok(draw(&Table::from_json(document)?)))
 }
 
 /// The certificate of a check, a proof or times.

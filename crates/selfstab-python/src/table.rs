@@ -17,6 +17,9 @@ struct Settings {
     fairnesses: Vec<String>,
     faults: Option<String>,
     by: Vec<String>,
+    title: Option<String>,
+    log: bool,
+    log_x: bool,
     guess: bool,
     pivot: Option<String>,
     columns: Vec<String>,
@@ -43,6 +46,8 @@ impl Settings {
             .force(self.force)
             .compute(self.compute);
         let sweep = self.pivot.into_iter().fold(sweep, Sweep::pivot);
+        let sweep =
+            self.title.into_iter().fold(sweep, Sweep::title).log(self.log).log_x(self.log_x);
         let sweep = self.faults.into_iter().fold(sweep, Sweep::faults);
         let sweep = self.least.into_iter().fold(sweep, Sweep::least);
         let sweep = self.conjecture.into_iter().fold(sweep, Sweep::conjecture);

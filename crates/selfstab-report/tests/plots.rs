@@ -1,7 +1,9 @@
 //! What the pictures hold. How they look is judged by eye, on the two in `docs/images`.
 
 use selfstab::{Algorithm, Demon, Options, Params, Scenario, Trace, simulate};
-use selfstab_report::plot::{Chart, Point, Series, Verdicts};
+use selfstab_report::plot::{
+    Chart, Language, Measured, Point, Series, Verdict, Verdicts, is_own_tikz,
+};
 
 const HOSTILE: &str = "</text><script>\"&\u{0}\u{FFFF}";
 
@@ -27,17 +29,14 @@ fn run(algorithm: &Algorithm, params: &Params, demon: Demon, scenario: &Scenario
 fn chart(series: Vec<Vec<Point>>) -> String {
     let series = series.into_iter().map(|points| Series { label: HOSTILE.to_owned(), points });
     let [title, x_label, y_label] = [HOSTILE; 3].map(String::from);
-    let band = "published bounds".to_owned();
-    Chart {
-        exact: "exact",
-        notes: Vec::new(),
-        title,
-        x_label,
-        y_label,
-        band,
-        series: series.collect(),
-    }
-    .to_svg()
+    let (band, conjecture) = ("published bounds".to_owned(), HOSTILE.to_owned());
+    let measures = vec![Measured { y_label, series: series.collect() }];
+    let chart =
+        Chart { exact: "exact", title, x_label, band, conjecture, measures, ..Chart::default() };
+    let logarithmic = Chart { log_y: true, ..chart };
+    texts(&logarithmic.draw(Language::Svg));
+    assert!(is_own_tikz(logarithmic.draw(Language::Tikz).as_bytes()));
+    Chart { log_y: false, ..logarithmic }.draw(Language::Svg)
 }
 
 #[test]
@@ -75,8 +74,14 @@ fn each_variable_has_a_panel_even_in_a_run_of_no_steps() {
 
 #[test]
 fn a_chart_tells_exact_values_from_bounds() {
-    let exact = Point { x: 5, low: Some(13.0), high: Some(13.0), band: Some((13.0, 14.0)) };
-    let open = Point { x: 6, low: Some(17.0), high: None, band: None };
+    let exact = Point {
+        x: 5,
+        low: Some(13.0),
+        high: Some(13.0),
+        band: Some((13.0, 14.0)),
+        ..Point::default()
+    };
+    let open = Point { x: 6, low: Some(17.0), ..Point::default() };
     let legend = ["exact", "13", "published bounds", "at least", "at most", "17"];
     let shown = |points| {
         let texts = texts(&chart(vec![points]));
@@ -88,11 +93,21 @@ fn a_chart_tells_exact_values_from_bounds() {
 
 #[test]
 fn any_table_can_be_drawn_and_its_words_stay_text() {
-    let point = |x, y| Point { x, low: Some(y), high: Some(y), band: Some((y, y)) };
-    let cells = vec![(3, HOSTILE.to_owned(), Some(true)), (i64::MAX, String::new(), None)];
+    let point = |x, y| Point {
+        x,
+        low: Some(y),
+        high: Some(y),
+        band: Some((y, y)),
+        conjectured: Some(y),
+        ..Point::default()
+    };
+    let cells = vec![
+        Verdict { x: 3, row: HOSTILE.to_owned(), stabilizes: Some(true), ..Verdict::default() },
+        Verdict { x: i64::MAX, ..Verdict::default() },
+    ];
     let verdicts = |cells| {
-        let [title, x_label, y_label] = [HOSTILE; 3].map(String::from);
-        Verdicts { title, x_label, y_label, cells }.to_svg()
+        let [title, x_label] = [HOSTILE; 2].map(String::from);
+        Verdicts { title, x_label, cells, ..Verdicts::default() }.draw(Language::Svg)
     };
     for svg in [
         chart(Vec::new()),

@@ -29,6 +29,7 @@ impl Request<'_> {
         let outputs = self.plot.into_iter().try_fold(outputs, Outputs::plot)?;
         let (ask, format, limits) =
             (ask(&algorithm), self.common.format(), || self.common.limits(console));
+        let options = self.plot.iter().fold(options, |options, plot| plot.watch.apply(options));
         let answer = selfstab::ask(&algorithm, &params, ask.clone(), &options.limits(limits()))?;
         console.print_result(
             &answer.render(format),

@@ -1,5 +1,7 @@
 //! `selfstab simulate`.
 
+use std::path::PathBuf;
+
 use selfstab::{Demon, Scenario};
 
 use crate::arguments::{Common, Subject, hiding, named};
@@ -13,7 +15,8 @@ or after 10,000 steps without reaching one. Steps and machines are counted from 
 
 Examples:
   selfstab simulate alg3 -n 6 -l 2 -k 18 --seed 7 --fault 20
-  selfstab simulate alg2 -n 5 -l 2 -k 6 --start 4,4,2,0,4 --schedule 0,0,4,3,2,1";
+  selfstab simulate alg2 -n 5 -l 2 -k 6 --start 4,4,2,0,4 --schedule 0,0,4,3,2,1
+  selfstab simulate alg2 -n 5 -l 2 -k 6 --schedule result.json --watch gap";
 
 /// Show one run, from a given or random state, under a schedule or a random demon
 #[derive(clap::Args)]
@@ -26,11 +29,11 @@ pub struct Args {
     #[arg(long, visible_alias = "daemon", default_value_t, value_parser = named::<Demon>())]
     demon: Demon,
 
-    /// Each machine's values, such as 4,4,2,0,4 or 0/true,1/false [default: random]
+    /// Each machine's values, such as 4,4,2,0,4 or 0/true,1/false; a row of a trace; or the JSON of a result, or its FILE.json [default: random]
     #[arg(long, value_name = "STATE", allow_hyphen_values = true, help_heading = "Run")]
     start: Option<String>,
 
-    /// Who moves in each step, such as 0,4,1+3; 3:1 is machine 3 by rule 1 [default: random]
+    /// Who moves in each step, such as 0,4,1+3; 3:1 is machine 3 by rule 1, and 3:keep by that label; or the JSON of a result, or its FILE.json [default: random]
     #[arg(long, value_name = "MOVES", help_heading = "Run")]
     schedule: Option<String>,
 
@@ -59,12 +62,13 @@ pub struct Args {
 
 pub fn run(args: Args, console: &Console) -> Result<Status, Failure> {
     let (algorithm, params) = args.subject.load()?;
-    let outputs = Outputs::new(&args.subject, &args.force).plot(&args.plot)?;
     let scenario = args.start.iter().fold(Scenario::new().seed(args.seed), Scenario::start);
     let scenario = args.schedule.iter().fold(scenario, Scenario::schedule);
     let scenario = args.fault.iter().fold(scenario, Scenario::fault);
     let scenario = args.steps.into_iter().fold(scenario, Scenario::steps);
-    let options = args.common.options(console).demon(args.demon);
+    let inputs = Vec::from_iter(scenario.files().map(PathBuf::from));
+    let outputs = Outputs::new(&args.subject, &args.force).sparing(&inputs).plot(&args.plot)?;
+    let options = args.plot.watch.apply(args.common.options(console).demon(args.demon));
     let result = selfstab::simulate(&algorithm, &params, &scenario, &options)?;
     console.print_result(&result.render(args.common.format()), result.limit());
     outputs.draw(Some(result.trace()), console)?;

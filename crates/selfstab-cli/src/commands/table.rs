@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use selfstab::{Demon, Fairness, Format, Plan, Row, Sweep};
 
-use crate::arguments::{Common, LongRuns, Method, Odds, Sense, Subject, named};
+use crate::arguments::{Common, LongRuns, Method, Odds, Sense, Subject, Watch, named};
 use crate::console::Console;
 use crate::output_file::{Force, Outputs, note_uncertified};
 use crate::status::{Failure, Status};
@@ -116,9 +116,24 @@ pub struct Args {
     #[arg(long, value_name = "DIR", help_heading = "Output")]
     certificate: Option<PathBuf>,
 
-    /// Draw the table in this SVG file
-    #[arg(long, value_name = "FILE.svg", help_heading = "Output")]
+    /// Draw the table, in FILE.svg or as TikZ in FILE.tex
+    #[arg(long, value_name = "FILE", help_heading = "Output")]
     plot: Option<PathBuf>,
+
+    /// The title of the plot, in place of the table's caption; it may be empty
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true, help_heading = "Output")]
+    title: Option<String>,
+
+    /// Give the plot a logarithmic vertical axis
+    #[arg(long, help_heading = "Output")]
+    log: bool,
+
+    /// Give it a logarithmic horizontal axis
+    #[arg(long, help_heading = "Output")]
+    log_x: bool,
+
+    #[command(flatten)]
+    watch: Watch,
 
     #[command(flatten)]
     force: Force,
@@ -131,6 +146,7 @@ impl Args {
         let sweep = sweep.demons(self.demon.clone()).fairnesses(self.fairness.clone());
         let sweep = self.pivot.iter().fold(sweep, Sweep::pivot).columns(&self.columns).by(&self.by);
         let sweep = self.faults.clone().into_iter().fold(sweep, Sweep::faults);
+        let sweep = self.title.iter().fold(sweep, Sweep::title).log(self.log).log_x(self.log_x);
         let sweep = self.least.iter().fold(sweep, Sweep::least);
         let sweep = self.conjecture.iter().fold(sweep, Sweep::conjecture);
         let sweep = self.results.iter().fold(sweep, Sweep::results);
@@ -143,14 +159,14 @@ pub fn run(args: Args, console: &Console) -> Result<Status, Failure> {
     let (algorithm, params) = args.subject.load()?;
     let outputs = Outputs::new(&args.subject, &args.force)
         .sparing(args.results.iter().chain(&args.certificate))
-        .svg(args.plot.as_deref(), "")?;
+        .picture(args.plot.as_deref())?;
     let options =
         args.common.options(console).every(args.every).stabilization(args.sense.stabilization);
     let mut plan = Plan::new(
         &algorithm,
         &params,
         &args.sweep()?,
-        &args.odds.apply(args.long_runs.apply(args.method.apply(options))),
+        &args.odds.apply(args.long_runs.apply(args.method.apply(args.watch.apply(options)))),
     )?;
     for warning in plan.warnings() {
         console.note(&format!("warning: {warning}"));

@@ -70,3 +70,23 @@ fn a_picture_of_a_graph_compiles_and_fits_the_page() {
     let log = finish(compile.args(["-interaction=nonstopmode", "paper"]).current_dir(&directory));
     assert!(log.status == 0 && !log.stdout.contains("Overfull"), "{}", log.stdout);
 }
+
+#[test]
+#[ignore = "needs pdflatex with TikZ"]
+fn the_picture_of_a_table_compiles_and_fits_the_page() {
+    let directory = tempfile::tempdir().unwrap();
+    let document = "\\documentclass{article}\\usepackage{tikz}\\begin{document}\
+                    \\input{times}\\input{verdicts}\\end{document}";
+    std::fs::write(directory.path().join("paper.tex"), document).unwrap();
+    for flags in [
+        "--measure steps,rounds --log --conjecture rounds<=n --title R&D<a_1>5%\\ --plot times.tex",
+        "--measure verdict --conjecture n --plot verdicts.tex",
+    ] {
+        finish(
+            command(&format!("table dijkstra-k -n 2..6 -k 3,4 {flags}")).current_dir(&directory),
+        );
+    }
+    let mut compile = Command::new("pdflatex");
+    let log = finish(compile.args(["-interaction=nonstopmode", "paper"]).current_dir(&directory));
+    assert!(log.status == 0 && !log.stdout.contains("Overfull"), "{}", log.stdout);
+}

@@ -19,7 +19,7 @@ use selfstab_state::{Domain, Expr, FoldOp, Interval, Protocol};
 use super::ranges::Ranges;
 
 /// The search for one state gives up when it has evaluated about this many terms.
-const MOST_TERMS: u64 = 2_000_000_000;
+const MOST_TERMS: u64 = 500_000_000;
 
 /// A clause with more variables only refutes, since trimming would cost more than it saves.
 const MOST_TRIMMED: usize = 8;

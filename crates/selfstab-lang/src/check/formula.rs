@@ -3,12 +3,16 @@
 //! Invariant: each name that the file declares means in the formula what it means in the file.
 //! Any other name is one more parameter, whose value the caller gives.
 
+use std::collections::BTreeMap;
+
+use selfstab_state::{Declaration, Kind};
+
 use super::expression::Checked;
-use super::scope::{BUILT_IN, Checker, Scope};
+use super::scope::{BUILT_IN, Checker, Meaning, Place, Reads, Scope};
 use super::types::Type;
 use super::{each, singleton};
 use crate::error::Mistake;
-use crate::parse::syntax::Node;
+use crate::parse::syntax::{Name, Node};
 use crate::span::Span;
 use crate::term::{Set, Term};
 
@@ -44,6 +48,31 @@ pub(crate) fn values(nodes: &[Node<'_>], scope: &Scope) -> Result<(Vec<Set>, Nee
         })
     })?;
     Ok((sets, checker.needs()))
+}
+
+/// Checks a value of any type that may read the state, and tells how it is shown. It knows the `labels`
+/// of the file's rules, and the name `machine` if there is one.
+pub(crate) fn watch(
+    node: &Node<'_>,
+    scope: &Scope,
+    labels: &[String],
+    machine: Option<&'static str>,
+) -> Result<(Term, Declaration), Mistake> {
+    let mut checker = Checker { free_names: None, ..Checker::beside(Some(scope)) };
+    checker.definitions.labels = labels.to_vec();
+    checker.enter(Place("a watch", Reads::Privileges));
+    if let Some(text) = machine {
+        checker.bind(Name { text, span: Span::default() }, Type::INTEGER)?;
+    }
+    let of = checker.types.unknown();
+    let term = checker.term(node, of)?;
+    let kind = checker.types.kind(of);
+    let symbols = scope.declared.iter().filter_map(|(name, meaning)| match meaning {
+        Meaning::Symbol(index) if kind == Kind::Symbol => Some((index, name.clone())),
+        _ => None,
+    });
+    let symbols = BTreeMap::from_iter(symbols).into_values().collect();
+    Ok((term, Declaration::new("", kind, symbols)))
 }
 
 impl<'a> Checker<'a> {

@@ -11,7 +11,7 @@ mod scope;
 mod types;
 
 use expression::Checked;
-pub(crate) use formula::{Needs, formula, values};
+pub(crate) use formula::{Needs, formula, values, watch};
 use itertools::Itertools;
 pub(crate) use scope::Scope;
 use scope::{Checker, Meaning, Place, Reads, Signature};

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 use selfstab_base::Budget;
 use selfstab_graph::Graph;
-use selfstab_state::{Domain, Interval, Machine, Protocol, Variable};
+use selfstab_state::{Domain, Expr, Interval, Machine, Protocol, Variable};
 
 use super::value::{Stop, Value};
 use super::{Grounder, not_constant};
@@ -53,6 +53,26 @@ impl<'a> Grounder<'a> {
         let goal = self.goal(algorithm).map_err(Stop::into_problem)?;
         Protocol::new(algorithm.declarations.clone(), self.variables, self.machines, goal)
             .map_err(|error| Mistake::new(algorithm.size.span, error.to_string()))
+    }
+
+    /// `term` in a finished `protocol`, once, or with each machine as its bound name. A term
+    /// that has no value in any state becomes an expression that faults.
+    pub fn beside(
+        mut self,
+        protocol: &Protocol,
+        term: &Term,
+        is_per_machine: bool,
+    ) -> Result<Vec<Expr>, Mistake> {
+        (self.variables, self.machines) = (protocol.variables().into(), protocol.machines().into());
+        let kinds = self.variables.iter().map(|variable| (variable.owner, variable.declaration));
+        let firsts = kinds.enumerate().dedup_by(|one, next| one.1 == next.1);
+        self.positions = firsts.map(|(position, _)| position).collect();
+        let count = if is_per_machine { self.machines.len() } else { 1 };
+        let unrolled = (0..count).map(|machine| {
+            self.locals = Vec::from_iter(is_per_machine.then(|| Ok(Value::int(machine as i64))));
+            Ok(self.term_if(false, term).map_err(Stop::into_problem)?.expr)
+        });
+        unrolled.collect()
     }
 
     /// The graph that was given, or else the ring or the chain.

@@ -36,7 +36,11 @@ class OnGraphs(Limits, total=False):
     numbering: str | None
 
 
-class Method(OnGraphs, total=False):
+class Watching(OnGraphs, total=False):
+    watch: str | Iterable[str] | None
+
+
+class Method(Watching, total=False):
     engine: str
     symmetry: bool
     every: bool
@@ -162,6 +166,8 @@ def requested(
         for name in ("faults", "within"):
             options[name] = None if options.get(name) is None else count(name, options[name])
         options["seed"] = count("seed", options.get("seed", 0))
+        if (watch := options.get("watch")) is not None:
+            options["watch"] = [watch] if isinstance(watch, str) else list(watch)
         text = json.dumps({**options, "demon": demon}, default=_plain, allow_nan=False)
         yield _native.Request(load(algorithm), texts, graphs, text, limits)
 

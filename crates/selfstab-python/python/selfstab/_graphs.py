@@ -1,8 +1,8 @@
-"""Graphs as Python has them: a name, a path, a networkx graph, or a list of those."""
+"""Graphs as Python has them: a name, a path, a networkx graph, a result's graph, or a list of those."""
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Mapping
 from os import PathLike
 from typing import Any, Protocol, TypeAlias, runtime_checkable
 
@@ -22,7 +22,7 @@ class NetworkxGraph(Protocol):
     def is_directed(self) -> bool: ...
 
 
-One: TypeAlias = str | PathLike[str] | NetworkxGraph
+One: TypeAlias = str | PathLike[str] | NetworkxGraph | Mapping[str, Any]
 GraphLike: TypeAlias = One | Iterable[One]
 
 
@@ -34,7 +34,9 @@ def load(
         if root is not None or numbering is not None:
             raise TypeError(f"{'numbering' if root is None else 'root'} needs a graph")
         return []
-    if isinstance(graph, str | PathLike | NetworkxGraph) or not isinstance(graph, Iterable):
+    if isinstance(graph, str | PathLike | NetworkxGraph | Mapping) or not isinstance(
+        graph, Iterable
+    ):
         loaded = [_one(graph)]
     else:
         listed = list(graph)
@@ -51,6 +53,9 @@ def _one(graph: object) -> _native.Graphs:
         return _native.Graphs.load(graph)
     if isinstance(graph, PathLike):
         return _native.Graphs.from_file(graph)
+    if isinstance(graph, Mapping) and "graph6" in graph:
+        # A result's graph is in the numbering that its run is on.
+        return _native.Graphs.load(graph["graph6"]).numbering("given")
     if not isinstance(graph, NetworkxGraph):
         raise TypeError(f"graph takes a name, a path or a networkx graph, not {graph!r}")
     if graph.is_directed():

@@ -2,19 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+import json
+from collections.abc import Callable, Iterable, Mapping
+from os import PathLike
+from os.path import abspath
 from time import monotonic
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any, TypeAlias, cast
 
 from selfstab import _native
 from selfstab._algorithm import AlgorithmLike, Path
 from selfstab._arguments import (
     Limits,
-    OnGraphs,
     Search,
     Timing,
     Value,
     Values,
+    Watching,
     count,
     limited,
     names,
@@ -22,10 +25,13 @@ from selfstab._arguments import (
     requested,
     state_text,
 )
+from selfstab._document import Document
 from selfstab._results import Check, MinK, Proof, Simulation, Time, Verification
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
+
+Recorded: TypeAlias = Document | PathLike[str] | Mapping[str, Any]
 
 
 def check(
@@ -52,6 +58,7 @@ def check(
     numbering "given" to take the graph as it comes, or "every" for all its roots or numberings;
               the default is every one that the graph leaves open, as a networkx graph always does
     every     True to decide every graph of a class, and count those that fail
+    watch     an expression, or several, whose values the trace has as `watched`
 
     >>> check("alg3", n=5, l=2, k=12)
     <Check alg3 n=5 l=2 k=12 demon='central' verdict='fails' violation='cycle'>
@@ -167,17 +174,18 @@ def simulate(
     k: Value | None = None,
     params: Mapping[str, Value] | None = None,
     demon: str = "central",
-    start: str | Iterable[Any] | None = None,
-    schedule: str | Iterable[Value | Iterable[Value]] | None = None,
+    start: Recorded | str | Iterable[Any] | None = None,
+    schedule: Recorded | str | Iterable[Any] | None = None,
     faults: Value | Iterable[Value] = (),
     steps: int | None = None,
     seed: int = 0,
-    **limits: Unpack[OnGraphs],
+    **limits: Unpack[Watching],
 ) -> Simulation:
     """Runs an instance once. By default the start and the moves are random, until it is legal.
 
-    start     a state, as in a trace
-    schedule  for each step a machine, or a list of them; "3:1" is machine 3 by its rule 1
+    start     a state, as in a trace; or a trace, a result or a JSON file, for its first state
+    schedule  for each step a machine, or a list of them; "3:1" is machine 3 by its rule 1, and
+              "3:keep" by that label; or a trace, a result or a JSON file, to replay that run
     faults    20 corrupts a random machine in step 20, "20:3" machine 3, "20:3=5" to the value 5
     steps     how many steps to take, through legal states too
     seed      the seed of every random choice
@@ -185,12 +193,11 @@ def simulate(
     >>> simulate("alg2", n=3, l=1, k=3, start=[0, 1, 2], schedule=[2, 1]).trace.states
     [[0, 1, 2], [0, 1, 1], [0, 0, 1]]
     """
-    start = None if start is None else state_text(start)
-    if not (schedule is None or isinstance(schedule, str)):
-        schedule = ",".join("+".join(_texts(step)) for step in schedule)
+    first = None if start is None else _run_text(start, state_text)
+    moves = None if schedule is None else _run_text(schedule, _steps_text)
     length = None if steps is None else count("steps", steps)
     with requested(algorithm, (n, l, k), params, demon, cast(Search, limits)) as request:
-        document = request.simulate(start, schedule, _texts(faults), length, count("seed", seed))
+        document = request.simulate(first, moves, _texts(faults), length, count("seed", seed))
     return Simulation(document)
 
 
@@ -231,6 +238,26 @@ def verify(certificate: Check | MinK | Path, **limits: Unpack[Limits]) -> Verifi
         if isinstance(certificate, str) and certificate.lstrip("\ufeff \t\r\n").startswith("{"):
             return Verification(_native.verify(certificate, native))
         return Verification(_native.verify_file(certificate, native))
+
+
+def _run_text(
+    given: Recorded | str | Iterable[Any], of_list: Callable[[Iterable[Any]], str]
+) -> str:
+    """A start or a schedule, as the command line would be given it."""
+    if isinstance(given, Document):
+        return given.to_json()
+    if isinstance(given, PathLike):
+        return abspath(given)
+    if isinstance(given, Mapping):
+        return json.dumps(given)
+    return given if isinstance(given, str) else of_list(given)
+
+
+def _steps_text(schedule: Iterable[Any]) -> str:
+    steps = list(schedule)
+    if any(isinstance(step, list) and step and isinstance(step[0], Mapping) for step in steps):
+        return json.dumps(steps)
+    return ",".join("+".join(_texts(step)) for step in steps)
 
 
 def _texts(one_or_more: Value | Iterable[Value]) -> list[str]:

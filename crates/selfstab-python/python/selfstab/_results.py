@@ -36,6 +36,7 @@ class Trace(Document):
     privileged: list[list[int]]
     legal: list[bool]
     round_ends: list[int]
+    watched: dict[str, list[Any]] | None
 
     def __init__(self, result: Document, unit: str | None = None) -> None:
         self._result, self._unit = result, unit
@@ -323,8 +324,12 @@ class Table(Document):
         ]
 
     def to_svg(self) -> str:
-        """The measure against the first parameter that varies, beside the report's bounds."""
-        return _native.draw_table(self._document)
+        """Each measure against the first parameter that varies, with the conjecture's curve."""
+        return _native.draw_table(self._document, False)
+
+    def to_tikz(self) -> str:
+        """The same picture, for a paper."""
+        return _native.draw_table(self._document, True)
 
     _repr_svg_ = to_svg
 

@@ -44,6 +44,9 @@ def table(
     guess: bool = False,
     pivot: str | None = None,
     columns: str | Iterable[str] | None = None,
+    title: str | None = None,
+    log: bool = False,
+    log_x: bool = False,
     results: Path | None = None,
     certificate: Path | None = None,
     force: bool = False,
@@ -64,6 +67,8 @@ def table(
     guess         True to look for a formula in n, which the table's `guesses` then have
     pivot         a parameter, "demon" or "fairness", with a column for each of its values
     columns       the only columns to show, named as in CSV
+    title         the title of the table's picture, which `to_svg` and `to_tikz` draw
+    log, log_x    True for a logarithmic vertical axis, and for such a horizontal one
     results       a file that keeps finished work, which a later call skips
     certificate   a directory that gets a certificate for each cell, and that `verify` takes
     force         True to let those replace a table of other rules, or files of another kind
@@ -88,6 +93,9 @@ def table(
         "guess": guess,
         "pivot": pivot,
         "columns": [] if columns is None else names("columns", columns),
+        "title": title,
+        "log": log,
+        "log_x": log_x,
         "least": least,
         "conjecture": None if conjecture is None else str(conjecture),
         "results": results,

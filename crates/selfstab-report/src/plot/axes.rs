@@ -1,6 +1,7 @@
 //! A rectangle of the paper with a scale on two sides. Every plot stands in one.
 
-use super::canvas::{At, Canvas, INK, LABEL, LINE, RIGHT, fitted, text, width_of};
+use super::canvas::{At, Canvas, INK, LABEL, LINE, RIGHT, fitted, width_of};
+use super::tikz::Style;
 
 #[derive(Clone, Copy)]
 pub(super) struct Axes {
@@ -70,9 +71,8 @@ impl Axes {
 
     /// Names the vertical axis, at the paper's edge and reading upward.
     pub(super) fn name_y(&self, canvas: &mut Canvas, name: &str) {
-        let at = (-(self.corner.1 + self.size.1 / 2.0), 14.0);
-        let name = text(&fitted(name, self.size.1 + 60.0), at, "middle", LABEL);
-        canvas.add(name.set("transform", "rotate(-90)"));
+        let at = (14.0, self.corner.1 + self.size.1 / 2.0);
+        canvas.styled(&fitted(name, self.size.1 + 60.0), at, "middle", LABEL, Style::Upward);
     }
 }
 

@@ -4,13 +4,18 @@
 //! article its labels are 7.5 points high. No font is opened: the width of a text is an estimate.
 
 use svg::node::Blob;
-use svg::node::element::{Circle, Element, Polygon, Polyline, Rectangle, Text};
+use svg::node::element::{Circle, Polygon, Polyline, Rectangle, Text};
 use svg::{Document, Node};
+
+use super::recognise::TIKZ_OPENING;
+use super::tikz::{self, Style};
 
 /// Red, green and blue.
 pub(super) type Colour = [u8; 3];
 pub(super) const INK: Colour = [25; 3];
 pub(super) const ACCENT: Colour = [16, 72, 128];
+/// For a conjecture, and for what differs from it.
+pub(super) const ALARM: Colour = [176, 64, 16];
 pub(super) const MUTED: Colour = [125; 3];
 pub(super) const FAINT: Colour = [233; 3];
 pub(super) const PAPER: Colour = [255; 3];
@@ -29,6 +34,13 @@ pub(super) type At = (f64, f64);
 /// The corners of a shape whose radius is about 1. A disc has none.
 pub(super) type Shape = &'static [At];
 pub(super) const DISC: Shape = &[];
+pub(super) const CROSS: Shape =
+    &[(-0.8, -0.8), (0.8, 0.8), (0.0, 0.0), (-0.8, 0.8), (0.8, -0.8), (0.0, 0.0)];
+/// A shape of only two corners is a dashed line.
+const DASH: Shape = &[(-2.3, 0.0), (2.3, 0.0)];
+/// An outline alone, which hides nothing.
+pub(super) const FRAME: Shape =
+    &[(0.0, -1.7), (1.7, -1.7), (1.7, 1.7), (-1.7, 1.7), (-1.7, -1.7), (0.0, -1.7)];
 const SWATCH: Shape = &[(-2.2, -1.3), (2.2, -1.3), (2.2, 1.3), (-2.2, 1.3)];
 
 /// A shape, its fill and its outline: what stands for something in a plot and in its legend.
@@ -36,29 +48,65 @@ const SWATCH: Shape = &[(-2.2, -1.3), (2.2, -1.3), (2.2, 1.3), (-2.2, 1.3)];
 pub(super) struct Mark(pub Shape, pub Colour, pub Colour);
 
 impl Mark {
+    /// A legend's sample of [dashes](Canvas::dashes).
+    pub(super) const DASHES: Self = Self(DASH, ALARM, ALARM);
+
     /// A legend's sample of an area.
     pub(super) const fn swatch(colour: Colour) -> Self {
         Self(SWATCH, colour, MUTED)
     }
 }
 
+/// What a picture is written in.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Language {
+    /// A document of its own.
+    #[default]
+    Svg,
+    /// A part of a LaTeX document.
+    Tikz,
+}
+
 /// A picture under way.
 #[derive(Default)]
 pub(super) struct Canvas {
+    language: Language,
+    /// In TikZ: the parts that are finished, and the height at which the last of them ends.
+    pages: (String, f64),
     body: String,
     /// How far down the paper is taken.
     pub bottom: f64,
 }
 
 impl Canvas {
+    pub(super) fn new(language: Language) -> Self {
+        Self { language, ..Self::default() }
+    }
+
+    /// Lets a page of a document end at the present bottom.
+    pub(super) fn end_part(&mut self) {
+        if self.language == Language::Tikz {
+            let (top, strokes) = (self.pages.1, std::mem::take(&mut self.body));
+            self.pages.0 += &tikz::picture((0.0, top), (WIDTH, self.bottom), &strokes);
+            self.pages.1 = self.bottom;
+        }
+    }
+
     /// Takes the next `height` of the paper, and returns where that begins.
     pub(super) fn take(&mut self, height: f64) -> f64 {
         self.bottom += height;
         self.bottom - height
     }
 
-    /// The SVG document.
-    pub(super) fn finish(self) -> String {
+    /// The whole picture.
+    pub(super) fn finish(mut self) -> String {
+        if self.language == Language::Tikz {
+            if !self.body.is_empty() {
+                self.take(4.0);
+                self.end_part();
+            }
+            return format!("{TIKZ_OPENING}\n{}", self.pages.0);
+        }
         let height = self.bottom.ceil() + 8.0;
         let paper = Rectangle::new().set("width", WIDTH).set("height", height);
         let document = Document::new().set("width", WIDTH).set("height", height);
@@ -67,13 +115,19 @@ impl Canvas {
         format!("{}\n", document.add(paper.set("fill", hex(PAPER))).add(Blob::new(self.body)))
     }
 
-    /// Takes up to three lines for `title`.
+    /// Takes up to six lines for `title`.
     pub(super) fn title(&mut self, title: &str) {
         self.take(8.0);
-        for line in textwrap::wrap(title, 72).iter().take(3) {
+        for line in textwrap::wrap(title, 68).iter().filter(|line| !line.is_empty()).take(6) {
             let at = (LEFT, self.take(LINE) + LINE / 2.0);
-            self.add(text(line, at, "start", LABEL + 1.0).set("font-weight", "bold"));
+            self.styled(line, at, "start", LABEL + 1.0, Style::Bold);
         }
+    }
+
+    /// Takes lines for `notes`, a little apart from what is above them.
+    pub(super) fn footnotes(&mut self, notes: &[String]) {
+        self.take(if notes.is_empty() { 0.0 } else { 8.0 });
+        notes.iter().for_each(|note| self.note(note));
     }
 
     /// Takes lines for a sentence.
@@ -86,26 +140,46 @@ impl Canvas {
 
     /// Takes lines for `heading`, and for those entries of a legend that the picture shows.
     pub(super) fn legend(&mut self, heading: &str, entries: &[(bool, Mark, &str)]) {
+        // The small sizes of Computer Modern run wider than Helvetica.
+        let stretch = if self.language == Language::Tikz { 1.1 } else { 1.0 };
         let (heading, mut y) = (fitted(heading, 260.0), self.take(LINE + 10.0) + LINE - 1.0);
         self.text(&heading, (LEFT, y), "start");
         let mut x = LEFT + if heading.is_empty() { 0.0 } else { width_of(&heading) + 18.0 };
         for &(_, mark, name) in entries.iter().filter(|(is_shown, ..)| *is_shown) {
-            let name = fitted(name, RIGHT - LEFT - 36.0);
-            if x + 23.0 + width_of(&name) > RIGHT {
+            let name = fitted(name, (RIGHT - LEFT - 36.0) / stretch);
+            if x + 23.0 + stretch * width_of(&name) > RIGHT {
                 (x, y) = (LEFT, self.take(LINE) + LINE / 2.0 - 1.5);
             }
             self.mark(mark, (x + 9.0, y), 4.0);
             self.text(&name, (x + 23.0, y), "start");
-            x += 33.0 + width_of(&name);
+            x += 33.0 + stretch * width_of(&name);
         }
     }
 
     /// A label whose `anchor`, which is "start", "middle" or "end", is `at`.
     pub(super) fn text(&mut self, label: &str, at: At, anchor: &str) {
-        self.add(text(label, at, anchor, LABEL));
+        self.label(label, at, anchor, LABEL);
+    }
+
+    /// The same, of any `size`.
+    pub(super) fn label(&mut self, label: &str, at: At, anchor: &str, size: f64) {
+        self.styled(label, at, anchor, size, Style::Plain);
+    }
+
+    pub(super) fn styled(&mut self, label: &str, at: At, anchor: &str, size: f64, style: Style) {
+        let set = |at| text(label, at, anchor, size);
+        match (self.language, style) {
+            (Language::Tikz, _) => self.body += &tikz::label(label, at, anchor, size, style),
+            (_, Style::Plain) => self.add(set(at)),
+            (_, Style::Bold) => self.add(set(at).set("font-weight", "bold")),
+            (_, Style::Upward) => self.add(set((-at.1, at.0)).set("transform", "rotate(-90)")),
+        }
     }
 
     pub(super) fn rectangle(&mut self, from: At, to: At, fill: Colour) {
+        if self.language == Language::Tikz {
+            return self.polygon(&[from, (to.0, from.1), to, (from.0, to.1)], fill);
+        }
         // On whole pixels, neighbours meet without a seam.
         let [x, y, right, bottom] = [from.0, from.1, to.0, to.1].map(f64::round);
         let area = Rectangle::new().set("x", x).set("y", y).set("shape-rendering", "crispEdges");
@@ -113,37 +187,68 @@ impl Canvas {
     }
 
     pub(super) fn polygon(&mut self, corners: &[At], fill: Colour) {
-        self.add(Polygon::new().set("points", points(corners)).set("fill", hex(fill)));
+        match self.language {
+            Language::Tikz => self.body += &tikz::area(corners, fill),
+            Language::Svg => {
+                self.add(Polygon::new().set("points", points(corners)).set("fill", hex(fill)))
+            }
+        }
     }
 
     pub(super) fn line(&mut self, through: &[At], colour: Colour, pen: f64) {
-        let line = Polyline::new().set("points", points(through)).set("fill", "none");
-        self.add(line.set("stroke", hex(colour)).set("stroke-width", short(pen)));
+        match self.language {
+            _ if through.len() < 2 => {}
+            Language::Tikz => self.body += &tikz::line(through, colour, pen, false),
+            Language::Svg => self.add(polyline(through, colour, pen)),
+        }
+    }
+
+    /// The line of a conjecture.
+    pub(super) fn dashes(&mut self, through: &[At]) {
+        match self.language {
+            Language::Tikz => self.body += &tikz::line(through, ALARM, 1.3, true),
+            Language::Svg => self.add(polyline(through, ALARM, 1.3).set("stroke-dasharray", "7 4")),
+        }
     }
 
     pub(super) fn mark(&mut self, Mark(shape, fill, outline): Mark, (x, y): At, radius: f64) {
-        let corners: Vec<At> =
-            shape.iter().map(|it| (x + it.0 * radius, y + it.1 * radius)).collect();
-        let disc = Circle::new().set("cx", short(x)).set("cy", short(y)).set("r", short(radius));
-        let mut mark: Element = match shape {
-            [] => disc.into(),
-            _ => Polygon::new().set("points", points(&corners)).into(),
-        };
-        mark.assign("fill", hex(fill));
-        mark.assign("stroke", hex(outline));
-        mark.assign("stroke-width", short((radius / 3.0).clamp(0.5, 1.2)));
-        self.add(mark);
+        let corner = |corner: &At| (x + corner.0 * radius, y + corner.1 * radius);
+        let (corners, pen) =
+            (Vec::from_iter(shape.iter().map(corner)), (radius / 3.0).clamp(0.5, 1.2));
+        match (corners.len(), self.language) {
+            (0, _) => self.disc((x, y), radius, fill, outline, pen),
+            (2, _) => self.dashes(&corners),
+            _ if shape == FRAME => self.line(&corners, outline, pen),
+            (_, Language::Tikz) => self.body += &tikz::polygon(&corners, fill, outline, pen),
+            _ => self.outlined(Polygon::new().set("points", points(&corners)), fill, outline, pen),
+        }
+    }
+
+    pub(super) fn disc(&mut self, at: At, radius: f64, fill: Colour, outline: Colour, pen: f64) {
+        let disc =
+            || Circle::new().set("cx", short(at.0)).set("cy", short(at.1)).set("r", short(radius));
+        match self.language {
+            Language::Tikz => self.body += &tikz::disc(at, radius, fill, outline, pen),
+            Language::Svg => self.outlined(disc(), fill, outline, pen),
+        }
+    }
+
+    fn outlined(&mut self, mut shape: impl Node, fill: Colour, outline: Colour, pen: f64) {
+        shape.assign("fill", hex(fill));
+        shape.assign("stroke", hex(outline));
+        shape.assign("stroke-width", short(pen));
+        self.add(shape);
     }
 
     /// Elements are written at once, since a tree of them would take ten times the memory.
-    pub(super) fn add(&mut self, element: impl Node) {
+    fn add(&mut self, element: impl Node) {
         self.body += &(element.to_string() + "\n");
     }
 }
 
 /// Text whose middle is at the height of `at`. The library escapes markup, and characters that
 /// XML cannot hold at all are replaced here.
-pub(super) fn text(text: &str, (x, y): At, anchor: &str, size: f64) -> Text {
+fn text(text: &str, (x, y): At, anchor: &str, size: f64) -> Text {
     let is_unfit = |it: char| it.is_control() || matches!(it, '\u{FFFE}' | '\u{FFFF}');
     let text = Text::new(text.replace(is_unfit, "\u{FFFD}")).set("fill", hex(INK));
     let text = text.set("x", short(x)).set("y", short(y + 0.35 * size));
@@ -167,8 +272,13 @@ pub(super) fn fitted(label: &str, room: f64) -> String {
     if kept.len() < label.len() { kept + "…" } else { kept }
 }
 
-pub(super) fn hex([red, green, blue]: Colour) -> String {
+fn hex([red, green, blue]: Colour) -> String {
     format!("#{red:02x}{green:02x}{blue:02x}")
+}
+
+fn polyline(through: &[At], colour: Colour, pen: f64) -> Polyline {
+    let line = Polyline::new().set("points", points(through)).set("fill", "none");
+    line.set("stroke", hex(colour)).set("stroke-width", short(pen))
 }
 
 fn short(length: f64) -> f64 {

@@ -1,4 +1,4 @@
-//! Pictures of traces and tables, as SVG, and of a run on its graph as TikZ too. Shape and lightness carry all of their meaning, so
+//! Pictures of traces and tables, as SVG and as TikZ. Shape and lightness carry all of their meaning, so
 //! they can be printed in grey.
 
 mod axes;
@@ -8,9 +8,14 @@ mod figure;
 mod on_graph;
 mod placement;
 mod recognise;
+mod scale;
+mod series;
 mod space_time;
+mod tikz;
 mod verdicts;
 
-pub use chart::{Chart, Point, Series};
+pub use canvas::Language;
+pub use chart::{Chart, Measured};
 pub use recognise::{is_own_svg, is_own_tikz};
-pub use verdicts::Verdicts;
+pub use series::{Point, Series};
+pub use verdicts::{Verdict, Verdicts};

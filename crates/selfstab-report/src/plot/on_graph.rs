@@ -9,7 +9,9 @@ use itertools::Itertools;
 use selfstab_graph::Graph;
 use selfstab_state::{Kind, NONE};
 
-use super::canvas::{ACCENT, At, Colour, INK, LABEL, LINE, MUTED, PAPER, RIGHT, fitted, width_of};
+use super::canvas::{
+    ACCENT, At, Colour, INK, LABEL, LINE, Language, MUTED, PAPER, RIGHT, fitted, width_of,
+};
 use super::figure::{Figure, Stroke};
 use super::placement::{self, distance};
 use crate::{Move, Trace};
@@ -35,7 +37,7 @@ impl Trace {
     /// The run drawn on its graph, ring or chain, state by state, as TikZ to `\input` in a paper.
     /// Pointers are arrows and symbols are colours. A machine that moves has a bold outline.
     pub fn to_tikz(&self) -> String {
-        figure(self).to_tikz()
+        figure(self).draw(Language::Tikz)
     }
 }
 

@@ -13,12 +13,13 @@ const SVG_OPENING: [&str; 2] = [
 pub(super) const TIKZ_OPENING: &str = "% Needs \\usepackage{tikz}.";
 
 /// How each further line of TikZ starts, and how it ends.
-const TIKZ_LINES: [(&str, &str); 7] = [
+const TIKZ_LINES: [(&str, &str); 8] = [
     ("\\noindent\\begin{tikzpicture}[x=", "inner sep=0pt]"),
     ("\\useasboundingbox (", ");"),
     ("\\draw[draw={rgb,255:", ");"),
     ("\\fill[fill={rgb,255:", "cycle;"),
     ("\\filldraw[fill={rgb,255:", "pt);"),
+    ("\\filldraw[fill={rgb,255:", "cycle;"),
     ("\\node[anchor=mid", "};"),
     ("\\end{tikzpicture}", "\\par\\nointerlineskip"),
 ];

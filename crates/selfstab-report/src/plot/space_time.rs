@@ -8,7 +8,7 @@ use selfstab_state::NONE;
 
 use super::axes::Axes;
 use super::canvas::{
-    ACCENT, At, Canvas, Colour, DISC, FAINT, INK, LABEL, LEFT, MUTED, Mark, PAPER, RIGHT, text,
+    ACCENT, At, Canvas, Colour, DISC, FAINT, INK, LABEL, LEFT, Language, MUTED, Mark, PAPER, RIGHT,
     width_of,
 };
 use crate::Trace;
@@ -41,7 +41,7 @@ impl Trace {
     /// A run on a graph is drawn on that graph instead, as by [`to_tikz`](Self::to_tikz).
     pub fn to_svg(&self) -> String {
         if !self.layout.nodes.is_empty() {
-            return super::on_graph::figure(self).to_svg();
+            return super::on_graph::figure(self).draw(Language::Svg);
         }
         let (machines, states) = (self.machines(), self.steps() + 1);
         let size = ((states as f64 * 76.0).min(RIGHT - LEFT), (machines as f64 * 20.0).min(240.0));
@@ -265,7 +265,7 @@ impl Diagram<'_> {
                 if state == 0 || value(state - 1, machine) != value(state, machine) {
                     this.canvas.line(&[(x, top), (x, top + this.pitch.1)], MUTED, 0.5);
                     let at = this.centre(state, machine);
-                    this.canvas.add(text(&name(value(state, machine)), at, "middle", size));
+                    this.canvas.label(&name(value(state, machine)), at, "middle", size);
                 }
             }
         });

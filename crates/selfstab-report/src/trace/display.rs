@@ -30,8 +30,11 @@ impl Trace {
     fn grid(&self) -> Grid {
         let (declarations, values): (Vec<_>, Vec<_>) = self.layout.columns().unzip();
         let counted = self.privileges.as_ref().map(|_| "privileges");
-        let remarks = ["legal", "privileged", "moves"]
+        let watched = self.watched_headings();
+        let remarks = ["legal"]
             .into_iter()
+            .chain(watched.iter().map(String::as_str))
+            .chain(["privileged", "moves"])
             .chain(counted)
             .chain([if self.outcomes.is_empty() { "ends round" } else { "may lead to" }])
             .map(String::from);
@@ -47,8 +50,10 @@ impl Trace {
         };
         if let Some(origin) = self.origin().filter(|it| *it != self.state(0)) {
             let faults = format!("{} (corrupted)", self.corrupted().iter().format(" "));
-            let remarks = ["yes".into(), Cell::Empty, faults.into()]
+            let remarks = ["yes".into()]
                 .into_iter()
+                .chain(watched.iter().map(|_| Cell::Empty))
+                .chain([Cell::Empty, faults.into()])
                 .chain(counted.map(|_| Cell::Empty));
             grid.push(
                 ["before".into()]
@@ -60,15 +65,16 @@ impl Trace {
         }
         for (step, state) in self.states.iter().enumerate() {
             let privileged: Vec<_> = self.privileged[step].iter().map(usize::to_string).collect();
+            let legal = Cell::from(if self.legal[step] { "yes" } else { "no" });
             let remarks = [
-                Cell::from(if self.legal[step] { "yes" } else { "no" }),
                 Cell::from(privileged.join(" ")),
                 Cell::from(self.moves.get(step).map(|moves| describe(moves))),
             ];
             let counts = self.privileges.as_ref().map(|counts| {
                 Cell::from(counts[step].iter().map(u64::to_string).collect::<Vec<_>>().join(" "))
             });
-            let remarks = remarks.into_iter().chain(counts);
+            let remarks =
+                [legal].into_iter().chain(self.watched_cells(step)).chain(remarks).chain(counts);
             let last = match self.outcomes.is_empty() {
                 true => Cell::from(round_ends.binary_search(&step).ok().map(|it| it + 1)),
                 false => Cell::from(self.outcomes(step).iter().join(" ")),

@@ -6,12 +6,15 @@
 mod display;
 mod layout;
 mod record;
+mod watched;
 
+use indexmap::IndexMap;
 use selfstab_base::{Budget, Error};
 use selfstab_state::{Kind, Protocol};
 
 use self::layout::Layout;
 pub use self::record::state_to_json;
+pub use self::watched::watch;
 
 /// A run of an algorithm: its states, who is privileged in each, and who moves.
 ///
@@ -50,7 +53,11 @@ pub struct Trace {
     shift: Option<u64>,
     shifted: Vec<String>,
     reads: Vec<Vec<usize>>,
+    /// For each expression that is watched, an entry for each state.
+    watched: Box<Watched>,
 }
+
+type Watched = IndexMap<String, Vec<serde_json::Value>>;
 
 /// One machine's action in a step.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -111,6 +118,7 @@ pub fn annotate(
         variables: variables.iter().map(|it| it.name.clone()).collect(),
         layout: Layout::of(protocol, nodes).into(),
         title: String::new(),
+        watched: Box::default(),
         privileged,
         privileges: privileges.map(|count| run.states.iter().map(|state| count(state)).collect()),
         states: run.states,

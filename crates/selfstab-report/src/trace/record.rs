@@ -2,11 +2,14 @@
 
 use std::borrow::Cow;
 
+use indexmap::IndexMap;
+use itertools::Itertools;
 use selfstab_state::{Declaration, Kind, NONE, Protocol};
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::{Layout, Move, Trace};
+use super::watched::scalars;
+use super::{Layout, Move, Trace, Watched};
 use crate::json::Json;
 
 /// The fields of a trace. Writing borrows them, since a trace can have millions of values.
@@ -43,6 +46,8 @@ pub(super) struct TraceRecord<'a, States> {
     neighbours: Vec<Vec<usize>>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     nodes: Vec<String>,
+    #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
+    watched: Cow<'a, Watched>,
 }
 
 pub(super) type Written<'a> = TraceRecord<'a, StatesOf<'a>>;
@@ -147,6 +152,7 @@ impl<'a> Written<'a> {
             pointers: those(|it| it.is_pointer).map(|it| it.name.clone()).collect(),
             neighbours: neighbours.clone(),
             nodes: nodes.clone(),
+            watched: Cow::Borrowed(&trace.watched),
             variables: Cow::from(&trace.variables),
             states: StatesOf(trace),
             moves: moves.collect(),
@@ -211,6 +217,7 @@ impl Read {
             privileges,
             legal,
             reads,
+            watched,
             ..
         } = self;
         let (machines, columns) =
@@ -219,6 +226,10 @@ impl Read {
         let fits = [moves.len() + 1, privileged.len(), legal.len()] == [states.len(); 3]
             && privileges.as_ref().is_none_or(|it| it.len() == states.len())
             && reads.len() == machines
+            && watched.values().all(|entries| {
+                entries.len() == states.len()
+                    && entries.iter().map(|entry| scalars(entry).len()).all_equal()
+            })
             && cycle_from.is_none_or(|it| it < moves.len())
             && movers
                 .chain(privileged.iter().chain(&*reads).flatten())
@@ -250,6 +261,7 @@ impl Read {
             shift,
             shifted: shifted.into_owned(),
             reads: reads.into_owned(),
+            watched: watched.into_owned().into(),
         })
     }
 }

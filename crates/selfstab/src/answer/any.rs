@@ -11,12 +11,14 @@ use serde_json::value::RawValue;
 
 use super::blank::Blank;
 use super::check::{Check, CheckRecord};
+use super::figures::Figures;
 use super::heading::Heading;
 use super::least::{MinK, MinKStatus};
 use super::proof::Proof;
 use super::tabulated::Tabulated;
 use super::time::Time;
 use super::warning::{Warning, WarningRecord};
+use super::watched::Watches;
 use crate::question::{Measure, Question};
 
 /// The answer to any question: what [`ask`](crate::ask()) returns, and what each cell of a
@@ -167,6 +169,19 @@ impl Answer {
             }
             Self::Proof(_) | Self::Blank(_) => self,
         })
+    }
+
+    /// Adds the values of `watches` to each of its runs.
+    pub(crate) fn watch(&mut self, watches: &Watches) -> Result<(), Error> {
+        let (check, figures) = match self {
+            Self::Check(result) => (&mut result.record, None),
+            Self::Time(result) => (&mut result.record.check, Some(&mut result.record.figures)),
+            Self::Proof(result) => (&mut result.record.check, None),
+            Self::MinK(_) | Self::Blank(_) => return Ok(()),
+        };
+        let worst = figures.into_iter().flat_map(Figures::runs_mut);
+        let mut runs = check.trace.iter_mut().map(|trace| (&mut trace.0, None)).chain(worst);
+        runs.try_for_each(|(run, graph)| watches.add_to(run, &check.heading, graph))
     }
 
     /// Whether it is a stored least value whose larger values no search has tried.

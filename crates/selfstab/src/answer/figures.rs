@@ -77,6 +77,13 @@ impl Figures {
         exact.or(self.bound(quantity).map(|bound| (Some(&bound.run), bound.graph.as_ref())))
     }
 
+    /// Every run that it holds, each with its graph if it names one.
+    pub fn runs_mut(&mut self) -> impl Iterator<Item = (&mut Trace, Option<&GraphRecord>)> {
+        let exact = self.found.values_mut();
+        let exact = exact.filter_map(|figure| Some((figure.run.as_mut()?, figure.graph.as_ref())));
+        exact.chain(self.at_least.values_mut().map(|bound| (&mut bound.run, bound.graph.as_ref())))
+    }
+
     /// For each of `quantities`, its name and a `part` of its figure.
     fn fields<'a, T>(
         &'a self,

@@ -21,6 +21,7 @@ mod tabulated;
 mod time;
 mod value;
 mod warning;
+mod watched;
 
 pub use self::any::Answer;
 pub(crate) use self::any::Stored;
@@ -50,3 +51,4 @@ pub use self::value::Estimate;
 pub(crate) use self::value::Value;
 pub(crate) use self::warning::WarningRecord;
 pub use self::warning::{Warning, WarningKind};
+pub(crate) use self::watched::Watches;

@@ -117,6 +117,11 @@ impl Network {
         self.graph.clone().map(Graph)
     }
 
+    /// Whether its name is that of a file.
+    pub fn is_file(&self) -> bool {
+        self.read.is_some()
+    }
+
     /// The class or the list.
     pub fn graphs(&self) -> Option<Coverage> {
         self.graphs.clone().map(Coverage)

@@ -8,7 +8,7 @@ use selfstab_state::TimeUnit;
 use super::every_n::refused;
 use super::inquiry::Inquiry;
 use super::memory::Memory;
-use crate::answer::{Answer, Check, MinK, Proof, Time};
+use crate::answer::{Answer, Check, MinK, Proof, Time, Watches};
 use crate::question::{Algorithm, Ask, Options, Params, Question};
 
 /// Answers a question of any kind. The other functions each ask one kind, and return its own type.
@@ -27,13 +27,15 @@ pub fn ask(
     ask: Ask,
     options: &Options,
 ) -> Result<Answer, Error> {
+    let watches = Watches::new(algorithm, Some(&ask), options)?;
     if ask == Ask::EveryN
         && let Some(refusal) = refused(algorithm, params, options.model)?
     {
         return Ok(Answer::Proof(refusal));
     }
     let question = Arc::new(Question::new(algorithm, params, ask, options)?);
-    let answer = Inquiry::new(&question, Memory::none(), options.budget()).answer()?;
+    let mut answer = Inquiry::new(&question, Memory::none(), options.budget()).answer()?;
+    answer.watch(&watches)?;
     match answer.read().skip_cause() {
         Some(cause) => Err(Error::new(ErrorKind::Requirement, cause)),
         None => Ok(answer),

@@ -147,16 +147,18 @@ impl Ask {
         }
     }
 
-    /// The quantity that a chart of it draws, with the label of that axis.
-    pub(crate) fn drawn(&self, is_random: bool) -> Option<(Quantity, String)> {
-        Some(match *self.measured(is_random).first()? {
+    /// The quantities that a chart of it draws, each with the label of its axis.
+    pub(crate) fn drawn(&self, is_random: bool) -> Vec<(Quantity, String)> {
+        let labelled = |quantity: Quantity| match quantity {
             Quantity::Witnessed => (
                 Quantity::StableFrom,
                 format!("bounds on the {PARAMETER} from which all stabilize"),
             ),
-            Quantity::Least => (Quantity::Least, self.in_words(is_random)),
+            Quantity::Least => (quantity, self.in_words(is_random)),
+            Quantity::Within => (quantity, "least probability".to_owned()),
             time => (time, format!("worst {}", time.in_words())),
-        })
+        };
+        self.measured(is_random).into_iter().map(labelled).collect()
     }
 
     /// Such as "least k", for the caption of a table.

@@ -26,7 +26,7 @@ pub struct Graphs(pub(crate) Source);
 
 impl Graphs {
     /// What `--graph` takes: a family such as `cycle` or `grid:2x3`, a class (`connected`, `trees`),
-    /// edges such as `0-1,1-2`, or the path of a file.
+    /// edges such as `0-1,1-2`, a line of graph6 such as `Bg`, or the path of a file.
     pub fn load(text: &str) -> Result<Self, Error> {
         Source::load(text).map(Self)
     }

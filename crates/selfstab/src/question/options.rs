@@ -25,12 +25,18 @@ pub struct Options {
     pub(crate) model: Model,
     pub(crate) method: Method,
     pub(crate) limits: Limits,
+    pub(crate) watch: Vec<String>,
 }
 
 impl Options {
     /// The default options.
     pub fn new() -> Self {
-        Self { model: Model::default(), method: Method::default(), limits: Limits::new() }
+        Self {
+            model: Model::default(),
+            method: Method::default(),
+            limits: Limits::new(),
+            watch: Vec::new(),
+        }
     }
 
     /// The options in a JSON object, whose keys are the names of these methods. It is how the Python
@@ -42,6 +48,7 @@ impl Options {
         Ok(Self {
             model,
             method: Method::deserialize(&object).map_err(Error::input)?,
+            watch: Option::deserialize(&object["watch"]).map_err(Error::input)?.unwrap_or_default(),
             ..Self::new()
         })
     }
@@ -128,6 +135,13 @@ impl Options {
     /// Whether to decide every value that is searched, or every graph of a class, and not stop at the first answer.
     pub fn every(mut self, every: bool) -> Self {
         self.method.every = every;
+        self
+    }
+
+    /// Adds an expression whose value each [run](crate::Trace::watched_values) shows in every state. One that
+    /// names a `let` of one argument, or uses `i` without binding it, is shown for every machine.
+    pub fn watch(mut self, expression: impl Into<String>) -> Self {
+        self.watch.push(expression.into());
         self
     }
 

@@ -1,6 +1,9 @@
 //! One run of an instance, of any size. It proves nothing about the others.
 
+mod pasted;
 mod scenario;
+mod schedule;
+mod state;
 mod stepper;
 
 use selfstab_base::{Error, Fail, Limit};
@@ -9,14 +12,16 @@ use selfstab_report::json::{Json, JsonLimit};
 use selfstab_report::page::{Page, counted};
 use selfstab_report::{Format, Trace, entitle};
 use selfstab_state::replay::Replay;
-use selfstab_state::{Domain, Feature, Features, Notion, Protocol};
+use selfstab_state::{Domain, Feature, Features, Notion, Protocol, Scheduler, State};
 use serde::{Deserialize, Serialize};
 
+use self::pasted::Pasted;
+use self::scenario::Fault;
 pub use self::scenario::Scenario;
-use self::scenario::{Fault, Turn};
-pub(crate) use self::scenario::{check_state, read_state};
+use self::schedule::Entry;
+pub(crate) use self::state::{check_state, read_state};
 use self::stepper::Stepper;
-use crate::answer::{Heading, result_methods};
+use crate::answer::{Heading, Watches, result_methods};
 use crate::question::{Algorithm, Family, Options, Params};
 
 /// The features that one run can heed, or that ask nothing of it.
@@ -41,7 +46,7 @@ const VALUES_A_ROW: usize = 8;
 /// What a value takes while the run is made, and then in its trace.
 const BYTES_PER_VALUE: u64 = 16;
 
-/// Runs an instance once. Of `options`, it heeds the demon and the limits.
+/// Runs an instance once. Of `options`, it heeds the demon, the watches and the limits.
 ///
 /// ```
 /// use selfstab::{Algorithm, Options, Params, Scenario};
@@ -65,7 +70,8 @@ pub fn simulate(
     let refuse = |feature| Error::unsupported(format!("{feature} has no meaning for a simulation"));
     SUPPORTS.admit(&protocol, options.model.notion).map_err(refuse)?;
     Notion::default().suits(&protocol, options.model.demon)?;
-    let plan = Plan::new(scenario, &protocol)?;
+    let watches = Watches::new(algorithm, None, options)?;
+    let plan = Plan::new(scenario, &protocol, Scheduler::of(options.model.demon))?;
     let range = if let Starts::Spread(spread) = instance.starts() {
         Domain::range(0, spread)
     } else {
@@ -73,19 +79,22 @@ pub fn simulate(
     };
     let replay = Replay::new(&protocol, options.model.demon, &budget);
     let mut stepper = Stepper::new(replay, range, scenario.seed);
-    let mut run = selfstab_state::Trace::new(match &scenario.start {
-        Some(text) => read_state(text, &protocol).map_err(|error| error.at("the start state"))?,
+    let mut run = selfstab_state::Trace::new(match plan.start.clone() {
+        Some(state) => state,
         None => stepper.random_state()?,
     });
     let limit = plan.follow(&mut run, &mut stepper, replay)?;
     if protocol.goal().always {
         run.legal = Some(legality(&run, replay)?);
     }
+    let heading = Heading::of_instance(&instance, options.model);
+    let mut trace = instance.annotate(&protocol, run, None)?;
+    watches.add_to(&mut trace, &heading, None)?;
     Simulation::from_record(SimulationRecord {
-        heading: Heading::of_instance(&instance, options.model),
+        heading,
         seed: scenario.seed,
         limit: limit.map(JsonLimit),
-        trace: Json(instance.annotate(&protocol, run, None)?),
+        trace: Json(trace),
     })
 }
 
@@ -99,9 +108,31 @@ fn legality(run: &selfstab_state::Trace, replay: Replay<'_>) -> Result<Vec<bool>
     Ok(legal)
 }
 
+/// The state that is `given` as a start, or the first state of the run that is.
+fn start_of(given: &str, protocol: &Protocol) -> Result<State, Error> {
+    let text = pasted::contents(given)?;
+    let first = Pasted::read(&text, protocol)?.map(|run| run.state(0, protocol)).transpose()?;
+    first.flatten().map_or_else(|| read_state(&text, protocol), Ok)
+}
+
+/// The steps that are `given` as a schedule, and the state that they start in, if that is given with them.
+fn steps_of(
+    given: &str,
+    protocol: &Protocol,
+    scheduler: Scheduler,
+) -> Result<(Vec<Entry>, Option<State>), Error> {
+    let text = pasted::contents(given)?;
+    let replay = |run: Pasted| Ok((schedule::replay(&run, protocol)?, run.state(0, protocol)?));
+    match Pasted::read(&text, protocol).transpose() {
+        Some(run) => run.and_then(replay).map_err(|error| error.at("the schedule")),
+        None => Ok((schedule::read(&text, protocol, scheduler)?, None)),
+    }
+}
+
 /// A scenario, read and measured.
 struct Plan {
-    schedule: Vec<Vec<Turn>>,
+    start: Option<State>,
+    schedule: Vec<Entry>,
     faults: Vec<Fault>,
     /// The run takes at least this many steps if it can, and stops at a legal state after them.
     least_steps: usize,
@@ -109,12 +140,12 @@ struct Plan {
 }
 
 impl Plan {
-    fn new(scenario: &Scenario, protocol: &Protocol) -> Result<Self, Error> {
-        let schedule = scenario
-            .schedule
-            .as_deref()
-            .map(|text| scenario::schedule(text, protocol))
-            .transpose()?;
+    fn new(scenario: &Scenario, protocol: &Protocol, scheduler: Scheduler) -> Result<Self, Error> {
+        let steps = scenario.schedule.as_deref().map(|given| steps_of(given, protocol, scheduler));
+        let (schedule, first) = steps.transpose()?.unzip();
+        let start = scenario.start.as_deref().map(|given| start_of(given, protocol));
+        let start =
+            start.transpose().map_err(|error| error.at("the start state"))?.or(first.flatten());
         let faults = scenario.faults.iter().map(|text| {
             scenario::fault(text, protocol).map_err(|error| error.at(format!("the fault `{text}`")))
         });
@@ -140,7 +171,7 @@ impl Plan {
             return Err(Error::input(format!("a run of {steps} has no step {step} for a fault")));
         }
         let most_steps = exact.unwrap_or((least_steps + PATIENCE).min(room));
-        Ok(Self { schedule: schedule.unwrap_or_default(), faults, least_steps, most_steps })
+        Ok(Self { start, schedule: schedule.unwrap_or_default(), faults, least_steps, most_steps })
     }
 
     /// Extends `run` to its end, or up to the limit returned. A run in which nobody can move
@@ -170,8 +201,8 @@ impl Plan {
             let at_step = |error: Error| error.at(format!("step {step}"));
             let taken = if strikes.peek().is_some_and(|faults| faults[0].step <= step) {
                 None
-            } else if let Some(turns) = schedule.next() {
-                Some(stepper.scheduled_step(state, turns).map_err(at_step)?)
+            } else if let Some(entry) = schedule.next() {
+                Some(stepper.scheduled_step(state, entry).map_err(at_step)?)
             } else {
                 stepper.random_step(state).map_err(at_step)?
             };

@@ -2,6 +2,7 @@
 //!
 //! Invariant: every step but a fault is replayed before it is returned.
 
+use itertools::Itertools;
 use rand::seq::{IndexedRandom, SliceRandom};
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
@@ -10,7 +11,8 @@ use selfstab_engine::Sampler;
 use selfstab_state::replay::Replay;
 use selfstab_state::{Choice, Domain, Move, Scheduler, State, Trace};
 
-use super::scenario::{Fault, Turn};
+use super::scenario::Fault;
+use super::schedule::{Entry, Turn};
 
 /// The moves of a step, and the state that they lead to.
 pub(super) type Taken = (Vec<Move>, State);
@@ -55,35 +57,74 @@ impl<'a> Stepper<'a> {
         if movers.is_empty() { Ok(None) } else { self.perform(state, movers).map(Some) }
     }
 
-    /// The step that `turns` describe, or why there is none.
-    pub(super) fn scheduled_step(&mut self, state: &[i64], turns: &[Turn]) -> Result<Taken, Error> {
+    /// The step that `entry` describes, or why there is none.
+    pub(super) fn scheduled_step(&mut self, state: &[i64], entry: &Entry) -> Result<Taken, Error> {
+        let (turns, recorded) = match entry {
+            Entry::Moves { turns, recorded } => (turns, recorded.as_deref()),
+            Entry::Fault(changes) => {
+                let mut next = state.to_vec();
+                changes.iter().for_each(|&(variable, value)| next[variable] = value);
+                return Ok((Vec::new(), next));
+            }
+        };
         let protocol = self.replay.protocol;
         let refuse = |cause| Error::input(format!("{cause}, with {}", protocol.describe(state)));
-        let machines: Vec<usize> = turns.iter().map(|turn| turn.machine).collect();
-        let objection = self.replay.objection_to_movers(state, &machines);
-        if let Some(cause) = objection? {
+        let mut machines = Vec::new();
+        for turn in turns {
+            let is_taken = |machine: &usize| {
+                machines.contains(machine)
+                    || turns.iter().any(|turn| turn.machine == Some(*machine))
+            };
+            let mut machine = turn.machine;
+            for other in (0..protocol.machines().len()).filter(|other| !is_taken(other)) {
+                if machine.is_some() {
+                    break;
+                }
+                machine = (!self.fitting(other, turn, state)?.is_empty()).then_some(other);
+            }
+            machines
+                .push(machine.ok_or_else(|| refuse(format!("no machine can move{}", how(turn))))?);
+        }
+        if let Some(cause) = self.replay.objection_to_movers(state, &machines)? {
             return Err(refuse(cause));
         }
-        let movers = turns.iter().map(|Turn { machine, rule, values }| {
-            let choices = protocol.choices(*machine, state)?;
-            let fitting = choices.into_iter().filter(|choice| {
-                let mut next = state.to_vec();
-                protocol.apply(*machine, choice, &mut next);
-                rule.is_none_or(|rule| rule == choice.rule)
-                    && values
-                        .as_ref()
-                        .is_none_or(|values| *values == protocol.own_values(*machine, &next))
-            });
-            let fitting = Vec::from_iter(fitting);
-            let action = fitting.chunk_by(|one, next| one.action == next.action).next();
-            action.map(|outcomes| (*machine, self.toss(outcomes))).ok_or_else(|| {
-                let by = rule.map_or(String::new(), |rule| format!(" by rule {rule}"));
-                let to = values.as_ref().map_or(String::new(), |values| format!(" to {values:?}"));
-                refuse(format!("machine {machine} cannot move{by}{to}"))
-            })
-        });
-        let movers = movers.collect::<Result<_, _>>()?;
+        let mut movers = Vec::new();
+        for (machine, turn) in machines.into_iter().zip(turns) {
+            let fitting = self.fitting(machine, turn, state)?;
+            let writes = &protocol.machines()[machine].writes;
+            let does_the_same = |choice: &Choice| {
+                recorded.is_some_and(|next| {
+                    writes.iter().map(|&variable| &next[variable]).eq(&choice.values)
+                })
+            };
+            let likeness =
+                |choice: &Choice| (does_the_same(choice), turn.rule == Some(choice.rule));
+            let best = fitting.iter().map(likeness).max();
+            let best =
+                fitting.into_iter().filter(|choice| Some(likeness(choice)) == best).collect_vec();
+            let outcomes = best.chunk_by(|one, next| one.action == next.action).next();
+            let outcomes = outcomes
+                .ok_or_else(|| refuse(format!("machine {machine} cannot move{}", how(turn))))?;
+            movers.push((machine, self.toss(outcomes)));
+        }
         self.perform(state, movers)
+    }
+
+    /// The moves of `machine` in `state` that `turn` allows.
+    fn fitting(&self, machine: usize, turn: &Turn, state: &[i64]) -> Result<Vec<Choice>, Error> {
+        let protocol = self.replay.protocol;
+        let mut choices = protocol.choices(machine, state)?;
+        choices.retain(|choice| {
+            let mut next = state.to_vec();
+            protocol.apply(machine, choice, &mut next);
+            let is_its_rule = match &turn.label {
+                Some(_) => protocol.machines()[machine].actions[choice.action].label == turn.label,
+                None => turn.rule.is_none_or(|rule| rule == choice.rule),
+            };
+            let own = protocol.own_values(machine, &next);
+            is_its_rule && turn.values.as_ref().is_none_or(|values| *values == own)
+        });
+        Ok(choices)
     }
 
     /// `state` after `fault`. Constants keep their values, and so do ghosts unless they are given others.
@@ -129,4 +170,11 @@ impl<'a> Stepper<'a> {
         self.replay.run(&step)?;
         Ok((moves, next))
     }
+}
+
+/// Such as " by rule 1 to [5]".
+fn how(Turn { rule, label, values, .. }: &Turn) -> String {
+    let by = label.as_ref().map(|label| format!(" by `{label}`"));
+    let by = by.or(rule.map(|rule| format!(" by rule {rule}")));
+    by.into_iter().chain(values.as_ref().map(|values| format!(" to {values:?}"))).collect()
 }

@@ -6,6 +6,7 @@
 use std::collections::HashMap;
 
 use itertools::Itertools;
+use num_traits::ToPrimitive;
 use selfstab_base::{Error, Fail};
 use selfstab_bounds::specialist::PARAMETER;
 use selfstab_graph::Metric;
@@ -23,6 +24,8 @@ pub(super) struct Conjecture {
     formula: Formula,
     /// Whether the text is a condition, which the formula turns into 1 or 0.
     is_condition: bool,
+    /// For a condition such as `moves <= n*n`: each name that it compares with a formula, and that formula.
+    bounds: Vec<(String, Formula)>,
     /// What the cells ask. A number predicts the first quantity that this measures.
     ask: Ask,
 }
@@ -66,7 +69,12 @@ impl Conjecture {
                 }
             },
         };
-        Ok(Self { text: text.trim().to_owned(), formula, is_condition, ask: ask.clone() })
+        let sides = formula.comparisons().into_iter().filter(|_| is_condition);
+        let sides = sides.flat_map(|[one, other]| [(one.clone(), other.clone()), (other, one)]);
+        let bounds =
+            sides.filter_map(|(name, bound)| Some((name, Formula::parse(&bound, program).ok()?)));
+        let bounds = bounds.collect();
+        Ok(Self { text: text.trim().to_owned(), formula, is_condition, bounds, ask: ask.clone() })
     }
 
     /// The text of the file whose definitions it uses, if it uses any.
@@ -212,6 +220,50 @@ impl Conjecture {
         Comparison { expected: number.map(Expected::Number), agrees, group: None }
     }
 
+    /// The value that it gives for `quantity` in the cell of `row`, or else its first bound on that. There
+    /// is none where that needs a figure, or differs from graph to graph.
+    pub(super) fn curve(&self, row: &Answer, quantity: Quantity, is_random: bool) -> Option<f64> {
+        let known = shape_of(row.heading())
+            .chain(row.params().map(|(name, value)| (name.to_owned(), value)));
+        let known: selfstab_lang::Params = known.collect();
+        let bounds = self.bounds.iter().filter(|(name, _)| *name == quantity.name());
+        let is_predicted =
+            !self.is_condition && self.ask.measured(is_random).first() == Some(&quantity);
+        let mut formulas =
+            is_predicted.then_some(&self.formula).into_iter().chain(bounds.map(|(_, bound)| bound));
+        formulas.find_map(|formula| match formula.eval(&known) {
+            Ok(value) => Some(value as f64),
+            Err(_) if is_random => {
+                let [value, _] =
+                    formula.enclose(|name| known.get(name).map(|&value| between(value, value)))?;
+                value.to_f64()
+            }
+            Err(_) => None,
+        })
+    }
+
+    /// Whether `row` differs from it, and it speaks of `quantity` or of nothing else that is drawn.
+    pub(super) fn differs_in(&self, row: &Answer, quantity: Quantity, is_random: bool) -> bool {
+        let drawn =
+            self.ask.drawn(is_random).into_iter().map(|(quantity, _)| quantity).collect_vec();
+        let is_named =
+            |quantity: &Quantity| self.formula.names().any(|name| name == quantity.name());
+        let is_meant =
+            is_named(&quantity) || !drawn.iter().any(is_named) && drawn.first() == Some(&quantity);
+        is_meant && self.compare(row).agrees == Some(false)
+    }
+
+    /// Such as "conjecture: moves ≤ 3·n".
+    pub(super) fn in_a_legend(&self) -> String {
+        let signs = [("<=", "≤"), (">=", "≥"), ("!=", "≠"), ("==", "="), ("*", "·"), ("-", "−")];
+        let text =
+            signs.iter().fold(self.text.clone(), |text, (typed, set)| text.replace(typed, set));
+        match self.ask == Ask::Verdict && !self.is_condition {
+            true => format!("conjecture: {PARAMETER} ≥ {text}"),
+            false => format!("conjecture: {text}"),
+        }
+    }
+
     /// What `row` has found, in words.
     fn found_in(&self, row: &Answer) -> String {
         match row.read().value(Quantity::Witnessed).filter(|_| self.ask == Ask::Witness) {
@@ -248,8 +300,10 @@ impl Conjecture {
         let (graph, found) = match comparisons[first].group {
             Some(group) => {
                 let on_graph = OnGraph { heading: rows[first].heading(), group, ask: &self.ask };
-                let is_used =
-                    |(name, _): &(String, i64)| self.formula.names().any(|used| used == name);
+                let is_used = |(name, _): &(String, i64)| {
+                    self.formula.names().any(|used| used == name)
+                        && rows[first].param(name).is_none()
+                };
                 let used = group.shape.values().filter(is_used);
                 let used = used.map(|(name, value)| format!(", with {name} = {value}")).join("");
                 let graph = format!(", on the graph {}{used}", group.first.describe());

@@ -6,7 +6,7 @@ use std::ops::Deref;
 use indexmap::IndexMap;
 use itertools::Itertools;
 use selfstab_report::page::{Cell, Grid};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::answer::{ColumnKind, Role};
 
@@ -19,6 +19,24 @@ pub(super) struct Layout {
     /// The only columns to show, if there are any.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub columns: Vec<String>,
+}
+
+/// What the user has asked of the picture.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub(super) struct Style {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub title: Option<String>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub log: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub log_x: bool,
+}
+
+impl Style {
+    pub fn is_default(&self) -> bool {
+        *self == Self::default()
+    }
 }
 
 #[derive(Clone)]

@@ -35,7 +35,7 @@ use self::conjecture::{Conjecture, Expected};
 pub use self::guess::Guess;
 use self::guess::GuessRecord;
 pub use self::job::Job;
-use self::layout::Layout;
+use self::layout::{Layout, Style};
 pub use self::plan::Plan;
 pub use self::sweep::Sweep;
 use crate::answer::{Answer, Graph, GraphRecord, MinK, Stored};
@@ -79,6 +79,7 @@ pub struct Table {
     conjecture: Option<Conjecture>,
     has_guesses: bool,
     layout: Layout,
+    style: Style,
 }
 
 #[derive(Serialize)]
@@ -93,6 +94,8 @@ struct Written<'a> {
     guesses: Option<Vec<GuessRecord>>,
     #[serde(flatten)]
     layout: &'a Layout,
+    #[serde(skip_serializing_if = "Style::is_default")]
+    plot: Style,
     rows: Vec<Stored<'a>>,
 }
 
@@ -129,6 +132,8 @@ struct Read {
     pivot: Option<String>,
     #[serde(default)]
     columns: Vec<String>,
+    #[serde(default)]
+    plot: Style,
     rows: Vec<Box<RawValue>>,
 }
 
@@ -210,6 +215,7 @@ impl Table {
                 .has_guesses
                 .then(|| self.guesses().into_iter().map(|guess| guess.0).collect()),
             layout: &self.layout,
+            plot: self.style.clone(),
             complete: self.is_complete(),
             conjecture: self.conjecture.as_ref().map(|conjecture| self.outcome(conjecture)),
             rows: self.rows.iter().map(Stored).collect(),
@@ -226,6 +232,7 @@ impl Table {
             guesses,
             pivot,
             columns,
+            plot,
             rows,
         } = json::read(document)?;
         let rows: Vec<_> =
@@ -245,6 +252,7 @@ impl Table {
             ask,
             has_guesses: guesses.is_some(),
             layout: Layout { pivot, columns },
+            style: plot,
         })
     }
 

@@ -15,7 +15,7 @@ use super::Table;
 use super::cell::TableCell;
 use super::conjecture::Conjecture;
 use super::sweep::Sweep;
-use crate::answer::{Answer, Blank};
+use crate::answer::{Answer, Blank, Watches};
 use crate::ask::revisions::CURRENT;
 use crate::ask::{Known, Lesson, Revisions};
 use crate::question::{Algorithm, Ask, Family, Method, Model, Odds, Options, Params, Question};
@@ -48,6 +48,7 @@ pub struct Plan {
     /// When the clock of the latest run started, or else that of the plan.
     pub(super) started: Instant,
     conjecture: Option<Conjecture>,
+    watches: Watches,
     pub(super) warnings: Vec<String>,
 }
 
@@ -95,6 +96,7 @@ impl Plan {
             .as_deref()
             .map(|text| Conjecture::new(text, Some(&algorithm.program), &ask));
         let conjecture = conjecture.transpose()?;
+        let watches = Watches::new(algorithm, Some(&ask), options)?;
         let cells = lay_out(algorithm, params, &ask, sweep, conjecture.as_ref(), options)?;
         if let (Some(conjecture), Some(cell)) = (&conjecture, cells.first()) {
             conjecture.check_names(&cell.question, &cell.heading)?;
@@ -112,13 +114,16 @@ impl Plan {
             planning: Duration::ZERO,
             started,
             conjecture,
+            watches,
             warnings: Vec::new(),
         };
-        let first = plan
-            .cells
-            .first()
-            .map(|cell| Answer::Blank(Blank::untouched(cell.heading.clone(), Limit::Interrupted)));
-        plan.table_of(Vec::from_iter(first)).check_layout()?;
+        let blank = |cell: &TableCell| {
+            Answer::Blank(Blank::untouched(cell.heading.clone(), Limit::Interrupted))
+        };
+        plan.table_of(plan.cells.iter().take(1).map(blank).collect()).check_layout()?;
+        if sweep.style.log || sweep.style.log_x {
+            plan.table_of(plan.cells.iter().map(blank).collect()).check_style()?;
+        }
         plan.recall(CURRENT)?;
         plan.planning = started.elapsed();
         Ok(plan)
@@ -136,7 +141,10 @@ impl Plan {
                 Some(row) => row.clone().stopped_by(limit),
                 None => cell.untouched(&state.known, limit, &spare),
             });
-        self.table_of(rows.collect())
+        let mut rows = rows.collect_vec();
+        // A watch that is too large to write out for some cell is left out of that cell's runs.
+        rows.iter_mut().for_each(|row| _ = row.watch(&self.watches));
+        self.table_of(rows)
     }
 
     fn table_of(&self, rows: Vec<Answer>) -> Table {
@@ -147,6 +155,7 @@ impl Plan {
             conjecture: self.conjecture.clone(),
             has_guesses: self.sweep.guesses,
             layout: self.sweep.layout.clone(),
+            style: self.sweep.style.clone(),
         }
     }
 
@@ -284,7 +293,8 @@ fn lay_out(
             }
             let model = Model { demon, notion: Notion { fairness, faults, ..model.notion } };
             let odds = if algorithm.is_by_chance(demon) { method.odds } else { Odds::default() };
-            let breakdown = conjecture.is_some_and(|conjecture| conjecture.is_per_graph(&family));
+            let breakdown = !method.lower_bound
+                && conjecture.is_some_and(|conjecture| conjecture.is_per_graph(&family));
             let method = Method { odds, breakdown, ..method };
             TableCell::new(Arc::new(Question { family, ask: ask.clone(), model, method }))
         },

@@ -8,7 +8,7 @@ use selfstab_base::{Error, Fail, Named};
 use selfstab_bounds::specialist::PARAMETER;
 use selfstab_state::{Demon, Fairness, TimeUnit};
 
-use super::layout::Layout;
+use super::layout::{Layout, Style};
 use crate::question::{Algorithm, Ask, Family, Measure, Model, Options, Params, Values};
 
 /// The settings of a [`table`](crate::table()). By default it finds the least k in every cell, or
@@ -25,6 +25,7 @@ pub struct Sweep {
     pub(super) by: Vec<String>,
     pub(super) guesses: bool,
     pub(super) layout: Layout,
+    pub(super) style: Style,
     pub(super) conjecture: Option<String>,
     pub(super) results: Option<PathBuf>,
     pub(super) only_recall: bool,
@@ -73,7 +74,7 @@ impl Sweep {
     }
 
     /// Measures the [time](Measure::Time), and only in these units. The first of them, in the order
-    /// steps, moves, rounds, movers, is the one that is conjectured about, guessed and drawn.
+    /// steps, moves, rounds, movers, is the one that is conjectured about and guessed.
     pub fn units(self, units: impl IntoIterator<Item = TimeUnit>) -> Self {
         Self { measure: Some(Measure::Time), units: units.into_iter().collect(), ..self }
     }
@@ -115,6 +116,24 @@ impl Sweep {
     /// Shows only these columns, which are named as in CSV.
     pub fn columns(mut self, names: impl IntoIterator<Item = impl Into<String>>) -> Self {
         self.layout.columns = names.into_iter().map(Into::into).collect();
+        self
+    }
+
+    /// The title of the table's [picture](super::Table::to_svg), in place of its caption. It may be empty.
+    pub fn title(mut self, title: impl Into<String>) -> Self {
+        self.style.title = Some(title.into());
+        self
+    }
+
+    /// Whether the vertical axes of that picture are logarithmic. Zeros are then marked below them.
+    pub fn log(mut self, log: bool) -> Self {
+        self.style.log = log;
+        self
+    }
+
+    /// Whether its horizontal axis is. That parameter must then be positive.
+    pub fn log_x(mut self, log_x: bool) -> Self {
+        self.style.log_x = log_x;
         self
     }
 

@@ -1,0 +1,115 @@
+//! Reads a state, in every form in which selfstab prints one.
+
+use itertools::Itertools;
+use selfstab_base::{Error, Fail, unknown};
+use selfstab_report::page::counted;
+use selfstab_state::{Kind, Protocol};
+
+/// What stands between values: in a list, in JSON or Python, and in a row of CSV, Markdown or LaTeX.
+const PUNCTUATION: &str = ",;/[]()\"'|&$\\`";
+
+fn words(text: &str) -> impl Iterator<Item = &str> {
+    let words = text.split(|letter: char| letter.is_whitespace() || PUNCTUATION.contains(letter));
+    words.filter(|word| !word.is_empty())
+}
+
+/// Reads a state of `protocol`: its values machine by machine, a whole row of a trace, or a list for
+/// each variable, as in `S = [4, 2], up = [true, false]`.
+pub(crate) fn read_state(text: &str, protocol: &Protocol) -> Result<Vec<i64>, Error> {
+    let (words, count) = (words(text).collect_vec(), protocol.variables().len());
+    // A row has its step before the values, and after them whether it is legal.
+    let is_row = matches!(words.get(count + 1), Some(&("yes" | "no")))
+        && (words[0] == "before" || words[0].parse::<usize>().is_ok());
+    let state = match is_row {
+        true => values(&words[1..=count].join(" "), protocol)?,
+        false if text.contains('=') => by_variable(text, protocol)?,
+        false => values(text, protocol)?,
+    };
+    check_state(&state, protocol).map(|()| state)
+}
+
+fn by_variable(text: &str, protocol: &Protocol) -> Result<Vec<i64>, Error> {
+    let names = || protocol.declarations().iter().map(|declaration| declaration.name.as_str());
+    let mut state = vec![None; protocol.variables().len()];
+    for (before, after) in text.split('=').tuple_windows() {
+        let name = words(before).last().unwrap_or_default();
+        let declaration = names().position(|known| known == name);
+        let declaration = declaration.ok_or_else(|| unknown("variable", name, names()))?;
+        let list = after.rsplit_once(']').map_or(after, |(list, _)| list);
+        let (given, variables) =
+            (values(list, protocol)?, protocol.declared_by(declaration).collect_vec());
+        if given.len() != variables.len() {
+            let given = counted(given.len(), "value");
+            return Err(Error::input(format!("{name} has {given}, and needs {}", variables.len())));
+        }
+        for (variable, value) in variables.into_iter().zip(given) {
+            if state[variable].replace(value).is_some() {
+                return Err(Error::input(format!("{name} is given twice")));
+            }
+        }
+    }
+    let lacks =
+        |variable| Error::input(format!("it lacks {}", protocol.declaration(variable).name));
+    state
+        .into_iter()
+        .enumerate()
+        .map(|(variable, value)| value.ok_or_else(|| lacks(variable)))
+        .collect()
+}
+
+/// Confirms that `state` is one of `protocol`.
+pub(crate) fn check_state(state: &[i64], protocol: &Protocol) -> Result<(), Error> {
+    let (machines, width) = (protocol.machines().len(), protocol.declarations().len());
+    let needed = protocol.variables().len();
+    if state.len() != needed {
+        let needs = if needed == machines * width {
+            format!("{width} for each of {}", counted(machines, "machine"))
+        } else {
+            needed.to_string()
+        };
+        return Err(Error::input(format!(
+            "it has {}, and needs {needs}",
+            counted(state.len(), "value")
+        )));
+    }
+    for machine in 0..machines {
+        fit(&protocol.own_values(machine, state), machine, protocol)?;
+    }
+    match protocol.is_assumed(state)? {
+        true => Ok(()),
+        false => Err(Error::input("it breaks `assume`")),
+    }
+}
+
+/// All symbols are numbered together, so a word means the same for any variable that can hold it.
+pub(super) fn values(text: &str, protocol: &Protocol) -> Result<Vec<i64>, Error> {
+    let value = |word: &str| {
+        let symbols =
+            protocol.declarations().iter().filter(|declaration| declaration.kind == Kind::Symbol);
+        symbols
+            .chain(protocol.declarations())
+            .find_map(|declaration| declaration.read(word))
+            .ok_or_else(|| Error::input(format!("`{word}` is not a value")))
+    };
+    words(text).map(value).collect()
+}
+
+/// Confirms that `machine` can hold `values`.
+pub(super) fn fit(values: &[i64], machine: usize, protocol: &Protocol) -> Result<(), Error> {
+    let owns = &protocol.machines()[machine].owns;
+    if values.len() != owns.len() {
+        return Err(Error::input(format!("a machine has {}", counted(owns.len(), "value"))));
+    }
+    for (value, &variable) in values.iter().zip(owns) {
+        let domain = protocol.domain(variable);
+        if !domain.contains(*value) {
+            let (name, declaration) = (protocol.name(variable), protocol.declaration(variable));
+            return Err(Error::input(format!(
+                "{name} is {}, outside {}",
+                declaration.show(*value),
+                declaration.show_all(domain)
+            )));
+        }
+    }
+    Ok(())
+}
