@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use crate::certificates::claim;
 use crate::graphs::on;
 
-const ENGINES: [Engine; 3] = [Engine::Auto, Engine::Explicit, Engine::Symbolic];
+const ENGINES: [Engine; 4] = [Engine::Auto, Engine::Explicit, Engine::Symbolic, Engine::Bfs];
 
 fn builtin(name: &str) -> Algorithm {
     Algorithm::builtin(name).unwrap()

@@ -161,22 +161,18 @@ impl Listing {
         Ok(parts.concat())
     }
 
-    /// The graph, with the movers of each step and the privileged machines of each node. It is taken from the listing.
+    /// The graph, with the movers of each step and the privileged machines of each node. A duty of the goal
+    /// counts as one more machine. It is taken from the listing.
     pub fn labelled(&mut self, system: &System<'_>) -> Result<Labelled, Error> {
         self.memory.resize((14 * self.graph.edges() + 32 * self.table.len()) as u64)?;
         let parts = system.crew.parts(0..self.table.len(), |nodes| {
             let mut labels = Labelled::default();
             system.expand(nodes.clone().map(|node| self.table.key(node)), |place, moves| {
-                labels.push_privileged(&Vec::from_iter(
-                    moves.privileged.iter().map(|(machine, _)| *machine),
-                ));
-                if self.graph.successors(nodes.start + place).is_empty() {
-                    return Ok(());
+                labels.push_privileged(&moves.debts());
+                if !self.graph.successors(nodes.start + place).is_empty() {
+                    moves.for_each_payment(|paid| labels.push_movers(paid));
                 }
-                moves.for_each_step(Twins::Sorted, |movers, _| {
-                    labels.push_movers(movers);
-                    Ok(())
-                })
+                Ok(())
             })?;
             Ok::<_, Error>(labels)
         })?;

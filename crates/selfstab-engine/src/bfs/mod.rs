@@ -5,6 +5,7 @@
 //! the steps. A `search` has that and the legal states. Its `violations` and `worst` times are read off the graph, and
 //! `runs` lifts them to traces. `cost` tells `auto` where this pays. docs/methods/listing.md has the proofs.
 
+mod claims;
 mod code;
 mod cost;
 mod listing;
@@ -20,7 +21,7 @@ mod violations;
 mod worst;
 
 use selfstab_base::{Error, Fail, Limit, Work};
-use selfstab_state::{Basis, Feature, Features, Scheduler, TimeUnit, Worst};
+use selfstab_state::{Basis, Demon, Feature, Features, Scheduler, TimeUnit, Worst};
 
 pub(crate) use self::cost::{Look, Turn, turn};
 pub(crate) use self::search::Search;
@@ -45,7 +46,22 @@ impl Solver for Listed {
 
     fn supports(&self) -> Features {
         use Feature::*;
-        Features::new(&[Weak, Pseudo, Faults, Always, Start, LeadsTo, Shared, Assume, Invariant])
+        Features::new(&[
+            Weak,
+            Pseudo,
+            Faults,
+            Always,
+            Start,
+            LeadsTo,
+            Shared,
+            Assume,
+            Invariant,
+            StepClaim,
+            Ghost,
+            RuleFairness,
+            Gouda,
+            RandomDemon,
+        ])
     }
 
     fn serves(&self, problem: &Problem<'_>, _: Query) -> Result<(), &'static str> {
@@ -63,7 +79,9 @@ impl Solver for Listed {
     fn decide(&mut self, task: &mut Task<'_>) -> Result<Decided, Error> {
         let (problem, compiled) = (task.problem, task.model.is_some());
         let search = search(task)?;
-        let counterexample = search.violation()?;
+        let surely =
+            (problem.demon == Demon::Random).then(|| search.holds_unfairly()).transpose()?;
+        let counterexample = if surely == Some(true) { None } else { search.violation()? };
         // Few starts tell little of all states. Diagrams count those, unless that takes long.
         if search.census.is_none() && !compiled {
             let budget = &problem.budget.metered(CENSUS_WORK);
@@ -72,7 +90,7 @@ impl Solver for Listed {
                 .or_else(|error| error.into_limit().map(|_| None))?;
         }
         let shift = search.system.symmetry.shift.as_ref().map(|(shift, _)| shift.clone());
-        (task.narrowing, task.shift) = (search.narrowing.clone(), shift);
+        (task.narrowing, task.shift, task.surely) = (search.narrowing.clone(), shift, surely);
         Ok(Decided { basis: Basis::Search, counterexample })
     }
 

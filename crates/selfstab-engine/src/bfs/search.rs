@@ -24,6 +24,8 @@ pub(crate) struct Search<'a> {
     /// Whether it is legal and breaks `safe`, and whether it breaks an `invariant`.
     pub(super) is_unsafe: Vec<bool>,
     pub(super) breaks_invariant: Vec<bool>,
+    /// Whether the fairness is heeded. It is, except to tell if a verdict under the random demon is sure.
+    pub(super) is_fair: bool,
     /// For each response, whether it is legal and meets the trigger; and the same for the reply.
     pub(super) responses: Vec<[Vec<bool>; 2]>,
     /// The most steps from each node until it is legal, once they are known.
@@ -195,6 +197,7 @@ impl<'a> Search<'a> {
             illegal,
             is_unsafe,
             breaks_invariant,
+            is_fair: true,
             responses,
             heights,
             corrupted,

@@ -1,9 +1,11 @@
 //! A protocol compiled for listing: the moves and steps of packed states, on all threads.
 
+use std::convert::Infallible;
 use std::ops::Range;
 use std::sync::Mutex;
 
-use selfstab_base::{Error, Reservation};
+use itertools::Itertools;
+use selfstab_base::{Error, FastMap, Reservation};
 use selfstab_state::{Expr, Protocol, Scheduler};
 
 use super::code::{Code, Columns, LANES};
@@ -16,6 +18,8 @@ use crate::model::explain_state;
 struct Action {
     machine: usize,
     rule: usize,
+    /// The duties of the goal that it pays, numbered on from the machines.
+    duties: Vec<usize>,
     guard: usize,
     writes: Vec<(usize, usize)>,
 }
@@ -54,9 +58,13 @@ pub(super) struct Moves<'s> {
     pub privileged: Vec<(usize, Range<usize>)>,
     /// The bits of a vector that each move flips.
     flips: Vec<u64>,
+    /// Where the goal has duties: the action of each move, by its position among those of the system.
+    actions: Vec<u32>,
     /// The state's vector, and then that after each of `movers`.
     vectors: Vec<u64>,
     movers: Vec<usize>,
+    /// The move that each of them makes, and room for further ones.
+    made: Vec<usize>,
     /// For each privileged machine, a twin that has to move if it does.
     leaders: Vec<Option<usize>>,
 }
@@ -75,11 +83,19 @@ impl<'a> System<'a> {
         });
         let code = Code::new(protocol, [&protocol.goal().legal].into_iter().chain(parts));
         let mut outputs = code.outputs[1..].iter().copied();
-        let actions = all().map(|(machine, action)| {
+        let mut duties = FastMap::<(usize, usize), Vec<usize>>::default();
+        for (number, duty) in (protocol.machines().len()..).zip(&protocol.goal().duties) {
+            duty.actions
+                .iter()
+                .for_each(|&action| duties.entry((duty.machine, action)).or_default().push(number));
+        }
+        let positions = machines.clone().flat_map(|(_, own)| 0..own.actions.len());
+        let actions = all().zip(positions).map(|((machine, action), position)| {
+            let duties = duties.remove(&(machine, position)).unwrap_or_default();
             let guard = outputs.next().unwrap_or(0);
             let writes =
                 action.assignments().map(|&(variable, _)| variable).zip(&mut outputs).collect();
-            Action { machine, rule: action.rule, guard, writes }
+            Action { machine, rule: action.rule, duties, guard, writes }
         });
         let (actions, mut earlier_twins) =
             (actions.collect(), vec![Vec::new(); protocol.machines().len()]);
@@ -116,12 +132,14 @@ impl<'a> System<'a> {
                 budget.reserve(self.code.bytes()).map(|memory| (self.code.columns(), memory))?
             }
         };
-        let (privileged, flips, movers, leaders) = Default::default();
+        let (privileged, flips, actions, movers, made, leaders) = Default::default();
         let mut moves = Moves {
             system: self,
             is_legal: false,
             privileged,
             flips,
+            actions,
+            made,
             vectors: vec![0; symmetry.width],
             movers,
             leaders,
@@ -161,6 +179,10 @@ impl<'a> System<'a> {
                     || moves.load(key, actions, |value| columns.values[value][lane]).is_none()
                 {
                     return Err(self.explain(key));
+                }
+                if !self.protocol.goal().duties.is_empty() {
+                    enabled[lane * self.actions.len()..][..counts[lane]]
+                        .clone_into(&mut moves.actions);
                 }
                 moves.is_legal = legal >> lane & 1 == 1;
                 visit(done + lane, &mut moves)?;
@@ -261,6 +283,47 @@ impl Moves<'_> {
         twins: Twins,
         mut visit: impl FnMut(&[usize], &[u64]) -> Result<(), E>,
     ) -> Result<(), E> {
+        self.visit_steps(twins, &mut |moves, vector| visit(&moves.movers, vector))
+    }
+
+    /// The privileged machines and then the enabled duties of the goal, rising.
+    pub fn debts(&self) -> Vec<usize> {
+        let machines = self.privileged.iter().map(|(machine, _)| *machine);
+        self.with_duties(machines, 0..self.actions.len())
+    }
+
+    /// Shows `visit` the movers of each step and then the duties that it pays, rising.
+    pub fn for_each_payment(&mut self, mut visit: impl FnMut(&[usize])) {
+        let Ok(()) = self.visit_steps::<Infallible>(Twins::Sorted, &mut |moves, _| {
+            match moves.actions.is_empty() {
+                true => visit(&moves.movers),
+                false => visit(&moves.with_duties(
+                    moves.movers.iter().copied(),
+                    moves.made[..moves.movers.len()].iter().copied(),
+                )),
+            }
+            Ok(())
+        });
+    }
+
+    /// Some `machines`, and then the duties that these `moves` pay.
+    fn with_duties(
+        &self,
+        machines: impl Iterator<Item = usize>,
+        moves: impl Iterator<Item = usize>,
+    ) -> Vec<usize> {
+        let duties =
+            moves.flat_map(|made| &self.system.actions[self.actions[made] as usize].duties);
+        machines.chain(duties.copied().sorted_unstable().dedup()).collect()
+    }
+
+    /// Shows `visit` each step while it is being made, with the vector that it leads to.
+    #[inline]
+    fn visit_steps<E>(
+        &mut self,
+        twins: Twins,
+        visit: &mut impl FnMut(&Self, &[u64]) -> Result<(), E>,
+    ) -> Result<(), E> {
         let System { symmetry, earlier_twins, .. } = self.system;
         let values = |machine: usize| {
             symmetry.packing.machines[machine].map(|field| field.get(&self.vectors))
@@ -280,14 +343,15 @@ impl Moves<'_> {
         self.leaders.clear();
         self.leaders.extend(self.privileged.iter().map(leader));
         self.movers.clear();
-        self.extend(0, &mut visit)
+        self.made.resize(self.privileged.len(), 0);
+        self.extend(0, visit)
     }
 
     /// Visits the steps that add to the movers some of the privileged machines from the place `first` on.
     fn extend<E>(
         &mut self,
         first: usize,
-        visit: &mut impl FnMut(&[usize], &[u64]) -> Result<(), E>,
+        visit: &mut impl FnMut(&Self, &[u64]) -> Result<(), E>,
     ) -> Result<(), E> {
         let System { protocol, scheduler, symmetry, .. } = self.system;
         let (Scheduler { most: _, apart: _, all_move }, width) = (*scheduler, symmetry.width);
@@ -308,8 +372,9 @@ impl Moves<'_> {
                     .zip(&*before)
                     .zip(flips)
                     .for_each(|((after, before), flip)| *after = before ^ flip);
+                self.made[depth] = choice;
                 if !all_move || place + 1 == count {
-                    visit(&self.movers, after)?;
+                    visit(self, &self.vectors[(depth + 1) * width..][..width])?;
                 }
                 if place + 1 < count && scheduler.has_room(depth + 1) {
                     self.extend(place + 1, visit)?;

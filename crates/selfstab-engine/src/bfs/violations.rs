@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 
 use itertools::Itertools;
 use selfstab_base::{Error, Fail, Limit};
-use selfstab_state::{ClaimKind, Counterexample, Fairness};
+use selfstab_state::{ClaimKind, Counterexample, Fairness, Violation};
 
 use super::listing::Listing;
 use super::runs::{Cycle, Witness};
@@ -16,6 +16,7 @@ use super::search::Search;
 use super::symmetry::{Canon, Symmetry};
 use super::system::System;
 use super::table::{Arrivals, Table};
+use crate::Problem;
 use crate::graph::{ENDLESS, Labelled};
 use crate::violations::{Symptom, first_violation};
 
@@ -28,6 +29,32 @@ struct Unfolded {
 impl Search<'_> {
     /// The first violation in the order of [`first_violation`], checked by a replay on the rules.
     pub(super) fn violation(&mut self) -> Result<Option<Counterexample>, Error> {
+        let Some((violation, witness, last_step)) = self.witness()? else { return Ok(None) };
+        let mut found = Counterexample { violation, trace: self.lift(&witness)? };
+        if let Some(kind) = last_step {
+            self.push_breach(&mut found.trace, kind)?;
+            found.trace = self.annotate(found.trace)?;
+        }
+        let shift = self.system.symmetry.shift.as_ref().map(|(shift, _)| shift);
+        self.replay(|replay| replay.mend(&mut found, shift))?;
+        self.replay(|replay| replay.counterexample(&found)).map(|()| Some(found))
+    }
+
+    /// Whether there is no violation even where every endless run counts.
+    pub(super) fn holds_unfairly(&mut self) -> Result<bool, Error> {
+        self.is_fair = false;
+        let found = self.witness();
+        self.is_fair = true;
+        Ok(found?.is_none())
+    }
+
+    /// Whether a run that counts takes each step of every state that recurs.
+    fn takes_every_step(&self) -> bool {
+        self.is_fair && self.problem.notion.takes_every_step(self.problem.demon)
+    }
+
+    /// That violation and what shows it; with the kind of claim that one more step then breaks, if that is so.
+    fn witness(&mut self) -> Result<Option<(Violation, Witness, Option<ClaimKind>)>, Error> {
         self.steps_to_legal()?;
         let (problem, graph) = (self.problem, &self.listing.graph);
         let is_stuck = |node: usize| graph.successors(node).is_empty();
@@ -44,7 +71,7 @@ impl Search<'_> {
                 .find(|&next| self.illegal[next])
         };
         let escape = self.nearest(|node| self.legal[node] && exit(node).is_some());
-        let (mut legal_core, mut untriggered) = (None, BTreeSet::new());
+        let (mut legal_core, mut untriggered, mut last_step) = (None, BTreeSet::new(), None);
         let found = first_violation(
             problem.protocol,
             problem.demon,
@@ -73,8 +100,10 @@ impl Search<'_> {
                 }
                 Symptom::Unsafe => among(&self.is_unsafe),
                 Symptom::Broken(ClaimKind::Invariant) => among(&self.breaks_invariant),
-                Symptom::Broken(_) => {
-                    Err(Error::defect("the bfs engine was asked about a claim on steps"))
+                Symptom::Broken(kind) => {
+                    let found = among(&self.breaking(kind)?)?;
+                    last_step = found.as_ref().map(|_| kind);
+                    Ok(found)
                 }
                 Symptom::Trap => self.trap(),
                 Symptom::Unanswered(response) => {
@@ -85,9 +114,7 @@ impl Search<'_> {
             },
         )?;
         self.narrowing.untriggered = untriggered;
-        let Some((violation, witness)) = found else { return Ok(None) };
-        let found = Counterexample { violation, trace: self.lift(&witness)? };
-        self.replay(|replay| replay.counterexample(&found)).map(|()| Some(found))
+        Ok(found.map(|(violation, witness)| (violation, witness, last_step)))
     }
 
     /// The most steps from each node until it is legal.
@@ -107,7 +134,9 @@ impl Search<'_> {
     fn cycle(&self, endless: &[bool]) -> Result<Option<Witness>, Error> {
         if !endless.contains(&true) {
             return Ok(None);
-        } else if self.problem.notion.fairness != Fairness::None {
+        } else if self.is_fair
+            && self.problem.protocol.has_fairness(self.problem.demon, self.problem.notion)
+        {
             return self.fair_cycle(&self.unfold(endless)?, None, None);
         }
         let (graph, mut is_seen) = (&self.listing.graph, vec![false; endless.len()]);
@@ -145,6 +174,9 @@ impl Search<'_> {
     /// Lists what one state of each component of `endless` reaches, as far as that lies in such components.
     fn unfold(&self, endless: &[bool]) -> Result<Unfolded, Error> {
         let (Listing { graph, table, .. }, crew) = (&self.listing, &self.system.crew);
+        let closed =
+            self.takes_every_step().then(|| self.closed_part(graph, endless)).transpose()?;
+        let endless = closed.as_deref().unwrap_or(endless);
         let (mut is_cyclic, mut seeds) = (vec![false; graph.len()], Arrivals::new(&crew.budget)?);
         for component in
             graph.components(&endless.iter().positions(|&is| is).collect_vec(), |_| true, crew)?
@@ -182,19 +214,41 @@ impl Search<'_> {
         let allowed = |movers: &[usize]| resting.is_none_or(|machine| !movers.contains(&machine));
         let is_root =
             |state| through.is_none_or(|through| orbit(state).is_some_and(|node| through[node]));
-        let states = (0..steps.graph.len())
-            .filter(|&state| !steps.graph.successors(state).is_empty())
-            .collect();
-        let found = steps.fair_cycle(
-            states,
-            &allowed,
-            &is_root,
-            self.problem.notion.fairness,
-            &self.system.crew,
-        )?;
+        let mut inside = (0..steps.graph.len())
+            .map(|state| !steps.graph.successors(state).is_empty())
+            .collect_vec();
+        if self.takes_every_step() {
+            inside
+                .iter_mut()
+                .enumerate()
+                .for_each(|(state, is)| *is &= allowed(steps.privileged(state)));
+            inside = self.closed_part(&steps.graph, &inside)?;
+        }
+        if self.takes_every_step() && through.is_some() {
+            let (crew, roots) = (
+                &self.system.crew,
+                inside.iter().positions(|&is| is).filter(|&state| is_root(state)),
+            );
+            let can_pass = steps.graph.reversed(crew)?.reach(roots, |state| inside[state], crew)?;
+            inside = self.closed_part(&steps.graph, &can_pass)?;
+        }
+        let Problem { protocol, notion, .. } = self.problem;
+        let (machines, is_fair) = (protocol.machines().len(), self.is_fair);
+        let of_machines = if self.takes_every_step() { Fairness::Strong } else { notion.fairness };
+        let fairness = |mover: usize| match mover.checked_sub(machines) {
+            _ if !is_fair => Fairness::None,
+            None => of_machines,
+            Some(duty) if protocol.goal().duties[duty].is_strong => Fairness::Strong,
+            Some(_) => Fairness::Weak,
+        };
+        let states = inside.iter().positions(|&is| is).collect();
+        let found = steps.fair_cycle(states, &allowed, &is_root, &fairness, &self.system.crew)?;
         let Some(edges) = found else { return Ok(None) };
         let step = |&edge: &usize| {
-            (steps.movers(edge).to_vec(), listing.table.key(steps.graph.target(edge)).to_vec())
+            (
+                steps.movers(edge).iter().copied().filter(|&mover| mover < machines).collect(),
+                listing.table.key(steps.graph.target(edge)).to_vec(),
+            )
         };
         let root = orbit(steps.graph.source(edges[0])).ok_or_else(broken_run)?;
         Ok(Some(Witness {

@@ -18,6 +18,9 @@ use crate::Thresholds;
 /// Once one cycle is known, shorter ones are sought until this many edges have been looked at.
 const EFFORT: u64 = 1 << 18;
 
+/// The fairness that is owed to each mover. Any but the weak one and none is strong.
+type OwedTo<'a> = &'a (dyn Fn(usize) -> Fairness + Sync);
+
 impl<S: Clone> Graph<S> {
     /// A cycle that `fairness` allows, through states that are `inside` and steps whose movers are
     /// `allowed`, if there is any. It is short, and a shortest one on a small graph without
@@ -34,7 +37,7 @@ impl<S: Clone> Graph<S> {
             nodes,
             &allowed,
             &|_| true,
-            fairness,
+            &|_| fairness,
             &Crew::new(budget, Thresholds::USUAL),
         )?;
         Ok(found.map(|edges| self.run(self.steps.graph.source(edges[0]), &edges)))
@@ -43,12 +46,13 @@ impl<S: Clone> Graph<S> {
 
 impl Labelled {
     /// The edges of such a cycle among the rising `nodes`, which begins at one that `is_root`.
+    /// Each mover is owed its own `fairness`.
     pub fn fair_cycle(
         &self,
         nodes: Vec<usize>,
         allowed: &dyn Fn(&[usize]) -> bool,
         is_root: &dyn Fn(usize) -> bool,
-        fairness: Fairness,
+        fairness: OwedTo<'_>,
         crew: &Crew,
     ) -> Result<Option<Vec<usize>>, Limit> {
         let allowed = self.sets.iter().map(|movers| allowed(movers)).collect();
@@ -72,7 +76,7 @@ struct FairCycles<'a> {
     steps: &'a Labelled,
     /// For each set of movers, whether its steps may be taken.
     allowed: Vec<bool>,
-    fairness: Fairness,
+    fairness: OwedTo<'a>,
     crew: &'a Crew,
 }
 
@@ -97,7 +101,7 @@ impl FairCycles<'_> {
             for (mut component, debts) in components.into_iter().zip(debts.into_iter().flatten()) {
                 match debts {
                     Some(debts) if debts.owed.is_empty() => fair.push(component),
-                    Some(debts) if self.fairness == Fairness::Strong => {
+                    Some(debts) if debts.owed.iter().all(|&mover| !debts.is_weak(mover)) => {
                         component.retain(|&node| !debts.owes_any(self.steps.privileged(node)));
                         pending.extend((!component.is_empty()).then_some(component));
                     }
@@ -110,7 +114,7 @@ impl FairCycles<'_> {
     }
 
     /// Those of a run that takes all steps within `component`, unless there are none.
-    fn debts(&self, component: &[usize]) -> Result<Option<Debts>, Limit> {
+    fn debts(&self, component: &[usize]) -> Result<Option<Debts<'_>>, Limit> {
         let (Labelled { graph, movers, privileged, sets }, places) =
             (self.steps, Places::new(component, self.steps.graph.len()));
         let labels = self.crew.parts(0..component.len(), |part| {
@@ -160,16 +164,20 @@ impl FairCycles<'_> {
 }
 
 /// The movers that fairness would wrong if the steps seen so far were repeated for ever.
-struct Debts {
-    fairness: Fairness,
+struct Debts<'a> {
+    fairness: OwedTo<'a>,
     owed: BTreeSet<usize>,
     moved: BTreeSet<usize>,
 }
 
-impl Debts {
-    fn new(fairness: Fairness, privileged: &[usize]) -> Self {
-        let owed = privileged.iter().copied().filter(|_| fairness != Fairness::None).collect();
-        Self { fairness, owed, moved: BTreeSet::new() }
+impl<'a> Debts<'a> {
+    fn new(fairness: OwedTo<'a>, privileged: &[usize]) -> Self {
+        let owed = privileged.iter().copied().filter(|&mover| fairness(mover) != Fairness::None);
+        Self { fairness, owed: owed.collect(), moved: BTreeSet::new() }
+    }
+
+    fn is_weak(&self, mover: usize) -> bool {
+        (self.fairness)(mover) == Fairness::Weak
     }
 
     fn owes_any(&self, movers: &[usize]) -> bool {
@@ -179,17 +187,18 @@ impl Debts {
     /// Whether a step of `movers`, after which these are `privileged`, ends a debt.
     fn is_paid_by(&self, movers: &[usize], privileged: &[usize]) -> bool {
         self.owes_any(movers)
-            || self.fairness == Fairness::Weak
-                && self.owed.iter().any(|it| !privileged.contains(it))
+            || self.owed.iter().any(|mover| self.is_weak(*mover) && !privileged.contains(mover))
     }
 
     fn step(&mut self, movers: &[usize], privileged: &[usize]) {
-        if self.fairness == Fairness::Strong {
-            self.moved.extend(movers);
-            self.owed.extend(privileged);
-            self.owed.retain(|it| !self.moved.contains(it));
-        } else {
-            self.owed.retain(|it| privileged.contains(it) && !movers.contains(it));
-        }
+        let Self { fairness, owed, moved } = self;
+        let is_strong =
+            |mover: &&usize| !matches!(fairness(**mover), Fairness::None | Fairness::Weak);
+        moved.extend(movers.iter().filter(is_strong));
+        owed.extend(privileged.iter().filter(is_strong));
+        owed.retain(|mover| match is_strong(&mover) {
+            true => !moved.contains(mover),
+            false => privileged.contains(mover) && !movers.contains(mover),
+        });
     }
 }

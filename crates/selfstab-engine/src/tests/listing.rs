@@ -11,14 +11,10 @@ use selfstab_state::{Demon, Fairness, Notion, Protocol, Stabilization, TimeUnit,
 use super::agreement::{count, seeds};
 use super::automorphisms::on_graph;
 use super::oracle::Oracle;
-use super::random::{random_claims, random_protocol, with_shared_writes};
+use super::random::{random_claims, random_demands, random_protocol, with_shared_writes};
 use super::{graphs, protocol};
 use crate::Shortcuts::{Always, Never};
 use crate::{Engine, Portfolio, Problem, Thresholds};
-
-const DEMONS: [Demon; 4] =
-    [Demon::Central, Demon::Distributed, Demon::Synchronous, Demon::LocallyCentral];
-const FAIRNESSES: [Fairness; 3] = [Fairness::None, Fairness::Weak, Fairness::Strong];
 
 /// Compares one notion under each demon, and notes what was `seen`.
 fn compare(
@@ -28,14 +24,15 @@ fn compare(
     about: &str,
     seen: &mut BTreeSet<String>,
 ) {
-    for demon in DEMONS {
+    for &demon in Demon::CHOICES {
         let stabilization = if rng.random_bool(0.7) {
             Stabilization::Strong
         } else {
             *Stabilization::ALL.choose(rng).unwrap()
         };
         let faults = rng.random_bool(0.2).then(|| rng.random_range(0..3));
-        let notion = Notion { fairness: *FAIRNESSES.choose(rng).unwrap(), stabilization, faults };
+        let notion =
+            Notion { fairness: *Fairness::CHOICES.choose(rng).unwrap(), stabilization, faults };
         if notion.suits(protocol, demon).is_err() {
             continue;
         }
@@ -62,8 +59,9 @@ fn compare(
             None => Ok(units.iter().map(|&unit| oracle.worst(unit)).collect_vec()),
             Some(&violation) => Err(violation),
         });
-        let by_diagrams =
-            solve(Engine::Symbolic, false, Never, &budgets[0]).map(|(finding, _)| finding.census);
+        let by_diagrams = solve(Engine::Symbolic, false, Never, &budgets[0]);
+        let surely = by_diagrams.as_ref().ok().and_then(|(finding, _)| finding.surely);
+        let by_diagrams = by_diagrams.map(|(finding, _)| finding.census);
         // With shortcuts, twins are sorted or refined however few they are. Without, the whole group is listed.
         for (symmetry, shortcuts) in [(true, Always), (true, Never), (false, Never)] {
             let context = format!("symmetry {symmetry}, {shortcuts:?}, {context}");
@@ -85,6 +83,7 @@ fn compare(
                 Verdict::Fails(found) => Err(found.violation),
                 _ => Ok(times.iter().map(|(_, worst)| count(worst)).collect_vec()),
             };
+            assert_eq!(finding.surely, surely, "{context}");
             let own = finding.census.clone().unwrap();
             let reached = census.reached.clone().or(own.reached.clone());
             assert_eq!(
@@ -112,6 +111,9 @@ fn every_notion_on_symmetric_graphs() {
         let mut text = graphs::random_text(seed);
         if seed % 3 == 0 {
             text = random_claims(&text, "", rng).replace("for i in 0..n-1:", "for i in {0}:");
+        }
+        if seed % 4 == 1 {
+            text = random_demands(&text, false, rng);
         }
         let shapes = [
             ("complete", 3),
@@ -153,6 +155,7 @@ fn every_notion_on_rings_and_chains() {
             random_protocol(seed, 100)
         };
         let text = if seed % 8 == 0 { with_shared_writes(&text, rng) } else { text };
+        let text = if seed % 3 == 1 { random_demands(&text, true, rng) } else { text };
         compare(&protocol(&text), rng, &budgets, &text, &mut BTreeSet::new());
     }
 }

@@ -151,6 +151,8 @@ impl Automorphisms {
             Shared,
             Assume,
             Invariant,
+            Ghost,
+            RuleFairness,
             Gouda,
             RandomDemon,
         ])

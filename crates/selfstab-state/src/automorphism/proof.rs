@@ -5,7 +5,7 @@ use selfstab_base::{Budget, Limit, Work};
 
 use super::{Automorphism, Automorphisms, pointed};
 use crate::forms::{Form, Forms, Id, Mark, Op};
-use crate::{Action, Expr, Machine, Notion, Outcome, Protocol};
+use crate::{Action, Duty, Expr, Machine, Notion, Outcome, Protocol};
 
 /// How many operands the forms may take: for each term of the rules, at least, and at most.
 const EFFORT: (u64, u64, u64) = (64, 1 << 16, 1 << 24);
@@ -46,7 +46,8 @@ impl<'a> Proof<'a> {
         let mut machines = Vec::new();
         for (index, machine) in protocol.machines().iter().enumerate() {
             budget.poll()?;
-            let parts = machine_parts(&mut forms, machine, &mut labels);
+            let duties = protocol.goal().duties.iter().filter(|duty| duty.machine == index);
+            let parts = machine_parts(&mut forms, machine, duties, &mut labels);
             machines.push(forms.mark(Mark::OfMachine(index), parts));
         }
         whole.push(forms.mark(Mark::Bag, machines));
@@ -109,10 +110,11 @@ impl<'a> Proof<'a> {
     }
 }
 
-/// The neighbours, the variables and the actions of `machine`. An action goes with its rule and label.
+/// The neighbours, the variables, the actions and the `duties` of `machine`. An action goes with its rule and label.
 fn machine_parts<'a>(
     forms: &mut Forms<'_>,
     machine: &'a Machine,
+    duties: impl Iterator<Item = &'a Duty>,
     labels: &mut IndexSet<(usize, &'a Option<String>)>,
 ) -> Vec<Id> {
     let Machine { neighbours, actions, owns, reads: _, writes: _ } = machine;
@@ -133,7 +135,14 @@ fn machine_parts<'a>(
         let parts = vec![forms.int(label as i64), forms.of(guard), forms.mark(Mark::Bag, outcomes)];
         forms.mark(Mark::List, parts)
     });
-    [actions.collect(), neighbours, owns].map(|parts| forms.mark(Mark::Bag, parts)).into()
+    let actions = Vec::from_iter(actions);
+    let duties = duties.map(|duty| {
+        let owed = duty.actions.iter().map(|&action| actions[action]).collect();
+        let parts = vec![forms.int(duty.is_strong.into()), forms.mark(Mark::Bag, owed)];
+        forms.mark(Mark::List, parts)
+    });
+    let duties = duties.collect();
+    [actions, neighbours, owns, duties].map(|parts| forms.mark(Mark::Bag, parts)).into()
 }
 
 fn assignment(forms: &mut Forms<'_>, variable: usize, value: &Expr) -> Id {
