@@ -198,7 +198,6 @@ impl Inquiry<'_> {
         // Where closure fails, a complete search looks for a hint, and must not take long.
         let budget = self.budget.overtime((found.violation == Violation::Closure).then_some(GRACE));
         let finding = Finding {
-            automorphisms: None,
             engine: runs::NAME,
             basis: Some(Basis::Search),
             shift: None,
