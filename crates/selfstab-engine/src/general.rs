@@ -2,18 +2,18 @@
 
 use std::rc::Rc;
 
-use selfstab_base::Error;
+use selfstab_base::{Error, Limit};
 use selfstab_state::encoding::Encoding;
 use selfstab_state::{
-    Basis, Demon, Feature, Features, Liveness, Scheduler, Shift, TimeUnit, Worst,
+    Basis, Demon, Feature, Features, Liveness, Scheduler, Shift, TimeUnit, Violation, Worst,
 };
 
 use crate::analysis::{self, Analysis, Marks};
-use crate::chance::{count_tuples, lists_a_trap};
+use crate::chance::{count_tuples, has_few_choices, lists_a_trap};
 use crate::explicit::{Explicit, Layout};
 use crate::sets::Digitwise;
 use crate::symbolic::Symbolic;
-use crate::{Cost, Decided, Engine, Problem, Query, Solver, Starts, Task};
+use crate::{Cost, Decided, Engine, Problem, Query, Shortcuts, Solver, Starts, Task};
 
 /// Bit sets up to this size are swept before diagrams would get far.
 const SMALL_SET_BYTES: u64 = 1 << 15;
@@ -138,6 +138,14 @@ impl<R: Representation> Solver for R {
     }
 
     fn decide(&mut self, task: &mut Task<'_>) -> Result<Decided, Error> {
+        if !Scheduler::of(task.problem.demon).is_single() && suits_listing(&task.problem) {
+            let shortcuts = std::mem::replace(&mut task.problem.shortcuts, Shortcuts::Always);
+            let decided = by_listed_choices(self, task);
+            task.problem.shortcuts = shortcuts;
+            if let Some(decided) = decided? {
+                return Ok(decided);
+            }
+        }
         let mut marks = Marks::None;
         let problem @ Problem { protocol, demon, notion, .. } = task.problem;
         if protocol.is_by_chance(demon) {
@@ -154,6 +162,7 @@ impl<R: Representation> Solver for R {
         }
         if protocol.goal().is_random && !notion.takes_every_step(demon) {
             let is_listed = R::ENGINE == Engine::Explicit
+                && Scheduler::of(problem.demon).is_single()
                 && suits_listing(&problem)
                 && count_tuples(&task.model()?.encoding.widths).is_some();
             if is_listed && !lists_a_trap(problem, task.model()?)? {
@@ -170,15 +179,88 @@ impl<R: Representation> Solver for R {
     }
 
     fn worst(&mut self, task: &mut Task<'_>, unit: TimeUnit) -> Result<Worst, Error> {
+        let problem = task.problem;
+        if unit != TimeUnit::Movers
+            && !Scheduler::of(problem.demon).is_single()
+            && suits_listing(&problem)
+        {
+            // Coins that the demon holds can then fail only by keeping a run on a cycle.
+            let is_endless = task.surely == Some(false)
+                && (unit != TimeUnit::Rounds || Scheduler::of(problem.demon).all_move);
+            if is_endless
+                || has_single_moves(problem)
+                    && centrally(task, |task| self.worst(task, unit))? == Worst::Unbounded
+            {
+                return Ok(Worst::Unbounded);
+            }
+        }
         analyse::<R, _>(task, Marks::answering(Query::Worst(unit), task.problem.demon), |it| {
             it.worst(unit)
         })
     }
 }
 
-/// Whether an illegal trap is the only endless run that matters, and the demon has few choices in a
-/// state. Listing those then takes far less than a bit for each way of marking a state.
-fn suits_listing(&Problem { protocol, demon, notion, .. }: &Problem<'_>) -> bool {
+/// Whether each run of the central demon is one of this demon, with the same legal states and starts.
+fn has_single_moves(Problem { protocol, demon, notion, .. }: Problem<'_>) -> bool {
+    !Scheduler::of(demon).all_move && !protocol.goal().always && !notion.narrows_starts(protocol)
+}
+
+/// What `ask` finds under the central demon.
+fn centrally<T>(task: &mut Task<'_>, ask: impl FnOnce(&mut Task<'_>) -> T) -> T {
+    let (demon, surely) =
+        (std::mem::replace(&mut task.problem.demon, Demon::Central), task.surely.take());
+    let found = ask(task);
+    (task.problem.demon, task.surely) = (demon, surely);
+    found
+}
+
+/// The verdict under a demon of several movers, unless it takes more than listing its choices, or than a search of its
+/// single moves.
+fn by_listed_choices<R: Representation + Solver>(
+    solver: &mut R,
+    task: &mut Task<'_>,
+) -> Result<Option<Decided>, Error> {
+    let has_single_moves = has_single_moves(task.problem);
+    if has_single_moves && task.surely.is_none() {
+        let holds = centrally(task, |task| {
+            analyse::<R, _>(task, Marks::None, |analysis| analysis.holds())
+        })?;
+        task.surely = (!holds).then_some(false);
+    }
+    if task.surely.is_none() {
+        task.surely = Some(analyse::<R, _>(task, Marks::None, |analysis| analysis.holds())?);
+    }
+    let has_trap = match task.surely == Some(true) {
+        true => return Ok(Some(Decided { basis: Basis::Search, counterexample: None })),
+        false => lists_a_trap(task.problem, task.model()?),
+    };
+    match has_trap {
+        Ok(false) => {
+            let counterexample = analyse::<R, _>(task, Marks::None, |analysis| {
+                analysis.without_traps().violation()
+            })?;
+            Ok(Some(Decided { basis: Basis::Search, counterexample }))
+        }
+        Ok(true) if has_single_moves => {
+            let single = centrally(task, |task| solver.decide(task));
+            Ok(Some(single?).filter(|found| {
+                found
+                    .counterexample
+                    .as_ref()
+                    .is_some_and(|found| found.violation == Violation::Trap)
+            }))
+        }
+        Err(error) if !matches!(error.limit(), Some(Limit::Size(_) | Limit::Memory { .. })) => {
+            Err(error)
+        }
+        _ => Ok(None),
+    }
+}
+
+/// Whether an illegal trap is the only endless run that matters, and the demon has few choices. Listing
+/// those then takes far less than a bit for each way of marking a state.
+fn suits_listing(problem: &Problem<'_>) -> bool {
+    let Problem { protocol, demon, notion, .. } = *problem;
     #[rustfmt::skip]
     const SUPPORTS: Features = {
         use Feature::*;
@@ -189,8 +271,8 @@ fn suits_listing(&Problem { protocol, demon, notion, .. }: &Problem<'_>) -> bool
     };
     protocol.goal().is_random
         && protocol.goal().liveness == Liveness::Unspecified
-        && Scheduler::of(demon).is_single()
         && SUPPORTS.admit_under(protocol, demon, notion).is_ok()
+        && has_few_choices(*problem)
 }
 
 /// What `ask` finds on sets with these `marks`.

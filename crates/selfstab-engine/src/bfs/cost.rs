@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use num_traits::ToPrimitive;
 use selfstab_base::{Error, Work, mix};
-use selfstab_state::{Machine, Protocol, TimeUnit};
+use selfstab_state::{Machine, Protocol, State, TimeUnit};
 
 use super::symmetry::Symmetry;
 use crate::general::BitSets;
@@ -17,6 +17,9 @@ const MANY_ORBITS: f64 = (1 << 28) as f64;
 
 /// From this many values of a variable on, a few faults are first tried by listing.
 const MANY_VALUES: u64 = 1 << 8;
+
+/// The work of bit sets, for each term of the rules, of which a look at the symmetries takes a few percent.
+const WORTH_A_LOOK: f64 = 10_000.0;
 
 const SAMPLES: u64 = 16;
 
@@ -64,26 +67,55 @@ pub(crate) fn turn(task: &mut Task<'_>, query: Query) -> Result<Option<Turn>, Er
     {
         return Ok(None);
     }
+    let sweep = match BitSets.cost(task, query) {
+        Cost::Sweep { bytes, work } if bytes <= budget.free_memory() => NODE * work as f64,
+        _ => f64::INFINITY,
+    };
+    // The work of bit sets, if a state has so many steps.
+    let rival = |steps: f64| match WordSets.serves(&problem, query) {
+        Ok(()) if is_by_shifts(problem.demon, query) => 8.0 * tuples,
+        Ok(()) => tuples * steps * if needs_marks { 40.0 } else { 10.0 },
+        Err(_) => sweep,
+    };
+    let (terms, machines) = (protocol.count_terms() as f64, protocol.machines());
+    if rival(machines.len() as f64) < WORTH_A_LOOK * terms {
+        return Ok(None);
+    }
     let look = task.look.take().map_or_else(|| Look::new(problem, tuples), Ok)?;
     let (orbits, steps) = (look.orbits, look.steps);
     let permutations = look.symmetry.permutations().to_f64().unwrap_or(f64::INFINITY);
-    let each = 100.0
-        + protocol.count_terms() as f64 / 8.0
-        + steps * (2 * Work::EDGE + look.symmetry.work()) as f64;
+    let each = 100.0 + terms / 8.0 + steps * (2 * Work::EDGE + look.symmetry.work()) as f64;
     let work = orbits * each * if needs_marks { 1.5 } else { 1.0 };
     task.look = Some(look);
-    let rival = match (WordSets.serves(&problem, query), BitSets.cost(task, query)) {
-        (Ok(()), _) if is_by_shifts(problem.demon, query) => 8.0 * tuples,
-        (Ok(()), _) => tuples * steps * if needs_marks { 40.0 } else { 10.0 },
-        (_, Cost::Sweep { bytes, work }) if bytes <= budget.free_memory() => NODE * work as f64,
-        _ => f64::INFINITY,
-    };
     let fits =
         orbits <= MANY_ORBITS && orbits * (80.0 + 6.0 * steps) <= budget.free_memory() as f64;
-    // Diagrams gain nothing from automorphisms, so the more there are, the less their share.
-    let after = (work / NODE / permutations.sqrt() / 2.0) as u64;
-    let pays = fits && work < rival && (needs_marks || permutations >= 4.0);
-    Ok(pays.then_some(Turn { after: if after < 1 << 10 { 0 } else { after }, until: u64::MAX }))
+    // Diagrams are at their best on long, thin graphs. Elsewhere they gain nothing from what automorphisms save.
+    let degrees = || machines.iter().map(|machine| machine.neighbours.len());
+    let is_thin = degrees().sum::<usize>() <= 2 * machines.len()
+        && degrees().all(|degree| 2 * (degree + 1) <= machines.len());
+    let discount = if is_thin || permutations < 4.0 {
+        1.0
+    } else {
+        permutations.sqrt() * if needs_marks { 6.0 } else { 2.0 }
+    };
+    let (after, pays) = (
+        (work / NODE / discount) as u64,
+        work < rival(steps) && (needs_marks || permutations >= 4.0),
+    );
+    Ok((fits && pays)
+        .then_some(Turn { after: if after < 1 << 10 { 0 } else { after }, until: u64::MAX }))
+}
+
+/// The mean of `figure` in a fixed sample of tuples.
+pub(crate) fn mean_of_samples(protocol: &Protocol, figure: impl Fn(State) -> f64) -> f64 {
+    let sample = |sample: u64| {
+        protocol
+            .domains()
+            .zip(1..)
+            .map(|(domain, at)| domain.value(mix(mix(sample << 32 | at)) % domain.size()))
+            .collect()
+    };
+    (0..SAMPLES).map(sample).map(figure).sum::<f64>() / SAMPLES as f64
 }
 
 /// A bound on the number of automorphisms of the graph, from its degrees.
@@ -115,20 +147,10 @@ impl<'a> Look<'a> {
                 .product::<f64>()
                 .powf(if symmetry.sorts() { 1.0 } else { 0.5 });
         }
-        let steps = |sample: u64| {
-            let values = protocol
-                .domains()
-                .zip(1..)
-                .map(|(domain, at)| domain.value(mix(mix(sample << 32 | at)) % domain.size()));
-            protocol
-                .most_steps(problem.demon, &values.collect_vec())
-                .map_or(0.0, |steps| steps as f64)
+        let steps = |state: State| {
+            protocol.most_steps(problem.demon, &state).map_or(0.0, |steps| steps as f64)
         };
-        let steps = if orbits > MANY_ORBITS {
-            0.0
-        } else {
-            (0..SAMPLES).map(steps).sum::<f64>() / SAMPLES as f64
-        };
+        let steps = if orbits > MANY_ORBITS { 0.0 } else { mean_of_samples(protocol, steps) };
         Ok(Self { symmetry, orbits, steps })
     }
 }

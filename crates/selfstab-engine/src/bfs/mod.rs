@@ -23,7 +23,7 @@ mod worst;
 use selfstab_base::{Error, Fail, Limit, Work};
 use selfstab_state::{Basis, Demon, Feature, Features, Scheduler, TimeUnit, Worst};
 
-pub(crate) use self::cost::{Look, Turn, turn};
+pub(crate) use self::cost::{Look, Turn, mean_of_samples, turn};
 pub(crate) use self::search::Search;
 use self::symmetry::Symmetry;
 use self::system::System;

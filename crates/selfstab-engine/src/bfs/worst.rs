@@ -23,6 +23,9 @@ use crate::graph::ENDLESS;
 /// A bit for each machine.
 type Machines = u64;
 
+/// A node, with its rounds and its number of leftovers.
+type Change = (usize, u32, u32);
+
 /// What is known of the runs from each node. For movers, all have 0 rounds.
 struct Prospects {
     rounds: Vec<u32>,
@@ -220,7 +223,7 @@ impl Search<'_> {
         known: &Prospects,
         nodes: &[usize],
         everybody: Option<Machines>,
-    ) -> Result<(Vec<(usize, u32, u32)>, Vec<Machines>), Error> {
+    ) -> Result<(Vec<Change>, Vec<Machines>), Error> {
         let (table, symmetry) = (&self.listing.table, &self.system.symmetry);
         let (mut changes, mut sets, mut least, mut canon) =
             (Vec::new(), Vec::new(), Vec::<Machines>::new(), Canon::new(symmetry));

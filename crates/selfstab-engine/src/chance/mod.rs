@@ -13,21 +13,30 @@ mod process;
 mod solve;
 mod symmetry;
 
+use itertools::Itertools;
 use num_rational::BigRational;
+use num_traits::ToPrimitive;
 use selfstab_base::{Error, Fail, Limit};
 use selfstab_state::encoding::{Encoding, order};
-use selfstab_state::{Demon, Feature, Features, Scheduler, TimeUnit, Trace};
+use selfstab_state::{Automorphisms, Demon, Feature, Features, Scheduler, State, TimeUnit, Trace};
 
 use self::operator::Operator;
 use self::process::Process;
-use crate::Problem;
 use crate::analysis::{Analysis, Marks};
+use crate::bfs::mean_of_samples;
 use crate::model::Model;
 use crate::space::{Region, Sets, TupleRun};
 use crate::symbolic::Symbolic;
+use crate::{Problem, Shortcuts};
 
 /// The most tuples of values that a process is made from.
 const MAX_TUPLES: usize = 1 << 28;
+
+/// The most tuples, and the most choices, that are listed in search of a trap where machines move together.
+const MAX_JOINT: f64 = (1 << 25) as f64;
+
+/// With fewer tuples than this, a bit for each choice costs little.
+const MIN_JOINT: f64 = (1 << 10) as f64;
 
 /// The features for which there are expected times.
 #[rustfmt::skip]
@@ -181,17 +190,53 @@ fn process<'a>(
     Process::new(problem, encoding, classes)
 }
 
-/// Whether the illegal states hold a trap, fair or not, by listing the choices of the central demon.
+/// Whether listing the demon's choices is the way to a trap. A bit for each choice costs far more under the central
+/// demon. So it does under the others if the graph has cycles and is no ring, unless the choices are very many.
+pub(crate) fn has_few_choices(problem: Problem<'_>) -> bool {
+    let protocol = problem.protocol;
+    let tuples = protocol.domains().map(|domain| domain.size() as f64).product::<f64>();
+    let edges =
+        protocol.machines().iter().map(|machine| machine.neighbours.len()).sum::<usize>() / 2;
+    let is_worth_it = problem.shortcuts == Shortcuts::Always
+        || problem.shortcuts != Shortcuts::Never && tuples > MIN_JOINT;
+    if Scheduler::of(problem.demon).is_single() {
+        return tuples <= MAX_TUPLES as f64;
+    } else if protocol.is_line()
+        || edges < protocol.machines().len()
+        || tuples > MAX_JOINT
+        || !is_worth_it
+    {
+        return false;
+    }
+    let choices = |state: State| {
+        let options = protocol.all_choices(&state).unwrap_or_default();
+        let actions =
+            options.iter().map(|own| own.iter().map(|choice| choice.action).dedup().collect_vec());
+        Scheduler::of(problem.demon).most_choices(&actions.collect_vec()) as f64
+    };
+    let group = symmetry::timed_part(problem)
+        .and_then(|timed| Automorphisms::of(&timed, problem.budget).ok());
+    let order = group.and_then(|group| group.order().to_f64()).unwrap_or(1.0);
+    tuples / order * mean_of_samples(protocol, choices) <= MAX_JOINT
+}
+
+/// Whether the illegal states hold a trap, fair or not, by listing the choices of the demon.
 pub(crate) fn lists_a_trap(problem: Problem<'_>, model: &mut Model<'_>) -> Result<bool, Error> {
     let encoding = model.encoding.clone();
     let sets = &mut Symbolic::new(encoding.widths.clone(), problem.thresholds, problem.budget)?;
     let mut analysis = Analysis::new(problem, Marks::None, &encoding, model, sets)?;
-    Ok(process(problem, &by_machine(problem)?, &mut analysis)?.has_trap(problem.budget)?)
+    let machines = by_machine(problem)?;
+    let process = process(problem, &machines, &mut analysis)?;
+    let by_means = process
+        .suits_product()
+        .then(|| operator::has_trap(&process, problem.budget))
+        .transpose()?;
+    Ok(by_means.flatten().map_or_else(|| process.has_trap(problem.budget), Ok)?)
 }
 
 /// The demon can stay in such a trap for as long as it likes, and be fair afterwards.
 fn has_unfair_trap(problem: Problem<'_>, model: &mut Model<'_>) -> Result<bool, Error> {
-    if Scheduler::of(problem.demon).is_single() && count_tuples(&model.encoding.widths).is_some() {
+    if has_few_choices(problem) {
         return lists_a_trap(problem, model);
     }
     let (encoding, marks) = (model.encoding.clone(), Marks::Choices(model.choices(problem.demon)));

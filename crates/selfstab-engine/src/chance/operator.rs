@@ -98,6 +98,31 @@ impl<'a> Operator<'a> {
     }
 }
 
+/// [`Process::has_trap`], without listing an outcome: a choice cannot leave some nodes if the mean of being outside
+/// them is 0. There is no answer if a product of probabilities might be rounded to 0.
+pub(super) fn has_trap(process: &Process<'_>, budget: &Budget) -> Result<Option<bool>, Limit> {
+    if process.least_chance() < 1e-280 {
+        return Ok(None);
+    }
+    let (mut operator, _memory) = (
+        Operator::new(process, true, budget)?,
+        budget.reserve(8 * (process.choices() + process.nodes()) as u64)?,
+    );
+    let (mut outside, mut means) = (vec![0.0; process.nodes()], vec![0.0; process.choices()]);
+    loop {
+        budget.poll()?;
+        let leaves = |&node: &usize| {
+            outside[node] == 0.0 && means[process.choices_of(node)].iter().all(|&mean| mean > 0.0)
+        };
+        let dropped = (0..process.nodes()).filter(leaves).collect_vec();
+        if dropped.is_empty() {
+            return Ok(Some(outside.contains(&0.0)));
+        }
+        dropped.into_iter().for_each(|node| outside[node] = 1.0);
+        operator.apply(&outside, 0..process.choices(), &mut means);
+    }
+}
+
 impl<'a> Product<'a> {
     fn new(process: &'a Process<'a>, values: usize, budget: &Budget) -> Result<Self, Limit> {
         let (lotteries, levels) = (&process.lotteries, process.lotteries.strides.len());
@@ -195,9 +220,13 @@ fn both_forms_give_the_same_means() {
     for (seed, &demon) in (0..60).zip(selfstab_state::Demon::ALL.iter().cycle()) {
         let protocol = protocol(&random_lottery_protocol(seed, false));
         let encoding = Encoding::by_machine(&protocol, 0..protocol.machines().len()).unwrap();
-        let classes = vec![super::process::ILLEGAL; encoding.widths.iter().product()];
+        let class = |state: Vec<i64>| {
+            if protocol.is_legal(&state) == Ok(true) { 0 } else { super::process::ILLEGAL }
+        };
+        let classes = protocol.tuples().map(class).collect();
         let process =
             Process::new(Problem::new(&protocol, demon, &budget), &encoding, classes).unwrap();
+        assert_eq!(has_trap(&process, &budget), process.has_trap(&budget).map(Some), "seed {seed}");
         let values = Vec::from_iter((0..process.nodes()).map(|it| (it * it % 17) as f64));
         let [matrix, product] = [false, true].map(|is_product| {
             let mut means = vec![0.0; process.choices()];

@@ -46,11 +46,7 @@ impl<'a> Process<'a> {
         classes: Vec<u8>,
     ) -> Result<Self, Limit> {
         let (budget, lotteries) = (problem.budget, Lotteries::new(encoding, problem.demon));
-        let generators = if problem.symmetry {
-            symmetry::generators(&lotteries, &classes, budget)?
-        } else {
-            Vec::new()
-        };
+        let generators = symmetry::generators(problem, &lotteries)?;
         let mut process = Self {
             _nodes: budget.reserve(4 * classes.len() as u64)?,
             lotteries,
@@ -213,6 +209,14 @@ impl<'a> Process<'a> {
         outcomes.sort_unstable_by_key(|it| it.0);
         outcomes.dedup_by(|next, kept| (next.0 == kept.0).then(|| kept.1 += next.1).is_some());
         outcomes
+    }
+
+    /// No outcome of a step is less likely than this.
+    pub fn least_chance(&self) -> f64 {
+        let chances = self.lotteries.all.iter().flat_map(|(_, lottery)| lottery.chances());
+        chances
+            .fold(1.0, |least, (_, chance)| chance.min(least))
+            .powi(self.lotteries.strides.len() as i32)
     }
 
     /// Whether some nodes each have a choice that no outcome takes out of them.

@@ -214,13 +214,7 @@ fn within(
         return Err(Limit::Size("so many steps cannot be followed in floating point"));
     }
     let (mut values, mut means) = (vec![0.0; process.nodes()], vec![0.0; process.choices()]);
-    let least = process
-        .lotteries
-        .all
-        .iter()
-        .flat_map(|it| it.1.chances())
-        .fold(1.0, |least, it| it.1.min(least));
-    let mut may_underflow = least.powi(process.lotteries.strides.len() as i32) < TINY;
+    let mut may_underflow = process.least_chance() < TINY;
     values[0] = 1.0;
     for step in 0..steps {
         budget.progress("steps", step, Some(steps))?;

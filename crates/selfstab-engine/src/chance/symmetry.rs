@@ -1,15 +1,12 @@
-//! Symmetries of a process: automorphisms of the graph, such as a ring's rotations and reflections,
-//! and shifts of values. A candidate counts only once it is proved, by exhaustion, to map each
-//! machine's lotteries to its image's in every view, and each state to one of the same class.
+//! Symmetries of a process, as permutations of the numbers of its states: automorphisms of the protocol, such as a
+//! ring's rotations and reflections, and renamings of values, such as colours. All are proved from the rules.
 
 use itertools::Itertools;
-use selfstab_base::{Budget, Limit};
-use selfstab_state::{Protocol, Shift, State};
+use selfstab_base::Limit;
+use selfstab_state::{Automorphism, Automorphisms, Expr, Goal, Protocol, Shift, State};
 
-use super::lotteries::{Lotteries, Lottery};
-
-/// How many automorphisms that take one machine to another are tried. A ring has two.
-const TRIES: usize = 4;
+use super::lotteries::Lotteries;
+use crate::Problem;
 
 /// A permutation of the numbers of states, which treats each level alone.
 pub(super) struct Permutation {
@@ -19,6 +16,29 @@ pub(super) struct Permutation {
 }
 
 impl Permutation {
+    /// That of `map`, which gives the values of each machine to its image.
+    fn new(lotteries: &Lotteries<'_>, images: &[usize], map: impl Fn(&[i64]) -> State) -> Self {
+        let (encoding, strides) = (lotteries.encoding, &lotteries.strides);
+        // What each digit of a level adds to the number of the image.
+        let part = |level: usize| {
+            let (target, mut state) =
+                (encoding.level_of[images[encoding.levels[level].machine]], encoding.state(&[], 0));
+            let image = |digit| {
+                encoding.unpack(level, digit, &mut state);
+                encoding.pack(target, &map(&state)) * strides[target] as u32
+            };
+            (0..encoding.widths[level] as u32).map(image).collect_vec()
+        };
+        let middle =
+            strides.partition_point(|&stride| stride * stride >= strides[0] * encoding.widths[0]);
+        let [high, low] = [0..middle, middle..strides.len()].map(|levels| {
+            levels.map(part).fold(vec![0], |sums, part| {
+                sums.iter().cartesian_product(&part).map(|(sum, own)| sum + own).collect()
+            })
+        });
+        Self { high, low }
+    }
+
     #[inline]
     pub fn apply(&self, number: u32) -> u32 {
         let count = self.low.len() as u32;
@@ -26,172 +46,47 @@ impl Permutation {
     }
 }
 
-/// Generators of a group of symmetries of the states with these `classes`.
+/// The protocol of `problem` without the claims on which no time depends, if a symmetry may be used for it.
+pub(super) fn timed_part(Problem { protocol, symmetry, .. }: Problem<'_>) -> Option<Protocol> {
+    let [safe, safe_step, invariant, invariant_step] = [Expr::TRUE; 4];
+    let (claims, responses, duties) = Default::default();
+    let goal = symmetry.then(|| Goal {
+        safe,
+        safe_step,
+        invariant,
+        invariant_step,
+        claims,
+        responses,
+        duties,
+        ..protocol.goal().clone()
+    })?;
+    Protocol::new(
+        protocol.declarations().to_vec(),
+        protocol.variables().to_vec(),
+        protocol.machines().to_vec(),
+        goal,
+    )
+    .ok()
+}
+
+/// Generators of a group of symmetries.
 pub(super) fn generators(
+    problem: Problem<'_>,
     lotteries: &Lotteries<'_>,
-    classes: &[u8],
-    budget: &Budget,
 ) -> Result<Vec<Permutation>, Limit> {
-    let (protocol, mut found) = (lotteries.encoding.protocol, Vec::new());
-    let machines = protocol.machines().len();
-    // Without tables, a proof would cost as much as the whole process.
-    if lotteries.tables.iter().any(Option::is_none) {
-        return Ok(found);
-    }
-    let identity = Vec::from_iter(0..machines);
-    let shifts = Shift::candidates(protocol).into_iter();
-    found.extend(
-        shifts
-            .filter_map(|it| {
-                prove(lotteries, classes, &identity, |state| Some(it.apply(protocol, state, 1)))
-            })
-            .take(1),
+    let Some(protocol) = &timed_part(problem) else { return Ok(Vec::new()) };
+    let (group, renamings) = (
+        Automorphisms::of(protocol, problem.budget)?,
+        Automorphism::of_values(protocol, problem.budget)?,
     );
-    // A chain of stabilizers: those that fix the earlier machines are asked to move this one everywhere.
-    let mut accepted: Vec<Vec<usize>> = Vec::new();
-    for moved in (0..machines).rev() {
-        for image in moved + 1..machines {
-            budget.poll()?;
-            if orbit(&accepted, moved).contains(&image) {
-                continue;
-            }
-            let mut candidates = Vec::new();
-            extend(
-                protocol,
-                &mut identity[..moved].to_vec(),
-                image,
-                &mut candidates,
-                &mut (1 << 12),
-            );
-            let proved = |it: Vec<usize>| {
-                Some((
-                    prove(lotteries, classes, &it, |state| renumbered(protocol, &it, state))?,
-                    it,
-                ))
-            };
-            if let Some((permutation, images)) = candidates.into_iter().find_map(proved) {
-                found.push(permutation);
-                accepted.push(images);
-            }
-        }
+    let maps = group.generators().iter().chain(&renamings);
+    let mut found = maps
+        .map(|map| Permutation::new(lotteries, &map.machines, |state| map.apply(protocol, state)))
+        .collect_vec();
+    // A shift is evident at any size, where a domain may be too large to rename.
+    if let Some(shift) = Shift::evident(protocol) {
+        let identity = (0..protocol.machines().len()).collect_vec();
+        found.push(Permutation::new(lotteries, &identity, |state| shift.apply(protocol, state, 1)));
     }
     Ok(found)
-}
-
-fn orbit(generators: &[Vec<usize>], machine: usize) -> Vec<usize> {
-    let (mut orbit, mut done) = (vec![machine], 0);
-    while let Some(&member) = orbit.get(done) {
-        orbit = orbit.into_iter().chain(generators.iter().map(|it| it[member])).unique().collect();
-        done += 1;
-    }
-    orbit
-}
-
-/// Adds to `found` some automorphisms that begin with `images` and then `next`, while there is `effort` left.
-fn extend(
-    protocol: &Protocol,
-    images: &mut Vec<usize>,
-    next: usize,
-    found: &mut Vec<Vec<usize>>,
-    effort: &mut u32,
-) {
-    let machines = protocol.machines();
-    let (own, other) = (&machines[images.len()].neighbours, &machines[next].neighbours);
-    let keeps_edges = |(earlier, image): (usize, &usize)| {
-        *image != next && own.contains(&earlier) == other.contains(image)
-    };
-    if found.len() == TRIES
-        || *effort == 0
-        || own.len() != other.len()
-        || !images.iter().enumerate().all(keeps_edges)
-    {
-        return;
-    }
-    *effort -= 1;
-    images.push(next);
-    match images.len() == machines.len() {
-        true => found.push(images.clone()),
-        false => (0..machines.len()).for_each(|it| extend(protocol, images, it, found, effort)),
-    }
-    images.pop();
-}
-
-/// `state`, with each machine's values given to its image, and pointers and links following.
-fn renumbered(protocol: &Protocol, images: &[usize], state: &[i64]) -> Option<State> {
-    let (variables, mut image) = (protocol.variables(), state.to_vec());
-    for (index, variable) in variables.iter().enumerate() {
-        let wanted = (variable.declaration, variable.link.map(|it| images[it]));
-        let owned = &protocol.machines()[images[variable.owner]].owns;
-        let target =
-            *owned.iter().find(|&&it| (variables[it].declaration, variables[it].link) == wanted)?;
-        let pointed =
-            usize::try_from(state[index]).ok().filter(|_| protocol.declaration(index).is_pointer);
-        image[target] = pointed.and_then(|it| images.get(it)).map_or(state[index], |&it| it as i64);
-    }
-    protocol.has_shape(&image).then_some(image)
-}
-
-/// The permutation that takes each machine to its image and its values as `map` does, if it is a symmetry.
-fn prove(
-    lotteries: &Lotteries<'_>,
-    classes: &[u8],
-    images: &[usize],
-    map: impl Fn(&[i64]) -> Option<State>,
-) -> Option<Permutation> {
-    let (encoding, strides) = (lotteries.encoding, &lotteries.strides);
-    let levels =
-        encoding.levels.iter().map(|it| encoding.level_of[images[it.machine]]).collect_vec();
-    // For each level and digit, what it adds to the number of the image.
-    let mut parts: Vec<Vec<u32>> = Vec::new();
-    for (level, &target) in levels.iter().enumerate() {
-        let mut state = encoding.state(&[], 0);
-        let digits = (0..encoding.widths[level] as u32).map(|digit| {
-            encoding.unpack(level, digit, &mut state);
-            Some(encoding.pack(target, &map(&state)?) * strides[target] as u32)
-        });
-        let is_bijection =
-            |it: &Vec<u32>| it.len() == encoding.widths[target] && it.iter().all_unique();
-        parts.push(digits.collect::<Option<_>>().filter(is_bijection)?);
-    }
-    let image = |number: i64| {
-        lotteries
-            .digits(number as usize)
-            .iter()
-            .zip(&parts)
-            .map(|(&it, part)| i64::from(part[it as usize]))
-            .sum::<i64>()
-    };
-    for (level, &target) in levels.iter().enumerate() {
-        // Then one tuple of each view stands for all.
-        let seen = lotteries.reads[level].iter().map(|&it| levels[it]).sorted();
-        seen.eq(lotteries.reads[target].iter().copied()).then_some(())?;
-        for view in lotteries.views(level) {
-            let number = lotteries.number(&view) as i64;
-            let mapped = |&it: &u32| {
-                let outcomes = lotteries.all[it as usize].1.outcomes.iter();
-                Lottery::new(
-                    outcomes.map(|&(by, weight)| (image(number + by) - image(number), weight)),
-                )
-            };
-            let own = lotteries.tabulated(level, &view)?.iter().map(mapped).sorted();
-            let theirs = lotteries.tabulated(target, &lotteries.digits(image(number) as usize))?;
-            own.eq(theirs.iter().map(|&it| lotteries.all[it as usize].1.clone()).sorted())
-                .then_some(())?;
-        }
-    }
-    let (high, low) = parts.split_at(strides.partition_point(|&it| it * it >= classes.len()));
-    let sums = |parts: &[Vec<u32>]| {
-        parts.iter().fold(vec![0], |sums, part| {
-            sums.iter().cartesian_product(part).map(|(a, b)| a + b).collect()
-        })
-    };
-    let permutation = Permutation { high: sums(high), low: sums(low) };
-    let mut blocks = classes.chunks(permutation.low.len()).zip(&permutation.high);
-    let keeps_classes = blocks.all(|(block, high)| {
-        block
-            .iter()
-            .zip(&permutation.low)
-            .all(|(class, low)| *class == classes[(high + low) as usize])
-    });
-    keeps_classes.then_some(permutation)
 }

@@ -12,8 +12,9 @@ use super::agreement::{count, seeds};
 use super::automorphisms::on_graph;
 use super::oracle::Oracle;
 use super::random::{random_claims, random_demands, random_protocol, with_shared_writes};
-use super::{graphs, protocol};
+use super::{graphs, protocol, random_lottery_protocol};
 use crate::Shortcuts::{Always, Never};
+use crate::chance::{Accuracy, Bracket, Quantity, measure};
 use crate::{Engine, Portfolio, Problem, Thresholds};
 
 /// Compares one notion under each demon, and notes what was `seen`.
@@ -218,4 +219,51 @@ fn an_error_is_that_of_the_plain_evaluator() {
             .unwrap_err();
         assert!(error.to_string().contains(message), "{error}");
     }
+}
+
+#[test]
+fn listed_joint_choices_give_the_verdicts_and_times_of_marked_sets() {
+    let (budget, mut seen) = (Budget::default(), BTreeSet::new());
+    for (seed, demon) in seeds(45)
+        .zip([Demon::Distributed, Demon::Synchronous, Demon::LocallyCentral].into_iter().cycle())
+    {
+        let text = random_lottery_protocol(seed, false);
+        let text = format!("param n, k = 2\ngraph n\n{}", text.splitn(3, '\n').last().unwrap());
+        let (protocol, notion) =
+            (on_graph(&text, "complete", 4), Fairness::ALL[seed as usize / 3 % 3].into());
+        let [plain, listed] = [(Never, false), (Always, true)].map(|(shortcuts, symmetry)| {
+            let problem =
+                Problem { notion, shortcuts, symmetry, ..Problem::new(&protocol, demon, &budget) };
+            let (finding, worst) =
+                Portfolio::new(Engine::Auto).time(problem, TimeUnit::ALL).unwrap();
+            let mut time = None;
+            let violation = if let Verdict::Fails(found) = finding.verdict {
+                Some(found.violation)
+            } else {
+                let keep = |_, found: Option<Bracket>| time = found.and_then(|found| found.exact);
+                measure(
+                    problem,
+                    &[Quantity::Expected(TimeUnit::Moves)],
+                    Accuracy { precision: 1e-6, exact: true },
+                    keep,
+                )
+                .unwrap();
+                None
+            };
+            (
+                violation,
+                finding.surely,
+                time,
+                worst.iter().map(|(_, worst)| count(worst)).collect_vec(),
+            )
+        });
+        assert_eq!(plain, listed, "{demon}, {notion:?}\n{text}");
+        seen.insert(format!("{:?} {:?}", plain.0, plain.1));
+    }
+    assert!(
+        ["None Some(false)", "None Some(true)", "Some(Trap) Some(false)"]
+            .iter()
+            .all(|&kind| seen.contains(kind)),
+        "{seen:?}"
+    );
 }
