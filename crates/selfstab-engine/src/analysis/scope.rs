@@ -50,7 +50,7 @@ impl<S: Sets> Analysis<'_, S> {
 
     /// Narrows the scope to what runs reach from the starts.
     pub fn reach(&mut self) -> Result<(), Limit> {
-        if let Some(starts) = self.scope.starts.clone() {
+        if let Some(starts) = self.scope.starts.clone().filter(|_| self.scope.reached.is_none()) {
             let (backwards, states) =
                 (self.steps(self.reduced.reversed())?, self.region(Region::States)?);
             self.scope.reached = Some(self.sets.backward_reach(&backwards, &states, starts)?);
@@ -64,8 +64,17 @@ impl<S: Sets> Analysis<'_, S> {
             return Ok(false);
         };
         let states = self.region(Region::States)?;
-        Ok(starts >= self.problem.thresholds.many_starts.into()
-            && starts * 16_u32 >= self.sets.count(&states))
+        let many = self.problem.thresholds.many_starts;
+        if starts < many.into() || starts * 16_u32 < self.sets.count(&states) {
+            return Ok(false);
+        } else if !S::IS_UNPREDICTABLE || !self.takes_shortcuts() {
+            return Ok(true);
+        }
+        // Diagrams may find what they reach with little work.
+        self.sets.pause_at(self.sets.work() + 4 * u64::from(many))?;
+        let reached = self.reach();
+        self.sets.pause_at(u64::MAX)?;
+        if reached == Err(Limit::GaveWay) { Ok(true) } else { reached.map(|()| false) }
     }
 
     fn starts(&mut self) -> Result<S::Set, Error> {

@@ -6,6 +6,7 @@
 mod claims;
 mod conserving;
 mod evaluate;
+mod layers;
 mod movers;
 mod nearby;
 mod pairs;

@@ -7,7 +7,7 @@
 use std::ops::Range;
 use std::rc::Rc;
 
-use selfstab_base::{Budget, FastMap, Limit};
+use selfstab_base::{Budget, FastMap, Limit, Memo};
 use selfstab_diagram::{Forest, Node};
 use selfstab_state::encoding::Encoding;
 
@@ -112,6 +112,31 @@ impl<'a> Pairs<'a> {
         let steps = self.forest.skip(self.firsts[level - 1] + 1..self.firsts[level], steps)?;
         self.sources.insert(set, steps);
         Ok(steps)
+    }
+
+    /// The steps that agree with one of `steps` in the `class` of each digit, which is a digit of the same axis.
+    pub fn blur(
+        &mut self,
+        steps: Node,
+        class: &impl Fn(Axis, usize) -> usize,
+        known: &mut Memo<Node, Node>,
+    ) -> Result<Node, Limit> {
+        if let Some(known) = steps.value().map(|_| steps).or_else(|| known.get(&steps).copied()) {
+            return Ok(known);
+        }
+        let position = self.forest.level(steps);
+        let (axis, width) = (self.axes[position], self.forest.widths()[position]);
+        let (mut unions, mut last) = (vec![Node::EMPTY; width], None);
+        for digit in 0..width {
+            let (own, child) = (class(axis, digit), self.forest.child(steps, digit));
+            if last.replace((own, child)) != last {
+                let child = self.blur(child, class, known)?;
+                unions[own] = self.forest.or(unions[own], child)?;
+            }
+        }
+        let blurred = self.forest.build(position, |_, digit| Ok(unions[class(axis, digit)]))?;
+        known.insert(steps, blurred)?;
+        Ok(blurred)
     }
 
     /// The steps that do what `target` says, a diagram among `states` that begins at the level `top`. It has

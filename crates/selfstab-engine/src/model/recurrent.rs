@@ -15,6 +15,7 @@ use selfstab_diagram::Node;
 
 use super::Model;
 use super::pairs::{Axis, Pairs};
+use crate::step_kind::Movers;
 
 /// After so many edges have been looked at, the moves that are left are kept.
 const MAX_WORK: usize = 1 << 25;
@@ -26,16 +27,27 @@ struct Division<'s, 'a> {
     level: usize,
     /// The digits that the remaining moves join.
     joined: UnionFind<u32>,
-    blurred: Memo<Node, Node>,
     kept: Memo<Node, Node>,
     work: &'s mut usize,
 }
 
 impl Model<'_> {
-    /// For each machine, options with every move that is on some cycle, if any others could be dropped.
-    pub(super) fn recurrent_moves(&mut self) -> Result<Option<Vec<Node>>, Limit> {
-        let (encoding, all) = (self.encoding.clone(), self.moves()?);
-        let (machines, mut moves, mut work) = (encoding.protocol.machines(), all.clone(), 0);
+    /// For each machine, options with every move that is on some cycle of `movers`, if any others could be dropped.
+    pub(super) fn recurrent_moves(&mut self, movers: Movers) -> Result<Option<Vec<Node>>, Limit> {
+        let all = self.moves()?;
+        let mut moves = all.clone();
+        self.divide_into_classes(&mut moves)?;
+        let before = moves.clone();
+        self.drop_settling_layers(&mut moves, movers)?;
+        if moves != before {
+            self.divide_into_classes(&mut moves)?;
+        }
+        Ok((moves != all).then_some(moves))
+    }
+
+    fn divide_into_classes(&mut self, moves: &mut [Node]) -> Result<(), Limit> {
+        let encoding = self.encoding.clone();
+        let (machines, mut work) = (encoding.protocol.machines(), 0);
         let mut classes = encoding.widths.iter().map(|&width| vec![0; width]).collect_vec();
         // A gap also changes when the variable before it does, so it keeps its one class.
         let levels_of = |variables: &[usize]| {
@@ -61,7 +73,6 @@ impl Model<'_> {
                 classes: &classes,
                 level,
                 joined: UnionFind::new(classes[level].len()),
-                blurred: Memo::new(self.budget)?,
                 kept: Memo::new(self.budget)?,
                 work: &mut work,
             };
@@ -93,35 +104,21 @@ impl Model<'_> {
             }
             unsettled.remove(&level);
         }
-        Ok((moves != all).then_some(moves))
+        Ok(())
     }
 }
 
 impl Division<'_, '_> {
     /// The changes of the level that `moves` make, wherever the other levels are in the same classes.
     fn blur(&mut self, moves: Node) -> Result<Node, Limit> {
-        if let Some(known) =
-            moves.value().map(|_| moves).or_else(|| self.blurred.get(&moves).copied())
-        {
-            return Ok(known);
-        }
-        let (axis, mut children) =
-            (self.pairs.forest.level(moves), self.pairs.forest.children(moves).to_vec());
-        self.spend(children.len())?;
-        let class = |digit: usize| match self.pairs.axes[axis] {
-            Axis::Old(level) | Axis::Change(level) if level == self.level => digit,
-            Axis::Old(level) => self.classes[level][digit] as usize,
+        let (own, classes, mut known) = (self.level, self.classes, Memo::new(self.pairs.budget)?);
+        let class = |axis, digit: usize| match axis {
+            Axis::Old(level) | Axis::Change(level) if level == own => digit,
+            Axis::Old(level) => classes[level][digit] as usize,
             _ => 0,
         };
-        let (classes, mut unions) =
-            ((0..children.len()).map(class).collect_vec(), vec![Node::EMPTY; children.len()]);
-        for (&class, &child) in classes.iter().zip(&children).dedup() {
-            let child = self.blur(child)?;
-            unions[class] = self.pairs.forest.or(unions[class], child)?;
-        }
-        children.iter_mut().zip(classes).for_each(|(child, class)| *child = unions[class]);
-        let blurred = self.pairs.forest.node(axis, &children)?;
-        self.blurred.insert(moves, blurred)?;
+        let blurred = self.pairs.blur(moves, &class, &mut known)?;
+        self.spend(known.size() * classes[own].len())?;
         Ok(blurred)
     }
 

@@ -70,12 +70,13 @@ impl Model<'_> {
             return Ok(steps);
         }
         let steps = match (needed, movers) {
+            (Needed::FromLegal, _) if self.legal == self.terminal_legal => Node::EMPTY,
             (Needed::FromLegal, _) => {
                 let all = self.all_steps(movers, Needed::All)?;
                 let legal = self.pairs.from(&self.forest, self.legal)?;
                 self.pairs.forest.and(all, legal)?
             }
-            (Needed::OnCycles, _) => match self.recurrent_moves()? {
+            (Needed::OnCycles, _) => match self.recurrent_moves(movers)? {
                 Some(moves) => self.together(&moves, movers)?,
                 None => self.all_steps(movers, Needed::All)?,
             },
@@ -193,7 +194,7 @@ impl Model<'_> {
     }
 
     /// As an option of `machine`: that it does `deed` anywhere, and changes only levels that are `free`.
-    fn doing(
+    pub(super) fn doing(
         &mut self,
         machine: usize,
         deed: usize,

@@ -111,3 +111,44 @@ fn no_step_of_a_cycle_is_dropped() {
         assert!(kept < all, "{name}");
     }
 }
+
+/// `text` with one more variable, whose rules read the others and are read by none.
+fn with_upper_layer(text: &str, seed: u64) -> String {
+    let rule =
+        ["U[m] and S[m] == 0 -> U[m] := false", "S[m] == 0 -> U[m] := not U[m]"][seed as usize % 2];
+    let lines = text.lines().map(|line| match line.strip_prefix("machine ") {
+        Some(head) => format!(
+            "{line}\n  {}",
+            rule.replace("[m]", &format!("[{}]", head.trim_end_matches(" {")))
+        ),
+        None => line.replace("var S", "var U in bool\nvar S"),
+    });
+    lines.format("\n").to_string()
+}
+
+#[test]
+fn a_layer_is_dropped_only_if_it_has_no_cycle() {
+    let budget = Budget::default();
+    for seed in seeds(40) {
+        let text = with_upper_layer(&random_protocol(seed, 30), seed);
+        let protocol = super::protocol(&text);
+        count_kept_steps(&protocol);
+        for &demon in Demon::ALL {
+            let problem =
+                Problem { thresholds: Thresholds::TINY, ..Problem::new(&protocol, demon, &budget) };
+            let [with, without] = [Shortcuts::Always, Shortcuts::Never]
+                .map(|shortcuts| outcome(Problem { shortcuts, ..problem }, Engine::Symbolic));
+            assert_eq!(with, without, "{demon}\n{text}");
+        }
+    }
+    // The distances settle, which no one machine's moves show. That leaves the token's moves.
+    let protocol = instance("two-layers", 3);
+    let distances = Vec::from_iter(protocol.declared_by(0));
+    let is_token =
+        |state: &Vec<i64>, next: &Vec<i64>| distances.iter().all(|&d| state[d] == next[d]);
+    let passes = protocol.tuples().flat_map(|state| {
+        let steps = protocol.steps(Demon::Central, &state).unwrap().into_iter();
+        steps.filter(move |(_, next)| is_token(&state, next))
+    });
+    assert!(count_kept_steps(&protocol)[1] <= passes.count());
+}
