@@ -9,6 +9,8 @@ pub struct Thresholds {
     pub(crate) many_starts: u32,
     /// A box near the legal states is worth a search while it has at most one in so many of all values.
     pub(crate) box_share: usize,
+    /// The most views of one machine that are tried, to test a shift.
+    pub(crate) most_views: u64,
     /// How wide the levels of the encoding get.
     pub(crate) grain: Grain,
     /// The most words in one slab of a bit set.
@@ -31,6 +33,7 @@ impl Thresholds {
     pub const USUAL: &Self = &Self {
         many_starts: 1 << 16,
         box_share: 3,
+        most_views: 1 << 12,
         grain: Grain { level: 16, variable: 64 },
         slab_words: 1 << 15,
         tuples_a_thread: 1 << 14,
@@ -45,6 +48,7 @@ impl Thresholds {
     pub(crate) const TINY: &Self = &Self {
         many_starts: 40,
         box_share: 1,
+        most_views: 4,
         grain: Grain { level: 2, variable: 4 },
         slab_words: 24,
         tuples_a_thread: 5,

@@ -11,7 +11,7 @@ use super::{Analysis, broken_run};
 use crate::space::{Combine, Region, Sets, TupleRun};
 
 /// The turns of both sides add up, so few of those behind are wasted.
-const BIAS: u64 = 2;
+const BIAS: u64 = 1;
 
 /// A way of counting time.
 pub(super) trait Clock<S: Sets> {

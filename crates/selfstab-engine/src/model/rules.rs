@@ -34,7 +34,7 @@ impl Evaluator<'_> {
         let (count, mut all) = (self.encoding.protocol.machines().len(), Vec::new());
         for machine in 0..count {
             budget.progress("compiling", machine as u64, Some(count as u64))?;
-            let rules = self.rules(machine)?;
+            let rules = self.rules(machine, 0)?;
             self.enabled.push(self.forest.skip(0..rules.top, rules.enabled)?);
             all.push(rules);
         }
@@ -51,14 +51,27 @@ impl Evaluator<'_> {
         })
     }
 
-    fn rules(&mut self, machine: usize) -> Result<Rules, Limit> {
+    /// Diagrams that settle all that each action of `machine` does, in the states that have this `anchor`.
+    pub fn meaning(&mut self, machine: usize, anchor: u32) -> Result<Vec<(usize, Node)>, Limit> {
+        let Rules { effects, enabled, .. } = self.rules(machine, anchor)?;
+        let mut parts = vec![(0, enabled)];
+        for Effect { action, possible, targets, .. } in effects {
+            parts.push((action, possible));
+            for (_, target) in targets {
+                parts.push((action, self.apply(Operation::If, &[possible, target, Node::EMPTY])?));
+            }
+        }
+        Ok(parts)
+    }
+
+    fn rules(&mut self, machine: usize, anchor: u32) -> Result<Rules, Limit> {
         let (encoding, protocol) = (self.encoding, self.encoding.protocol);
         let own = &protocol.machines()[machine];
         let written = protocol.machines_written_by(machine).into_iter();
         let read = own.reads.iter().flat_map(|&variable| encoding.span(variable));
         let top =
             read.chain(written.flat_map(|other| encoding.levels_of(other))).min().unwrap_or(0);
-        self.begin_at(top, 0);
+        self.begin_at(top, anchor);
 
         let (mut effects, mut enabled, mut faulty) = (Vec::new(), Node::EMPTY, Node::EMPTY);
         for (index, action) in own.actions.iter().enumerate() {

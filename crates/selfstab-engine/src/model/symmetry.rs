@@ -1,20 +1,17 @@
 //! Finds a shift that is a symmetry, and proves it one.
 //!
-//! Where the form of the expressions does not show it, the proof is by exhaustion: shifting by one
-//! commutes with each machine's actions in every view, and the predicates are the same sets of
-//! tuples whichever state of each orbit they are evaluated in.
+//! Where the form of the expressions does not show it, the proof is by diagrams: each machine's actions, and
+//! the predicates, are the same whichever state of each orbit they are evaluated in. A few views of each machine
+//! are tried first. That refutes most shifts at once, and settles a machine that has no more.
 
 use itertools::Itertools;
-use selfstab_base::{Budget, Limit, Work};
+use selfstab_base::{Budget, Limit, Work, mix};
 use selfstab_diagram::Forest;
 use selfstab_state::encoding::Encoding;
 use selfstab_state::{ClaimKind, Domain, Machine, Protocol, Shift};
 
 use super::evaluate::Evaluator;
 use crate::Thresholds;
-
-/// The most views of one machine that are tried.
-const MAX_VIEWS: u64 = 1 << 24;
 
 /// The first of the candidates that is a symmetry.
 pub(crate) fn find(
@@ -42,14 +39,25 @@ fn is_symmetry(
     {
         return Ok(false);
     }
+    let mut doubtful = Vec::new();
     for machine in 0..protocol.machines().len() {
-        if !commutes(protocol, shift, machine, budget)? {
-            return Ok(false);
+        match commutes(protocol, shift, machine, thresholds.most_views, budget)? {
+            Some(false) => return Ok(false),
+            Some(true) => {}
+            None => doubtful.push(machine),
         }
     }
     let encoding = Encoding::new(protocol, Some(shift.clone()), thresholds.grain)?;
     let mut forest = Forest::new(encoding.widths.clone(), budget)?;
     let mut evaluator = Evaluator::new(&encoding, &mut forest, budget)?;
+    for machine in doubtful {
+        let first = evaluator.meaning(machine, 0)?;
+        for anchor in 1..encoding.modulus {
+            if evaluator.meaning(machine, anchor)? != first {
+                return Ok(false);
+            }
+        }
+    }
     evaluator.machines(budget)?;
     let first = evaluator.goal(0)?;
     for anchor in 1..encoding.modulus {
@@ -62,21 +70,18 @@ fn is_symmetry(
 }
 
 /// Whether shifting by one and then moving `machine` is the same as moving and then shifting. With
-/// too many views to try, it is not known to be.
+/// too many views to try, only a "no" is known.
 fn commutes(
     protocol: &Protocol,
     shift: &Shift,
     machine: usize,
+    most_views: u64,
     budget: &Budget,
-) -> Result<bool, Limit> {
+) -> Result<Option<bool>, Limit> {
     let Machine { reads, writes, .. } = &protocol.machines()[machine];
     let variables = reads.iter().merge(writes).dedup().copied().collect_vec();
     let domains = || variables.iter().map(|&variable| protocol.domain(variable));
     let count = domains().map(Domain::size).fold(1, u64::saturating_mul);
-    if count > MAX_VIEWS {
-        return Ok(false);
-    }
-    let views = domains().map(Domain::values).multi_cartesian_product();
     // The states after each move, shifted by `amount`; `None` where an action has no value.
     let outcomes = |state: &[i64], amount: u64| {
         let choices = protocol.choices(machine, state).ok()?;
@@ -90,15 +95,18 @@ fn commutes(
         Some(outcomes.sorted().collect_vec())
     };
     let mut state = Vec::from_iter(protocol.domains().map(Domain::min));
-    for (number, view) in (0..).zip(views) {
+    for number in 0..count.min(most_views) {
         if number % 256 == 255 {
             budget.spend(256 * 4 * Work::STATE)?;
-            budget.progress("proving the symmetry", number, Some(count))?;
+            budget.poll()?;
         }
-        variables.iter().zip(view).for_each(|(&variable, value)| state[variable] = value);
+        let mut rest = if count > most_views { mix(number) } else { number };
+        for (&variable, domain) in variables.iter().zip(domains()) {
+            (state[variable], rest) = (domain.value(rest % domain.size()), rest / domain.size());
+        }
         if outcomes(&state, 1) != outcomes(&shift.apply(protocol, &state, 1), 0) {
-            return Ok(false);
+            return Ok(Some(false));
         }
     }
-    Ok(true)
+    Ok((count <= most_views).then_some(true))
 }
