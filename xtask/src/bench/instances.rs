@@ -25,8 +25,18 @@ pub const TWELVE: &[Instance] = &[
     Instance("random-colouring --graph petersen -k 4 --demon distributed", "steps"),
 ];
 
-/// Algorithms that were written down after the engines, and played no part in tuning them.
-pub const UNSEEN: &[Instance] = &[];
+/// Algorithms that were written down after the engines, and played no part in tuning them. Each has the least size
+/// of those tried at which the baseline took two seconds.
+pub const UNSEEN: &[Instance] = &[
+    Instance("reset-tree --graph path -n 6 --demon distributed --numbering given", ""),
+    Instance("error-tree --graph cycle -n 8", "moves"),
+    Instance("dominating --graph complete -n 12", "moves"),
+    Instance("two-colouring --graph cycle -n 10 --demon distributed", "rounds"),
+    Instance("cooperative-reset --graph path -n 5 --demon distributed", "rounds"),
+    Instance("prime-election -n 13", ""),
+    Instance("clustering --graph binary-tree -n 10 --demon distributed --numbering given", "steps"),
+    Instance("widest-path --graph cycle -n 9 --demon distributed --numbering given", ""),
+];
 
 /// Larger instances of the twelve, each with the seconds in which it ought to be decided.
 pub const SIZES: &[(Instance, u32)] = &[
