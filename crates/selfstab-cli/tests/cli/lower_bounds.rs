@@ -70,6 +70,12 @@ fn a_table_keeps_bounds_apart_from_times() {
         "{refuted:?}"
     );
     assert!(refuted.stdout.contains("at least 13") && !refuted.stdout.contains("Unfinished"));
+    let condition =
+        folder.run(&format!("{table} --lower-bound --timeout 2s --conjecture steps<=n"));
+    assert!(
+        condition.status == 1 && condition.stdout.contains("differs from 1 of 1 cell"),
+        "{condition:?}"
+    );
 }
 
 #[test]

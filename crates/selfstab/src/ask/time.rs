@@ -33,9 +33,12 @@ impl Inquiry<'_> {
         let (deferred, units): (Vec<_>, Vec<_>) =
             missing.partition(|&&unit| *defers && unit == TimeUnit::Rounds);
         let mut found = self.time(member, &units)?;
-        if found.limit().is_some() {
-            let any =
-                member.many().map_or_else(|| Ok(member.clone()), |all| member.on(all.sample()))?;
+        // Of many graphs the first will do, once they are listed.
+        let is_listed = member.many().is_none_or(|graphs| graphs.count() > Some(0));
+        if found.limit().is_some() && is_listed {
+            let any = member
+                .many()
+                .map_or_else(|| Ok(member.clone()), |graphs| member.on(graphs.get(0)))?;
             self.bound_the_rest(&any, member, &units, &mut found.record)?;
             found = Time::from_record(found.record)?;
         }

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use rayon::prelude::*;
 use selfstab_base::{Budget, Error, ErrorKind, Fail, Limit};
 use selfstab_bounds::specialist;
 use selfstab_engine::Starts;
@@ -79,7 +80,16 @@ impl Case {
             )?;
             Ok(Self { params: Some(whole.values.clone()), graph, ..own })
         };
-        let members = (0..graphs.list(budget)?).map(member).collect::<Result<_, Error>>()?;
+        let (member, count) = (&member, graphs.list(budget)?);
+        let found = budget.install(|| {
+            Ok((0..count).into_par_iter().map(member).collect::<Vec<Result<_, Error>>>())
+        })?;
+        // The others may have held the memory that one lacked.
+        let members = found.into_iter().enumerate().map(|(index, found)| match found {
+            Err(error) if matches!(error.limit(), Some(Limit::Memory { .. })) => member(index),
+            found => found,
+        });
+        let members = members.collect::<Result<_, _>>()?;
         Ok((over(&whole, network), Self { members, ..case }))
     }
 

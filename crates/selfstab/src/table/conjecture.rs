@@ -178,6 +178,17 @@ impl Conjecture {
             None => figures.get(name).and_then(enclosure).filter(|_| is_random),
         };
         let has_no_times = !self.ask.units().is_empty() && read.stabilizes() == Some(false);
+        // A lower bound on a time can refute a condition, and never confirms one.
+        let bound = |name: &str| match figures.get(name) {
+            Some(&Value::Range(Some(least), None)) => Some(between(least, i64::MAX)),
+            _ => None,
+        };
+        let has_bound =
+            !self.ask.units().is_empty() && self.formula.names().any(|name| bound(name).is_some());
+        let bounded = || self.formula.enclose(|name| given(name).or_else(|| bound(name)));
+        if self.is_condition && has_bound && bounded().as_ref().and_then(whole) == Some(0) {
+            return Comparison { expected: Some(Expected::Truth(false)), ..DIFFERS };
+        }
         if read.skip_cause().is_some() || self.formula.names().any(|name| given(name).is_none()) {
             let is_unbounded =
                 self.formula.names().any(|name| figures.get(name) == Some(&Value::UNBOUNDED));
