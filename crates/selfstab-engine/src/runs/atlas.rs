@@ -37,7 +37,7 @@ impl Atlas {
 
     /// One for `unit`, if an instance of so many `variables` is small enough.
     pub fn new(unit: TimeUnit, variables: usize) -> Option<Self> {
-        let suits = variables <= 32 && unit != TimeUnit::Movers;
+        let suits = variables <= 20 && unit != TimeUnit::Movers;
         suits.then(|| Self { unit, known: FastMap::default(), turns: Vec::new() })
     }
 

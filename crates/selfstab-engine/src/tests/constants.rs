@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use itertools::Itertools;
 use rand::prelude::*;
 use rand_chacha::ChaCha8Rng;
-use selfstab_base::{Budget, Limits};
+use selfstab_base::{Budget, Limits, Named};
 use selfstab_graph::Graph;
 use selfstab_lang::{Params, Program};
 use selfstab_state::{Demon, Fairness, Notion, Protocol, TimeUnit, Verdict};
@@ -96,6 +96,20 @@ fn parts_add_up_to_the_whole_on_any_number_of_threads() {
         seen.insert(expected.split([',', '{']).next().map(str::to_owned));
     }
     assert!(seen.len() >= 6, "{seen:?}");
+}
+
+#[test]
+fn measures_side_by_side_give_the_same_runs() {
+    let budgets = [1, 2, 5].map(|threads| Budget::start(&Limits::new().threads(threads)));
+    for seed in seeds(40) {
+        let protocol = on_a_small_graph(&random_text(seed), &mut ChaCha8Rng::seed_from_u64(seed));
+        let found = budgets.iter().map(|budget| {
+            let problem = Problem::new(&protocol, Demon::Distributed, budget);
+            let problem = Problem { shortcuts: Shortcuts::Always, ..problem };
+            Portfolio::new(Engine::Auto).time(problem, TimeUnit::CHOICES).unwrap()
+        });
+        assert!(found.collect_vec().iter().all_equal(), "{seed}");
+    }
 }
 
 #[test]

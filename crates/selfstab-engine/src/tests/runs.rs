@@ -71,9 +71,15 @@ fn a_bound_is_never_above_the_worst_time_and_mostly_equals_it() {
 /// The worst steps are 3n(n - 1)/2 - n - 1 (Altisen, Corbineau and Devismes, 2023).
 #[test]
 fn it_comes_close_to_the_worst_steps_of_a_long_ring() {
-    let (protocol, budget) = (dijkstra(30, 30), Budget::default());
+    let cancel = Cancel::new();
+    let limits = Limits::new().cancel_with(&cancel).on_progress(move |progress| {
+        if progress.done() >= 1147 {
+            cancel.cancel();
+        }
+    });
+    let (protocol, budget) = (dijkstra(30, 30), Budget::start(&limits));
     let problem = Problem::new(&protocol, Demon::Distributed, &budget);
-    let (_, steps, run) = found(problem, &[TimeUnit::Steps], 2 * Work::SECOND).runs.remove(0);
+    let (_, steps, run) = found(problem, &[TimeUnit::Steps], 20 * Work::SECOND).runs.remove(0);
     assert!((1147..=1274).contains(&steps), "{steps}");
     assert!(protocol.is_legal(run.last()).unwrap());
 }

@@ -6,16 +6,16 @@
 //! first tried with a share of their work. Before all of those, a *listing* of orbits gets its turn where its own
 //! estimate is less. Work is counted and not timed, so every run chooses alike.
 
+mod apart;
+
 use std::collections::BTreeSet;
-use std::sync::Mutex;
 
 use itertools::Itertools;
-use selfstab_base::{Budget, Error, Fail, Limit};
+use selfstab_base::{Error, Fail, Limit};
 use selfstab_diagram::Node;
 use selfstab_state::{Scheduler, Stabilization, TimeUnit, Verdict, Worst};
 
 use crate::bfs::{self, Listed, Search, Turn};
-use crate::constants::solve_apart;
 use crate::finding::{Finding, Timed};
 use crate::general::{BitSets, Diagrams};
 use crate::model::nothing_starts;
@@ -163,85 +163,6 @@ impl Portfolio {
                 .map(move |(_, worst)| (unit, worst.clone()))
         });
         Ok((finding, times.collect()))
-    }
-
-    /// The worst times of a `task` that stabilizes. On a large one, spare threads take the first of the
-    /// `units`, and each compiles the problem for itself.
-    fn worst_times(
-        &mut self,
-        task: &mut Task<'_>,
-        units: &[TimeUnit],
-    ) -> Result<Vec<(TimeUnit, Worst)>, Error> {
-        let (problem, engine) = (task.problem, self.engine);
-        // Work that is being counted must not depend on the threads.
-        let may_share = task.listed.is_none()
-            && problem.is_large()
-            && problem.starts == Starts::All
-            && problem.budget.spent() == 0;
-        let spare =
-            if may_share { problem.budget.threads().min(units.len()).saturating_sub(1) } else { 0 };
-        let (shared, own) = units.split_at(if spare > 0 { units.len() - 1 } else { 0 });
-        let mut found = std::thread::scope(|scope| {
-            let helpers = shared.chunks(shared.len().div_ceil(spare.max(1)).max(1)).map(|units| {
-                std::thread::Builder::new().stack_size(Budget::STACK_BYTES).spawn_scoped(
-                    scope,
-                    move || {
-                        let (mut portfolio, task) = (Self::new(engine), &mut Task::new(problem));
-                        let times = units.iter().map(|&unit| portfolio.worst(task, unit));
-                        Ok::<_, Error>((times.collect::<Result<Vec<_>, _>>()?, portfolio.answered))
-                    },
-                )
-            });
-            let helpers = helpers.flatten().collect_vec();
-            let mut found: Vec<_> = own.iter().map(|&unit| self.worst(task, unit)).try_collect()?;
-            for helper in helpers {
-                let (times, used) =
-                    helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
-                found.extend(times);
-                self.answered.extend(used);
-            }
-            Ok::<_, Error>(found)
-        })?;
-        // The others may have held the memory that one lacked, or a thread was refused.
-        found.retain(|(_, worst)| {
-            spare == 0 || !matches!(worst, Worst::Undecided(Limit::Memory { .. }))
-        });
-        for &unit in units {
-            if found.iter().all(|(own, _)| *own != unit) {
-                found.push(self.worst(task, unit)?);
-            }
-        }
-        Ok(found)
-    }
-
-    fn worst(&mut self, task: &mut Task<'_>, unit: TimeUnit) -> Result<(TimeUnit, Worst), Error> {
-        let solvers = self.serving(&task.problem, Query::Worst(unit))?;
-        let ask = |solver: &mut dyn Solver, task: &mut Task<'_>| solver.worst(task, unit);
-        let (_, worst) = self.choose(&solvers, task, Query::Worst(unit), ask)?;
-        Ok((unit, worst.unwrap_or_else(Worst::Undecided)))
-    }
-
-    /// The answer from each assignment of the constants by itself, where that pays.
-    fn apart(&mut self, problem: Problem<'_>, units: &[TimeUnit]) -> Result<Option<Timed>, Error> {
-        if problem.protocol.open_constants().is_empty() {
-            return Ok(None);
-        }
-        self.serving(&problem, units.first().map_or(Query::Verdict, |&unit| Query::Worst(unit)))?;
-        let (engine, used) = (self.engine, Mutex::new(BTreeSet::new()));
-        let solve = |part: Problem<'_>, units: &[TimeUnit]| {
-            let mut portfolio = Self::new(engine);
-            let found = match units {
-                [] => portfolio
-                    .verdict(&mut Task::new(part), Query::Verdict)
-                    .map(|finding| (finding, Vec::new())),
-                _ => portfolio.time_whole(part, units),
-            };
-            used.lock().into_iter().for_each(|mut used| used.extend(portfolio.used()));
-            found
-        };
-        let found = solve_apart(problem, units, &solve);
-        self.answered.extend(used.into_inner().into_iter().flatten());
-        found.or_else(|error| Ok(Some((Finding::stopped(engine, error.into_limit()?), Vec::new()))))
     }
 
     /// How `query` about `problem` would be answered.
@@ -431,7 +352,7 @@ impl Portfolio {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use selfstab_base::ErrorKind;
+    use selfstab_base::{Budget, ErrorKind};
     use selfstab_state::{Basis, Demon, Features};
 
     /// A specialised solver that always ends with this error.
