@@ -148,11 +148,13 @@ struct Kept {
     steps: u64,
 }
 
+/// What ends a search: a violation with the step at which any cycle begins, or an error.
+type End = Result<(Violation, u64, Kept), Error>;
+
 struct Records {
     /// For each unit.
     longest: Vec<Option<(Rank, Kept)>>,
-    /// What ends the search: a violation with the step at which any cycle begins, or an error.
-    end: Option<(Ticket, Result<(Violation, u64, Kept), Error>)>,
+    end: Option<(Ticket, End)>,
 }
 
 struct Search<'a> {

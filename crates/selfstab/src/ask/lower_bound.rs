@@ -201,6 +201,7 @@ impl Inquiry<'_> {
             engine: runs::NAME,
             basis: Some(Basis::Search),
             shift: None,
+            automorphisms: None,
             verdict: selfstab_state::Verdict::Fails(found),
             census: None,
             surely: None,
