@@ -149,7 +149,7 @@ impl Inquiry<'_> {
         let mut record = self.without_figures(check.record);
         let quantities = Ask::Times(units.into()).quantities(self.question.is_by_chance());
         let all = quantities.into_iter().zip(tally.worst).collect_vec();
-        let worst = all.iter().cloned().filter(|_| record.check.verdict.0 == Verdict::Stabilizes);
+        let worst = all.iter().filter(|_| record.check.verdict.0 == Verdict::Stabilizes).cloned();
         let by_graph = worst.into_group_map_by(|&(_, (_, graph))| graph);
         for (graph, worst) in by_graph.into_iter().sorted_by_key(|&(graph, _)| graph) {
             let on_graph = member.on(graphs.get(graph))?;
