@@ -1,4 +1,4 @@
-"""Graphs as Python has them: a name, a path, a networkx graph, a result's graph, or a list of those."""
+"""Graphs as Python has them: a name, a path, a networkx graph, that of a result, or a list."""
 
 from __future__ import annotations
 

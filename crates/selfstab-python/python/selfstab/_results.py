@@ -166,7 +166,15 @@ class Time(Check):
     """A verdict, and for an instance that stabilizes its worst `steps`, `moves` and `rounds`."""
 
     _kind = "time"
-    _headline = (*Check._headline, "steps", "moves", "rounds", "movers", "at_least", "expected_steps")
+    _headline = (
+        *Check._headline,
+        "steps",
+        "moves",
+        "rounds",
+        "movers",
+        "at_least",
+        "expected_steps",
+    )
 
     steps: int | Literal["unbounded"] | None
     moves: int | Literal["unbounded"] | None
