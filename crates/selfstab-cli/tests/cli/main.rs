@@ -16,6 +16,7 @@ mod lower_bounds;
 mod manual;
 mod names;
 mod numberings;
+mod orbits;
 mod output;
 mod overwriting;
 mod pins;

@@ -4,6 +4,7 @@ use itertools::Itertools;
 use selfstab_base::{Error, Limit, Work};
 use selfstab_state::{ClaimKind, Trace};
 
+use super::runs::Step;
 use super::search::{Search, complement};
 use super::system::{Moves, Twins};
 use crate::graph::Digraph;
@@ -42,7 +43,7 @@ impl Search<'_> {
         kind: ClaimKind,
         state: &[i64],
         moves: &mut Moves<'_>,
-    ) -> Result<Option<(Vec<usize>, Vec<u64>)>, Limit> {
+    ) -> Result<Option<Step>, Limit> {
         let (protocol, packing) = (self.problem.protocol, &self.system.symmetry.packing);
         let found = moves.for_each_step(Twins::Apart, |movers, vector| {
             self.system.crew.budget.spend(Work::STATE).map_err(Err)?;
