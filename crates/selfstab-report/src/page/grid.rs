@@ -1,8 +1,7 @@
 //! A table, and how it is written as text, Markdown and CSV.
 
-use std::iter::{once, repeat};
+use std::iter::{once, repeat, repeat_n};
 
-use selfstab_base::text::one_line;
 use unicode_width::UnicodeWidthStr;
 
 use super::{Cell, markdown};
@@ -50,18 +49,17 @@ impl Grid {
         self.lines.lines().map(|line| line.split('\t'))
     }
 
-    /// The [rows](Self::rows), escaped and padded so that the columns line up.
-    fn aligned(
-        &self,
-        escape: fn(&str) -> String,
-        least: usize,
-    ) -> impl Iterator<Item = Vec<String>> {
-        let mut widths = vec![least; self.flush_right.len()];
+    /// The [rows](Self::rows), escaped for Markdown and padded so that the columns line up.
+    fn aligned(&self) -> impl Iterator<Item = Vec<String>> {
+        let mut widths = vec![3; self.flush_right.len()];
         for row in self.rows() {
-            widths.iter_mut().zip(row).for_each(|(most, it)| *most = escape(it).width().max(*most));
+            widths
+                .iter_mut()
+                .zip(row)
+                .for_each(|(most, cell)| *most = markdown(cell).width().max(*most));
         }
         self.rows().map(move |row| {
-            let cells = row.map(escape).zip(&widths).zip(&self.flush_right);
+            let cells = row.map(markdown).zip(&widths).zip(&self.flush_right);
             let padded = cells.map(|((mut cell, width), &is_right)| {
                 let padding = " ".repeat(width - cell.width());
                 cell.insert_str(if is_right { 0 } else { cell.len() }, &padding);
@@ -71,12 +69,29 @@ impl Grid {
         })
     }
 
+    /// It makes no text for each cell, since a trace can have millions.
     pub(super) fn write_text(&self, out: &mut String) {
-        self.aligned(one_line, 0).for_each(|row| out.extend([row.join("  ").trim_end(), "\n"]));
+        let width = |cell: &str| if cell.is_ascii() { cell.len() } else { cell.width() };
+        let mut widths = vec![0; self.flush_right.len()];
+        for row in self.rows() {
+            widths.iter_mut().zip(row).for_each(|(most, cell)| *most = width(cell).max(*most));
+        }
+        let mut line = String::new();
+        for row in self.rows() {
+            line.clear();
+            for ((cell, most), &is_right) in row.zip(&widths).zip(&self.flush_right) {
+                let padding = most - width(cell);
+                let before = if is_right { padding } else { 0 };
+                line.extend(repeat_n(' ', before));
+                line.push_str(cell);
+                line.extend(repeat_n(' ', padding - before + 2));
+            }
+            out.extend([line.trim_end(), "\n"]);
+        }
     }
 
     pub(super) fn write_markdown(&self, out: &mut String) {
-        let mut rows = self.aligned(markdown, 3);
+        let mut rows = self.aligned();
         let header = rows.next().unwrap_or_default();
         let rule = header.iter().zip(&self.flush_right).map(|(heading, &is_right)| {
             "-".repeat(heading.width() - 1) + if is_right { ":" } else { "-" }
