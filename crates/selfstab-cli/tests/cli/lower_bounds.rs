@@ -70,6 +70,7 @@ fn a_table_keeps_bounds_apart_from_times() {
         "{refuted:?}"
     );
     assert!(refuted.stdout.contains("at least 13") && !refuted.stdout.contains("Unfinished"));
+    assert!(!refuted.stdout.contains("Checked"));
     let condition =
         folder.run(&format!("{table} --lower-bound --timeout 2s --conjecture steps<=n"));
     assert!(

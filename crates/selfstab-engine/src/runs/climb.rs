@@ -139,6 +139,11 @@ impl<'a> Climb<'a> {
         if Some(time + time / 8) >= record {
             self.runner_up = Some(start.clone());
         }
+        if let Some((best, _)) = self.best.as_ref().filter(|_| Some(time) > record) {
+            let (old, new) = (&best.start.state, &start.state);
+            let changed = (0..new.len()).filter(|&variable| old[variable] != new[variable]);
+            plan.start.focus = changed.choose(&mut self.random).unwrap_or(start.focus);
+        }
         if Some(time) >= record {
             plan.script.clone_from(&walker.schedule);
             self.best = Some((plan, time));

@@ -18,6 +18,8 @@ pub(super) struct Start {
     pub state: State,
     /// Under a bound on the faults: the legal state of which it is a corruption.
     pub origin: Option<State>,
+    /// A variable whose change has last made the run longer. The next gain is often close by.
+    pub focus: usize,
 }
 
 pub(super) struct StartMaker<'a> {
@@ -52,11 +54,11 @@ impl<'a> StartMaker<'a> {
     ) -> Result<Option<Start>, Error> {
         let state = self.sampler.start(random, self.problem.budget)?;
         if self.problem.notion.faults.is_none() {
-            return Ok(Some(Start { state, origin: None }));
+            return Ok(Some(Start { state, origin: None, focus: 0 }));
         }
         let origin = self.settled(&state, walker, random);
         Ok(origin.and_then(|origin| {
-            self.confined(Start { state, origin: Some(origin) }, walker, random)
+            self.confined(Start { state, origin: Some(origin), focus: 0 }, walker, random)
         }))
     }
 
@@ -71,7 +73,7 @@ impl<'a> StartMaker<'a> {
         if let Some(origin) = next.origin.as_mut().filter(|_| random.random_ratio(1, 3)) {
             // The same faults strike another legal state.
             let mut changed = origin.clone();
-            self.change(&mut changed, random);
+            self.change(&mut changed, start.focus, random);
             let settled = self.settled(&changed, walker, random)?;
             for (variable, value) in next.state.iter_mut().enumerate() {
                 if *value == origin[variable] {
@@ -80,9 +82,9 @@ impl<'a> StartMaker<'a> {
             }
             *origin = settled;
         } else {
-            self.change(&mut next.state, random);
+            self.change(&mut next.state, start.focus, random);
             while random.random_ratio(1, 4) {
-                self.change(&mut next.state, random);
+                self.change(&mut next.state, start.focus, random);
             }
         }
         self.confined(next, walker, random)
@@ -115,10 +117,13 @@ impl<'a> StartMaker<'a> {
         }
     }
 
-    fn change(&self, state: &mut State, random: &mut impl Rng) {
+    fn change(&self, state: &mut State, focus: usize, random: &mut impl Rng) {
         let protocol: &Protocol = self.problem.protocol;
-        let variable = random.random_range(0..state.len());
         let owner_of = |variable: usize| protocol.variables()[variable].owner;
+        let near = protocol.machines()[owner_of(focus)].neighbours.choose(random);
+        let near = near.and_then(|&machine| protocol.machines()[machine].owns.choose(random));
+        let any = random.random_range(0..state.len());
+        let variable = near.copied().filter(|_| random.random_ratio(1, 3)).unwrap_or(any);
         let (owner, domain) = (owner_of(variable), self.domain(variable));
         let namesakes = &self.namesakes[protocol.variables()[variable].declaration];
         // A value so many places above that of `source`, round the domain of `target`.
@@ -194,7 +199,7 @@ impl<'a> StartMaker<'a> {
         random: &mut impl Rng,
     ) -> Option<Start> {
         let protocol = self.problem.protocol;
-        if let (Start { state, origin: Some(origin) }, Some(faults)) =
+        if let (Start { state, origin: Some(origin), .. }, Some(faults)) =
             (&mut start, self.problem.notion.faults)
         {
             for variable in

@@ -63,7 +63,9 @@ impl Inquiry<'_> {
         } else if !self.budget.has_deadline() {
             self.budget = self.budget.within(Method::SEARCH_TIME);
         }
-        let mut record = self.without_figures(self.undecided(member, runs::NAME));
+        let nothing_checked =
+            CheckRecord { checked: Vec::new(), ..self.undecided(member, runs::NAME) };
+        let mut record = self.without_figures(nothing_checked);
         let ended = match member.many() {
             Some(graphs) => self.search_each(member, graphs, units, &mut record),
             None => search(self.question, member, units, (seed, MOST_VALUES), &self.budget)
