@@ -10,7 +10,7 @@ use crate::shell::root;
 const INSTANCES: [(&str, &str, &str); 6] = [
     ("bfs-chain -n 8 --demon distributed", "d", "Root, CD, CP"),
     ("dijkstra-copies -n 8 -k 15", "x", "read, write"),
-    ("two-layers -n 7", "S", "dist, token"),
+    ("two-layers -n 10", "S", "dist, token"),
     ("election --graph path -n 4 --numbering given", "st", "EBa, EFa, R, J"),
     (
         "matching-ids --graph cycle -n 8 --numbering given --demon distributed",
