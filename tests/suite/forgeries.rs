@@ -2,9 +2,9 @@
 
 #[allow(dead_code, reason = "the engine's own tests use the rest")]
 #[path = "../../crates/selfstab-engine/src/tests/oracle.rs"]
-mod oracle;
+pub mod oracle;
 #[path = "../../crates/selfstab-engine/src/tests/random.rs"]
-mod random;
+pub mod random;
 
 use std::collections::BTreeSet;
 use std::io::Read;
@@ -24,7 +24,7 @@ use self::oracle::Oracle;
 use self::random::{random_claims, random_demands, random_protocol, with_shared_writes};
 use crate::certificates::{claim, parsed};
 
-fn options(demon: Demon, notion: Notion) -> Options {
+pub fn options(demon: Demon, notion: Notion) -> Options {
     notion
         .faults
         .into_iter()
@@ -46,7 +46,7 @@ fn subject(document: &Value) -> (&str, Demon, Notion) {
 }
 
 /// By the plain search; with coins by the engines, which their own tests compare with one.
-fn is_true(document: &Value) -> bool {
+pub fn is_true(document: &Value) -> bool {
     let ((text, demon, notion), params) =
         (subject(document), serde_json::from_value(document["params"].clone()).unwrap());
     let protocol = Program::parse(text).unwrap().instantiate(&params).unwrap();
@@ -70,7 +70,7 @@ fn is_true(document: &Value) -> bool {
         })
 }
 
-fn change_claim(document: &mut Value, rng: &mut ChaCha8Rng) {
+pub fn change_claim(document: &mut Value, rng: &mut ChaCha8Rng) {
     let mut text = subject(document).0.to_owned();
     match rng.random_range(0..10) {
         0 => document["demon"] = Demon::CHOICES.choose(rng).unwrap().name().into(),
@@ -115,7 +115,7 @@ fn change_claim(document: &mut Value, rng: &mut ChaCha8Rng) {
     document["protocol"] = text.into();
 }
 
-fn change_evidence(diagrams: &mut Value, rng: &mut ChaCha8Rng) {
+pub fn change_evidence(diagrams: &mut Value, rng: &mut ChaCha8Rng) {
     let nodes = diagrams["nodes"].as_u64().unwrap();
     let layers = diagrams["parts"]
         .as_object_mut()

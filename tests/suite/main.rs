@@ -13,6 +13,7 @@ mod nusmv;
 mod patterns;
 mod proofs;
 mod rankings;
+mod reductions;
 mod samples;
 mod small_rings;
 mod spin;

@@ -1,12 +1,13 @@
 //! The sets that saturation finds for a certificate, in a form that owes nothing to this crate.
 
+use itertools::Itertools;
 use selfstab_base::{Error, FastMap, Limit};
 use selfstab_diagram::{Forest, Node};
 use selfstab_state::encoding::Encoding;
 use selfstab_state::{Shift, Stabilization};
 
 use crate::Problem;
-use crate::analysis::{Analysis, Marks};
+use crate::analysis::{Analysis, Marks, Side};
 use crate::model::Model;
 use crate::space::Region;
 use crate::symbolic::Symbolic;
@@ -33,6 +34,26 @@ pub struct Ranking<T> {
     /// Machines that move only finitely often in an illegal run once those before them rest. Each has the
     /// layers from which it can move 0, 1, 2, … times.
     pub moving: Vec<(usize, Vec<T>)>,
+    /// Whether the layers that are left to find had better follow the steps than go against them.
+    pub is_forward: bool,
+}
+
+/// What is to be shown of the illegal states.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Purpose {
+    /// That runs leave them.
+    Convergence,
+    /// How many steps or moves that takes.
+    Time,
+    /// Only which of them runs reach.
+    Reach,
+}
+
+/// Every variable, in the order in which the sets of [`find`] and [`rounds`] read those of each machine.
+pub fn variables(problem: Problem<'_>, shift: Option<Shift>) -> Result<Vec<usize>, Limit> {
+    let levels = Encoding::new(problem.protocol, shift, problem.thresholds.grain)?.levels;
+    let placed = levels.iter().flat_map(|level| &level.places).map(|place| place.variable);
+    Ok(placed.chain(0..problem.protocol.variables().len()).unique().collect())
 }
 
 /// The machines are in the [usual order](selfstab_state::encoding::order::of). Under a `shift`, the sets have the states
@@ -40,6 +61,7 @@ pub struct Ranking<T> {
 pub fn find<B: Builder>(
     problem: Problem<'_>,
     shift: Option<Shift>,
+    purpose: Purpose,
     builder: &mut B,
 ) -> Result<Ranking<B::Set>, Error> {
     let mut model = Model::new(
@@ -56,12 +78,14 @@ pub fn find<B: Builder>(
         .narrows_starts(problem.protocol)
         .then(|| analysis.region(Region::States))
         .transpose()?;
-    let counts = if problem.notion.stabilization == Stabilization::Strong {
-        analysis.move_counts()?
-    } else {
-        Vec::new()
+    let (is_forward, counts) = match purpose {
+        Purpose::Convergence if problem.notion.stabilization == Stabilization::Strong => {
+            analysis.counts_unless_dearer()?.map_or((true, Vec::new()), |counts| (false, counts))
+        }
+        Purpose::Time => (analysis.cheaper_side()? == Side::Behind, Vec::new()),
+        _ => (false, Vec::new()),
     };
-    let mut export = Export::new(analysis.sets().forest(), encoding, false, builder);
+    let mut export = Export::new(analysis.sets().forest(), encoding, None, builder);
     let mut moving = Vec::new();
     for (home, layers) in encoding.homes().zip(counts) {
         moving.push((
@@ -69,16 +93,21 @@ pub fn find<B: Builder>(
             layers.iter().map(|it| export.set(it.node(), 0)).collect::<Result<_, _>>()?,
         ));
     }
-    Ok(Ranking { reached: reached.map(|it| export.set(it.node(), 0)).transpose()?, moving })
+    Ok(Ranking {
+        reached: reached.map(|it| export.set(it.node(), 0)).transpose()?,
+        moving,
+        is_forward,
+    })
 }
 
-/// As [`find`], for rounds. Entry t has the illegal tuples from which a run can end the round under way, and
-/// begin over t more. There are none where rounds are unbounded.
+/// As [`find`], for rounds: whether the sets go forward, and one for each round. Backward, entry t has the illegal tuples from
+/// which a run can end the round under way, and begin over t more. Forward, it has those that come after t whole rounds, and
+/// those that differ from them by waiting for more machines. There are none where rounds are unbounded.
 pub fn rounds<B: Builder>(
     problem: Problem<'_>,
     shift: Option<Shift>,
     builder: &mut B,
-) -> Result<Vec<B::Set>, Error> {
+) -> Result<(bool, Vec<B::Set>), Error> {
     let mut model = Model::new(
         Encoding::new(problem.protocol, shift, problem.thresholds.grain)?,
         problem.thresholds,
@@ -88,15 +117,19 @@ pub fn rounds<B: Builder>(
     let sets = &mut Symbolic::new(Marks::Bit.widen(encoding), problem.thresholds, problem.budget)?;
     let mut analysis = Analysis::new(problem, Marks::Bit, encoding, &mut model, sets)?;
     analysis.reach()?;
-    let layers = analysis.rounds_under_way()?;
-    let mut export = Export::new(analysis.sets().forest(), encoding, true, builder);
-    Ok(layers.iter().map(|it| export.set(it.node(), 0)).collect::<Result<_, _>>()?)
+    let (side, layers) = analysis.rounds_under_way()?;
+    let mut export = Export::new(analysis.sets().forest(), encoding, Some(side), builder);
+    Ok((
+        side == Side::Behind,
+        layers.iter().map(|layer| export.set(layer.node(), 0)).try_collect()?,
+    ))
 }
 
 struct Export<'a, B: Builder> {
     forest: &'a Forest,
     encoding: &'a Encoding<'a>,
-    is_marked: bool,
+    /// For sets of rounds, their side.
+    side: Option<Side>,
     builder: &'a mut B,
     built: FastMap<(Node, u32), B::Set>,
 }
@@ -105,10 +138,10 @@ impl<'a, B: Builder> Export<'a, B> {
     fn new(
         forest: &'a Forest,
         encoding: &'a Encoding<'a>,
-        is_marked: bool,
+        side: Option<Side>,
         builder: &'a mut B,
     ) -> Self {
-        Self { forest, encoding, is_marked, builder, built: FastMap::default() }
+        Self { forest, encoding, side, builder, built: FastMap::default() }
     }
 
     /// `node` begins at the first level of a machine, and the shifted variable before that has the position `previous`.
@@ -135,8 +168,9 @@ impl<'a, B: Builder> Export<'a, B> {
         let gaps = levels.clone().filter(|&level| encoding.levels[level].is_gap);
         let lowest = gaps.clone().min_by_key(|&level| encoding.levels[level].places[0].variable);
         for (mut digits, rest) in paths {
-            let waits = self.is_marked.then_some(digits[levels.end - 1] % 2 == 1);
-            digits[levels.end - 1] >>= u32::from(self.is_marked);
+            let is_set = digits[levels.end - 1] % 2 == 1;
+            let waits = self.side.filter(|&side| is_set || side == Side::Ahead).map(|_| is_set);
+            digits[levels.end - 1] >>= u32::from(self.side.is_some());
             let mut state = encoding.state(&digits, previous);
             if let Some(lowest) = lowest.filter(|_| first == 0) {
                 state =

@@ -158,7 +158,10 @@ fn stabilizes(
         Ranking::Diagrams(diagrams) => diagrams.with(replay, |proof| {
             let (is_random, is_weak) =
                 (protocol.is_by_chance(demon), notion.stabilization == Stabilization::Weak);
-            proof.stabilizes(is_random && !diagrams.surely)?;
+            let by_chance = is_random && !diagrams.surely;
+            let is_timed = times.iter().any(|time| time.unit != Unit::Rounds)
+                || (by_chance && !case.expected.is_empty());
+            proof.stabilizes(by_chance, is_timed)?;
             let bounds =
                 times.iter().map(|time| proof.bound(time.unit).map_err(|it| in_time(it, time)));
             let bounds = bounds.collect::<Result<_, _>>()?;
@@ -176,9 +179,14 @@ fn stabilizes(
             };
             Ok((verdict.to_owned(), bounds, Some(proof.signs()?)))
         }),
-        Ranking::States { shifted, ranks, waits } => {
+        Ranking::Constants(constants) => {
+            let units = Vec::from_iter(times.iter().map(|time| time.unit));
+            let (bounds, signs) = constants.check(replay, &units)?;
+            Ok(("stabilizes".to_owned(), bounds, Some(signs)))
+        }
+        Ranking::States { shifted, permutations, ranks, waits } => {
             let shift = names::shift(protocol, shifted)?;
-            let states = States::new(protocol, demon, shift.as_ref(), budget)?;
+            let states = States::new(protocol, demon, shift.as_ref(), permutations, budget)?;
             check_states(&states, ranks, waits, budget)?;
             let bound = |time: &Time| match (&time.ranks, &time.diagrams) {
                 (Some(ranks), _) if time.unit != Unit::Rounds => {

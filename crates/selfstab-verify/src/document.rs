@@ -10,6 +10,7 @@ use selfstab_state::{Declaration, Feature, Features, Move, NONE, Protocol, Trace
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde::{Deserialize, Serialize};
 
+use crate::constants::Constants;
 use crate::diagrams::{Diagrams, Expected};
 use crate::error::ensure;
 use crate::names::shift;
@@ -108,10 +109,13 @@ pub(crate) struct Time {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Ranking {
-    /// Over every state, or over the orbits of a shift.
+    /// Over every state, or over the orbits of a shift or of automorphisms.
     States {
         /// The names of the shifted variables; none without a shift.
         shifted: Vec<String>,
+        /// Automorphisms, each as the image of every machine.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        permutations: Vec<Vec<usize>>,
         /// For [`States::endless`](crate::states::States::endless).
         ranks: Ranks,
         /// For each of [`States::waits`](crate::states::States::waits).
@@ -119,6 +123,8 @@ pub enum Ranking {
     },
     /// As lists of sets.
     Diagrams(Diagrams),
+    /// As lists of sets for each assignment of the constants.
+    Constants(Constants),
     /// None is needed.
     Lemma {
         /// The lemma.
@@ -152,6 +158,7 @@ impl Ranking {
         match self {
             Self::States { .. } => Self::LISTED,
             Self::Diagrams(_) => Diagrams::SUPPORTS,
+            Self::Constants(_) => Constants::SUPPORTS,
             Self::Lemma { .. } | Self::Windows(_) | Self::Patterns { .. } => Features::NONE,
         }
     }

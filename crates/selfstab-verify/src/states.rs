@@ -1,7 +1,8 @@
 //! Every state of a protocol, or one of each orbit, with its steps found by evaluating the rules.
 //!
 //! States are numbered in lexicographic order. Under a shift, the state that stands for an orbit
-//! is the one in which the first shifted variable has its least value.
+//! is the one in which the first shifted variable has its least value. Under automorphisms, the
+//! [minimal](crate::orbits) states stand for all.
 
 use selfstab_base::{Budget, Limit, Reservation};
 use selfstab_state::{
@@ -9,6 +10,7 @@ use selfstab_state::{
 };
 
 use crate::error::ensure;
+use crate::orbits::{self, Minimal};
 use crate::ranking::{RankedStep, Space, for_each_state};
 use crate::{Unit, VerifyError};
 
@@ -42,6 +44,8 @@ pub struct States<'a> {
     digits: Vec<Digit>,
     /// The position of the value that the shift fixes.
     anchor: Option<usize>,
+    /// Under automorphisms, this numbers the states, and the digits do not.
+    minimal: Option<Minimal<'a>>,
     classes: Vec<Class>,
     /// The numbers of the legal states, rising.
     legal: Vec<u32>,
@@ -49,16 +53,25 @@ pub struct States<'a> {
 }
 
 impl<'a> States<'a> {
-    /// Lists the states, up to `shift`, which is refused unless it is proved to be a symmetry.
+    /// Lists the states, up to `shift` or to `permutations` of the machines. Those are refused unless they are proved to be symmetries.
     pub fn new(
         protocol: &'a Protocol,
         demon: Demon,
         shift: Option<&Shift>,
+        permutations: &[Vec<usize>],
         budget: &'a Budget,
     ) -> Result<Self, VerifyError> {
         ensure(shift.is_none_or(|shift| shift.is_evident(protocol)), || {
             "the rules do not show that shifting those variables is a symmetry".to_owned()
         })?;
+        // An orbit forgets which machine waits.
+        let is_plain = shift.is_none() && protocol.goal().liveness != Liveness::EveryMachine;
+        ensure(permutations.is_empty() || is_plain, || {
+            "permutations do not go with a shift, or with `live every machine`".to_owned()
+        })?;
+        let maps = orbits::automorphisms(protocol, permutations, budget)?;
+        let minimal =
+            (!maps.is_empty()).then(|| Minimal::new(protocol, maps, budget)).transpose()?;
         let is_shifted = |variable| shift.is_some_and(|shift| shift.includes(protocol, variable));
         let anchor = (0..protocol.variables().len()).find(|&variable| is_shifted(variable));
         let digit = |(position, domain): (usize, &Domain)| Digit {
@@ -68,12 +81,14 @@ impl<'a> States<'a> {
         };
         let digits: Vec<Digit> = protocol.domains().enumerate().map(digit).collect();
         let size = digits.iter().fold(1usize, |size, digit| size.saturating_mul(digit.base));
+        let size = minimal.as_ref().map_or(size, Minimal::len);
         if size > MAX_STATES {
             return Err(Limit::Size("a ranking covers at most 2^26 states or orbits").into());
         }
         let _memory = budget.reserve((size * (size_of::<Class>() + size_of::<u32>())) as u64)?;
         let (classes, legal) = (Vec::with_capacity(size), Vec::new());
-        let mut states = Self { protocol, demon, budget, digits, anchor, classes, legal, _memory };
+        let mut states =
+            Self { protocol, demon, budget, digits, anchor, minimal, classes, legal, _memory };
         for index in 0..size {
             if index % 4096 == 0 {
                 budget.progress("listing states", index as u64, Some(size as u64))?;
@@ -211,6 +226,9 @@ impl<'a> States<'a> {
     }
 
     fn state(&self, mut index: usize) -> State {
+        if let Some(minimal) = &self.minimal {
+            return minimal.state(index);
+        }
         let mut state = vec![0; self.digits.len()];
         for (digit, value) in self.digits.iter().zip(&mut state).rev() {
             *value = digit.domain.value((index % digit.base) as u64);
@@ -221,6 +239,9 @@ impl<'a> States<'a> {
 
     /// The number of the state that stands for `state`.
     fn index(&self, state: &[i64]) -> usize {
+        if let Some(minimal) = &self.minimal {
+            return minimal.index(state);
+        }
         let place = |position: usize| {
             let place = self.digits[position].domain.index_of(state[position]);
             place.expect("a move keeps each value in its domain")
@@ -325,7 +346,7 @@ mod tests {
     fn the_steps_are_those_of_the_semantics() {
         let (protocol, budget) = (built_in("alg3", 4, 2, 4), Budget::default());
         for &demon in Demon::ALL {
-            let states = States::new(&protocol, demon, None, &budget).unwrap();
+            let states = States::new(&protocol, demon, None, &[], &budget).unwrap();
             assert_eq!(states.classes.len(), 256);
             for from in 0..256 {
                 let mut found = Vec::new();
@@ -351,7 +372,7 @@ mod tests {
     fn an_orbit_has_one_number() {
         let (protocol, budget) = (built_in("alg3", 3, 2, 5), Budget::default());
         let shift = Shift::new(&protocol, vec![0]).unwrap();
-        let states = States::new(&protocol, Demon::Central, Some(&shift), &budget).unwrap();
+        let states = States::new(&protocol, Demon::Central, Some(&shift), &[], &budget).unwrap();
         assert_eq!(states.classes.len(), 25);
         for (index, amount) in (0..25).flat_map(|index| (0..5).map(move |it| (index, it))) {
             assert_eq!(states.index(&shift.apply(&protocol, &states.state(index), amount)), index);

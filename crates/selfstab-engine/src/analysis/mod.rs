@@ -29,6 +29,7 @@ use selfstab_state::{
 };
 
 pub(crate) use self::constraint::MAX_TRACE_VALUES;
+pub(crate) use self::race::Side;
 use self::scope::Scope;
 use crate::space::{Combine, Region, Sets, Space, TupleRun};
 use crate::step_kind::{Mark, Movers, Needed, StepKind};

@@ -1,18 +1,55 @@
 //! A lexicographic ranking by how often each machine can still move, once those before it have stopped.
 //!
 //! Its layers are closed under steps backward, so saturation finds them, and they are far smaller than
-//! the sets that can still take so many steps.
+//! the sets that can still take so many steps. The sets that can have taken so many are often smaller
+//! again, so a certificate gets the side that wins a [race](super::race).
 
 use selfstab_base::Limit;
 
-use super::Analysis;
+use super::{Analysis, Side};
 use crate::space::{Combine, Region, Sets};
 use crate::step_kind::StepKind;
 
+/// Checking a layer takes one step, however long saturation took to find it.
+const BIAS: u64 = 4;
+
 impl<S: Sets> Analysis<'_, S> {
+    /// The [counts of moves](Self::move_counts), unless it costs less to show that no illegal state has an endless past.
+    pub fn counts_unless_dearer(&mut self) -> Result<Option<Vec<Vec<S::Set>>>, Limit> {
+        let (mut race, mut left) = (self.race(BIAS)?, self.region(Region::Illegal)?);
+        let (_, counts) = self.take_turn(&mut race, |this, side| match side {
+            Side::Ahead => this.move_counts().map(Some),
+            Side::Behind => this.wear_down(side, &mut left).map(|()| None),
+        })?;
+        match counts {
+            None if self.sets.first(&left).is_some() => self.move_counts().map(Some),
+            counts => Ok(counts),
+        }
+    }
+
+    /// The side on which a layer for each number of steps costs less.
+    pub fn cheaper_side(&mut self) -> Result<Side, Limit> {
+        let (mut race, illegal) = (self.race(1)?, self.region(Region::Illegal)?);
+        let mut left = [illegal.clone(), illegal];
+        Ok(self
+            .take_turn(&mut race, |this, side| this.wear_down(side, &mut left[side as usize]))?
+            .0)
+    }
+
+    /// Drops the tuples without a neighbour on that `side` among those `left`, a step at a time, until all have one.
+    fn wear_down(&mut self, side: Side, left: &mut S::Set) -> Result<(), Limit> {
+        let steps = self.steps(StepKind { is_reversed: side == Side::Behind, ..self.reduced })?;
+        loop {
+            let kept = self.sets.preimage(&steps, left, left)?;
+            if std::mem::replace(left, kept) == *left {
+                return Ok(());
+            }
+        }
+    }
+
     /// For each machine in turn, while it moves only finitely often in illegal runs: the layers from
     /// which it can move 0, 1, 2, … times, up to an empty one. The legal states must be closed.
-    pub fn move_counts(&mut self) -> Result<Vec<Vec<S::Set>>, Limit> {
+    fn move_counts(&mut self) -> Result<Vec<Vec<S::Set>>, Limit> {
         let (illegal, legal) = (self.region(Region::Illegal)?, self.region(Region::Legal)?);
         let (mut counts, all) = (Vec::new(), self.sets.combine(Combine::Or, &illegal, &legal)?);
         for (nth, first) in self.encoding.homes().enumerate() {

@@ -11,7 +11,7 @@ use crate::space::{Region, Sets};
 
 /// What a search learns of a state.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Side {
+pub(crate) enum Side {
     /// What can follow it. This search takes preimages, and is preferred.
     Ahead,
     /// What can have led to it. This one takes images.

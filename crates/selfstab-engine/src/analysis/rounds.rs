@@ -111,18 +111,24 @@ impl<S: Sets> Analysis<'_, S> {
         self.longest_by(&mut rounds, ahead)
     }
 
-    /// Entry t has the illegal tuples from which a run can end the round under way, and begin over t more.
+    /// The tuples within each round, on the side where finding them all costs less. Ahead, entry t has the illegal tuples from
+    /// which a run can end the round under way, and begin over t more. Behind, it has those that come after t whole rounds.
     /// There are none where rounds are unbounded.
-    pub fn rounds_under_way(&mut self) -> Result<Vec<S::Set>, Limit> {
-        let (mut rounds, [_, mut last]) = Rounds::new(self)?;
-        while self.sets.first(&last).is_some() {
-            self.problem.budget.progress("rounds", rounds.under_way[0].len() as u64, None)?;
-            let next = rounds.next_layer(self, Side::Ahead, std::slice::from_ref(&last))?;
-            if std::mem::replace(&mut last, next) == last {
-                return Ok(Vec::new());
+    pub fn rounds_under_way(&mut self) -> Result<(Side, Vec<S::Set>), Limit> {
+        let (mut rounds, [_, first]) = Rounds::new(self)?;
+        let (mut race, mut latest) = (self.race(2)?, [first.clone(), first.clone()]);
+        self.take_turn(&mut race, |this, side| {
+            let last = &mut latest[side as usize];
+            while this.sets.first(last).is_some() {
+                let done = rounds.under_way[side as usize].len() as u64;
+                this.problem.budget.progress("rounds", done, None)?;
+                let next = rounds.next_layer(this, side, &[first.clone(), last.clone()])?;
+                if std::mem::replace(last, next) == *last {
+                    return Ok(Vec::new());
+                }
             }
-        }
-        Ok(rounds.under_way[0].split_off(1))
+            Ok(rounds.under_way[side as usize].split_off(usize::from(side == Side::Ahead)))
+        })
     }
 
     /// Extends `run` to `goal` by any steps through `can_reach`, which has no cycle. A shortest run would

@@ -5,8 +5,10 @@
 //! two kinds is followed by its *next* bit, which has its value after a step.
 
 use std::collections::BTreeMap;
+use std::sync::{Mutex, PoisonError};
 
-use selfstab_base::{Budget, Limit};
+use itertools::Itertools;
+use selfstab_base::{Budget, FastMap, Limit};
 use selfstab_state::{Expr, Protocol, State};
 
 use super::sets::{Bit, Set, Universe};
@@ -30,12 +32,19 @@ pub(super) struct Bits<'a> {
     pub position: Vec<Vec<Bit>>,
     /// The bits that have a next one, rising.
     pub current: Vec<Bit>,
+    /// The expressions that have been evaluated. Rules repeat many.
+    known: Mutex<FastMap<Expr, ByValue>>,
     budget: &'a Budget,
 }
 
 impl<'a> Bits<'a> {
-    /// With the machines in this `order`, which has each once.
-    pub fn new(protocol: &'a Protocol, order: &[usize], budget: &'a Budget) -> Result<Self, Limit> {
+    /// With the machines in this `order`, which has each once; and the variables of each in the order of `variables`.
+    pub fn new(
+        protocol: &'a Protocol,
+        order: &[usize],
+        variables: &[usize],
+        budget: &'a Budget,
+    ) -> Result<Self, Limit> {
         if protocol.domains().any(|it| it.size() > MAX_VALUES as u64) {
             return Err(TOO_MANY_VALUES);
         }
@@ -53,16 +62,26 @@ impl<'a> Bits<'a> {
             moved[index] = take(2, 1)[0];
             action[index] = take(if tells_actions { machine.actions.len() } else { 1 }, 1);
             waiting[index] = take(2, 2)[0];
-            machine
-                .owns
-                .iter()
-                .for_each(|&it| position[it] = take(protocol.domain(it).size() as usize, 2));
+            let place = |own: &&usize| variables.iter().position(|variable| variable == *own);
+            for &own in machine.owns.iter().sorted_by_key(place) {
+                position[own] = take(protocol.domain(own).size() as usize, 2);
+            }
         }
         let mut current = [position.concat(), waiting.clone()].concat();
         current.sort_unstable();
         let states = protocol.domains().fold(1_u64, |all, it| all.saturating_mul(it.size()));
         let all = Universe::new(count, states, budget)?;
-        Ok(Self { protocol, all, moved, action, waiting, position, current, budget })
+        Ok(Self {
+            protocol,
+            all,
+            moved,
+            action,
+            waiting,
+            position,
+            current,
+            known: Mutex::default(),
+            budget,
+        })
     }
 
     /// Where `bits` spell `number`; or, with an `offset` of 1, where their next bits do.
@@ -115,6 +134,16 @@ impl<'a> Bits<'a> {
 
     /// [`Protocol::eval`], in all states at once.
     pub fn eval(&self, expr: &Expr) -> Result<ByValue, Limit> {
+        let known = || self.known.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(values) = known().get(expr) {
+            return Ok(values.clone());
+        }
+        let values = self.eval_anew(expr)?;
+        known().insert(expr.clone(), values.clone());
+        Ok(values)
+    }
+
+    fn eval_anew(&self, expr: &Expr) -> Result<ByValue, Limit> {
         let only = |value| ByValue::from([(value, self.all.constant(true))]);
         match expr {
             Expr::Int(value) => Ok(only(*value)),

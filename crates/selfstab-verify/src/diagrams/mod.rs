@@ -1,7 +1,7 @@
 //! Evidence as decision diagrams, for instances whose states are too many to list and for every notion.
 //!
 //! `sets` wraps a library of others, `bits` evaluates expressions on its diagrams, `model` builds the
-//! steps from those, and `proof` says what the certificate's sets have to show.
+//! steps from those, and `proof` and `times` say what the certificate's sets have to show.
 
 mod bits;
 mod expected;
@@ -9,6 +9,7 @@ mod model;
 mod proof;
 mod sets;
 mod stack;
+mod times;
 
 use std::collections::BTreeMap;
 
@@ -17,7 +18,7 @@ use selfstab_state::replay::Replay;
 use selfstab_state::{Feature, Features};
 use serde::{Deserialize, Serialize};
 
-pub use self::expected::Expected;
+pub use self::expected::{Expected, Symmetry};
 pub use self::model::{Debt, Model, Steps};
 pub use self::proof::{Derivation, Evidence, Need, Reason};
 pub use self::sets::{Set, Table};
@@ -30,11 +31,17 @@ use crate::{Ranks, Unit, VerifyError, names};
 pub struct Diagrams {
     /// The machines, in the order of their bits.
     pub order: Vec<usize>,
+    /// The variables, by their positions in a state. Each machine's have their bits in this order, or else in that of the state.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub variables: Vec<usize>,
     /// The names of the shifted variables; none without a shift.
     pub shifted: Vec<String>,
     /// For rules with coins: whether the claim holds whatever they do.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub surely: bool,
+    /// The times whose sets follow the steps.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub forward: Vec<Unit>,
     /// By the part of the proof that uses them.
     pub parts: BTreeMap<String, Vec<Layer>>,
     /// How many nodes there are.
@@ -57,6 +64,7 @@ struct Stored<'a> {
     parts: BTreeMap<&'a str, std::slice::Iter<'a, Layer>>,
     /// Each with whether it reads a waiting bit.
     sets: Vec<(Set, bool)>,
+    forward: &'a [Unit],
 }
 
 impl Evidence for Stored<'_> {
@@ -74,6 +82,10 @@ impl Evidence for Stored<'_> {
         let set = set
             .ok_or_else(|| VerifyError::refused(format!("{part}: {number} is no set of states")))?;
         Ok(Some((set.0.clone(), reason)))
+    }
+
+    fn is_forward(&self, unit: Unit) -> bool {
+        self.forward.contains(&unit)
     }
 }
 
@@ -114,7 +126,7 @@ impl Diagrams {
         let model = &Model::new(
             protocol,
             demon,
-            &self.order,
+            [&self.order, &self.variables],
             names::shift(protocol, &self.shifted)?,
             budget,
         )?;
@@ -129,7 +141,11 @@ impl Diagrams {
                     .import(&self.table, self.nodes, &bits.current, |it| is_waiting[it as usize])?;
             let parts =
                 self.parts.iter().map(|(name, layers)| (name.as_str(), layers.iter())).collect();
-            conclude(&mut Derivation::new(model, notion, &mut Stored { parts, sets })?)
+            conclude(&mut Derivation::new(
+                model,
+                notion,
+                &mut Stored { parts, sets, forward: &self.forward },
+            )?)
         })
     }
 }

@@ -52,21 +52,25 @@ pub struct Debt {
 type Effect = (usize, Set, Vec<(usize, ByValue)>);
 
 impl<'a> Model<'a> {
-    /// Refuses an `order` that is not one of the machines, a `shift` that is no evident symmetry, and rules with a fault.
+    /// Refuses an `order` that is not one of the machines, one of `variables` that lacks some, a `shift` that is no evident symmetry, and rules with a fault.
     pub fn new(
         protocol: &'a Protocol,
         demon: Demon,
-        order: &[usize],
+        [order, variables]: [&[usize]; 2],
         shift: Option<Shift>,
         budget: &'a Budget,
     ) -> Result<Self, VerifyError> {
         ensure(order.iter().copied().sorted().eq(0..protocol.machines().len()), || {
             "`order` must have each machine once".to_owned()
         })?;
+        let is_whole = variables.iter().copied().sorted().eq(0..protocol.variables().len());
+        ensure(is_whole || variables.is_empty(), || {
+            "`variables` must have each variable once".to_owned()
+        })?;
         ensure(shift.as_ref().is_none_or(|it| it.is_evident(protocol)), || {
             "the rules do not show that shifting those variables is a symmetry".to_owned()
         })?;
-        let bits = Bits::new(protocol, order, budget)?;
+        let bits = Bits::new(protocol, order, variables, budget)?;
         let (all, choice) = (&bits.all, [bits.moved.clone(), bits.action.concat()].concat());
         let (full, next) = (all.constant(true), bits.current.iter().map(|&it| (it, it + 1)));
         let mut model = Self {
@@ -336,6 +340,11 @@ impl<'a> Model<'a> {
     /// Where a step into `target` begins.
     pub fn preimage(&self, steps: &Steps, target: &Set) -> Result<Set, Limit> {
         steps.pairs.and_exists(&target.renamed(&self.to_next)?, &self.cubes[1])
+    }
+
+    /// The [image](Self::image) of `set`, or else its preimage.
+    pub fn follow(&self, steps: &Steps, set: &Set, is_forward: bool) -> Result<Set, Limit> {
+        if is_forward { self.image(steps, set) } else { self.preimage(steps, set) }
     }
 
     /// Where a step from `source` ends.

@@ -57,6 +57,8 @@ pub enum Reason {
     Starves(usize),
     /// Such a run would be legal for ever, which is all that pseudo-stabilization asks.
     Legal,
+    /// No step from what was left leads into the part that it drops.
+    Transient,
 }
 
 /// The sets of a certificate.
@@ -67,12 +69,15 @@ pub trait Evidence {
         part: &str,
         need: Need<'_>,
     ) -> Result<Option<(Set, Option<Reason>)>, VerifyError>;
+
+    /// Whether the sets for `unit` tell the time that has been taken, and not the time that is left.
+    fn is_forward(&self, unit: Unit) -> bool;
 }
 
 /// A proof under way, which has confirmed which states are legal and which can be reached.
 pub struct Derivation<'a> {
     pub(super) model: &'a Model<'a>,
-    evidence: &'a mut dyn Evidence,
+    pub(super) evidence: &'a mut dyn Evidence,
     notion: Notion,
     debts: Vec<Debt>,
     pub(super) starts: Set,
@@ -126,7 +131,9 @@ impl<'a> Derivation<'a> {
     }
 
     /// Rules out every violation. If `by_chance`, a run counts only where it has a positive probability.
-    pub fn stabilizes(&mut self, by_chance: bool) -> Result<(), VerifyError> {
+    /// If `is_timed`, the caller has yet to confirm a bound on the steps or moves, or by chance on their
+    /// expectation. That shows convergence, which is therefore left out here.
+    pub fn stabilizes(&mut self, by_chance: bool, is_timed: bool) -> Result<(), VerifyError> {
         let (model, legal, illegal) = (self.model, self.legal.clone(), self.illegal.clone());
         let (goal, reached, steps) =
             (model.bits.protocol.goal(), legal.or(&illegal)?, &model.steps);
@@ -165,7 +172,7 @@ impl<'a> Derivation<'a> {
         if self.notion.stabilization == Stabilization::Weak || takes_every_step {
             let recovering = self.attracted("convergence", legal.clone(), &reached)?;
             model.refuse_any(&reached.minus(&recovering)?, "no run is shown to get legal")?;
-        } else {
+        } else if !is_timed {
             let lasting = self.lasting(&illegal)?;
             self.ends("convergence", &illegal, &lasting, None, by_chance)?;
         }
@@ -221,59 +228,6 @@ impl<'a> Derivation<'a> {
         })
     }
 
-    /// A time that no run from a start exceeds.
-    pub fn bound(&mut self, unit: Unit) -> Result<u64, VerifyError> {
-        let model = self.model;
-        let costs = match unit {
-            Unit::Rounds => return self.rounds(),
-            Unit::Steps => vec![(1, model.steps.clone())],
-            Unit::Moves => {
-                let by_movers = model.by_movers()?.into_iter().filter(|it| it.0 > 0);
-                by_movers
-                    .map(|(cost, it)| Ok((cost as usize, model.only(&model.steps, &it)?)))
-                    .collect::<Result<_, Limit>>()?
-            }
-        };
-        // Entry t has every reached state from which a run can take t or more.
-        let mut at_least = vec![model.states.clone(), self.illegal.clone()];
-        while !at_least[at_least.len() - 1].and(&self.starts)?.is_empty() {
-            let longer =
-                costs.iter().try_fold(model.bits.all.constant(false), |any, (cost, steps)| {
-                    any.or(&model.preimage(steps, &at_least[at_least.len().saturating_sub(*cost)])?)
-                })?;
-            let longer = longer.and(&self.illegal)?;
-            let (set, _) = self.take(unit.name(), Need::Superset(&longer))?;
-            model.refuse_any(
-                &longer.minus(&set)?,
-                "a layer lacks a state that can take that long",
-            )?;
-            at_least.push(set);
-        }
-        Ok(at_least.len() as u64 - 2)
-    }
-
-    /// A round waits for a machine until that has moved, or has been seen without a privilege.
-    fn rounds(&mut self) -> Result<u64, VerifyError> {
-        let (model, bits, illegal) = (self.model, &self.model.bits, self.illegal.clone());
-        let (mut clearing, mut is_over) = (bits.all.constant(true), illegal.clone());
-        for (machine, &bit) in bits.waiting.iter().enumerate().rev() {
-            let is_awaited = bits.all.bit(bit)?.and(&model.privileged[machine])?;
-            clearing = clearing
-                .and(&bits.all.bit(bit + 1)?.iff(&is_awaited.minus(&model.moves(machine)?)?)?)?;
-            is_over = is_over.minus(&is_awaited)?;
-        }
-        let (steps, all_wait) =
-            (model.only(&model.steps, &clearing)?, bits.cube(&bits.waiting, 0)?);
-        // It has every reached state from which a run can begin more than `count` rounds.
-        let (mut longer, mut count) = (illegal.clone(), 0);
-        while !longer.and(&self.starts)?.is_empty() {
-            let under_way =
-                self.closed(Unit::Rounds.name(), &is_over.and(&longer)?, &illegal, &steps, true)?;
-            (longer, count) = (under_way.and_exists(&all_wait, &all_wait)?, count + 1);
-        }
-        Ok(count)
-    }
-
     /// The steps that an endless run `within` a set ends up with: those without the machines that are shown,
     /// one after another, to move only finitely often. Invariant: layer t of a machine has all of
     /// `within` from which a run of the steps so far, inside that set, can move it t times.
@@ -313,19 +267,23 @@ impl<'a> Derivation<'a> {
         harmless: Option<&Set>,
         by_chance: bool,
     ) -> Result<(), VerifyError> {
+        const UNRANKED: &str = "a step does not lower the rank";
         let (model, mut left) = (self.model, within.clone());
         let refuse_any = |wrong: Set, cause| model.refuse_any(&wrong, &format!("{part}: {cause}"));
         while !left.is_empty() {
             let steps = &if by_chance { model.confined(steps, &left)? } else { steps.clone() };
             let (kept, reason) = self.take(part, Need::Endless { left: &left, steps, harmless })?;
             let mut dropped = left.minus(&kept)?;
-            let barred = if reason.is_none() { left.clone() } else { left.and(&kept)? };
-            refuse_any(
-                dropped.and(&model.preimage(steps, &barred)?)?,
-                "a step does not lower the rank",
-            )?;
+            let (wrong, cause) = match reason {
+                Some(Reason::Transient) => {
+                    (model.image(steps, &left)?, "a step enters what is dropped")
+                }
+                None => (model.preimage(steps, &left)?, UNRANKED),
+                Some(_) => (model.preimage(steps, &left.and(&kept)?)?, UNRANKED),
+            };
+            refuse_any(dropped.and(&wrong)?, cause)?;
             match (reason, harmless) {
-                (None, _) => {}
+                (None | Some(Reason::Transient), _) => {}
                 (Some(Reason::Legal), Some(harmless)) => {
                     refuse_any(dropped.minus(harmless)?, "a state is not legal")?
                 }
@@ -380,7 +338,7 @@ impl<'a> Derivation<'a> {
     }
 
     /// A set as in [`Need::Closed`].
-    fn closed(
+    pub(super) fn closed(
         &mut self,
         part: &str,
         from: &Set,
@@ -389,11 +347,7 @@ impl<'a> Derivation<'a> {
         backward: bool,
     ) -> Result<Set, VerifyError> {
         let set = self.take(part, Need::Closed { from, within, steps, backward })?.0.and(within)?;
-        let next = if backward {
-            self.model.preimage(steps, &set)?
-        } else {
-            self.model.image(steps, &set)?
-        };
+        let next = self.model.follow(steps, &set, !backward)?;
         self.model.refuse_any(
             &next.and(within)?.or(from)?.minus(&set)?,
             &format!("{part}: the set lacks a state"),
@@ -418,7 +372,11 @@ impl<'a> Derivation<'a> {
         })
     }
 
-    fn take(&mut self, part: &str, need: Need<'_>) -> Result<(Set, Option<Reason>), VerifyError> {
+    pub(super) fn take(
+        &mut self,
+        part: &str,
+        need: Need<'_>,
+    ) -> Result<(Set, Option<Reason>), VerifyError> {
         self.model.tidy(part)?;
         self.evidence.next(part, need)?.ok_or_else(|| {
             VerifyError::refused(format!("{part}: the sets run out before the proof ends"))

@@ -141,6 +141,11 @@ impl Heading {
             .map(Arc::new)
     }
 
+    /// Whether the question allowed symmetries. A document does not tell, so its answer is taken to.
+    pub fn allows_symmetry(&self) -> bool {
+        self.origin.question.as_ref().is_none_or(|question| question.method.symmetry)
+    }
+
     /// The values of the algorithm's parameters.
     pub fn values(&self) -> selfstab_lang::Params {
         let mut values: selfstab_lang::Params = self.params.iter().cloned().collect();

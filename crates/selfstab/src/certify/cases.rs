@@ -64,7 +64,7 @@ impl Case {
             heading.network.as_ref().filter(|network| stabilizes && network.graph.is_none())
         else {
             let ranker = Ranker::new(check, None, budget)?;
-            return Ok((None, if stabilizes { case.ranked(&ranker, time, None)? } else { case }));
+            return Ok((None, if stabilizes { case.ranked(ranker, time, None)? } else { case }));
         };
         let family = &heading.question(Ask::Verdict, budget)?.family;
         let whole = family.member(family.open().and_then(|open| heading.number(open)))?;
@@ -74,7 +74,7 @@ impl Case {
             let graph = GraphRecord::of(&whole.on(graphs.get(index))?, &whole);
             let budget = budget.about(&format!("graph {}", index + 1));
             let own = Self::bare(check).ranked(
-                &Ranker::new(check, graph.as_ref(), &budget)?,
+                Ranker::new(check, graph.as_ref(), &budget)?,
                 time,
                 graph.as_ref(),
             )?;
@@ -124,7 +124,7 @@ impl Case {
     /// With a ranking and the times. As a `member` of many graphs, it has a run only where it is the worst.
     fn ranked(
         self,
-        ranker: &Ranker<'_>,
+        mut ranker: Ranker<'_>,
         time: Option<&Time>,
         member: Option<&GraphRecord>,
     ) -> Result<Self, Error> {
@@ -144,18 +144,20 @@ impl Case {
         };
         let mut times =
             Vec::from_iter([Unit::Steps, Unit::Moves, Unit::Rounds].into_iter().filter_map(worst));
-        let ranking = Some(ranker.ranking(&mut times)?);
         let expected = [Unit::Steps, Unit::Moves].into_iter().filter_map(|unit| {
             time?
                 .expected(unit.into())
                 .filter(|estimate| !estimate.is_unbounded())
                 .map(|estimate| ranker.expected(unit, &estimate))
         });
+        let expected: Vec<_> = expected.collect::<Result<_, _>>()?;
+        ranker.has_expected = !expected.is_empty();
+        let ranking = Some(ranker.ranking(&mut times)?);
         Ok(Self {
             ranking,
             rounds: times.pop_if(|worst| worst.unit == Unit::Rounds),
             times,
-            expected: expected.collect::<Result<_, _>>()?,
+            expected,
             ..self
         })
     }

@@ -1,13 +1,14 @@
 //! Finds the sets that a proof by diagrams asks for, on the checker's own model.
 //!
 //! The symbolic engine gives the reached states, the rounds, and a ranking by the moves of each machine.
-//! The rest is found a step at a time, which is also what checking it costs.
+//! It also tells whether layers had better go forward. The rest is found a step at a time, which is also what checking it costs.
 
 use std::collections::hash_map::Entry;
 use std::collections::{BTreeMap, VecDeque};
 
 use selfstab_base::{Budget, Error, FastMap, Limit};
-use selfstab_engine::{Problem, ranking};
+use selfstab_engine::Problem;
+use selfstab_engine::ranking::{self, Purpose};
 use selfstab_state::{Demon, Notion, Protocol, Shift};
 use selfstab_verify::diagrams::{
     Debt, Derivation, Diagrams, Evidence, Layer, Model, Need, Reason, Set, Steps, Table,
@@ -25,6 +26,8 @@ pub(super) struct Goal<'a> {
     /// Whether the verdict is to be shown, and not only the times.
     pub has_verdict: bool,
     pub units: &'a [Unit],
+    /// Whether an expected time is bounded too, by evidence of its own.
+    pub has_expected: bool,
     pub may_shift: bool,
 }
 
@@ -37,6 +40,9 @@ struct Finder<'a> {
     reached: Option<Set>,
     moving: VecDeque<(Set, Option<Reason>)>,
     rounds: VecDeque<Set>,
+    /// Whether the peeling for convergence, and the layers of steps and moves, go forward; and whether those of rounds do.
+    is_forward: bool,
+    has_forward_rounds: bool,
     table: Table,
     parts: BTreeMap<String, Vec<Layer>>,
 }
@@ -50,7 +56,19 @@ pub(super) fn find(goal: Goal<'_>, budget: &Budget) -> Result<Diagrams, Error> {
             demon != Demon::Random && protocol.goal().kinds().all(|kind| !kind.is_of_steps())
         });
     let shifted = shift.as_ref().map_or(Vec::new(), |shift| shift.names(protocol));
-    let model = &Model::new(protocol, demon, &order, shift.clone(), budget)?;
+    let problem = || Problem { notion, ..Problem::new(protocol, demon, budget) };
+    let mut variables = ranking::variables(problem(), shift.clone())?;
+    let place = |own: &usize| variables.iter().position(|variable| variable == own);
+    if protocol.machines().iter().all(|machine| machine.owns.iter().is_sorted_by_key(place)) {
+        variables.clear();
+    }
+    let by_chance = protocol.is_by_chance(demon) && !surely;
+    let purpose = match goal.units.iter().any(|&unit| unit != Unit::Rounds) {
+        true => Purpose::Time,
+        false if by_chance && goal.has_expected => Purpose::Reach,
+        false => Purpose::Convergence,
+    };
+    let model = &Model::new(protocol, demon, [&order, &variables], shift.clone(), budget)?;
     model.run(|| {
         let (reached, moving) = (None, VecDeque::new());
         let mut finder = Finder {
@@ -60,16 +78,20 @@ pub(super) fn find(goal: Goal<'_>, budget: &Budget) -> Result<Diagrams, Error> {
             reached,
             moving,
             rounds: VecDeque::new(),
+            is_forward: false,
+            has_forward_rounds: false,
             table: Table::default(),
             parts: BTreeMap::new(),
         };
-        let problem = Problem { notion, ..Problem::new(protocol, demon, budget) };
         let importer = &mut Importer { model, cubes: FastMap::default() };
         if goal.units.contains(&Unit::Rounds) && demon != Demon::Synchronous {
-            finder.rounds = ranking::rounds(problem, shift.clone(), importer)?.into();
+            let (is_forward, rounds) = ranking::rounds(problem(), shift.clone(), importer)?;
+            (finder.has_forward_rounds, finder.rounds) = (is_forward, rounds.into());
         }
         if goal.has_verdict {
-            let ranking::Ranking { reached, moving } = ranking::find(problem, shift, importer)?;
+            let ranking::Ranking { reached, moving, is_forward } =
+                ranking::find(problem(), shift, purpose, importer)?;
+            finder.is_forward = is_forward;
             let layers = |(machine, layers): (usize, Vec<Set>)| {
                 (0..)
                     .zip(layers)
@@ -80,12 +102,15 @@ pub(super) fn find(goal: Goal<'_>, budget: &Budget) -> Result<Diagrams, Error> {
         }
         let mut proof = Derivation::new(model, notion, &mut finder)?;
         if goal.has_verdict {
-            proof.stabilizes(protocol.is_by_chance(demon) && !surely)?;
+            proof.stabilizes(by_chance, purpose != Purpose::Convergence)?;
         }
         goal.units.iter().try_for_each(|&unit| proof.bound(unit).map(drop))?;
+        let forward = goal.units.iter().copied().filter(|&unit| finder.is_forward(unit)).collect();
         let Finder { table, parts, .. } = finder;
         Ok(Diagrams {
             order,
+            variables,
+            forward,
             shifted,
             surely,
             parts,
@@ -148,6 +173,10 @@ impl Evidence for Finder<'_> {
             Need::Closed { from, within, steps, backward } => {
                 Some((self.close(from, within, steps, backward)?, None))
             }
+            Need::Endless { left, steps, .. } if self.is_forward && part == "convergence" => {
+                let kept = self.model.image(steps, left)?.and(left)?;
+                (kept != *left).then_some((kept, Some(Reason::Transient)))
+            }
             Need::Endless { left, steps, harmless } => self.peel(left, steps, harmless)?,
         };
         if let Some((set, reason)) = &found {
@@ -170,6 +199,10 @@ impl Evidence for Finder<'_> {
         }
         Ok(found)
     }
+
+    fn is_forward(&self, unit: Unit) -> bool {
+        if unit == Unit::Rounds { self.has_forward_rounds } else { self.is_forward }
+    }
 }
 
 impl Finder<'_> {
@@ -186,9 +219,7 @@ impl Finder<'_> {
         };
         let grow = |set: Set, steps: &Steps| {
             model.tidy("closing a set")?;
-            let next =
-                if backward { model.preimage(steps, &set)? } else { model.image(steps, &set)? };
-            next.and(within)?.or(&set)
+            model.follow(steps, &set, !backward)?.and(within)?.or(&set)
         };
         let (mut set, mut turns) = (from.clone(), Vec::new());
         loop {

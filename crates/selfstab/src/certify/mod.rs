@@ -8,6 +8,7 @@ mod every_n;
 mod layers;
 mod least;
 mod longest;
+mod permutations;
 mod rankings;
 
 use std::sync::Arc;

@@ -8,15 +8,16 @@ use selfstab_bounds::specialist::Certifier;
 use selfstab_engine::{Engine, Problem, chance};
 use selfstab_report::Trace;
 use selfstab_report::json::Json;
-use selfstab_state::{Basis, Protocol, Shift, Stabilization};
-use selfstab_verify::diagrams::{Diagrams, Expected};
+use selfstab_state::{Basis, Liveness, Protocol, Shift, Stabilization};
+use selfstab_verify::constants::{self, Constants};
+use selfstab_verify::diagrams::{Diagrams, Expected, Symmetry};
 use selfstab_verify::ranking::Space;
 use selfstab_verify::states::States;
 use selfstab_verify::{Ranking, Ranks, Rules, Unit, VerifyError, pack};
 use serde::Serialize;
 
 use super::layers::{self, Goal};
-use super::longest;
+use super::{longest, permutations};
 use crate::answer::{CheckRecord, Estimate, GraphRecord, Heading};
 
 /// A worst time.
@@ -35,6 +36,9 @@ pub(super) struct Worst {
 /// A list trusts less than diagrams do, so it serves up to so many states or orbits; fewer on each of many graphs.
 const FEW_STATES: [u64; 2] = [1 << 18, 1 << 10];
 
+/// Each assignment of the constants gets diagrams of its own, if their orbits are no more than these.
+const FEW_PARTS: usize = 128;
+
 /// An expected time is stored as a whole number of these parts of a step.
 const PARTS: f64 = (1_u64 << 36) as f64;
 
@@ -44,6 +48,8 @@ pub(super) struct Ranker<'a> {
     rules: Rules,
     protocol: Protocol,
     is_member: bool,
+    /// Whether an expected time is certified too.
+    pub has_expected: bool,
     budget: &'a Budget,
 }
 
@@ -64,7 +70,14 @@ impl<'a> Ranker<'a> {
             .map_err(bad_subject)?;
 
         let (_, protocol) = rules.instance(&heading.values()).map_err(bad_subject)?;
-        Ok(Self { check, rules, protocol, is_member: member.is_some(), budget })
+        Ok(Self {
+            check,
+            rules,
+            protocol,
+            is_member: member.is_some(),
+            has_expected: false,
+            budget,
+        })
     }
 
     /// A ranking that also bounds `times`. It is of the kind that the engine's search was, or of another
@@ -77,11 +90,10 @@ impl<'a> Ranker<'a> {
         let is_few = orbits <= FEW_STATES[usize::from(self.is_member)].into();
         let (windows, states, diagrams): (Way<'a>, Way<'a>, Way<'a>) =
             (Self::over_windows, Self::over_states, Self::over_diagrams);
-        let ways = match check.engine.as_str() {
-            _ if Ranking::LISTED
-                .admit_under(protocol, check.heading.model.demon, check.heading.model.notion)
-                .is_err() =>
-            {
+        let model = &check.heading.model;
+        let can_list = Ranking::LISTED.admit_under(protocol, model.demon, model.notion).is_ok();
+        let mut ways = match check.engine.as_str() {
+            _ if !can_list => {
                 vec![diagrams]
             }
             engine if engine == Engine::Window.name() && is_few => vec![windows, states, diagrams],
@@ -97,6 +109,11 @@ impl<'a> Ranker<'a> {
             }
             _ => vec![diagrams, states, windows],
         };
+        let lists_orbits = check.engine == Engine::Bfs.name()
+            || (check.engine == Engine::Explicit.name() && !is_few);
+        if can_list && lists_orbits && !self.is_member {
+            ways.insert(0, Self::over_orbits);
+        }
         let mut stopped = None;
         for way in ways {
             match way(self, times) {
@@ -132,14 +149,62 @@ impl<'a> Ranker<'a> {
     }
 
     fn over_diagrams(&self, times: &mut [Worst]) -> Result<Option<Ranking>, Error> {
-        Ok(Some(Ranking::Diagrams(
-            self.diagrams(true, &Vec::from_iter(times.iter().map(|worst| worst.unit)))?,
-        )))
+        let units = &Vec::from_iter(times.iter().map(|worst| worst.unit));
+        Ok(Some(match self.by_constants(units)? {
+            Some(constants) => Ranking::Constants(constants),
+            None => Ranking::Diagrams(self.diagrams(&self.protocol, true, units)?),
+        }))
     }
 
-    fn diagrams(&self, has_verdict: bool, units: &[Unit]) -> Result<Diagrams, Error> {
-        let (check, protocol, notion) =
-            (self.check, &self.protocol, self.check.heading.model.notion);
+    /// There is no such evidence for a small instance, for many assignments, or where one of them has no start.
+    fn by_constants(&self, units: &[Unit]) -> Result<Option<Constants>, Error> {
+        let (protocol, model) = (&self.protocol, &self.check.heading.model);
+        if protocol.open_constants().is_empty()
+            || protocol.count_states() <= FEW_STATES[0].into()
+            || Constants::SUPPORTS.admit_under(protocol, model.demon, model.notion).is_err()
+        {
+            return Ok(None);
+        }
+        let permutations = self.symmetric(permutations::generators)?;
+        let leaders = match constants::leaders(protocol, &permutations, self.budget) {
+            Err(VerifyError::Limit(Limit::Size(_))) => return Ok(None),
+            leaders => leaders?,
+        };
+        if leaders.len() > FEW_PARTS {
+            return Ok(None);
+        }
+        let part =
+            |values: &Vec<i64>| self.diagrams(&protocol.with_constants(values)?, true, units);
+        match leaders.iter().map(part).collect() {
+            Ok(parts) => Ok(Some(Constants { permutations, parts })),
+            Err(error)
+                if error.kind() != ErrorKind::Limit && model.notion.narrows_starts(protocol) =>
+            {
+                Ok(None)
+            }
+            Err(error) => Err(error),
+        }
+    }
+
+    /// What `find` finds, unless the result was to do without symmetry.
+    fn symmetric<T: Default>(
+        &self,
+        find: fn(&Protocol, &Budget) -> Result<T, Limit>,
+    ) -> Result<T, Limit> {
+        if self.check.heading.allows_symmetry() {
+            find(&self.protocol, self.budget)
+        } else {
+            Ok(T::default())
+        }
+    }
+
+    fn diagrams(
+        &self,
+        protocol: &Protocol,
+        has_verdict: bool,
+        units: &[Unit],
+    ) -> Result<Diagrams, Error> {
+        let (check, notion) = (self.check, self.check.heading.model.notion);
         let surely = check.surely == Some(true) && notion.stabilization != Stabilization::Weak;
         let may_shift = check.symmetry;
         layers::find(
@@ -150,20 +215,37 @@ impl<'a> Ranker<'a> {
                 surely,
                 has_verdict,
                 units,
+                has_expected: self.has_expected,
                 may_shift,
             },
             self.budget,
         )
     }
 
-    /// There is none where only fairness makes the instance stabilize.
+    fn over_orbits(&self, times: &mut [Worst]) -> Result<Option<Ranking>, Error> {
+        let permutations = self.symmetric(permutations::lowering)?;
+        if permutations.is_empty() || self.protocol.goal().liveness == Liveness::EveryMachine {
+            return Ok(None);
+        }
+        self.over_list(permutations, times)
+    }
+
     fn over_states(&self, times: &mut [Worst]) -> Result<Option<Ranking>, Error> {
+        self.over_list(Vec::new(), times)
+    }
+
+    /// There is none where only fairness makes the instance stabilize.
+    fn over_list(
+        &self,
+        permutations: Vec<Vec<usize>>,
+        times: &mut [Worst],
+    ) -> Result<Option<Ranking>, Error> {
         let (demon, budget) = (self.check.heading.model.demon, self.budget);
-        let list = |shift| States::new(&self.protocol, demon, shift, budget);
-        let symmetry = Shift::evident(&self.protocol);
+        let list = |shift| States::new(&self.protocol, demon, shift, &permutations, budget);
+        let symmetry = Shift::evident(&self.protocol).filter(|_| permutations.is_empty());
         let mut shift = symmetry.as_ref().filter(|_| self.check.symmetry);
         let states = match list(shift) {
-            Err(VerifyError::Limit(Limit::Size(_))) if shift.is_none() => {
+            Err(VerifyError::Limit(Limit::Size(_))) if shift.is_none() && symmetry.is_some() => {
                 shift = symmetry.as_ref();
                 list(shift)
             }
@@ -181,12 +263,15 @@ impl<'a> Ranker<'a> {
         };
         for time in times {
             match time.unit {
-                Unit::Rounds => time.diagrams = Some(self.diagrams(false, &[time.unit])?),
+                Unit::Rounds => {
+                    time.diagrams = Some(self.diagrams(&self.protocol, false, &[time.unit])?)
+                }
                 unit => time.ranks = rank(&states.timed(unit))?,
             }
         }
         Ok(Some(Ranking::States {
             shifted: shift.map_or_else(Vec::new, |shift| shift.names(&self.protocol)),
+            permutations: permutations.clone(),
             ranks,
             waits,
         }))
@@ -207,14 +292,20 @@ impl<'a> Ranker<'a> {
             ..Problem::new(&self.protocol, self.check.heading.model.demon, self.budget)
         };
         let (values, [low, high]) = chance::expected_times(problem, unit.into())?;
-        let values = values.chunks(1 << 12).map(|chunk| {
-            Vec::from_iter(chunk.iter().flat_map(|value| ((value * PARTS) as u64).to_le_bytes()))
-        });
+        let symmetry = match self.protocol.count_states() > FEW_STATES[1].into() {
+            true => self.symmetric(permutations::with_values)?,
+            false => Symmetry::default(),
+        };
+        let leaders = symmetry.leaders(&self.protocol, self.budget)?;
+        let stored = |&leader: &u32| ((values[leader as usize] * PARTS) as u64).to_le_bytes();
+        let values =
+            leaders.chunks(1 << 12).map(|chunk| Vec::from_iter(chunk.iter().flat_map(stored)));
         Ok(Expected {
             unit,
             low: estimate.low().min((low * (1e9 - 1.0)).floor() / 1e9),
             high: estimate.high().max((high * (1e9 + 1.0)).ceil() / 1e9),
             values: pack(values, self.budget)?,
+            symmetry,
         })
     }
 }

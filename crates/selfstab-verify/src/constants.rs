@@ -1,0 +1,96 @@
+//! Evidence for each assignment of the constants apart.
+//!
+//! No step and no fault changes a constant, so every run stays within one assignment. An automorphism maps the runs of
+//! one assignment to those of another, so one of each orbit is enough.
+
+use std::collections::BTreeSet;
+
+use selfstab_base::{Budget, Limit};
+use selfstab_state::replay::Replay;
+use selfstab_state::{Feature, Features, Protocol, Signs};
+use serde::{Deserialize, Serialize};
+
+use crate::diagrams::Diagrams;
+use crate::error::ensure;
+use crate::{Unit, VerifyError, orbits};
+
+/// The most assignments that `assume` may allow.
+const MAX_ASSIGNMENTS: usize = 1 << 16;
+
+/// Diagrams for one assignment of each orbit.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Constants {
+    /// Automorphisms, each as the image of every machine.
+    pub permutations: Vec<Vec<usize>>,
+    /// For each of the [`leaders`], in their order.
+    pub parts: Vec<Diagrams>,
+}
+
+/// The least assignment of each orbit under `permutations`, rising.
+pub fn leaders(
+    protocol: &Protocol,
+    permutations: &[Vec<usize>],
+    budget: &Budget,
+) -> Result<Vec<Vec<i64>>, VerifyError> {
+    let constants = protocol.open_constants();
+    ensure(!constants.is_empty(), || "the rules have no constant with several values".to_owned())?;
+    let maps = orbits::automorphisms(protocol, permutations, budget)?;
+    let assignments = protocol.assignments(MAX_ASSIGNMENTS);
+    let assignments =
+        assignments.ok_or(Limit::Size("the assignments of the constants are too many to list"))?;
+    let (mut leaders, mut seen) = (Vec::new(), BTreeSet::new());
+    for assignment in assignments {
+        leaders.extend((!seen.contains(&assignment)).then(|| assignment.clone()));
+        let mut stack = vec![assignment];
+        while let Some(member) = stack.pop() {
+            budget.poll()?;
+            let state = protocol.state_with(&member);
+            if seen.insert(member) {
+                let images = maps.iter().map(|map| map.apply(protocol, &state));
+                stack.extend(images.map(|image| constants.iter().map(|&at| image[at]).collect()));
+            }
+        }
+    }
+    Ok(leaders)
+}
+
+impl Constants {
+    /// The features with which an instance stabilizes if each of its parts does, in the same words.
+    pub const SUPPORTS: Features = {
+        use Feature::*;
+        Features::new(&[Weak, Pseudo, Faults, Always, Start, LeadsTo, Shared, Assume, Invariant])
+    };
+
+    /// Confirms the verdict. Gives a bound for each of `units`, and the signs.
+    pub(crate) fn check(
+        &self,
+        replay: Replay<'_>,
+        units: &[Unit],
+    ) -> Result<(Vec<u64>, Signs), VerifyError> {
+        let leaders = leaders(replay.protocol, &self.permutations, replay.budget)?;
+        ensure(leaders.len() == self.parts.len(), || {
+            format!(
+                "there are {} parts, and the constants need {}",
+                self.parts.len(),
+                leaders.len()
+            )
+        })?;
+        let (mut bounds, mut all) = (vec![0; units.len()], Vec::new());
+        for (values, diagrams) in leaders.iter().zip(&self.parts) {
+            let part = replay.protocol.with_constants(values);
+            let protocol = &part.map_err(|error| VerifyError::refused(error.to_string()))?;
+            let signs = diagrams.with(Replay { protocol, ..replay }, |proof| {
+                proof.stabilizes(false, units.iter().any(|&unit| unit != Unit::Rounds))?;
+                for (bound, &unit) in bounds.iter_mut().zip(units) {
+                    *bound = proof.bound(unit)?.max(*bound);
+                }
+                proof.signs()
+            });
+            all.push(
+                signs.map_err(|error| error.within(&format!("with the constants {values:?}")))?,
+            );
+        }
+        let signs = all.into_iter().reduce(Signs::with);
+        Ok((bounds, signs.ok_or_else(|| VerifyError::refused("`assume` allows no state"))?))
+    }
+}
