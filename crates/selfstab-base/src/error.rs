@@ -7,7 +7,7 @@ use std::path::Path;
 use crate::budget::Limit;
 
 /// Why a request was refused. It displays as one line that names the cause.
-#[derive(Clone, Debug, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{message}")]
 pub struct Error {
     kind: ErrorKind,

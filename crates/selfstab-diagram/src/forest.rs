@@ -26,6 +26,8 @@ pub struct Forest {
     pub(crate) roots: Vec<Weak<Cell<Node>>>,
     pub(crate) arena_after_collection: usize,
     built: u64,
+    /// Soon after this [work](Self::work), making a node ends with [`Limit::GaveWay`].
+    pub max_work: u64,
     pub(crate) budget: Budget,
     memory: Reservation,
 }
@@ -43,6 +45,7 @@ impl Forest {
             roots: Vec::new(),
             arena_after_collection: 0,
             built: 0,
+            max_work: u64::MAX,
             budget: budget.clone(),
             memory: budget.reserve(0)?,
         };
@@ -84,6 +87,9 @@ impl Forest {
         self.built += 1;
         if self.built.is_multiple_of(1 << 10) {
             self.budget.spend((Work::NODE + Work::EDGE * children.len() as u64) << 10)?;
+            if self.built > self.max_work {
+                return Err(Limit::GaveWay);
+            }
         }
         let first = children[0];
         if first.value().is_some() && children.iter().all(|&child| child == first) {

@@ -11,7 +11,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use itertools::Itertools;
 use num_bigint::BigUint;
 use rayon::prelude::*;
-use selfstab_base::{Error, ErrorKind, Fail, Limit, Work};
+use selfstab_base::{Error, Fail, Limit, Work};
 use selfstab_state::replay::Replay;
 use selfstab_state::{
     Automorphism, Automorphisms, Feature, Features, Protocol, TimeUnit, Verdict, Worst,
@@ -19,6 +19,7 @@ use selfstab_state::{
 
 use crate::analysis::REPLAY_EFFORT;
 use crate::finding::{Finding, Timed};
+use crate::model::NoStart;
 use crate::violations::in_order;
 use crate::{Census, Problem, Shortcuts, Starts, Task};
 
@@ -247,7 +248,7 @@ impl<'a, S: Solve> Parts<'a, S> {
             }
             let units = if self.failing.load(Relaxed) < index { &[] } else { units };
             match (self.solve)(problem, units) {
-                Err(error) if lacks_starts(&error) => census().map(Found::Unreached),
+                Err(error) if NoStart::explains(&error) => census().map(Found::Unreached),
                 found => found.map(|timed| Found::Solved(timed.into())),
             }
         };
@@ -380,11 +381,6 @@ impl<'a, S: Solve> Parts<'a, S> {
         }
         Ok(())
     }
-}
-
-/// Whether `error` says that no state is a start. Every other error of a file begins with its line.
-fn lacks_starts(error: &Error) -> bool {
-    error.kind() == ErrorKind::Protocol && error.to_string().starts_with("no state ")
 }
 
 /// `so_far`, with so many `copies` of a part that has this census.

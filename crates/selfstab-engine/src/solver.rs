@@ -75,6 +75,8 @@ pub struct Task<'a> {
     pub shift: Option<Shift>,
     /// After this much work, counted in nodes of diagrams, a solver makes way for another.
     pub max_work: u64,
+    /// The same for compiling. It is bounded only where the next solver needs none of that.
+    pub(crate) max_compiling: u64,
     pub(crate) model: Option<Model<'a>>,
     pub(crate) words: Option<WordModel<'a>>,
     pub(crate) look: Option<Look<'a>>,
@@ -90,6 +92,7 @@ impl<'a> Task<'a> {
             problem,
             shift: None,
             max_work: u64::MAX,
+            max_compiling: u64::MAX,
             model: None,
             words: None,
             look: None,
@@ -125,7 +128,7 @@ impl<'a> Task<'a> {
     pub(crate) fn model(&mut self) -> Result<&mut Model<'a>, Error> {
         let Problem { protocol, notion, symmetry, thresholds, budget, .. } = self.problem;
         let model = match self.model.take() {
-            Some(model) => model,
+            Some(model) => model.allowing(self.max_compiling),
             None => {
                 budget.poll()?;
                 self.shift = if symmetry && Shift::SUPPORTS.admit(protocol, notion).is_ok() {
@@ -133,10 +136,11 @@ impl<'a> Task<'a> {
                 } else {
                     None
                 };
-                Model::new(
+                Model::within(
                     Encoding::new(protocol, self.shift.clone(), thresholds.grain)?,
                     thresholds,
                     budget,
+                    self.max_compiling,
                 )?
             }
         };

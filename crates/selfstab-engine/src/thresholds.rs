@@ -11,6 +11,8 @@ pub struct Thresholds {
     pub(crate) box_share: usize,
     /// The most views of one machine that are tried, to test a shift.
     pub(crate) most_views: u64,
+    /// The most values of a machine that are divided into classes together.
+    pub(crate) block_values: usize,
     /// How wide the levels of the encoding get.
     pub(crate) grain: Grain,
     /// The most words in one slab of a bit set.
@@ -34,6 +36,7 @@ impl Thresholds {
         many_starts: 1 << 16,
         box_share: 3,
         most_views: 1 << 12,
+        block_values: 1 << 10,
         grain: Grain { level: 16, variable: 64 },
         slab_words: 1 << 15,
         tuples_a_thread: 1 << 14,
@@ -49,6 +52,7 @@ impl Thresholds {
         many_starts: 40,
         box_share: 1,
         most_views: 4,
+        block_values: 6,
         grain: Grain { level: 2, variable: 4 },
         slab_words: 24,
         tuples_a_thread: 5,

@@ -31,7 +31,7 @@ pub(super) struct Race {
 
 impl<S: Sets> Analysis<'_, S> {
     /// Without shortcuts, every turn goes to [`Side::Ahead`]. Where legal runs end, a proof of convergence is mostly a
-    /// chain of simple sets that runs enter, and the sides are equal. Elsewhere the side ahead gets this `bias`.
+    /// chain of simple sets that runs enter, so the side ahead gets little of the `bias` that it has elsewhere.
     pub(super) fn race(&mut self, bias: u64) -> Result<Race, Limit> {
         let (mut race, entry) = (
             Race { prices: [0, u64::MAX], begun: [0; 2], total: 0, bias },
@@ -39,7 +39,8 @@ impl<S: Sets> Analysis<'_, S> {
         );
         if S::IS_UNPREDICTABLE && self.takes_shortcuts() {
             let is_silent = self.space.first_in_both([Region::Legal, Region::Stuck])?.is_some();
-            (race.bias, race.prices[1]) = if is_silent { (1, entry) } else { (bias, 4 * entry) };
+            (race.bias, race.prices[1]) =
+                if is_silent { (bias.min(2), entry) } else { (bias, 4 * entry) };
         }
         Ok(race)
     }

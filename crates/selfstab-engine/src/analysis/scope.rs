@@ -7,13 +7,13 @@
 use std::collections::BTreeSet;
 
 use num_bigint::BigUint;
-use selfstab_base::{Error, ErrorKind, Fail, Limit};
+use selfstab_base::{Error, Limit};
 use selfstab_state::{Move, Scheduler, Trace};
 
 use super::layers::Layers;
 use super::{Analysis, Lasso, broken_run};
 use crate::model::Narrowing;
-use crate::model::nothing_starts;
+use crate::model::NoStart;
 use crate::space::{Combine, Region, Sets, TupleRun};
 use crate::step_kind::{Movers, StepKind};
 
@@ -78,26 +78,20 @@ impl<S: Sets> Analysis<'_, S> {
     }
 
     fn starts(&mut self) -> Result<S::Set, Error> {
-        let some = |sets: &S, set: S::Set, lack: &str| match sets.first(&set) {
-            Some(_) => Ok(set),
-            None => Err(Error::new(ErrorKind::Protocol, lack)),
+        let some = |sets: &S, set: S::Set, lack: NoStart| {
+            sets.first(&set).map(|_| set).ok_or_else(|| lack.error())
         };
         let has_faults = self.problem.notion.faults.is_some();
         let stated =
             self.region(if has_faults { Region::StartAfterFaults } else { Region::Start })?;
-        self.sets.first(&stated).ok_or_else(nothing_starts)?;
+        let stated = some(self.sets, stated, NoStart::Stated)?;
         let Some(faults) = self.problem.notion.faults else { return Ok(stated) };
         let (states, legal) = (self.region(Region::States)?, self.every_legal_state()?);
-        let legal =
-            some(self.sets, legal, "no state is legal, so there is none for faults to corrupt")?;
+        let legal = some(self.sets, legal, NoStart::NothingLegal)?;
         let fault = self.steps(StepKind::by(Movers::Fault))?;
         let corrupted = Layers::new(&fault, &states, legal).within(self.sets, faults)?;
         let both = self.sets.combine(Combine::And, &stated, &corrupted)?;
-        some(
-            self.sets,
-            both,
-            "no state that so few faults can leave meets `start`, so there is no run to check",
-        )
+        some(self.sets, both, NoStart::AfterFaults)
     }
 
     fn every_legal_state(&mut self) -> Result<S::Set, Limit> {

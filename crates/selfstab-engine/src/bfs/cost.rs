@@ -21,6 +21,9 @@ const MANY_VALUES: u64 = 1 << 8;
 /// The work of bit sets, for each term of the rules, of which a look at the symmetries takes a few percent.
 const WORTH_A_LOOK: f64 = 10_000.0;
 
+/// However many automorphisms there are, regular sets can still make diagrams the cheaper.
+const MOST_DISCOUNT: f64 = 4.0;
+
 const SAMPLES: u64 = 16;
 
 /// The work of making a node of a diagram with its edges.
@@ -96,7 +99,7 @@ pub(crate) fn turn(task: &mut Task<'_>, query: Query) -> Result<Option<Turn>, Er
     let discount = if is_thin || permutations < 4.0 {
         1.0
     } else {
-        permutations.sqrt() * if needs_marks { 6.0 } else { 2.0 }
+        permutations.sqrt().min(MOST_DISCOUNT) * if needs_marks { 6.0 } else { 2.0 }
     };
     let (after, pays) = (
         (work / NODE / discount) as u64,

@@ -4,14 +4,14 @@ use std::collections::BTreeSet;
 
 use itertools::Itertools;
 use num_bigint::BigUint;
-use selfstab_base::{Error, ErrorKind, Fail, Limit};
+use selfstab_base::{Error, Limit};
 use selfstab_state::{Expr, UnaryOp};
 
 use super::listing::Listing;
 use super::symmetry::Canon;
 use super::system::System;
 use super::table::{Arrivals, Table};
-use crate::model::{Narrowing, nothing_assumed, nothing_starts};
+use crate::model::{Narrowing, NoStart, nothing_assumed};
 use crate::{Census, Problem};
 
 pub(crate) struct Search<'a> {
@@ -105,23 +105,19 @@ impl<'a> Search<'a> {
         let (protocol, goal) = (problem.protocol, problem.protocol.goal());
         let (start, is_narrowed) =
             (goal.start_under(problem.notion), problem.notion.narrows_starts(protocol));
-        let refusal = |lack| move || Error::new(ErrorKind::Protocol, lack);
         let (mut counts, mut corrupted) = (None, None);
         let starts = match problem.notion.faults {
-            None => system.nonempty(system.orbits(start)?, nothing_starts)?,
+            None => system.nonempty(system.orbits(start)?, || NoStart::Stated.error())?,
             Some(faults) => {
                 if !system.has_state(start)? {
                     return Err(if system.has_state(&Expr::TRUE)? {
-                        nothing_starts()
+                        NoStart::Stated.error()
                     } else {
                         nothing_assumed()
                     });
                 }
                 let (table, legal) = system.legal_orbits()?;
-                let mut table = system.nonempty(
-                    table,
-                    refusal("no state is legal, so there is none for faults to corrupt"),
-                )?;
+                let mut table = system.nonempty(table, || NoStart::NothingLegal.error())?;
                 let (mut layer, groups) = (0..table.len(), system.corruptible());
                 let mut ends = vec![layer.end];
                 while ends.len() <= faults && !layer.is_empty() {
@@ -130,7 +126,7 @@ impl<'a> Search<'a> {
                 }
                 let starts = system.subset(&table, &system.select(&table, |_| true, start)?)?;
                 (counts, corrupted) = (Some(legal), Some((table, ends)));
-                system.nonempty(starts, refusal("no state that so few faults can leave meets `start`, so there is no run to check"))?
+                system.nonempty(starts, || NoStart::AfterFaults.error())?
             }
         };
         let listing = Listing::explore(&system, starts, |_, _| true)?;

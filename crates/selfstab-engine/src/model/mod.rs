@@ -83,8 +83,19 @@ impl<'a> Model<'a> {
         thresholds: &'static Thresholds,
         budget: &'a Budget,
     ) -> Result<Self, Error> {
+        Self::within(encoding, thresholds, budget, u64::MAX)
+    }
+
+    /// One that gives way once its predicates, or its steps, have taken `max_work` nodes.
+    pub fn within(
+        encoding: Encoding<'a>,
+        thresholds: &'static Thresholds,
+        budget: &'a Budget,
+        max_work: u64,
+    ) -> Result<Self, Error> {
         let (protocol, encoding) = (encoding.protocol, Rc::new(encoding));
         let mut forest = Forest::new(encoding.widths.clone(), budget)?;
+        forest.max_work = max_work;
         let mut evaluator = Evaluator::new(&encoding, &mut forest, budget)?;
         let rules = evaluator.machines(budget)?;
         let goal = evaluator.goal(0)?;
@@ -137,6 +148,8 @@ impl<'a> Model<'a> {
                 effects.try_fold(Node::EMPTY, |any, effect| forest.or(any, effect.possible))?;
             enabled.push(forest.skip(0..rules[*machine].top, any)?);
         }
+        let mut pairs = Pairs::new(encoding.clone(), most_enabled as usize, budget)?;
+        pairs.forest.max_work = max_work;
         Ok(Self {
             states,
             legal: legal_states,
@@ -153,7 +166,7 @@ impl<'a> Model<'a> {
             usable_lines,
             rules,
             most_enabled,
-            pairs: Pairs::new(encoding.clone(), most_enabled as usize, budget)?,
+            pairs,
             moves: Vec::new(),
             step_sets: Vec::new(),
             built: Vec::new(),
@@ -215,6 +228,14 @@ impl Narrowing {
 }
 
 impl Model<'_> {
+    /// It, with `more` work for each of its forests from now on.
+    pub fn allowing(mut self, more: u64) -> Self {
+        for forest in [&mut self.forest, &mut self.pairs.forest] {
+            forest.max_work = forest.work().saturating_add(more);
+        }
+        self
+    }
+
     pub fn diagram(&self, region: Region) -> Node {
         match region {
             Region::States => self.states,
@@ -276,8 +297,34 @@ pub(crate) fn nothing_assumed() -> Error {
     Error::new(ErrorKind::Protocol, "no values of the constants satisfy `assume`")
 }
 
-pub(crate) fn nothing_starts() -> Error {
-    Error::new(ErrorKind::Protocol, "no state meets `start`, so there is no run to check")
+/// Why no state is a start.
+#[derive(Clone, Copy)]
+pub(crate) enum NoStart {
+    Stated,
+    NothingLegal,
+    AfterFaults,
+}
+
+impl NoStart {
+    pub fn error(self) -> Error {
+        Error::new(
+            ErrorKind::Protocol,
+            match self {
+                Self::Stated => "no state meets `start`, so there is no run to check",
+                Self::NothingLegal => "no state is legal, so there is none for faults to corrupt",
+                Self::AfterFaults => {
+                    "no state that so few faults can leave meets `start`, so there is no run to check"
+                }
+            },
+        )
+    }
+
+    /// Whether `error` is one of these.
+    pub fn explains(error: &Error) -> bool {
+        [Self::Stated, Self::NothingLegal, Self::AfterFaults]
+            .iter()
+            .any(|reason| reason.error() == *error)
+    }
 }
 
 /// Has the plain evaluator say what is wrong in a state where something has no value.

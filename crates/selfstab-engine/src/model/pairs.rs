@@ -69,6 +69,11 @@ impl<'a> Pairs<'a> {
         }
     }
 
+    /// How many digits the axis at this `position` has.
+    pub fn width(&self, position: usize) -> usize {
+        self.forest.widths()[position]
+    }
+
     /// The axes of these `levels`.
     pub fn span(&self, levels: Range<usize>) -> Range<usize> {
         self.firsts[levels.start]..self.firsts[levels.end]

@@ -1,33 +1,50 @@
-//! Drops moves that no cycle can have, by looking at one level at a time.
+//! Drops moves that no cycle can have, by looking at one machine at a time.
 //!
-//! Each level's digits are divided into *classes*, such that on a cycle every level stays in one of
-//! its own. At first there is one class. For each choice of classes at the other levels, the moves that
-//! change a level form a graph on its digits, round which a cycle has to take it. So a move that leaves
-//! its strongly connected component is dropped. Digits that no move joins any longer get classes of
-//! their own, which narrows the choices for the machines that read them.
+//! A *block* is the levels of a machine, or as many of them as have few values together. Each block's values are
+//! divided into *classes*, such that on a cycle every block stays in one of its own. At first there is one class.
+//! For each choice of classes at the other blocks, the moves that change a block form a graph on its values, round
+//! which a cycle has to take it. So a move that is on no cycle of that graph is dropped. Values that no move joins
+//! any longer get classes of their own, which narrows the choices for the machines that read them.
 
 use std::collections::BTreeSet;
+use std::ops::Range;
 
 use itertools::Itertools;
-use petgraph::unionfind::UnionFind;
+use petgraph::algo::kosaraju_scc;
+use petgraph::graph::DiGraph;
 use selfstab_base::{Limit, Memo};
 use selfstab_diagram::Node;
+use selfstab_state::encoding::Encoding;
 
 use super::Model;
 use super::pairs::{Axis, Pairs};
 use crate::step_kind::Movers;
 
-/// After so many edges have been looked at, the moves that are left are kept.
+/// After so many values and changes have been looked at, the moves that are left are kept.
 const MAX_WORK: usize = 1 << 25;
 
-/// The search for the moves that can take one level round.
+struct Block {
+    levels: Range<usize>,
+    /// For each value, the least of its class.
+    classes: Vec<u32>,
+}
+
+/// A change of a block from one value to another, and the steps of the later blocks that go with it.
+#[derive(Clone, Copy)]
+struct Change {
+    from: u32,
+    to: u32,
+    rest: Node,
+}
+
+/// The search for the moves that can take one block round.
 struct Division<'s, 'a> {
     pairs: &'s mut Pairs<'a>,
-    classes: &'s [Vec<u32>],
-    level: usize,
-    /// The digits that the remaining moves join.
-    joined: UnionFind<u32>,
-    kept: Memo<Node, Node>,
+    blocks: &'s [Block],
+    own: usize,
+    /// The changes that are kept.
+    joins: BTreeSet<(u32, u32)>,
+    blurred: Memo<(usize, Node), Node>,
     work: &'s mut usize,
 }
 
@@ -46,138 +63,276 @@ impl Model<'_> {
     }
 
     fn divide_into_classes(&mut self, moves: &mut [Node]) -> Result<(), Limit> {
-        let encoding = self.encoding.clone();
-        let (machines, mut work) = (encoding.protocol.machines(), 0);
-        let mut classes = encoding.widths.iter().map(|&width| vec![0; width]).collect_vec();
-        // A gap also changes when the variable before it does, so it keeps its one class.
-        let levels_of = |variables: &[usize]| {
-            let levels = variables.iter().flat_map(|&variable| encoding.span(variable));
-            BTreeSet::from_iter(levels.filter(|&level| !encoding.levels[level].is_gap))
-        };
-        let reads = machines.iter().map(|machine| levels_of(&machine.reads)).collect_vec();
-        let writes = machines.iter().map(|machine| levels_of(&machine.writes)).collect_vec();
-        let mut unsettled =
-            BTreeSet::from_iter((0..classes.len()).filter(|&level| !encoding.levels[level].is_gap));
-        let mut level = 0;
-        // In turns round the levels, so that each sees the news of many others at once.
-        while let Some(&next) = unsettled.range(level..).chain(&unsettled).next()
-            && work < MAX_WORK
-        {
-            level = next;
-            let owner = encoding.levels[level].machine;
-            let nearby = || machines[owner].neighbours.iter().copied().chain([owner]);
-            let writers = nearby().filter(|&other| writes[other].contains(&level)).collect_vec();
-            let top = writers.iter().map(|&writer| self.rules[writer].top).min().unwrap_or(level);
+        let (encoding, mut work) = (self.encoding.clone(), 0);
+        let (protocol, mut blocks) =
+            (encoding.protocol, blocks(&encoding, self.thresholds.block_values));
+        // A shared variable also changes when its machine rests.
+        if protocol.declarations().iter().any(|declaration| declaration.is_shared) {
+            return Ok(());
+        }
+        let owners =
+            blocks.iter().map(|block| encoding.levels[block.levels.start].machine).collect_vec();
+        // So does a gap, which therefore keeps its one class.
+        let plain = blocks
+            .iter()
+            .positions(|block| !encoding.levels[block.levels.start].is_gap)
+            .collect_vec();
+        let (mut unsettled, mut own) = (BTreeSet::from_iter(plain.iter().copied()), 0);
+        // In turns round the blocks, so that each sees the news of many others at once.
+        while let Some(&next) = unsettled.range(own..).chain(&unsettled).next() {
+            own = next;
+            let (machine, top) = (owners[own], self.rules[owners[own]].top);
+            let first = blocks.partition_point(|block| block.levels.end <= top);
             let mut division = Division {
                 pairs: &mut self.pairs,
-                classes: &classes,
-                level,
-                joined: UnionFind::new(classes[level].len()),
-                kept: Memo::new(self.budget)?,
+                blocks: &blocks,
+                own,
+                joins: BTreeSet::new(),
+                blurred: Memo::new(self.budget)?,
                 work: &mut work,
             };
-            // With several writers, each may close a cycle that the others have begun.
-            let kept = match writers[..] {
-                [] => Node::FULL,
-                [writer] => {
-                    match division.blur(moves[writer]).and_then(|all| division.keep(top, all)) {
-                        Err(Limit::GaveWay) => break,
-                        kept => kept?,
-                    }
-                }
-                _ => {
-                    unsettled.remove(&level);
-                    continue;
-                }
+            let kept = match division.keep(first, top, moves[machine]) {
+                Err(Limit::GaveWay) => break,
+                kept => kept?,
             };
-            let finer = division.joined.into_labeling();
-            for &writer in &writers {
-                let fewer = self.pairs.forest.and(moves[writer], kept)?;
-                if std::mem::replace(&mut moves[writer], fewer) != fewer {
-                    unsettled.extend(&writes[writer]);
-                }
-            }
-            if finer.iter().unique().count() > classes[level].iter().unique().count() {
-                let readers = nearby().filter(|&other| reads[other].contains(&level));
-                unsettled.extend(readers.flat_map(|reader| &writes[reader]));
-                classes[level] = finer;
-            }
-            unsettled.remove(&level);
+            let finer = components(blocks[own].classes.len(), division.joins.into_iter());
+            let fewer = self.pairs.forest.and(moves[machine], kept)?;
+            let has_dropped = std::mem::replace(&mut moves[machine], fewer) != fewer;
+            let has_split =
+                std::mem::replace(&mut blocks[own].classes, finer) != blocks[own].classes;
+            let neighbours = &protocol.machines()[machine].neighbours;
+            unsettled.extend(plain.iter().filter(|&&other| match owners[other] == machine {
+                true => has_dropped || has_split,
+                false => has_split && neighbours.contains(&owners[other]),
+            }));
+            unsettled.remove(&own);
         }
         Ok(())
     }
 }
 
+/// The levels in blocks of one class each. A gap is a block by itself, and constants share none with variables.
+fn blocks(encoding: &Encoding<'_>, most_values: usize) -> Vec<Block> {
+    let sort = |level: usize| {
+        let level = &encoding.levels[level];
+        let is_constant =
+            level.places.iter().all(|place| encoding.protocol.declaration(place.variable).constant);
+        (!level.is_gap).then_some((level.machine, is_constant))
+    };
+    let mut blocks: Vec<Block> = Vec::new();
+    for (level, &width) in encoding.widths.iter().enumerate() {
+        match blocks.last_mut() {
+            Some(last)
+                if sort(level).is_some()
+                    && sort(level) == sort(last.levels.start)
+                    && last.classes.len() * width <= most_values =>
+            {
+                *last = Block {
+                    levels: last.levels.start..level + 1,
+                    classes: vec![0; last.classes.len() * width],
+                }
+            }
+            _ => blocks.push(Block { levels: level..level + 1, classes: vec![0; width] }),
+        }
+    }
+    blocks
+}
+
+/// For each of so many `values`, the least of its strongly connected component under these `changes`.
+fn components(values: usize, changes: impl Iterator<Item = (u32, u32)>) -> Vec<u32> {
+    let mut least = Vec::from_iter(0..values as u32);
+    for members in kosaraju_scc(&DiGraph::<(), ()>::from_edges(changes)) {
+        let first = members.iter().min().map_or(0, |member| member.index() as u32);
+        members.iter().for_each(|member| least[member.index()] = first);
+    }
+    least
+}
+
 impl Division<'_, '_> {
-    /// The changes of the level that `moves` make, wherever the other levels are in the same classes.
-    fn blur(&mut self, moves: Node) -> Result<Node, Limit> {
-        let (own, classes, mut known) = (self.level, self.classes, Memo::new(self.pairs.budget)?);
-        let class = |axis, digit: usize| match axis {
-            Axis::Old(level) | Axis::Change(level) if level == own => digit,
-            Axis::Old(level) => classes[level][digit] as usize,
-            _ => 0,
-        };
-        let blurred = self.pairs.blur(moves, &class, &mut known)?;
-        self.spend(known.size() * classes[own].len())?;
+    /// The steps whose change of the own block is on a cycle of `moves`, while the other blocks stay in their classes.
+    /// Both begin at the level `top`, which lies in `block`.
+    fn keep(&mut self, block: usize, top: usize, moves: Node) -> Result<Node, Limit> {
+        let above = self.pairs.span(self.blocks[block].levels.start..top);
+        let moves = self.pairs.forest.skip(above.clone(), moves)?;
+        let kept = self.blur(block, moves)?;
+        // The first levels of a block that the machine does not read may still tell its classes apart.
+        above.into_iter().try_fold(kept, |kept, axis| {
+            let mut digits = 0..self.pairs.width(axis);
+            digits.try_fold(Node::EMPTY, |all, digit| {
+                self.pairs.forest.or(all, self.pairs.forest.child(kept, digit))
+            })
+        })
+    }
+
+    /// After the own block: the steps that agree with one of `moves` in the class of each block from this one on.
+    /// Up to the own block: those of them that are kept.
+    fn blur(&mut self, block: usize, moves: Node) -> Result<Node, Limit> {
+        if moves == Node::EMPTY || (moves == Node::FULL && block > self.own) {
+            return Ok(moves);
+        } else if let Some(&known) = self.blurred.get(&(block, moves)) {
+            return Ok(known);
+        }
+        let blurred =
+            if block == self.own { self.on_cycles(moves)? } else { self.by_classes(block, moves)? };
+        self.blurred.insert((block, moves), blurred)?;
         Ok(blurred)
     }
 
-    /// The steps whose change of the level can be undone by the `blurred` moves, which begin at the level `top`.
-    fn keep(&mut self, top: usize, blurred: Node) -> Result<Node, Limit> {
-        self.keep_from(self.pairs.at(Axis::Old(top)), blurred)
-    }
-
-    fn keep_from(&mut self, axis: usize, blurred: Node) -> Result<Node, Limit> {
-        if blurred == Node::FULL {
-            (1..self.classes[self.level].len() as u32)
-                .for_each(|digit| _ = self.joined.union(0, digit));
-        }
-        if let Some(known) =
-            blurred.value().map(|_| blurred).or_else(|| self.kept.get(&blurred).copied())
-        {
-            return Ok(known);
-        }
-        let kept = if self.pairs.axes[axis] == Axis::Old(self.level) {
-            self.on_cycles(axis, blurred)?
-        } else {
-            let children = self.pairs.forest.children(blurred).to_vec();
-            let children = children.into_iter().map(|child| self.keep_from(axis + 1, child));
-            let children: Vec<Node> = children.collect::<Result<_, _>>()?;
-            self.pairs.forest.node(axis, &children)?
-        };
-        self.kept.insert(blurred, kept)?;
-        Ok(kept)
-    }
-
-    /// The same from the level's own old digit on. The later levels are a condition on each edge of its graph,
-    /// and Warshall's closure finds under which condition one digit reaches another.
-    fn on_cycles(&mut self, axis: usize, blurred: Node) -> Result<Node, Limit> {
-        let width = self.classes[self.level].len();
-        let forest = &self.pairs.forest;
-        let edge = |(from, to): (usize, usize)| {
-            forest.child(forest.child(blurred, from), (to + width - from) % width)
-        };
-        let edges = (0..width).cartesian_product(0..width).map(edge).collect_vec();
-        let mut reaches = edges.clone();
-        for (via, from) in (0..width).cartesian_product(0..width) {
-            let first = reaches[from * width + via];
-            self.spend(if first == Node::EMPTY { 1 } else { width })?;
-            for to in (0..width).take_while(|_| first != Node::EMPTY && from != via) {
-                let both = self.pairs.forest.and(first, reaches[via * width + to])?;
-                reaches[from * width + to] =
-                    self.pairs.forest.or(reaches[from * width + to], both)?;
+    fn by_classes(&mut self, block: usize, moves: Node) -> Result<Node, Limit> {
+        let blocks = self.blocks;
+        let Block { levels, classes } = &blocks[block];
+        self.spend(classes.len())?;
+        // What each value leaves of the moves, whatever they do to this block.
+        let mut rests = vec![moves];
+        for axis in self.pairs.span(levels.clone()) {
+            let (digits, forest) = (0..self.pairs.width(axis), &mut self.pairs.forest);
+            if let Axis::Old(_) = self.pairs.axes[axis] {
+                rests = rests
+                    .iter()
+                    .cartesian_product(digits)
+                    .map(|(&rest, digit)| forest.child(rest, digit))
+                    .collect();
+                continue;
+            }
+            let mut last = (Node::EMPTY, Node::EMPTY);
+            for rest in &mut rests {
+                if last.0 != *rest {
+                    let any = |all, digit| forest.or(all, forest.child(*rest, digit));
+                    last = (*rest, digits.clone().try_fold(Node::EMPTY, any)?);
+                }
+                *rest = last.1;
             }
         }
-        self.pairs.forest.build(axis, |forest, from| {
-            forest.build(axis + 1, |forest, change| {
-                let to = (from + change) % width;
-                let round = forest.and(edges[from * width + to], reaches[to * width + from])?;
-                if round != Node::EMPTY {
-                    self.joined.union(from as u32, to as u32);
+        let mut unions = vec![Node::EMPTY; classes.len()];
+        for (&class, &rest) in classes.iter().zip(&rests).dedup() {
+            // Behind the own block, a union of blurred steps is blurred, and far smaller than that of the steps.
+            let rest = if block > self.own { self.blur(block + 1, rest)? } else { rest };
+            unions[class as usize] = self.pairs.forest.or(unions[class as usize], rest)?;
+        }
+        let is_before = block < self.own;
+        for union in unions.iter_mut().filter(|_| is_before) {
+            *union = self.blur(block + 1, *union)?;
+        }
+        let mut nodes = classes.iter().map(|&class| unions[class as usize]).collect_vec();
+        for level in levels.clone().rev() {
+            let (axes, forest) = (self.pairs.span(level..level + 1), &mut self.pairs.forest);
+            let mut last = (Node::EMPTY, Node::EMPTY);
+            for node in &mut nodes {
+                if last.0 != *node {
+                    last = (*node, forest.skip(axes.start + 1..axes.end, *node)?);
                 }
-                Ok(round)
-            })
-        })
+                *node = last.1;
+            }
+            let parents = nodes
+                .chunks(forest.widths()[axes.start])
+                .map(|children| forest.node(axes.start, children));
+            nodes = parents.collect::<Result<_, _>>()?;
+        }
+        Ok(nodes[0])
+    }
+
+    /// The later blocks put a condition on each change. It is narrowed to where some change leads to its start and
+    /// some from its end, and a change between two components of all the changes is dropped.
+    fn on_cycles(&mut self, moves: Node) -> Result<Node, Limit> {
+        let (levels, values) =
+            (self.blocks[self.own].levels.clone(), self.blocks[self.own].classes.len());
+        let mut changes = Vec::new();
+        self.list(levels.clone(), Change { from: 0, to: 0, rest: moves }, &mut changes)?;
+        let mut open = changes.iter().positions(|change| change.from != change.to).collect_vec();
+        let mut is_fresh = true;
+        while !open.is_empty() {
+            self.spend(values + 2 * open.len())?;
+            let (forest, mut has_changed) = (&mut self.pairs.forest, false);
+            let (mut entered, mut left) = (vec![Node::EMPTY; values], vec![Node::EMPTY; values]);
+            for &Change { from, to, rest } in open.iter().map(|&at| &changes[at]) {
+                entered[to as usize] = forest.or(entered[to as usize], rest)?;
+                left[from as usize] = forest.or(left[from as usize], rest)?;
+            }
+            for &at in &open {
+                let Change { from, to, rest } = changes[at];
+                let narrower = forest.and(rest, entered[from as usize])?;
+                changes[at].rest = forest.and(narrower, left[to as usize])?;
+                has_changed |= changes[at].rest != rest;
+            }
+            open.retain(|&at| changes[at].rest != Node::EMPTY);
+            if std::mem::take(&mut is_fresh) || !has_changed {
+                let component =
+                    components(values, open.iter().map(|&at| (changes[at].from, changes[at].to)));
+                let crosses = |at: &mut usize| {
+                    component[changes[*at].from as usize] != component[changes[*at].to as usize]
+                };
+                let crossing = open.extract_if(.., crosses).collect_vec();
+                crossing.iter().for_each(|&at| changes[at].rest = Node::EMPTY);
+                if crossing.is_empty() && !has_changed {
+                    break;
+                }
+            }
+        }
+        self.joins.extend(open.iter().map(|&at| (changes[at].from, changes[at].to)));
+        self.rebuild(levels, moves, &mut changes.iter().map(|change| change.rest))
+    }
+
+    /// Adds to `changes` those that go on from `begun` through these `levels`.
+    fn list(
+        &mut self,
+        mut levels: Range<usize>,
+        begun: Change,
+        changes: &mut Vec<Change>,
+    ) -> Result<(), Limit> {
+        let Some(level) = levels.next() else {
+            changes.push(Change { rest: self.blur(self.own + 1, begun.rest)?, ..begun });
+            return Ok(());
+        };
+        let (axes, width) = (self.pairs.span(level..level + 1), self.pairs.encoding.widths[level]);
+        for old in 0..width {
+            let from_old = self.pairs.forest.child(begun.rest, old);
+            self.spend(if from_old == Node::EMPTY { 0 } else { 1 + width / 8 })?;
+            for change in (0..width).take_while(|_| from_old != Node::EMPTY) {
+                let mut rest = self.pairs.forest.child(from_old, change);
+                if rest == Node::EMPTY {
+                    continue;
+                } else if axes.len() > 2 {
+                    let (deeds, forest) =
+                        (0..self.pairs.width(axes.start + 2), &mut self.pairs.forest);
+                    rest = deeds.into_iter().try_fold(Node::EMPTY, |all, deed| {
+                        forest.or(all, forest.child(rest, deed))
+                    })?;
+                }
+                let (from, to) = (
+                    begun.from * width as u32 + old as u32,
+                    begun.to * width as u32 + ((old + change) % width) as u32,
+                );
+                self.list(levels.clone(), Change { from, to, rest }, changes)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The steps that have the changes of `moves` through these `levels`, each with the next of `rests`.
+    fn rebuild(
+        &mut self,
+        mut levels: Range<usize>,
+        moves: Node,
+        rests: &mut impl Iterator<Item = Node>,
+    ) -> Result<Node, Limit> {
+        let Some(level) = levels.next() else { return Ok(rests.next().unwrap_or(Node::EMPTY)) };
+        let (axes, width) = (self.pairs.span(level..level + 1), self.pairs.encoding.widths[level]);
+        let (mut olds, mut changes) = (vec![Node::EMPTY; width], vec![Node::EMPTY; width]);
+        for (old, node) in olds.iter_mut().enumerate() {
+            let from_old = self.pairs.forest.child(moves, old);
+            if from_old == Node::EMPTY {
+                continue;
+            }
+            for (change, node) in changes.iter_mut().enumerate() {
+                *node = self.pairs.forest.child(from_old, change);
+                if *node != Node::EMPTY {
+                    let rest = self.rebuild(levels.clone(), *node, rests)?;
+                    *node = self.pairs.forest.skip(axes.start + 2..axes.end, rest)?;
+                }
+            }
+            *node = self.pairs.forest.node(axes.start + 1, &changes)?;
+        }
+        self.pairs.forest.node(axes.start, &olds)
     }
 
     fn spend(&mut self, work: usize) -> Result<(), Limit> {

@@ -18,7 +18,7 @@ use selfstab_state::{Scheduler, Stabilization, TimeUnit, Verdict, Worst};
 use crate::bfs::{self, Listed, Search, Turn};
 use crate::finding::{Finding, Timed};
 use crate::general::{BitSets, Diagrams};
-use crate::model::nothing_starts;
+use crate::model::NoStart;
 use crate::small::WordSets;
 use crate::{Census, Cost, Decided, Engine, Problem, Query, Solver, Starts, Task};
 
@@ -107,7 +107,7 @@ impl Portfolio {
     /// Refuses `problem` if `assume` and `start` leave no state to start from, by compiling it.
     pub fn ensure_a_start(problem: Problem<'_>) -> Result<(), Error> {
         let is_empty = Task::new(problem).model()?.start == Node::EMPTY;
-        if is_empty { Err(nothing_starts()) } else { Ok(()) }
+        if is_empty { Err(NoStart::Stated.error()) } else { Ok(()) }
     }
 
     /// What `solver` alone finds, whichever engine was asked for.
@@ -283,7 +283,10 @@ impl Portfolio {
         if let Some((listing, Turn { after, until })) = listing.zip(turn) {
             let diagrams = unpredictable.filter(|_| after > 0).map(|solver| (solver, after));
             for (solver, work) in diagrams.into_iter().chain([(listing, until)]) {
-                match attempt(self, task, solver, work)? {
+                task.max_compiling = work;
+                let attempted = attempt(self, task, solver, work);
+                task.max_compiling = u64::MAX;
+                match attempted? {
                     (_, Err(Limit::GaveWay | Limit::Size(_) | Limit::Memory { .. })) => {
                         task.listed = None
                     }
