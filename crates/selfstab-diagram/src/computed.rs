@@ -22,6 +22,9 @@ struct Slot {
     epoch: u16,
 }
 
+/// Most results are asked for again soon or never, so a table that fits a core's cache is the quickest.
+const MOST_SLOTS: usize = 1 << 16;
+
 const VACANT: Slot =
     Slot { left: Node::EMPTY, right: Node::EMPTY, result: Node::EMPTY, operation: !0, epoch: 0 };
 
@@ -38,7 +41,7 @@ pub(crate) struct Computed {
 impl Computed {
     pub fn new(budget: &Budget) -> Result<Self, Limit> {
         let (spilled, memory) = (FastMap::default(), budget.reserve(0)?);
-        Ok(Self { slots: vec![VACANT], most_slots: usize::MAX, spilled, epoch: 1, memory })
+        Ok(Self { slots: vec![VACANT], most_slots: MOST_SLOTS, spilled, epoch: 1, memory })
     }
 
     #[inline]

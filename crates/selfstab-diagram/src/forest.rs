@@ -17,8 +17,9 @@ pub struct Forest {
     widths: Vec<usize>,
     /// Each node in turn: its level, then its children.
     pub(crate) arena: Vec<Node>,
-    /// The unique table: open addressing, at most half full; `EMPTY` marks a free slot.
-    table: Vec<Node>,
+    /// The unique table: open addressing, at most half full; `EMPTY` marks a free slot. Each node has its
+    /// hash beside it, which spares a look at the arena.
+    table: Vec<(u32, Node)>,
     pub(crate) computed: Computed,
     pub(crate) nodes: usize,
     /// Children of the nodes under construction, innermost last.
@@ -98,10 +99,12 @@ impl Forest {
         if 2 * self.nodes >= self.table.len() {
             self.rebuild_table(2 * self.table.len())?;
         }
-        let mut slot = hash(level, children) & (self.table.len() - 1);
-        while self.table[slot] != Node::EMPTY {
-            let found = self.table[slot];
-            if self.level(found) == level && self.children(found) == children {
+        let hash = hash(level, children);
+        let mut slot = hash as usize & (self.table.len() - 1);
+        while let (other, found) = self.table[slot]
+            && found != Node::EMPTY
+        {
+            if other == hash && self.level(found) == level && self.children(found) == children {
                 return Ok(found);
             }
             slot = (slot + 1) & (self.table.len() - 1);
@@ -110,7 +113,7 @@ impl Forest {
         let node = Node::inner(self.arena.len());
         self.arena.push(Node(level as u32));
         self.arena.extend_from_slice(children);
-        self.table[slot] = node;
+        self.table[slot] = (hash, node);
         self.nodes += 1;
         Ok(node)
     }
@@ -166,7 +169,7 @@ impl Forest {
     }
 
     fn claim(&mut self, arena: usize, slots: usize) -> Result<(), Limit> {
-        self.memory.resize(((arena + slots) * size_of::<Node>()) as u64)
+        self.memory.resize(((arena + 2 * slots) * size_of::<Node>()) as u64)
     }
 
     /// Indexes the arena again, in a table of `slots`; the computed table grows with it.
@@ -174,15 +177,16 @@ impl Forest {
         self.claim(self.arena.capacity(), slots)?;
         self.computed.grow(slots)?;
         self.table.clear();
-        self.table.resize(slots, Node::EMPTY);
+        self.table.resize(slots, (0, Node::EMPTY));
         let mut place = 0;
         while place < self.arena.len() {
             let node = Node::inner(place);
-            let mut slot = hash(self.level(node), self.children(node)) & (slots - 1);
-            while self.table[slot] != Node::EMPTY {
+            let hash = hash(self.level(node), self.children(node));
+            let mut slot = hash as usize & (slots - 1);
+            while self.table[slot].1 != Node::EMPTY {
                 slot = (slot + 1) & (slots - 1);
             }
-            self.table[slot] = node;
+            self.table[slot] = (hash, node);
             place += 1 + self.children(node).len();
         }
         Ok(())
@@ -190,11 +194,11 @@ impl Forest {
 }
 
 #[inline]
-fn hash(level: usize, children: &[Node]) -> usize {
+fn hash(level: usize, children: &[Node]) -> u32 {
     let absorb =
         |hash: u64, word: u64| (hash.rotate_left(23) ^ word).wrapping_mul(0x9E37_79B9_7F4A_7C15);
     let (pairs, rest) = children.as_chunks::<2>();
     let words = pairs.iter().map(|[left, right]| u64::from(left.0) << 32 | u64::from(right.0));
     let words = words.chain(rest.iter().map(|last| u64::from(last.0)));
-    mix(words.fold(level as u64, absorb)) as usize
+    mix(words.fold(level as u64, absorb)) as u32
 }

@@ -37,7 +37,7 @@ impl Thresholds {
         box_share: 3,
         most_views: 1 << 12,
         block_values: 1 << 10,
-        grain: Grain { level: 16, variable: 64 },
+        grain: Grain { level: 32, variable: 64 },
         slab_words: 1 << 15,
         tuples_a_thread: 1 << 14,
         max_cached: 1 << 21,
