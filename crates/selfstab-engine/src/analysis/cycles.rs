@@ -21,7 +21,7 @@ use crate::space::{Combine, Region, Sets, TupleRun};
 use crate::step_kind::{Needed, StepKind};
 
 /// On rings that pass tokens, trimming those without a future is mostly many times cheaper.
-const BIAS: u64 = 32;
+const BIAS: f64 = 32.0;
 
 /// Some tuples, from each of which a fair run of `steps` stays among them.
 pub(super) struct Hull<S: Sets> {

@@ -15,6 +15,7 @@ pub(crate) mod reductions;
 mod rounds;
 mod scope;
 mod shorten;
+mod stairs;
 mod traps;
 mod walks;
 mod worst;

@@ -11,7 +11,7 @@ use crate::space::{Combine, Region, Sets};
 use crate::step_kind::StepKind;
 
 /// Checking a layer takes one step, however long saturation took to find it.
-const BIAS: u64 = 4;
+const BIAS: f64 = 4.0;
 
 impl<S: Sets> Analysis<'_, S> {
     /// The [counts of moves](Self::move_counts), unless it costs less to show that no illegal state has an endless past.
@@ -29,7 +29,7 @@ impl<S: Sets> Analysis<'_, S> {
 
     /// The side on which a layer for each number of steps costs less.
     pub fn cheaper_side(&mut self) -> Result<Side, Limit> {
-        let (mut race, illegal) = (self.race(1)?, self.region(Region::Illegal)?);
+        let (mut race, illegal) = (self.race(1.0)?, self.region(Region::Illegal)?);
         let mut left = [illegal.clone(), illegal];
         Ok(self
             .take_turn(&mut race, |this, side| this.wear_down(side, &mut left[side as usize]))?

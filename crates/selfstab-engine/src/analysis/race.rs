@@ -26,13 +26,20 @@ pub(super) struct Race {
     /// All the work of [`Side::Ahead`].
     total: u64,
     /// How many times as dear a turn ahead has to be, before the other side gets one.
-    bias: u64,
+    bias: f64,
+}
+
+impl Race {
+    /// Gives every further turn to [`Side::Ahead`].
+    pub fn leave_ahead_alone(&mut self) {
+        self.prices[1] = u64::MAX;
+    }
 }
 
 impl<S: Sets> Analysis<'_, S> {
     /// Without shortcuts, every turn goes to [`Side::Ahead`]. Where legal runs end, a proof of convergence is mostly a
     /// chain of simple sets that runs enter, so the side ahead gets little of the `bias` that it has elsewhere.
-    pub(super) fn race(&mut self, bias: u64) -> Result<Race, Limit> {
+    pub(super) fn race(&mut self, bias: f64) -> Result<Race, Limit> {
         let (mut race, entry) = (
             Race { prices: [0, u64::MAX], begun: [0; 2], total: 0, bias },
             self.problem.thresholds.race_entry,
@@ -40,7 +47,7 @@ impl<S: Sets> Analysis<'_, S> {
         if S::IS_UNPREDICTABLE && self.takes_shortcuts() {
             let is_silent = self.space.first_in_both([Region::Legal, Region::Stuck])?.is_some();
             (race.bias, race.prices[1]) =
-                if is_silent { (bias.min(2), entry) } else { (bias, 4 * entry) };
+                if is_silent { (bias.min(2.0), entry) } else { (bias, 4 * entry) };
         }
         Ok(race)
     }
@@ -52,10 +59,11 @@ impl<S: Sets> Analysis<'_, S> {
         mut turn: impl FnMut(&mut Self, Side) -> Result<T, Limit>,
     ) -> Result<(Side, T), Limit> {
         loop {
-            let (offer, asked) = (race.prices[0].max(race.total / 4) / race.bias, race.prices[1]);
+            let (offer, asked) =
+                ((race.prices[0].max(race.total / 4) as f64 / race.bias) as u64, race.prices[1]);
             let (side, allowance) = match offer > asked {
                 true => (Side::Behind, offer),
-                false => (Side::Ahead, asked.saturating_add(1).saturating_mul(2 * race.bias)),
+                false => (Side::Ahead, ((asked as f64 + 1.0) * 2.0 * race.bias).ceil() as u64),
             };
             let (index, before) = (side as usize, self.sets.work());
             self.sets

@@ -2,9 +2,9 @@
 
 use selfstab_base::{Error, Limit};
 
-use super::clock::Clock;
 use super::layers::Layers;
 use super::race::Side;
+use super::stairs::Stairs;
 use super::{Analysis, broken_run};
 use crate::space::{Combine, Region, Sets, TupleRun};
 use crate::step_kind::{Mark, Movers, StepKind};
@@ -19,8 +19,6 @@ struct Rounds<S: Sets> {
     /// For each side and layer, the tuples within the round next to it. Ahead, a run gets from them to the
     /// layer; behind, from the layer to them.
     under_way: [Vec<S::Set>; 2],
-    /// Whether any steps within a round come to its end.
-    is_greedy: bool,
 }
 
 impl<S: Sets> Rounds<S> {
@@ -31,7 +29,7 @@ impl<S: Sets> Rounds<S> {
         let between = analysis.sets.preimage(&begin, &illegal, &illegal)?;
         let (relations, under_way) =
             ([Some([steps, begin]), None], [vec![illegal.clone()], Vec::new()]);
-        let rounds = Self { kind, illegal, relations, under_way, is_greedy: false };
+        let rounds = Self { kind, illegal, relations, under_way };
         Ok((rounds, [analysis.region(Region::Legal)?, between]))
     }
 }
@@ -46,11 +44,8 @@ fn relations<S: Sets>(
     Ok([analysis.steps(marked(kind))?, analysis.steps(marked(StepKind::by(Movers::NewRound)))?])
 }
 
-impl<S: Sets> Clock<S> for Rounds<S> {
-    fn longest_tick(&self) -> usize {
-        1
-    }
-
+impl<S: Sets> Rounds<S> {
+    /// The layer of `side` that follows these `layers`.
     fn next_layer(
         &mut self,
         analysis: &mut Analysis<'_, S>,
@@ -74,41 +69,98 @@ impl<S: Sets> Clock<S> for Rounds<S> {
         Ok(next)
     }
 
-    fn descend(
+    /// Adds to the layers `ahead` one for each of the `stairs` before their last, if some run takes that many more
+    /// rounds. It would pass through the stairs in turn, so each round is searched within its own.
+    fn climb_down(
         &mut self,
-        analysis: &mut Analysis<'_, S>,
-        side: Side,
-        layers: &[S::Set],
-        run: &mut TupleRun,
-    ) -> Result<usize, Error> {
-        let [steps, begin] = self.relations[side as usize].as_ref().ok_or_else(broken_run)?;
-        let below = layers.len() - 2;
-        let (goal, first_mark) = match side {
-            Side::Ahead => (layers[below].clone(), 1),
-            Side::Behind => (analysis.sets.preimage(begin, &self.illegal, &layers[below])?, 0),
-        };
-        let mut round = TupleRun::new(analysis.marked(run.last(), first_mark));
-        if self.is_greedy {
-            analysis.head_for(steps, &mut round, &goal, &self.under_way[side as usize][below])?;
-        } else if !Layers::new(steps, &self.illegal, goal)
-            .extend_to_goal(analysis.sets, &mut round)?
-        {
-            return Err(broken_run());
+        sets: &mut S,
+        stairs: &[S::Set],
+        ahead: &mut Vec<S::Set>,
+    ) -> Result<bool, Error> {
+        let [steps, begin] = self.relations[0].as_ref().ok_or_else(broken_run)?;
+        let (last, earlier) = stairs.split_last().ok_or_else(broken_run)?;
+        let mut layers = vec![sets.combine(Combine::And, &ahead[ahead.len() - 1], last)?];
+        let mut under_way = Vec::new();
+        for stair in earlier.iter().rev() {
+            let within = sets.backward_reach(steps, stair, layers[layers.len() - 1].clone())?;
+            layers.push(sets.preimage(begin, stair, &within)?);
+            under_way.push(within);
         }
-        for (movers, next) in round.steps().filter(|(movers, _)| !movers.is_empty()) {
-            run.push(movers.to_vec(), analysis.marked(next, 0));
+        let is_taken = sets.first(&layers[layers.len() - 1]).is_some();
+        if is_taken {
+            ahead.pop();
+            self.under_way[0].truncate(ahead.len());
+            self.under_way[0].append(&mut under_way);
+            ahead.append(&mut layers);
         }
-        Ok(below)
+        Ok(is_taken)
+    }
+
+    /// A run from a start in the last of the layers `ahead`, through all the others.
+    fn run(&self, analysis: &mut Analysis<'_, S>, ahead: &[S::Set]) -> Result<TupleRun, Error> {
+        let [steps, _] = self.relations[0].as_ref().ok_or_else(broken_run)?;
+        let (first, goals) = ahead.split_last().ok_or_else(broken_run)?;
+        let is_greedy = analysis.takes_shortcuts() && !analysis.may_linger()?;
+        let mut run = TupleRun::new(analysis.first_start(first)?);
+        for (goal, under_way) in goals.iter().zip(&self.under_way[0]).rev() {
+            let mut round = TupleRun::new(analysis.marked(run.last(), 1));
+            if is_greedy {
+                analysis.head_for(steps, &mut round, goal, under_way)?;
+            } else if !Layers::new(steps, &self.illegal, goal.clone())
+                .extend_to_goal(analysis.sets, &mut round)?
+            {
+                return Err(broken_run());
+            }
+            for (movers, next) in round.steps().filter(|(movers, _)| !movers.is_empty()) {
+                run.push(movers.to_vec(), next.clone());
+            }
+        }
+        Ok(run)
     }
 }
 
 impl<S: Sets> Analysis<'_, S> {
-    /// `None` if rounds are unbounded.
+    /// `None` if rounds are unbounded. The layers ahead race with the [stairs](super::stairs), until the latest of each
+    /// have no state in common. That bounds the rounds, and most often some run takes that many.
     pub(super) fn most_rounds(&mut self) -> Result<Option<(usize, Option<TupleRun>)>, Error> {
-        let (mut rounds, ahead) = Rounds::new(self)?;
-        rounds.is_greedy =
-            self.problem.wants_runs && self.takes_shortcuts() && !self.may_linger()?;
-        self.longest_by(&mut rounds, ahead)
+        let (mut rounds, [legal, between]) = Rounds::new(self)?;
+        // Stairs are at their best where several variables settle one after another.
+        let bias = if self.problem.protocol.declarations().len() > 1 { 0.25 } else { 1.0 };
+        let (mut race, mut stairs) =
+            (self.race(bias)?, Stairs::new(rounds.illegal.clone(), rounds.kind));
+        let mut ahead = vec![legal];
+        ahead.extend(self.sets.first(&between).map(|_| between.clone()));
+        while ahead.len() > 1 {
+            let (last, done) = (&ahead[ahead.len() - 1], ahead.len() + stairs.sets.len() - 2);
+            self.problem.budget.progress("rounds", done as u64, None)?;
+            let (side, next) = self.take_turn(&mut race, |this, side| match side {
+                Side::Ahead => rounds.next_layer(this, side, &ahead),
+                Side::Behind => stairs.next(this, &between),
+            })?;
+            match side {
+                Side::Ahead if next == *last => return Ok(None),
+                Side::Ahead if self.sets.meet(&next, stairs.last())? => ahead.push(next),
+                Side::Behind if next == *stairs.last() => race.leave_ahead_alone(),
+                Side::Behind if self.sets.meet(&next, last)? => stairs.sets.push(next),
+                // A bound that is off by more than one would take a search for each.
+                _ if rounds.climb_down(self.sets, &stairs.sets, &mut ahead)?
+                    || rounds.climb_down(
+                        self.sets,
+                        &stairs.sets[..stairs.sets.len() - 1],
+                        &mut ahead,
+                    )? =>
+                {
+                    break;
+                }
+                _ => {
+                    rounds.under_way[0].truncate(ahead.len() - 1);
+                    stairs.sets.truncate(1);
+                    race.leave_ahead_alone();
+                }
+            }
+        }
+        let run = self.problem.wants_runs.then(|| rounds.run(self, &ahead));
+        Ok(Some((ahead.len() - 1, run.transpose()?)))
     }
 
     /// The tuples within each round, on the side where finding them all costs less. Ahead, entry t has the illegal tuples from
@@ -116,7 +168,7 @@ impl<S: Sets> Analysis<'_, S> {
     /// There are none where rounds are unbounded.
     pub fn rounds_under_way(&mut self) -> Result<(Side, Vec<S::Set>), Limit> {
         let (mut rounds, [_, first]) = Rounds::new(self)?;
-        let (mut race, mut latest) = (self.race(2)?, [first.clone(), first.clone()]);
+        let (mut race, mut latest) = (self.race(2.0)?, [first.clone(), first.clone()]);
         self.take_turn(&mut race, |this, side| {
             let last = &mut latest[side as usize];
             while this.sets.first(last).is_some() {

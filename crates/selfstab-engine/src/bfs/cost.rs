@@ -56,8 +56,8 @@ pub(crate) fn turn(task: &mut Task<'_>, query: Query) -> Result<Option<Turn>, Er
     } else if tuples < FEW_TUPLES {
         return Ok(None);
     } else if notion.faults.is_some() && values >= MANY_VALUES {
-        // Diagrams need about an edge for each pair of values of two neighbours.
-        let until = (values * values)
+        // Diagrams need a few edges for each pair of values of two neighbours.
+        let until = (8 * values * values)
             .saturating_mul(sizes().count() as u64 * Work::EDGE)
             .min(16 * Work::SECOND);
         return Ok((query == Query::Verdict).then_some(Turn { after: 0, until }));
