@@ -323,7 +323,7 @@ fn a_class_has_the_worst_figures_of_its_graphs() {
         let [found, slowest] = [all.expected(TimeUnit::Moves), slowest].map(Option::unwrap);
         assert!(found.low() <= slowest.high() && slowest.low() <= found.high());
         assert_eq!(
-            (Some(found), found.exact(), all.probability_within(), all.surely()),
+            (Some(found.clone()), found.exact(), all.probability_within(), all.surely()),
             (worst.expected(TimeUnit::Moves), slowest.exact(), least, Some(false))
         );
         assert!(all.worst_start_graph(TimeUnit::Moves).is_some_and(|it| it.graph6() != "C~"));
