@@ -319,7 +319,7 @@ fn a_class_has_the_worst_figures_of_its_graphs() {
             .filter_map(Time::probability_within)
             .min_by(|one, other| one.low().total_cmp(&other.low()));
         // The width of an interval depends on how its graph is numbered.
-        let worst = time(&all.worst_start_graph(TimeUnit::Moves).unwrap().graph6(), &options);
+        let worst = time(all.worst_start_graph(TimeUnit::Moves).unwrap().graph6(), &options);
         let [found, slowest] = [all.expected(TimeUnit::Moves), slowest].map(Option::unwrap);
         assert!(found.low() <= slowest.high() && slowest.low() <= found.high());
         assert_eq!(

@@ -7,7 +7,8 @@ use super::tools::Tools;
 use crate::shell::root;
 
 /// Each instance, with one of its variables, and the labels that are owed moves.
-const INSTANCES: [(&str, &str, &str); 6] = [
+const INSTANCES: [(&str, &str, &str); 7] = [
+    ("reset-unison --graph complete -n 5", "c", "tick, reset"),
     ("bfs-chain -n 8 --demon distributed", "d", "Root, CD, CP"),
     ("dijkstra-copies -n 8 -k 15", "x", "read, write"),
     ("two-layers -n 10", "S", "dist, token"),

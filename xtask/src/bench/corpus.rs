@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::instances::{Instance, SECONDS, SIZES, TEXTBOOK, TWELVE, UNSEEN, arguments};
+use super::instances::{FURTHER, Instance, SECONDS, SIZES, TEXTBOOK, TWELVE, UNSEEN, arguments};
 use super::page::{Page, agreed, faster, rounded};
 use super::tools::{BASELINE, Tools};
 
@@ -64,16 +64,12 @@ pub fn twelve(tools: &mut Tools, page: &mut Page) -> Result<()> {
 pub fn unseen(tools: &mut Tools, page: &mut Page) -> Result<()> {
     let text = "These were written down after the engines, and played no part in tuning them. They say more about \
         what to expect of your own.";
-    match UNSEEN {
-        [] => Ok(()),
-        _ => beside_baseline(
-            tools,
-            page,
-            UNSEEN,
-            UNSEEN_SECONDS,
-            ["Algorithms not seen before", text],
-        ),
-    }
+    beside_baseline(tools, page, UNSEEN, UNSEEN_SECONDS, ["Algorithms not seen before", text])
+}
+
+pub fn further(tools: &mut Tools, page: &mut Page) -> Result<()> {
+    let text = "These also played a part in tuning, after the twelve.";
+    beside_baseline(tools, page, FURTHER, UNSEEN_SECONDS, ["Eight further algorithms", text])
 }
 
 pub fn textbook(tools: &mut Tools, page: &mut Page) -> Result<()> {

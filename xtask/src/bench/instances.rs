@@ -25,9 +25,8 @@ pub const TWELVE: &[Instance] = &[
     Instance("random-colouring --graph petersen -k 4 --demon distributed", "steps"),
 ];
 
-/// Algorithms that were written down after the engines, and played no part in tuning them. Each has the least size
-/// of those tried at which the baseline took two seconds.
-pub const UNSEEN: &[Instance] = &[
+/// Further algorithms, which led to the classes of whole machines and to the stairs of rounds.
+pub const FURTHER: &[Instance] = &[
     Instance("reset-tree --graph path -n 6 --demon distributed --numbering given", ""),
     Instance("error-tree --graph cycle -n 8", "moves"),
     Instance("dominating --graph complete -n 12", "moves"),
@@ -36,6 +35,22 @@ pub const UNSEEN: &[Instance] = &[
     Instance("prime-election -n 13", ""),
     Instance("clustering --graph binary-tree -n 10 --demon distributed --numbering given", "steps"),
     Instance("widest-path --graph cycle -n 9 --demon distributed --numbering given", ""),
+];
+
+/// Algorithms that were written down after the engines, and played no part in tuning them. Each has the least size
+/// of those tried at which the baseline took two seconds.
+pub const UNSEEN: &[Instance] = &[
+    Instance("total-dominating --graph complete -n 7 --numbering given", "moves"),
+    Instance("register-tree --graph cycle -n 9 --demon distributed --numbering given", ""),
+    Instance("medians --graph binary-tree -n 14 --demon distributed", "rounds"),
+    Instance("oriented-colouring --graph star -n 10 --numbering given", "moves"),
+    Instance("colouring-ids --graph cycle -n 7 --demon distributed", "steps"),
+    Instance("shortest-paths --graph cycle -n 9 --demon distributed --numbering given", ""),
+    Instance("uniform-token -n 7", ""),
+    Instance(
+        "weighted-matching --graph path -n 28 --demon distributed --numbering given",
+        "rounds",
+    ),
 ];
 
 /// Larger instances of the twelve, each with the seconds in which it ought to be decided.

@@ -28,6 +28,7 @@ use crate::shell::{command, read, root};
 #[derive(Clone, Copy, ValueEnum)]
 enum Part {
     Corpus,
+    Further,
     Unseen,
     Sizes,
     Threads,
@@ -65,6 +66,7 @@ impl Part {
     fn run(self, tools: &mut Tools, page: &mut Page) -> Result<()> {
         let run = match self {
             Self::Corpus => corpus::twelve,
+            Self::Further => corpus::further,
             Self::Unseen => corpus::unseen,
             Self::Sizes => corpus::sizes,
             Self::Threads => threads::run,

@@ -45,10 +45,21 @@ impl Search<'_> {
         moves: &mut Moves<'_>,
     ) -> Result<Option<Step>, Limit> {
         let (protocol, packing) = (self.problem.protocol, &self.system.symmetry.packing);
+        let (mut values, mut steps) = (protocol.step_values(state, [], state), 0_u64);
         let found = moves.for_each_step(Twins::Apart, |movers, vector| {
-            self.system.crew.budget.spend(Work::STATE).map_err(Err)?;
-            let key = &vector[..packing.words];
-            let values = protocol.step_values(state, movers.iter().copied(), &packing.state(key));
+            if steps.is_multiple_of(8) {
+                self.system.crew.budget.spend(8 * Work::STATE).map_err(Err)?;
+            }
+            let (key, (next, moved)) =
+                (&vector[..packing.words], values[state.len()..].split_at_mut(state.len()));
+            for (value, domain, field) in
+                itertools::izip!(next, protocol.domains(), &packing.fields)
+            {
+                *value = domain.value(field.get(key));
+            }
+            moved.fill(0);
+            movers.iter().for_each(|&mover| moved[mover] = 1);
+            steps += 1;
             match protocol.eval(protocol.goal().claimed(kind), &values) {
                 Ok(1) => Ok(()),
                 _ => Err(Ok((movers.to_vec(), key.to_vec()))),

@@ -152,3 +152,25 @@ fn an_order_that_hides_an_error_is_kept() {
         6_u32.into()
     );
 }
+
+#[test]
+fn a_claim_about_steps_keeps_only_the_automorphisms_that_keep_it() {
+    let order = |claim: &str| {
+        let text = format!(
+            "param n\ngraph n\nvar x in 0..2\nvar p[i] in neighbours(i)\n\
+             machine i in 0..n-1 {{ x[i] > x[p[i]] -> x[i] := 0 }}\nlegal true\ninvariant step {claim}"
+        );
+        Automorphisms::of(&on_graph(&text, "complete", 4), &Budget::default()).unwrap().order()
+    };
+    for (claim, expected) in [
+        ("all(i in 0..n-1: x'[i] == x[i] or moved(i))", 24_u32),
+        ("all(i in 0..n-1: p'[i] == p[i] and x'[p'[i]] <= x[p[i]])", 24),
+        ("x'[0] <= x[0]", 6),
+        ("moved(0) or moved(1)", 4),
+        ("x'[0] <= x[1] and x'[1] <= x[0]", 4),
+        ("x'[0] <= x[1] and x[0] <= x'[1]", 2),
+        ("p'[0] == 1", 2),
+    ] {
+        assert_eq!(order(claim), expected.into(), "{claim}");
+    }
+}

@@ -151,6 +151,7 @@ impl Automorphisms {
             Shared,
             Assume,
             Invariant,
+            StepClaim,
             Ghost,
             RuleFairness,
             Gouda,

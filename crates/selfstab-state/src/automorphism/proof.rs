@@ -55,7 +55,8 @@ impl<'a> Proof<'a> {
         let guards = protocol.machines().iter().flat_map(|machine| &machine.actions);
         let guards = Vec::from_iter(guards.map(|action| forms.of(&action.guard)));
         guards.into_iter().for_each(|guard| forms.suppose_defined(guard));
-        whole.extend(protocol.goal().conditions().map(|condition| forms.of(condition)));
+        let conditions = protocol.goal().conditions().chain(protocol.goal().step_conditions());
+        whole.extend(conditions.map(|condition| forms.of(condition)));
         let whole = forms.mark(Mark::List, whole);
         budget.spend((effort - forms.effort() as u64) * Work::EDGE)?;
         Ok((forms.effort() > 0).then(|| Self { protocol, parts: forms.below([whole]), forms }))
@@ -70,7 +71,9 @@ impl<'a> Proof<'a> {
     pub fn of(&self, machines: Vec<usize>, rename: impl Fn(i64) -> i64) -> Option<Automorphism> {
         let is_named = |variable| self.forms.is_named(variable);
         let map = Automorphism::new(self.protocol, machines, is_named, &rename)?;
-        let whole = *self.parts.last()?;
+        let (whole, count) = (*self.parts.last()?, map.variables.len());
+        // A value after a step goes where that before it does.
+        let moved = |variable: usize| variable / count * count + map.variables[variable % count];
         let (mut images, mut image) =
             (vec![0; whole + 1], Form { op: Op::Fail, parts: Vec::new() });
         for &id in &self.parts {
@@ -78,17 +81,18 @@ impl<'a> Proof<'a> {
             image.parts.clear();
             image.parts.extend(parts.iter().map(|&part| images[part]));
             image.op = match *op {
-                Op::Var(variable) => Op::Var(map.variables[variable]),
+                Op::Var(variable) => Op::Var(moved(variable)),
                 Op::Proof(mark) => Op::Proof(match mark {
                     Mark::Case(variable) => {
                         for (case, &part) in parts.iter().enumerate() {
-                            image.parts[map.position(variable, case as u32) as usize] =
+                            image.parts[map.position(variable % count, case as u32) as usize] =
                                 images[part];
                         }
-                        Mark::Case(map.variables[variable])
+                        Mark::Case(moved(variable))
                     }
                     Mark::Name(value) => Mark::Name(rename(value)),
                     Mark::Enabled(machine) => Mark::Enabled(map.machines[machine]),
+                    Mark::Moved(machine) => Mark::Moved(map.machines[machine]),
                     Mark::OfMachine(machine) => Mark::OfMachine(map.machines[machine]),
                     Mark::OfVariable(variable) => Mark::OfVariable(map.variables[variable]),
                     Mark::Same | Mark::List | Mark::Bag => mark,

@@ -175,11 +175,11 @@ impl Search<'_> {
 
     /// Hashes each form from its parts, then from the forms around it, and each machine from those that mention it.
     fn by_mentions(&self, colours: &[u64]) -> Colours {
-        let Proof { protocol, forms, parts: ids } = self.proof;
+        let Proof { forms, parts: ids, .. } = self.proof;
         let named =
             |value: i64| usize::try_from(value).ok().filter(|&machine| machine < colours.len());
         let of_variable = |kind: u64, variable: usize| {
-            let variable = &protocol.variables()[variable];
+            let variable = forms.declared(variable);
             let shape = pair(variable.declaration as u64, variable.domain.size());
             (pair(kind, shape), [Some(variable.owner), variable.link])
         };
@@ -189,6 +189,7 @@ impl Search<'_> {
             Op::Proof(Mark::Case(variable)) => of_variable(2, variable),
             Op::Proof(Mark::OfVariable(variable)) => of_variable(3, variable),
             Op::Proof(Mark::Enabled(machine)) => (4, [Some(machine), None]),
+            Op::Proof(Mark::Moved(machine)) => (7, [Some(machine), None]),
             Op::Proof(Mark::OfMachine(machine)) => (5, [Some(machine), None]),
             Op::Proof(Mark::Name(value)) if named(value).is_some() => (6, [named(value), None]),
             _ => (BuildFastHasher::default().hash_one(op), [None; 2]),
@@ -196,7 +197,7 @@ impl Search<'_> {
         // What the place of a part says, and the machine that it stands for.
         let place = |op: Op, position: usize| match op {
             Op::Proof(Mark::Case(variable)) if forms.is_named(variable) => {
-                let value = protocol.domain(variable).value(position as u64);
+                let value = forms.declared(variable).domain.value(position as u64);
                 (named(value).map_or(value as u64, |machine| colours[machine]), named(value))
             }
             _ => (if op.commutes() { 0 } else { position as u64 }, None),

@@ -34,9 +34,7 @@ impl<'a> Forms<'a> {
 
     /// Whether the values of `variable` are names.
     pub(crate) fn is_named(&self, variable: usize) -> bool {
-        self.named
-            .as_ref()
-            .is_some_and(|named| named[self.protocol.variables()[variable].declaration])
+        self.named.as_ref().is_some_and(|named| named[self.declared(variable).declaration])
     }
 
     pub(crate) fn mark(&mut self, mark: Mark, parts: Vec<Id>) -> Id {
@@ -44,7 +42,7 @@ impl<'a> Forms<'a> {
     }
 
     pub(super) fn variable(&mut self, variable: usize) -> Id {
-        let domain = self.protocol.domain(variable);
+        let domain = &self.declared(variable).domain;
         let cases = match self.is_named(variable) {
             true if domain.size() > self.effort as u64 => return self.give_up(),
             true => domain.values().map(|value| self.int(value)).collect(),
@@ -70,7 +68,7 @@ impl<'a> Forms<'a> {
         if self.effort == 0 || operands.iter().any(|&id| self.facts(id).height > MAX_HEIGHT) {
             return self.give_up();
         }
-        let count = if self.is_named(variable) { self.protocol.domain(variable).size() } else { 2 };
+        let count = if self.is_named(variable) { self.declared(variable).domain.size() } else { 2 };
         self.effort = self.effort.saturating_sub(count as usize);
         let cases = (0..count as usize).map(|case| {
             let operands = operands.map(|id| self.restrict(id, variable, case));

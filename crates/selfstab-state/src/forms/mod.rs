@@ -13,7 +13,7 @@ mod simplify;
 use indexmap::IndexMap;
 use selfstab_base::{BuildFastHasher, FastMap};
 
-use crate::{BinaryOp, Expr, FoldOp, Interval, NONE, Protocol, UnaryOp};
+use crate::{BinaryOp, Expr, FoldOp, Interval, NONE, Protocol, UnaryOp, Variable};
 
 /// The position of a form among all.
 pub type Id = usize;
@@ -23,7 +23,7 @@ pub type Id = usize;
 pub enum Op {
     /// A constant.
     Int(i64),
-    /// The value of a variable.
+    /// The value of a variable. In a proof of symmetry, the variables are numbered once more for their values after a step.
     Var(usize),
     /// A fault.
     Fail,
@@ -53,6 +53,8 @@ pub enum Mark {
     Same,
     /// How many actions of this machine are enabled.
     Enabled(usize),
+    /// Whether this machine moves in a step.
+    Moved(usize),
     /// Parts that belong to this variable.
     OfVariable(usize),
     /// Parts that belong to this machine.
@@ -154,10 +156,16 @@ impl<'a> Forms<'a> {
         (0..self.all.len()).filter(|&id| is_needed[id]).collect()
     }
 
-    /// The form of `expr` in a state. One that asks about a step has no value there.
+    /// The form of `expr` in a state. One that asks about a step has no value there, but for a proof of symmetry.
     pub fn of(&mut self, expr: &Expr) -> Id {
         match expr {
             Expr::Int(value) => self.int(*value),
+            Expr::Next(variable) if self.named.is_some() => {
+                self.variable(self.protocol.variables().len() + variable)
+            }
+            Expr::Moved(machine) if self.named.is_some() => {
+                self.mark(Mark::Moved(*machine), Vec::new())
+            }
             Expr::Fail(_) | Expr::Next(_) | Expr::Moved(_) => self.fail(),
             Expr::Var(_) | Expr::Enabled(_) if self.leaves.contains_key(expr) => self.leaves[expr],
             Expr::Var(variable) => {
@@ -190,6 +198,11 @@ impl<'a> Forms<'a> {
                 self.fold(*op, terms)
             }
         }
+    }
+
+    /// The variable that has this number in a form.
+    pub(crate) fn declared(&self, variable: usize) -> &'a Variable {
+        &self.protocol.variables()[variable % self.protocol.variables().len()]
     }
 
     fn enabled(&mut self, machine: usize) -> Id {
@@ -240,7 +253,7 @@ impl<'a> Forms<'a> {
             Op::Int(NONE) => (zero, true, false),
             Op::Int(value) => (Interval::point(value), false, false),
             Op::Var(variable) => {
-                let domain = self.protocol.domain(variable);
+                let domain = &self.declared(variable).domain;
                 (Interval::of_numbers(domain), domain.min() == NONE && self.named.is_none(), false)
             }
             Op::Fail => (zero, false, true),
@@ -252,7 +265,7 @@ impl<'a> Forms<'a> {
                     && (right.low..=right.high).contains(&0);
                 (result, false, has_none || by_zero || result.magnitude() == i64::MAX)
             }
-            Op::Fold(FoldOp::All | FoldOp::Any) | Op::Proof(Mark::Same) => {
+            Op::Fold(FoldOp::All | FoldOp::Any) | Op::Proof(Mark::Same | Mark::Moved(_)) => {
                 (Interval::BOOLEAN, false, false)
             }
             Op::Fold(FoldOp::Sum) => {
