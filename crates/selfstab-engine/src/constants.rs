@@ -241,7 +241,7 @@ impl<'a, S: Solve> Parts<'a, S> {
             budget.spend(Work::INSTANCE + terms * Work::TERM)?;
             let _rules = budget.reserve_aside(terms * BYTES_A_TERM)?;
             let protocol = &protocol.with_constants(values)?;
-            let problem = Problem { protocol, budget, ..self.problem };
+            let problem = Problem { protocol, budget, is_part: true, ..self.problem };
             let census = || Ok::<_, Error>(Task::new(problem).model()?.census());
             if self.decisive.load(Relaxed) < index && !needs_search {
                 return census().map(Found::Counted);

@@ -24,6 +24,8 @@ pub struct Problem<'a> {
     pub thresholds: &'static Thresholds,
     /// Whether a worst time is to come with a run that takes it.
     pub wants_runs: bool,
+    /// Whether it is one of many parts of a large problem, which may show any of their runs.
+    pub is_part: bool,
     /// When to give up.
     pub budget: &'a Budget,
 }
@@ -42,6 +44,7 @@ impl<'a> Problem<'a> {
             shortcuts,
             thresholds: Thresholds::USUAL,
             wants_runs: true,
+            is_part: false,
             budget,
         }
     }
