@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use selfstab::{Check, Limits, Table, Verification, verify};
+use selfstab::{Check, Limits, Table, Time, TimeUnit, Verification, verify};
 
 fn tests() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR"))
@@ -34,4 +34,19 @@ fn a_certificate_with_an_earlier_text_of_a_built_in_algorithm_keeps_verifying() 
         let claim = result.unwrap().claim().expect(name).to_owned();
         assert!(claim.starts_with(name) && claim.ends_with("stabilizes"), "{claim}");
     }
+}
+
+#[test]
+fn documents_with_ghosts_duties_broken_claims_and_lower_bounds_keep_opening() {
+    for (name, finding) in [
+        ("ghost", "stabilizes"),
+        ("duties", "stabilizes"),
+        ("random-demon", "worst expected steps"),
+        ("broken", "fails (invariant"),
+    ] {
+        let result = verify(&sample(&format!("certificates/{name}-1.json")), &Limits::new());
+        assert!(result.unwrap().claim().expect(name).contains(finding), "{name}");
+    }
+    let time = Time::from_json(&sample("lower-bound-1.json")).unwrap();
+    assert!(time.at_least(TimeUnit::Steps).is_some());
 }

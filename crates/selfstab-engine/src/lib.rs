@@ -5,10 +5,10 @@
 //! The protocol is compiled to a `model` over those tuples, and a demon's steps to a `transducer`.
 //! An `analysis` then answers each question by preimages and fixpoints on either kind of `sets`:
 //! the `explicit` bit arrays or the `symbolic` diagrams. Where machines see so much of the state that
-//! tables do not pay, `words` computes the same `space` straight from the rules, for the `small` solver.
+//! diagrams do not pay, `words` computes the same `space` straight from the rules, for the `small` solver.
 //! The `bfs` solver lists orbits one by one instead, into a [`graph`], which also serves what is not a finite
 //! protocol. Expected times are [`chance`]'s.
-//! Past exhaustive reach, [`runs`] searches for long runs.
+//! Each assignment of the `constants` can be a problem of its own. Past exhaustive reach, [`runs`] searches for long runs.
 //! docs/methods/engines.md has a diagram, and the reasons.
 
 mod analysis;
