@@ -318,13 +318,12 @@ fn a_class_has_the_worst_figures_of_its_graphs() {
             .iter()
             .filter_map(Time::probability_within)
             .min_by(|one, other| one.low().total_cmp(&other.low()));
-        // The width of an interval depends on how its graph is numbered.
-        let worst = time(all.worst_start_graph(TimeUnit::Moves).unwrap().graph6(), &options);
+        // The path and the cycle tie, and how wide an interval is depends on how its graph is numbered.
         let [found, slowest] = [all.expected(TimeUnit::Moves), slowest].map(Option::unwrap);
-        assert!(found.low() <= slowest.high() && slowest.low() <= found.high());
+        assert!(found.low() <= 7.5 && 7.5 <= found.high() && found.high() - found.low() <= 7.5e-6);
         assert_eq!(
-            (Some(found.clone()), found.exact(), all.probability_within(), all.surely()),
-            (worst.expected(TimeUnit::Moves), slowest.exact(), least, Some(false))
+            (found.low(), found.exact(), all.probability_within(), all.surely()),
+            (slowest.low(), slowest.exact(), least, Some(false))
         );
         assert!(all.worst_start_graph(TimeUnit::Moves).is_some_and(|it| it.graph6() != "C~"));
     }

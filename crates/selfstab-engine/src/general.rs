@@ -82,7 +82,11 @@ impl Representation for BitSets {
                 _ => 192,
             };
         let work = (bytes / 1024 * nodes_per_kilobyte).saturating_add(HEAD_START / widest);
-        Cost::Sweep { bytes, work: if bytes > SMALL_SET_BYTES { work } else { 0 } }
+        // Preparing the sweeps takes milliseconds, which add up over many parts.
+        Cost::Sweep {
+            bytes,
+            work: if bytes > SMALL_SET_BYTES || task.problem.is_part { work } else { 0 },
+        }
     }
 
     fn sets(task: &mut Task<'_>, marks: Marks) -> Result<Explicit, Error> {

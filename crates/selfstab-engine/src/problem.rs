@@ -24,7 +24,7 @@ pub struct Problem<'a> {
     pub thresholds: &'static Thresholds,
     /// Whether a worst time is to come with a run that takes it.
     pub wants_runs: bool,
-    /// Whether it is one of many parts of a large problem, which may show any of their runs.
+    /// Whether it is one of many parts of a large problem.
     pub is_part: bool,
     /// When to give up.
     pub budget: &'a Budget,

@@ -52,7 +52,7 @@ impl Solver for WordSets {
             && matches!(Scheduler::of(demon).most, None | Some(1))
             && query.is_basic()
             // On a line they save only the compiling, and would show other runs than diagrams do.
-            && (degrees().any(|degree| degree > 2) || (problem.is_part || !problem.wants_runs) && states <= MAX_LISTED[1])
+            && (degrees().any(|degree| degree > 2) || !problem.wants_runs && states <= MAX_LISTED[1])
             && degrees().len() <= MoverMask::BITS as usize
             && states <= most
             && sizes().all(|size| size <= MAX_VALUES);
