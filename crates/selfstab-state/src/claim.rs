@@ -3,20 +3,7 @@
 //! All lines of one kind make one condition of the [`Goal`], which is all that a search needs. That
 //! condition is the conjunction of their *parts*: one for each line, or for each value of its outer `all`.
 
-use crate::{Declaration, EvalError, Expr, FoldOp, Goal, Origin, Protocol, Violation};
-
-/// Where a claim has to hold.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum ClaimKind {
-    /// In every legal state.
-    Safe,
-    /// Of every step from a legal state.
-    SafeStep,
-    /// In every state that runs reach.
-    Invariant,
-    /// Of every step that runs take.
-    InvariantStep,
-}
+use crate::{Claim, ClaimKind, EvalError, Expr, FoldOp, Goal, Protocol, Violation};
 
 impl ClaimKind {
     /// In the order in which they are checked.
@@ -46,19 +33,6 @@ impl ClaimKind {
     pub fn violation(self) -> Violation {
         if self.is_of_legal() { Violation::Safety } else { Violation::Invariant }
     }
-}
-
-/// One part of a claim.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Claim {
-    /// The kind of its line.
-    pub kind: ClaimKind,
-    /// The name of its line, if that has one.
-    pub name: Option<String>,
-    /// If its line is an `all`: the name that this binds, and its value in this part.
-    pub binding: Option<(Declaration, Expr)>,
-    /// Where it is written.
-    pub origin: Origin,
 }
 
 impl Claim {

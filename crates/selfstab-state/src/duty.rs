@@ -3,19 +3,7 @@
 //! `--fairness` and a file's `fair` lines both come down to one list of duties, and every search for a
 //! fair cycle, and every check of one, reads that list.
 
-use crate::{Action, Demon, EvalError, Expr, Fairness, FoldOp, Notion, Protocol};
-
-/// Some actions of one machine, which an endless run has to take again and again.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Duty {
-    /// Whose they are.
-    pub machine: usize,
-    /// Their positions among its actions, rising. Any of them pays the duty.
-    pub actions: Vec<usize>,
-    /// Whether it is owed if one is enabled again and again. Otherwise that has to be so in every
-    /// state from some point on.
-    pub is_strong: bool,
-}
+use crate::{Action, Demon, Duty, EvalError, Expr, Fairness, FoldOp, Notion, Protocol};
 
 impl Duty {
     /// Whether every move of its machine pays it.

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::{Claim, Duty, Expr, Notion};
+use crate::{Declaration, Expr};
 
 /// The conditions of a protocol.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -63,6 +63,44 @@ pub struct Response {
     pub origin: Origin,
 }
 
+/// Where a claim has to hold.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum ClaimKind {
+    /// In every legal state.
+    Safe,
+    /// Of every step from a legal state.
+    SafeStep,
+    /// In every state that runs reach.
+    Invariant,
+    /// Of every step that runs take.
+    InvariantStep,
+}
+
+/// One part of a claim.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Claim {
+    /// The kind of its line.
+    pub kind: ClaimKind,
+    /// The name of its line, if that has one.
+    pub name: Option<String>,
+    /// If its line is an `all`: the name that this binds, and its value in this part.
+    pub binding: Option<(Declaration, Expr)>,
+    /// Where it is written.
+    pub origin: Origin,
+}
+
+/// Some actions of one machine, which an endless run has to take again and again.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Duty {
+    /// Whose they are.
+    pub machine: usize,
+    /// Their positions among its actions, rising. Any of them pays the duty.
+    pub actions: Vec<usize>,
+    /// Whether it is owed if one is enabled again and again. Otherwise that has to be so in every
+    /// state from some point on.
+    pub is_strong: bool,
+}
+
 impl Goal {
     /// Its conditions on states: `assume`, `legal`, `safe`, `start`, the trigger and the reply of each
     /// response, `invariant`, and the start after faults.
@@ -75,11 +113,6 @@ impl Goal {
     /// Its conditions on steps.
     pub fn step_conditions(&self) -> [&Expr; 2] {
         [&self.safe_step, &self.invariant_step]
-    }
-
-    /// What a start has to meet under `notion`, beside being near a legal state if that bounds the faults.
-    pub fn start_under(&self, notion: Notion) -> &Expr {
-        if notion.faults.is_some() { &self.start_after_faults } else { &self.start }
     }
 
     /// The lines of the `leads to` that are triggered for none of their bindings, given which

@@ -11,6 +11,7 @@
 mod automorphism;
 mod claim;
 mod constants;
+mod declaration;
 mod demon;
 mod domain;
 mod duty;
@@ -32,17 +33,16 @@ mod trace;
 mod verdict;
 
 pub use automorphism::{Automorphism, Automorphisms};
-pub use claim::{Claim, ClaimKind};
+pub use declaration::{Declaration, Kind};
 pub use demon::{Demon, Fairness};
 pub use domain::Domain;
-pub use duty::Duty;
 pub use error::{EvalError, Fault};
 pub use expr::{BinaryOp, Expr, FoldOp, NONE, UnaryOp};
 pub use features::{Feature, Features};
-pub use goal::{Goal, Liveness, Origin, Response};
+pub use goal::{Claim, ClaimKind, Duty, Goal, Liveness, Origin, Response};
 pub use interval::Interval;
 pub use notion::{Notion, Stabilization};
-pub use protocol::{Action, Declaration, Kind, Machine, Outcome, Protocol, State, Variable};
+pub use protocol::{Action, Machine, Outcome, Protocol, State, Variable};
 pub use scheduler::Scheduler;
 pub use semantics::Choice;
 pub use shift::Shift;

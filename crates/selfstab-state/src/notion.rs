@@ -3,7 +3,7 @@
 use selfstab_base::{Error, Fail, by_name, named};
 use serde::{Deserialize, Serialize};
 
-use crate::{Demon, Expr, Fairness, Liveness, Protocol, Scheduler};
+use crate::{Demon, Expr, Fairness, Goal, Liveness, Protocol, Scheduler};
 
 /// What the runs from a start have to do.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -110,5 +110,12 @@ impl Notion {
                  again after any number of steps"
             }
         }))
+    }
+}
+
+impl Goal {
+    /// What a start has to meet under `notion`, beside being near a legal state if that bounds the faults.
+    pub fn start_under(&self, notion: Notion) -> &Expr {
+        if notion.faults.is_some() { &self.start_after_faults } else { &self.start }
     }
 }

@@ -3,14 +3,13 @@
 use std::cell::Cell;
 
 use itertools::Itertools;
-use selfstab_base::{Error, FastMap, Limit};
+use selfstab_base::{Error, Fail, FastMap, Limit};
 use selfstab_state::replay::{Replay, ReplayError};
 use selfstab_state::{Automorphism, Move, Trace};
 
 use super::search::Search;
 use super::symmetry::Canon;
 use super::system::Twins;
-use super::violations::broken_run;
 use crate::Problem;
 use crate::analysis::{MAX_TRACE_VALUES, REPLAY_EFFORT};
 
@@ -226,4 +225,8 @@ impl Search<'_> {
             ..Replay::new(protocol, demon, budget).under(notion)
         })?)
     }
+}
+
+pub(super) fn broken_run() -> Error {
+    Error::defect("a run lacks a step that the listing promises")
 }

@@ -5,12 +5,15 @@ use std::collections::BTreeSet;
 use itertools::Itertools;
 use num_bigint::BigUint;
 use selfstab_base::{Error, Limit};
-use selfstab_state::{Expr, UnaryOp};
+use selfstab_state::{Expr, Scheduler, Shift, UnaryOp};
 
 use super::listing::Listing;
+use super::look::Look;
 use super::symmetry::Canon;
+use super::symmetry::Symmetry;
 use super::system::System;
 use super::table::{Arrivals, Table};
+use crate::graph::Crew;
 use crate::model::{Narrowing, NoStart, nothing_assumed};
 use crate::{Census, Problem};
 
@@ -100,8 +103,42 @@ impl System<'_> {
     }
 }
 
+/// The starts are listed by a recursion over the variables.
+const MAX_VARIABLES: usize = 1 << 11;
+
 impl<'a> Search<'a> {
-    pub(super) fn new(problem: Problem<'a>, system: System<'a>) -> Result<Self, Error> {
+    /// The listing of `problem`, under the symmetries of an earlier `look`. It gives way after `max_work`.
+    pub fn of(problem: Problem<'a>, look: Option<Look<'a>>, max_work: u64) -> Result<Self, Error> {
+        let Problem { protocol, demon, thresholds, budget, .. } = problem;
+        budget.poll()?;
+        if protocol.variables().len() > MAX_VARIABLES {
+            return Err(Limit::Size("the bfs engine takes at most 2,048 variables").into());
+        }
+        let symmetry = look.map_or_else(|| Symmetry::new(problem), |look| Ok(look.symmetry))?;
+        let share =
+            if max_work < budget.allowance() { budget.metered(max_work) } else { budget.clone() };
+        let found = Self::new(
+            problem,
+            System::new(symmetry, Scheduler::of(demon), Crew::new(&share, thresholds)),
+        );
+        if share.allowance() < budget.allowance() {
+            let has_given_way = share.spent() > max_work;
+            budget.spend(share.spent().min(max_work))?;
+            if has_given_way {
+                return Err(Limit::GaveWay.into());
+            }
+        }
+        let mut search = found?;
+        search.system.crew.budget = budget.clone();
+        Ok(search)
+    }
+
+    /// The shift that its orbits are under.
+    pub fn shift(&self) -> Option<Shift> {
+        self.system.symmetry.shift.as_ref().map(|(shift, _)| shift.clone())
+    }
+
+    fn new(problem: Problem<'a>, system: System<'a>) -> Result<Self, Error> {
         let (protocol, goal) = (problem.protocol, problem.protocol.goal());
         let (start, is_narrowed) =
             (goal.start_under(problem.notion), problem.notion.narrows_starts(protocol));

@@ -7,11 +7,11 @@
 use std::collections::BTreeSet;
 
 use itertools::Itertools;
-use selfstab_base::{Error, Fail, Limit};
+use selfstab_base::{Error, Limit};
 use selfstab_state::{ClaimKind, Counterexample, Fairness, Violation};
 
 use super::listing::Listing;
-use super::runs::{Cycle, Witness};
+use super::runs::{Cycle, Witness, broken_run};
 use super::search::Search;
 use super::symmetry::{Canon, Symmetry};
 use super::system::System;
@@ -28,7 +28,7 @@ struct Unfolded {
 
 impl Search<'_> {
     /// The first violation in the order of [`first_violation`], checked by a replay on the rules.
-    pub(super) fn violation(&mut self) -> Result<Option<Counterexample>, Error> {
+    pub fn violation(&mut self) -> Result<Option<Counterexample>, Error> {
         let Some((violation, witness, last_step)) = self.witness()? else { return Ok(None) };
         let mut found = Counterexample { violation, trace: self.lift(&witness)? };
         if let Some(kind) = last_step {
@@ -41,7 +41,7 @@ impl Search<'_> {
     }
 
     /// Whether there is no violation even where every endless run counts.
-    pub(super) fn holds_unfairly(&mut self) -> Result<bool, Error> {
+    pub fn holds_unfairly(&mut self) -> Result<bool, Error> {
         self.is_fair = false;
         let found = self.witness();
         self.is_fair = true;
@@ -284,8 +284,4 @@ impl Search<'_> {
         let Some(Witness { path, cycle }) = found else { return Ok(None) };
         Ok(Some(Witness { path: self.path(triggers(), |node| waiting[node], path[0])?, cycle }))
     }
-}
-
-pub(super) fn broken_run() -> Error {
-    Error::defect("a run lacks a step that the listing promises")
 }

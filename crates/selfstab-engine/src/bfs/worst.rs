@@ -14,10 +14,10 @@ use selfstab_base::{Error, Fail, FastSet, Limit, Reservation};
 use selfstab_state::{TimeUnit, Trace, Worst};
 
 use super::runs::Step;
+use super::runs::broken_run;
 use super::search::Search;
 use super::symmetry::Canon;
 use super::system::{Moves, Twins};
-use super::violations::broken_run;
 use crate::graph::ENDLESS;
 
 /// A bit for each machine.
@@ -63,7 +63,7 @@ fn preimage(set: Machines, images: &[usize], mut among: Machines) -> Machines {
 }
 
 impl Search<'_> {
-    pub(super) fn worst(&mut self, unit: TimeUnit) -> Result<Worst, Error> {
+    pub fn worst(&mut self, unit: TimeUnit) -> Result<Worst, Error> {
         let (scheduler, may_linger) =
             (self.system.scheduler, self.steps_to_legal()?.contains(&ENDLESS));
         let found = match unit {

@@ -23,8 +23,8 @@ use selfstab_state::{Automorphisms, Demon, Feature, Features, Scheduler, State, 
 use self::operator::Operator;
 use self::process::Process;
 use crate::analysis::{Analysis, Marks};
-use crate::bfs::mean_of_samples;
 use crate::model::Model;
+use crate::samples::mean_of_samples;
 use crate::space::{Region, Sets, TupleRun};
 use crate::symbolic::Symbolic;
 use crate::{Problem, Shortcuts};

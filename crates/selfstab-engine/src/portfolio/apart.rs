@@ -10,7 +10,7 @@ use selfstab_state::{TimeUnit, Worst};
 use super::Portfolio;
 use crate::constants::solve_apart;
 use crate::finding::{Finding, Timed};
-use crate::{Engine, Problem, Query, Solver, Starts, Task, bfs};
+use crate::{Engine, Problem, Query, Solver, Starts, Task, listed};
 
 impl Portfolio {
     /// The worst times of a `task` that stabilizes. On a large one, spare threads take the first of the
@@ -28,7 +28,8 @@ impl Portfolio {
         let mut spare = threads.min(units.len()).saturating_sub(1);
         // A listing has work for every thread, and serves the units after it.
         for &unit in units.iter().take(if spare > 0 { units.len() - 1 } else { 0 }) {
-            if engine == Engine::Bfs || !matches!(bfs::turn(task, Query::Worst(unit)), Ok(None)) {
+            if engine == Engine::Bfs || !matches!(listed::turn(task, Query::Worst(unit)), Ok(None))
+            {
                 spare = 0;
             }
         }

@@ -15,9 +15,10 @@ use selfstab_base::{Error, Fail, Limit};
 use selfstab_diagram::Node;
 use selfstab_state::{Scheduler, Stabilization, TimeUnit, Verdict, Worst};
 
-use crate::bfs::{self, Listed, Search, Turn};
+use crate::bfs::Search;
 use crate::finding::{Finding, Timed};
 use crate::general::{BitSets, Diagrams};
+use crate::listed::{Listed, Turn, turn};
 use crate::model::NoStart;
 use crate::small::WordSets;
 use crate::{Census, Cost, Decided, Engine, Problem, Query, Solver, Starts, Task};
@@ -276,7 +277,7 @@ impl Portfolio {
         };
         let ByCost { specialised, small, listing, unpredictable, .. } =
             self.by_cost(solvers, task, query);
-        let turn = match listing.filter(|_| specialised.is_none()).map(|_| bfs::turn(task, query)) {
+        let turn = match listing.filter(|_| specialised.is_none()).map(|_| turn(task, query)) {
             Some(Err(error)) => return Ok((self.engine.name(), Err(error.into_limit()?))),
             turn => turn.and_then(Result::ok).flatten(),
         };

@@ -1,19 +1,17 @@
 //! Where `auto` lists orbits. It goes by counts and a fixed sample of states, and never by a clock.
 
 use itertools::Itertools;
-use num_traits::ToPrimitive;
-use selfstab_base::{Error, Work, mix};
-use selfstab_state::{Machine, Protocol, State, TimeUnit};
+use selfstab_base::{Error, Work};
+use selfstab_state::{Machine, Protocol, TimeUnit};
 
-use super::symmetry::Symmetry;
+use crate::bfs::{Look, MANY_ORBITS};
 use crate::general::BitSets;
 use crate::small::WordSets;
 use crate::words::is_by_shifts;
 use crate::{Cost, Problem, Query, Solver, Task};
 
-/// With fewer tuples every engine is quick, and with more orbits a listing is out of reach.
+/// With fewer tuples every engine is quick.
 const FEW_TUPLES: f64 = (1 << 17) as f64;
-const MANY_ORBITS: f64 = (1 << 28) as f64;
 
 /// From this many values of a variable on, a few faults are first tried by listing.
 const MANY_VALUES: u64 = 1 << 8;
@@ -24,18 +22,8 @@ const WORTH_A_LOOK: f64 = 10_000.0;
 /// However many automorphisms there are, regular sets can still make diagrams the cheaper.
 const MOST_DISCOUNT: f64 = 4.0;
 
-const SAMPLES: u64 = 16;
-
 /// The work of making a node of a diagram with its edges.
 const NODE: f64 = 400.0;
-
-/// What a look at a problem has shown.
-pub(crate) struct Look<'a> {
-    pub(super) symmetry: Symmetry<'a>,
-    orbits: f64,
-    /// How many steps a state has, on average.
-    steps: f64,
-}
 
 /// The turn that a listing gets before the other general solvers.
 pub(crate) struct Turn {
@@ -86,8 +74,8 @@ pub(crate) fn turn(task: &mut Task<'_>, query: Query) -> Result<Option<Turn>, Er
     }
     let look = task.look.take().map_or_else(|| Look::new(problem, tuples), Ok)?;
     let (orbits, steps) = (look.orbits, look.steps);
-    let permutations = look.symmetry.permutations().to_f64().unwrap_or(f64::INFINITY);
-    let each = 100.0 + terms / 8.0 + steps * (2 * Work::EDGE + look.symmetry.work()) as f64;
+    let permutations = look.permutations();
+    let each = 100.0 + terms / 8.0 + steps * (2 * Work::EDGE + look.work()) as f64;
     let work = orbits * each * if needs_marks { 1.5 } else { 1.0 };
     task.look = Some(look);
     let fits =
@@ -109,18 +97,6 @@ pub(crate) fn turn(task: &mut Task<'_>, query: Query) -> Result<Option<Turn>, Er
         .then_some(Turn { after: if after < 1 << 10 { 0 } else { after }, until: u64::MAX }))
 }
 
-/// The mean of `figure` in a fixed sample of tuples.
-pub(crate) fn mean_of_samples(protocol: &Protocol, figure: impl Fn(State) -> f64) -> f64 {
-    let sample = |sample: u64| {
-        protocol
-            .domains()
-            .zip(1..)
-            .map(|(domain, at)| domain.value(mix(mix(sample << 32 | at)) % domain.size()))
-            .collect()
-    };
-    (0..SAMPLES).map(sample).map(figure).sum::<f64>() / SAMPLES as f64
-}
-
 /// A bound on the number of automorphisms of the graph, from its degrees.
 fn most_automorphisms(protocol: &Protocol) -> f64 {
     let degrees = protocol.machines().iter().map(|Machine { neighbours, .. }| neighbours.len());
@@ -131,29 +107,5 @@ fn most_automorphisms(protocol: &Protocol) -> f64 {
         Some((1, 2)) => 2.0,
         Some((2, 2)) => 2.0 * degrees.len() as f64,
         _ => by_degrees,
-    }
-}
-
-impl<'a> Look<'a> {
-    fn new(problem: Problem<'a>, tuples: f64) -> Result<Self, Error> {
-        let (protocol, symmetry) = (problem.protocol, Symmetry::new(problem)?);
-        let mut orbits = tuples / symmetry.order().to_f64().unwrap_or(f64::INFINITY);
-        // Twins with few values are often equal. Then the orbits are multisets, and many more.
-        for class in &symmetry.twins {
-            let values = protocol.machines()[class[0]]
-                .owns
-                .iter()
-                .map(|&own| protocol.domain(own).size() as f64)
-                .product::<f64>();
-            orbits *= (0..class.len())
-                .map(|earlier| 1.0 + earlier as f64 / values)
-                .product::<f64>()
-                .powf(if symmetry.sorts() { 1.0 } else { 0.5 });
-        }
-        let steps = |state: State| {
-            protocol.most_steps(problem.demon, &state).map_or(0.0, |steps| steps as f64)
-        };
-        let steps = if orbits > MANY_ORBITS { 0.0 } else { mean_of_samples(protocol, steps) };
-        Ok(Self { symmetry, orbits, steps })
     }
 }
