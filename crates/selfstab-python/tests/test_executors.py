@@ -81,7 +81,7 @@ def test_the_largest_cells_start_first_and_stored_ones_never(tmp_path: Path) -> 
 def test_a_cell_too_large_for_its_share_runs_again_alone() -> None:
     cells: dict[str, Any] = {"n": [3, 6], "l": 2, "k": 18, "measure": "verdict"}
     with Recording(64) as pool:
-        table = selfstab.table("alg3", **cells, engine="explicit", memory="16M", executor=pool)
+        table = selfstab.table("alg3", **cells, engine="explicit", memory="32M", executor=pool)
     assert table.complete
     assert pool.jobs == [(6, False), (3, False), (6, True)]
 

@@ -50,7 +50,7 @@ def test_a_result_is_watched_and_given_back(tmp_path: Path) -> None:
     assert trace.watched == {"single": [[p is None for p in state] for state in trace.states]}
     saved = tmp_path / "result"
     saved.write_text(result.to_json())
-    for start, schedule in [(None, result), (trace, trace.moves), (saved, saved), (None, trace)]:
+    for start, schedule in [(None, result), (trace, trace), (saved, saved), (None, trace)]:
         again = selfstab.simulate(
             "hsu-huang",
             graph=result.graph,
@@ -60,5 +60,9 @@ def test_a_result_is_watched_and_given_back(tmp_path: Path) -> None:
             watch=["single"],
         ).trace
         assert (again.moves, again.watched) == (trace.moves, trace.watched)
+    # The movers alone settle a run where each has one move.
+    trace = selfstab.check("dijkstra-k", n=4, k=2).trace
+    again = selfstab.simulate("dijkstra-k", n=4, k=2, start=trace, schedule=trace.moves).trace
+    assert again.states == trace.states
     with pytest.raises(ValueError, match="unknown name"):
         selfstab.check("mis", graph="Bg", watch="nothing")

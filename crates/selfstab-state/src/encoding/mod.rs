@@ -17,7 +17,7 @@ use std::ops::Range;
 use selfstab_base::Limit;
 
 pub use self::levels::{Grain, Level, Place};
-use crate::{Protocol, Shift, State};
+use crate::{Domain, Protocol, Shift, State};
 
 /// The searches recurse once for each level.
 const MAX_MACHINES: usize = 512;
@@ -93,8 +93,9 @@ impl<'a> Encoding<'a> {
         shift: Option<Shift>,
         levels: Vec<Level>,
     ) -> Result<Self, Limit> {
-        if levels.len() > MAX_LEVELS || levels.iter().any(|level| level.size() > MAX_WIDTH) {
-            return Err(Limit::Size("a state takes over 2048 digits, or one of over 2²⁴ values"));
+        let sizes = levels.iter().map(Level::size).chain(protocol.domains().map(Domain::size));
+        if levels.len() > MAX_LEVELS || sizes.max() > Some(MAX_WIDTH) {
+            return Err(Limit::Size("a state has over 2,048 digits, or a variable or digit over 2²⁴ values"));
         }
         let (mut widths, mut anchor) = (Vec::new(), None);
         let mut level_of = vec![0; protocol.machines().len()];
