@@ -21,7 +21,7 @@ use anyhow::{Result, ensure};
 use clap::ValueEnum;
 
 use self::page::Page;
-use self::tools::{BASELINE, INSTALL_NUSMV, INSTALL_SPIN, INSTALL_STORM, Tools};
+use self::tools::{BASELINE, INSTALL_NUSMV, INSTALL_SPIN, INSTALL_STORM, Tools, field};
 use crate::shell::{command, read, root};
 
 /// A section of the benchmark.
@@ -120,13 +120,6 @@ pub fn run(Options { parts, cap }: Options) -> Result<()> {
     Ok(())
 }
 
-fn field(file: &str, name: &str) -> String {
-    let text = std::fs::read_to_string(file).unwrap_or_default();
-    let line = text.lines().find(|line| line.starts_with(name));
-    line.and_then(|line| line.split_once(':'))
-        .map_or(String::new(), |(_, value)| value.trim().to_owned())
-}
-
 fn method() -> Result<String> {
     let kilobytes =
         field("/proc/meminfo", "MemTotal").trim_end_matches(" kB").parse().unwrap_or(0u64);
@@ -137,6 +130,7 @@ fn method() -> Result<String> {
          - Wall time and peak resident memory of the whole process: the median of seven runs below a fifth of\n  \
            a second, of three below a second, and otherwise one run. Where a section names no threads, selfstab\n  \
            may use every core. The peers use one. The run fails if two answers differ.\n\
+         - Memory is left out where it is no more than the benchmark's own, which a process inherits.\n\
          - Every run has a limit, so that the whole takes about twenty minutes. One that reaches it is shown as\n  \
            \"stopped at\". A ratio with such a run is only a bound, and is shown with > or <.\n\
          - Commit {BASELINE} is built from git, unless `SELFSTAB_BASELINE` names its command. It has no\n  \

@@ -33,7 +33,8 @@ pub struct Timed {
     /// The verdict or other answer; `None` if a limit came first.
     pub answer: Option<String>,
     pub seconds: f64,
-    pub peak_bytes: u64,
+    /// `None` where it cannot be told from this process's own.
+    pub peak_bytes: Option<u64>,
     /// A hash of all that it printed.
     pub output: u64,
 }
@@ -56,7 +57,8 @@ impl Timed {
 
 impl fmt::Display for Timed {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(out, "{}, {} MB", self.time(), self.peak_bytes.div_ceil(1_000_000))
+        let memory = self.peak_bytes.map(|bytes| format!(", {} MB", bytes.div_ceil(1_000_000)));
+        write!(out, "{}{}", self.time(), memory.unwrap_or_default())
     }
 }
 
@@ -265,10 +267,13 @@ impl Tools {
         };
         while runs.first().is_none_or(|first| self.repeats && runs.len() < repeats(first)) {
             command.stdout(File::create(&path)?).stderr(Stdio::null());
-            let start = Instant::now();
+            let (own_peak, start) = (lower_own_peak(), Instant::now());
             let ended =
                 command.spawn().with_context(|| format!("cannot start {command:?}"))?.wait4()?;
-            let (seconds, peak_bytes) = (start.elapsed().as_secs_f64(), ended.rusage.maxrss);
+            let (seconds, peak_bytes) = (
+                start.elapsed().as_secs_f64(),
+                Some(ended.rusage.maxrss).filter(|&peak| peak > own_peak),
+            );
             let printed = fs::read_to_string(&path)?;
             let output = BuildHasherDefault::<DefaultHasher>::default().hash_one(&printed);
             runs.push(Timed {
@@ -283,6 +288,22 @@ impl Tools {
         eprintln!("{:>24}  {}", median.to_string(), key.lines().next().unwrap_or_default());
         Ok(self.done.entry(key.to_owned()).or_insert(median).clone())
     }
+}
+
+/// A child's peak memory starts at that of its parent. This asks Linux to lower ours to what is in use, and gives
+/// a megabyte more than it then is.
+fn lower_own_peak() -> u64 {
+    _ = fs::write("/proc/self/clear_refs", "5");
+    let kilobytes = field("/proc/self/status", "VmHWM").trim_end_matches(" kB").parse();
+    kilobytes.map_or(0, |kilobytes: u64| (kilobytes + 1024) << 10)
+}
+
+/// The value of the line of `file` that begins with `name`.
+pub fn field(file: &str, name: &str) -> String {
+    let text = fs::read_to_string(file).unwrap_or_default();
+    let line = text.lines().find(|line| line.starts_with(name));
+    line.and_then(|line| line.split_once(':'))
+        .map_or(String::new(), |(_, value)| value.trim().to_owned())
 }
 
 /// The path in the environment's `variable`.

@@ -95,7 +95,9 @@ impl<'a> Encoding<'a> {
     ) -> Result<Self, Limit> {
         let sizes = levels.iter().map(Level::size).chain(protocol.domains().map(Domain::size));
         if levels.len() > MAX_LEVELS || sizes.max() > Some(MAX_WIDTH) {
-            return Err(Limit::Size("a state has over 2,048 digits, or a variable or digit over 2²⁴ values"));
+            return Err(Limit::Size(
+                "a state has over 2,048 digits, or a variable or digit over 2²⁴ values",
+            ));
         }
         let (mut widths, mut anchor) = (Vec::new(), None);
         let mut level_of = vec![0; protocol.machines().len()];
