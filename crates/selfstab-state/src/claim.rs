@@ -79,7 +79,7 @@ impl Goal {
 }
 
 impl Protocol {
-    /// What a claim about steps is evaluated in: the state before, the state after, and who moves.
+    /// What a claim about steps is evaluated in: the state before, the state after, and the [`own_movers`](Self::own_movers).
     pub fn step_values(
         &self,
         state: &[i64],

@@ -110,6 +110,9 @@ impl Protocol {
                 outcome.assignments.iter_mut().for_each(|(_, value)| self.fold_in(value, &known));
             }
         }
+        let of_machines = machines.iter_mut().map(|machine| &mut machine.sure);
+        let sure = of_machines.chain(goal.duties.iter_mut().map(|duty| &mut duty.sure));
+        sure.flatten().for_each(|condition| self.fold_in(condition, &known));
         // The other conditions keep their parts, which messages refer to.
         self.fold_in(&mut goal.legal, &known);
         goal.assume = Expr::TRUE;

@@ -3,30 +3,37 @@
 //! `--fairness` and a file's `fair` lines both come down to one list of duties, and every search for a
 //! fair cycle, and every check of one, reads that list.
 
-use crate::{Action, Demon, Duty, EvalError, Expr, Fairness, FoldOp, Notion, Protocol};
+use itertools::Itertools;
+
+use crate::{
+    Action, Demon, Duty, EvalError, Expr, Fairness, FoldOp, Goal, Machine, Notion, Protocol,
+};
 
 impl Duty {
-    /// Whether every move of its machine pays it.
+    /// Whether every move of its machine pays it, and it is enabled just where that is surely privileged.
     pub fn is_of_machine(&self, protocol: &Protocol) -> bool {
-        self.actions.len() == protocol.machines()[self.machine].actions.len()
+        let machine = &protocol.machines()[self.machine];
+        self.actions.len() == machine.actions.len() && self.sure == machine.sure
     }
 
-    /// The condition that one of its actions is enabled.
+    /// The condition that it is enabled: one of its actions is, and `sure` holds.
     pub fn condition(&self, protocol: &Protocol) -> Expr {
-        Expr::fold(FoldOp::Any, self.each(protocol).map(|action| action.guard.clone()))
+        let any = Expr::fold(FoldOp::Any, self.each(protocol).map(|action| action.guard.clone()));
+        Goal::conjunction([any].into_iter().chain(self.sure.clone()).collect())
     }
 
     /// Whether that is so in `state`.
     pub fn is_enabled(&self, protocol: &Protocol, state: &[i64]) -> Result<bool, EvalError> {
-        self.each(protocol).try_fold(false, |found, action| {
-            Ok(found || protocol.is_enabled(self.machine, action, state)?)
-        })
+        let any = self.each(protocol).try_fold(false, |found, action| {
+            Ok::<_, EvalError>(found || protocol.is_enabled(self.machine, action, state)?)
+        });
+        Ok(any? && protocol.is_sure(self.machine, &self.sure, state)?)
     }
 
     /// What fairness would say of a cycle that neglects it.
     pub(crate) fn complaint(&self, protocol: &Protocol) -> String {
         let label = self.each(protocol).find_map(|action| action.label.as_ref());
-        let label = label.filter(|_| !self.is_of_machine(protocol));
+        let label = label.filter(|_| *self != protocol.own_duty(self.machine, self.is_strong));
         format!(
             "machine {} never moves{} on the cycle, which {} fairness forbids",
             self.machine,
@@ -46,14 +53,17 @@ impl Protocol {
     /// fair, so it has those duties too.
     pub fn duties(&self, demon: Demon, notion: Notion) -> Vec<Duty> {
         let is_strong = notion.fairness == Fairness::Strong || notion.takes_every_step(demon);
-        let machines = self.machines().iter().enumerate();
-        let owed = machines.filter(|_| is_strong || notion.fairness == Fairness::Weak);
-        let of_machines = owed.map(|(machine, own)| Duty {
-            machine,
-            actions: (0..own.actions.len()).collect(),
-            is_strong,
-        });
+        let owed =
+            (0..self.machines().len()).filter(|_| is_strong || notion.fairness == Fairness::Weak);
+        let of_machines = owed.map(|machine| self.own_duty(machine, is_strong));
         of_machines.chain(self.goal().duties.iter().cloned()).collect()
+    }
+
+    /// What fairness owes to `machine`: a move by one of its own actions, which are those that are not auxiliary.
+    pub fn own_duty(&self, machine: usize, is_strong: bool) -> Duty {
+        let Machine { actions, sure, .. } = &self.machines()[machine];
+        let actions = actions.iter().positions(|action| !action.is_auxiliary).collect();
+        Duty { machine, actions, is_strong, sure: sure.clone() }
     }
 
     /// Whether some endless runs may not count.

@@ -28,7 +28,7 @@ pub enum Expr {
     Enabled(usize),
     /// The value of this variable after a step. Only a claim about steps may ask.
     Next(usize),
-    /// Whether this machine moves in a step. Only a claim about steps may ask.
+    /// Whether this machine moves in a step, by an action of its own. Only a claim about steps may ask.
     Moved(usize),
     /// A fault, with its message, such as for an index that is off the end of a chain.
     Fail(String),

@@ -48,6 +48,10 @@ pub enum Feature {
     Gouda,
     /// Chance picks the moves.
     RandomDemon,
+    /// Some action is [auxiliary](Action::is_auxiliary).
+    Auxiliary,
+    /// Some machine or duty has a [condition](Machine::sure) under which it is sure.
+    Unsure,
 }
 
 impl Feature {
@@ -69,6 +73,8 @@ impl Feature {
             Self::RuleFairness => "`fair`",
             Self::Gouda => "Gouda's fairness",
             Self::RandomDemon => "the random demon",
+            Self::Auxiliary => "stale reads or channels",
+            Self::Unsure => "Byzantine machines",
         }
     }
 
@@ -133,12 +139,15 @@ impl Feature {
             origins: _,
         } = goal;
         let (Liveness::Unspecified | Liveness::EveryMachine | Liveness::Silent) = liveness;
-        // No field of these four makes a feature. Weights do, but the goal tells of those.
+        // Of these four, only `sure` and `is_auxiliary` make a feature. Weights do, but the goal tells of those.
         let _ = |Variable { declaration: _, owner: _, link: _, domain: _ }| ();
-        let _ = |Machine { neighbours: _, actions: _, owns: _, reads: _, writes: _ }| ();
-        let _ = |Action { rule: _, label: _, guard: _, outcomes: _, origin: _ }| ();
+        let _ = |Machine { neighbours: _, actions: _, sure: _, owns: _, reads: _, writes: _ }| ();
+        let _ =
+            |Action { rule: _, label: _, guard: _, outcomes: _, is_auxiliary: _, origin: _ }| ();
         let _ = |Outcome { weight: _, assignments: _ }| ();
         let of_goal = [
+            protocol.has_auxiliary_actions().then_some(Self::Auxiliary),
+            protocol.sure_conditions().next().map(|_| Self::Unsure),
             always.then_some(Self::Always),
             (*start != Expr::TRUE).then_some(Self::Start),
             (!responses.is_empty()).then_some(Self::LeadsTo),

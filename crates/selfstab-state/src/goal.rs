@@ -99,6 +99,8 @@ pub struct Duty {
     /// Whether it is owed if one is enabled again and again. Otherwise that has to be so in every
     /// state from some point on.
     pub is_strong: bool,
+    /// What else must hold for it to count as enabled, if a true guard is not enough. It reads only what its machine does.
+    pub sure: Option<Expr>,
 }
 
 impl Goal {

@@ -23,6 +23,7 @@ pub mod forms;
 mod goal;
 mod interval;
 mod notion;
+mod privilege;
 mod protocol;
 pub mod replay;
 mod scheduler;

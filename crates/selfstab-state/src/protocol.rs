@@ -32,9 +32,11 @@ pub struct Machine {
     pub neighbours: Vec<usize>,
     /// What it can do.
     pub actions: Vec<Action>,
+    /// What else must hold for it to be [surely privileged](Protocol::surely_privileged), if a true guard is not enough.
+    pub sure: Option<Expr>,
     /// The variables that belong to it, rising.
     pub owns: Vec<usize>,
-    /// The variables that its guards and assigned values mention, rising.
+    /// The variables that its guards, its assigned values and its `sure` mention, rising.
     pub reads: Vec<usize>,
     /// The variables that its actions assign to, rising.
     pub writes: Vec<usize>,
@@ -51,6 +53,9 @@ pub struct Action {
     pub guard: Expr,
     /// How it can end. Without `random` there is one, of weight 1.
     pub outcomes: Vec<Outcome>,
+    /// Whether the model adds it to the machine's *own* actions, as it does a read of a neighbour. It is a move like any other,
+    /// but not for `live every machine`, `moved` or the fairness that is owed to its machine. The actions of one rule agree in this.
+    pub is_auxiliary: bool,
     /// Where its rule is written.
     pub origin: Origin,
 }
@@ -259,6 +264,16 @@ impl Protocol {
                 really_read.push(*variable);
             }
         });
+        let kinds = machine.actions.iter().map(|action| (action.rule, action.is_auxiliary));
+        let mut duty_reads_more = false;
+        let duties = self.goal.duties.iter().filter(|duty| duty.machine == index);
+        for condition in duties.filter_map(|duty| duty.sure.as_ref()) {
+            condition.visit(&mut |part| match part {
+                Expr::Var(variable) => duty_reads_more |= !machine.reads.contains(variable),
+                Expr::Enabled(_) | Expr::Next(_) | Expr::Moved(_) => asks_privileges = true,
+                _ => {}
+            });
+        }
         Some(if !machine.neighbours.iter().all(is_mutual) {
             "has a neighbour that does not have it as a neighbour"
         } else if machine.actions.iter().any(|it| !is_certain(it)) && !self.goal.is_random {
@@ -273,6 +288,10 @@ impl Protocol {
             "reads a variable that is neither its own nor a neighbour's"
         } else if really_read.into_iter().any(is_ghost) {
             "depends on a ghost"
+        } else if !kinds.dedup().unique().map(|(rule, _)| rule).all_unique() {
+            "has a rule of which only some actions are auxiliary"
+        } else if duty_reads_more {
+            "has a duty that depends on a variable which it does not read"
         } else if asks_privileges {
             "asks in a rule which machines are privileged, or about a step"
         } else {
@@ -310,13 +329,14 @@ impl Protocol {
 }
 
 impl Machine {
-    /// Calls `visitor` on every part of every guard, weight and assigned value.
+    /// Calls `visitor` on every part of every guard, weight and assigned value, and of `sure`.
     fn visit(&self, visitor: &mut impl FnMut(&Expr)) {
         self.visit_except(|_| false, visitor);
     }
 
     /// The same, without the values that are assigned to `skipped` variables.
     fn visit_except(&self, skipped: impl Fn(usize) -> bool, visitor: &mut impl FnMut(&Expr)) {
+        self.sure.iter().for_each(|condition| condition.visit(visitor));
         for action in &self.actions {
             action.guard.visit(visitor);
             action

@@ -4,6 +4,8 @@
 //! reads the scheduler's fields, and takes them apart without `..`, so that a new field stops the build
 //! there. A reduction or a lemma that holds for some demons names those, and serves no others.
 
+use itertools::Itertools;
+
 use crate::{Demon, Protocol};
 
 /// The conditions on the movers of a step, who are always privileged and at least one.
@@ -13,7 +15,7 @@ pub struct Scheduler {
     pub most: Option<usize>,
     /// Whether neighbours never move in the same step.
     pub apart: bool,
-    /// Whether every privileged machine has to move. Then there is no other condition.
+    /// Whether every surely privileged machine has to move. Then there is no other condition.
     pub all_move: bool,
 }
 
@@ -100,11 +102,13 @@ impl Scheduler {
     }
 
     /// Shows `visit` each choice of the demon, until it fails. `options` has the ways in which each
-    /// machine can move, and a choice is a set of movers with one of those for each.
+    /// machine can move, and a choice is a set of movers with one of those for each. The machines that are
+    /// [`excused`](Protocol::excused) may rest.
     pub fn for_each_choice<T, E>(
         self,
         protocol: &Protocol,
         options: &[Vec<T>],
+        excused: &[usize],
         mut visit: impl FnMut(&[(usize, &T)]) -> Result<(), E>,
     ) -> Result<(), E> {
         let (mut privileged, mut choice) = (Vec::with_capacity(options.len()), Vec::new());
@@ -115,20 +119,29 @@ impl Scheduler {
                 privileged.push(machine);
             }
         }
-        self.for_each_set(protocol, &privileged, |movers| {
+        let mut visit_set = |movers: &[usize]| {
             choice.clear();
             for &mover in movers {
                 choice.push((mover, &options[mover][0]));
             }
             vary(options, &mut choice, 0, &mut visit)
-        })
+        };
+        self.for_each_set(protocol, &privileged, &mut visit_set)?;
+        for resting in (1..=excused.len()).flat_map(|count| excused.iter().combinations(count)) {
+            let movers = privileged.iter().filter(|machine| !resting.contains(machine));
+            self.for_each_set(protocol, &movers.copied().collect_vec(), &mut visit_set)?;
+        }
+        Ok(())
     }
 
     /// A bound on the number of [choices](Self::for_each_choice), so that too many are never listed.
-    pub fn most_choices<T>(self, options: &[Vec<T>]) -> u64 {
-        options.iter().map(|own| own.len() as u64).fold(1, |choices, own| match self {
+    pub fn most_choices<T>(self, options: &[Vec<T>], excused: &[usize]) -> u64 {
+        let counts = options.iter().map(|own| own.len() as u64).enumerate();
+        counts.fold(1, |choices, (machine, own)| match self {
             Self::SINGLE => choices + own,
-            Self { all_move: true, .. } => choices.saturating_mul(own.max(1)),
+            Self { all_move: true, .. } if !excused.contains(&machine) => {
+                choices.saturating_mul(own.max(1))
+            }
             _ => choices.saturating_mul(own + 1),
         })
     }

@@ -111,31 +111,6 @@ impl Protocol {
         Some(owners.collect::<Option<Vec<_>>>()?.into_iter().sorted().dedup().collect())
     }
 
-    /// Whether `machine` can move in `state`.
-    pub fn is_privileged(&self, machine: usize, state: &[i64]) -> Result<bool, EvalError> {
-        self.machines()[machine]
-            .actions
-            .iter()
-            .try_fold(false, |found, action| Ok(self.is_enabled(machine, action, state)? || found))
-    }
-
-    /// Whether the guard of this `action` of `machine` holds in `state`.
-    pub(crate) fn is_enabled(
-        &self,
-        machine: usize,
-        action: &Action,
-        state: &[i64],
-    ) -> Result<bool, EvalError> {
-        let guard = self.eval(&action.guard, state);
-        Ok(guard.map_err(|fault| self.rule_error(machine, action, state, fault))? != 0)
-    }
-
-    /// The machines that can move in `state`, rising.
-    pub fn privileged(&self, state: &[i64]) -> Result<Vec<usize>, EvalError> {
-        let privileged = |machine| Ok(self.is_privileged(machine, state)?.then_some(machine));
-        (0..self.machines().len()).map(privileged).flatten_ok().collect()
-    }
-
     /// The moves of `machine` in `state`, in the order of its actions. One may change nothing.
     pub fn choices(&self, machine: usize, state: &[i64]) -> Result<Vec<Choice>, EvalError> {
         let mut choices = Vec::new();
@@ -229,7 +204,8 @@ impl Protocol {
         poll: impl Fn() -> Result<(), E>,
     ) -> Result<Vec<(Vec<Move>, State)>, E> {
         let mut steps = Vec::new();
-        Scheduler::of(demon).for_each_choice(self, &self.all_choices(state)?, |movers| {
+        let (choices, excused) = (self.all_choices(state)?, self.excused(demon, state)?);
+        Scheduler::of(demon).for_each_choice(self, &choices, &excused, |movers| {
             let mut next = state.to_vec();
             movers.iter().for_each(|&(machine, choice)| self.apply(machine, choice, &mut next));
             let moves = movers.iter().map(|&(machine, choice)| Move { machine, rule: choice.rule });
@@ -240,7 +216,8 @@ impl Protocol {
 
     /// A bound on the number of [`steps`](Self::steps), so that too many are never listed.
     pub fn most_steps(&self, demon: Demon, state: &[i64]) -> Result<u64, EvalError> {
-        Ok(Scheduler::of(demon).most_choices(&self.all_choices(state)?))
+        Ok(Scheduler::of(demon)
+            .most_choices(&self.all_choices(state)?, &self.excused(demon, state)?))
     }
 
     /// `state` as text, such as `S = [4, 2, 0], up = [true, false, false]`.
@@ -287,7 +264,7 @@ impl Protocol {
         Ok(value.map_err(|fault| self.error(place.to_owned(), origin, state, fault))? != 0)
     }
 
-    fn rule_error(
+    pub(crate) fn rule_error(
         &self,
         machine: usize,
         action: &Action,

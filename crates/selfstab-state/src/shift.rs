@@ -118,7 +118,7 @@ impl Shift {
                     tracker.response(value) == Some(tracker.of_variable(*variable))
                 })
         };
-        self.evidently_keeps(protocol, conditions)
+        self.evidently_keeps(protocol, conditions.chain(protocol.sure_conditions()))
             && Self::SUPPORTS.admit(protocol, Notion::default()).is_ok()
             && protocol.machines().iter().flat_map(|machine| &machine.actions).all(commutes)
     }

@@ -269,11 +269,11 @@ impl<'a> States<'a> {
     ) -> Result<(), VerifyError> {
         let (protocol, state) = (self.protocol, self.state(from));
         let (scheduler, options) = (Scheduler::of(self.demon), protocol.all_choices(&state)?);
-        if !scheduler.is_single() && scheduler.most_choices(&options) > MAX_CHOICES {
+        if !scheduler.is_single() && scheduler.most_choices(&options, &[]) > MAX_CHOICES {
             return Err(Limit::Size("a ranking covers at most 2^20 steps from one state").into());
         }
         let (mut next, mut listed) = (state.clone(), 0_u64);
-        scheduler.for_each_choice(protocol, &options, |moves| {
+        scheduler.for_each_choice(protocol, &options, &[], |moves| {
             next.copy_from_slice(&state);
 
             for &(machine, choice) in moves {

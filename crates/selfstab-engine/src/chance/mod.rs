@@ -212,7 +212,7 @@ pub(crate) fn has_few_choices(problem: Problem<'_>) -> bool {
         let options = protocol.all_choices(&state).unwrap_or_default();
         let actions =
             options.iter().map(|own| own.iter().map(|choice| choice.action).dedup().collect_vec());
-        Scheduler::of(problem.demon).most_choices(&actions.collect_vec()) as f64
+        Scheduler::of(problem.demon).most_choices(&actions.collect_vec(), &[]) as f64
     };
     let group = symmetry::timed_part(problem)
         .and_then(|timed| Automorphisms::of(&timed, problem.budget).ok());

@@ -111,6 +111,7 @@ impl Grounder<'_> {
             label: rule.label.clone(),
             guard: guard.expr,
             outcomes,
+            is_auxiliary: false,
             origin,
         };
         self.machines[machine].actions.push(action);

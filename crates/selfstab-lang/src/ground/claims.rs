@@ -130,6 +130,7 @@ impl Grounder<'_> {
                 machine,
                 actions: alike.iter().map(|&(_, action)| action).collect(),
                 is_strong: *is_strong,
+                sure: None,
             }));
         }
         Ok(duties.into_iter().unique().collect())

@@ -101,8 +101,12 @@ fn labels_name_the_actions_that_priority_leaves() {
     assert_eq!([0, 1, 2].map(|own| value("enabled(0)", own)), [2, 2, 1]);
     assert_eq!([0, 1, 2].map(|own| value("if privileged(0, down) then 1 else 0", own)), [0, 1, 1]);
     assert_eq!(value("enabled(0, rest)", 1), 0);
-    let duty =
-        |actions: &[usize], is_strong| Duty { machine: 0, actions: actions.into(), is_strong };
+    let duty = |actions: &[usize], is_strong| Duty {
+        machine: 0,
+        actions: actions.into(),
+        is_strong,
+        sure: None,
+    };
     let duties = protocol(&format!("{RULES}{lines}")).unwrap().goal().duties.clone();
     assert_eq!(
         duties[..4],

@@ -114,39 +114,44 @@ impl<'a> Proof<'a> {
     }
 }
 
-/// The neighbours, the variables, the actions and the `duties` of `machine`. An action goes with its rule and label.
+/// The neighbours, the variables, the actions and the `duties` of `machine`. An action goes with its rule, its label and its kind.
 fn machine_parts<'a>(
     forms: &mut Forms<'_>,
     machine: &'a Machine,
     duties: impl Iterator<Item = &'a Duty>,
-    labels: &mut IndexSet<(usize, &'a Option<String>)>,
+    labels: &mut IndexSet<(usize, &'a Option<String>, bool)>,
 ) -> Vec<Id> {
-    let Machine { neighbours, actions, owns, reads: _, writes: _ } = machine;
+    let Machine { neighbours, actions, sure, owns, reads: _, writes: _ } = machine;
     let neighbours =
         neighbours.iter().map(|&other| forms.mark(Mark::OfMachine(other), Vec::new())).collect();
     let owns =
         owns.iter().map(|&variable| assignment(forms, variable, &Expr::Var(variable))).collect();
-    let actions = actions.iter().map(|Action { rule, label, guard, outcomes, origin: _ }| {
-        let outcomes = outcomes.iter().map(|Outcome { weight, assignments }| {
-            let writes = assignments
-                .iter()
-                .map(|(variable, value)| assignment(forms, *variable, value))
-                .collect();
-            let parts = vec![forms.of(weight), forms.mark(Mark::Bag, writes)];
+    let actions =
+        actions.iter().map(|Action { rule, label, guard, outcomes, is_auxiliary, origin: _ }| {
+            let outcomes = outcomes.iter().map(|Outcome { weight, assignments }| {
+                let writes = assignments
+                    .iter()
+                    .map(|(variable, value)| assignment(forms, *variable, value))
+                    .collect();
+                let parts = vec![forms.of(weight), forms.mark(Mark::Bag, writes)];
+                forms.mark(Mark::List, parts)
+            });
+            let (outcomes, label) =
+                (outcomes.collect(), labels.insert_full((*rule, label, *is_auxiliary)).0);
+            let parts =
+                vec![forms.int(label as i64), forms.of(guard), forms.mark(Mark::Bag, outcomes)];
             forms.mark(Mark::List, parts)
         });
-        let (outcomes, label) = (outcomes.collect(), labels.insert_full((*rule, label)).0);
-        let parts = vec![forms.int(label as i64), forms.of(guard), forms.mark(Mark::Bag, outcomes)];
-        forms.mark(Mark::List, parts)
-    });
     let actions = Vec::from_iter(actions);
     let duties = duties.map(|duty| {
         let owed = duty.actions.iter().map(|&action| actions[action]).collect();
-        let parts = vec![forms.int(duty.is_strong.into()), forms.mark(Mark::Bag, owed)];
+        let mut parts = vec![forms.int(duty.is_strong.into()), forms.mark(Mark::Bag, owed)];
+        parts.extend(duty.sure.iter().map(|condition| forms.of(condition)));
         forms.mark(Mark::List, parts)
     });
     let duties = duties.collect();
-    [actions, neighbours, owns, duties].map(|parts| forms.mark(Mark::Bag, parts)).into()
+    let bags = [actions, neighbours, owns, duties].map(|parts| forms.mark(Mark::Bag, parts));
+    bags.into_iter().chain(sure.iter().map(|condition| forms.of(condition))).collect()
 }
 
 fn assignment(forms: &mut Forms<'_>, variable: usize, value: &Expr) -> Id {

@@ -8,6 +8,7 @@ mod violation;
 
 use std::cell::Cell;
 
+use itertools::Itertools;
 use selfstab_base::{Budget, Error, Fail, Limit};
 
 use crate::{
@@ -72,7 +73,7 @@ impl<'a> Replay<'a> {
         use Feature::*;
         Features::new(&[
             Weak, Pseudo, Faults, Always, Start, LeadsTo, Random, Shared, Assume,
-            Invariant, StepClaim, Ghost, RuleFairness, Gouda, RandomDemon,
+            Invariant, StepClaim, Ghost, RuleFairness, Gouda, RandomDemon, Auxiliary, Unsure,
         ])
     };
 
@@ -127,7 +128,9 @@ impl<'a> Replay<'a> {
             TimeUnit::Steps => trace.moves.len() as u64,
             TimeUnit::Moves => trace.moves.iter().map(|moves| moves.len() as u64).sum(),
             TimeUnit::Rounds => self.rounds(trace)?,
-            TimeUnit::Movers => self.movers(trace, 0).into_iter().map(u64::from).sum(),
+            TimeUnit::Movers => {
+                trace.moves.iter().flatten().unique_by(|made| made.machine).count() as u64
+            }
         })
     }
 
@@ -177,8 +180,11 @@ impl<'a> Replay<'a> {
             return Ok(Some(format!("machine {machine} {problem}")));
         }
         if all_move
-            && let Some(idle) =
-                self.protocol.privileged(state)?.iter().find(|machine| !movers.contains(machine))
+            && let Some(idle) = self
+                .protocol
+                .surely_privileged(state)?
+                .iter()
+                .find(|machine| !movers.contains(machine))
         {
             return Ok(Some(format!(
                 "machine {idle} is privileged, so the {} demon moves it",
@@ -219,21 +225,14 @@ impl<'a> Replay<'a> {
         }))
     }
 
-    /// For each machine, whether it moves in a replayed run, from step `first` on.
-    fn movers(&self, trace: &Trace, first: usize) -> Vec<bool> {
-        let mut moved = vec![false; self.protocol.machines().len()];
-        trace.moves.iter().skip(first).flatten().for_each(|it| moved[it.machine] = true);
-        moved
-    }
-
     fn rounds(&self, trace: &Trace) -> Result<u64, EvalError> {
         let (mut rounds, mut waiting) = (0, Vec::new());
         for (step, moves) in trace.moves.iter().enumerate() {
             if waiting.is_empty() {
                 rounds += 1;
-                waiting = self.protocol.privileged(&trace.states[step])?;
+                waiting = self.protocol.surely_privileged(&trace.states[step])?;
             }
-            let still = self.protocol.privileged(&trace.states[step + 1])?;
+            let still = self.protocol.surely_privileged(&trace.states[step + 1])?;
             waiting.retain(|it| still.contains(it) && moves.iter().all(|m| m.machine != *it));
         }
         Ok(rounds)

@@ -82,11 +82,16 @@ impl Replay<'_> {
             && self.can_reach(trace.last(), replies)? == Some(true))
     }
 
-    /// Whether each machine is privileged in some state that runs from `state` reach.
+    /// Whether each machine can make a move of its own in some state that runs from `state` reach.
     pub(super) fn can_move_all(&self, state: &[i64]) -> Result<Option<bool>, ReplayError> {
         let mut privileged = FastSet::default();
         self.can_reach(state, |reached| {
-            privileged.extend(self.protocol.privileged(reached)?);
+            for (index, machine) in self.protocol.machines().iter().enumerate() {
+                for action in machine.actions.iter().filter(|action| !action.is_auxiliary) {
+                    privileged
+                        .extend(self.protocol.is_enabled(index, action, reached)?.then_some(index));
+                }
+            }
             Ok(privileged.len() == self.protocol.machines().len())
         })
     }

@@ -18,7 +18,7 @@ impl<'a> Replay<'a> {
         self.run_from_start(trace)?;
         let (last, end, stem) = (trace.last(), trace.moves.len(), trace.cycle_from);
         let ends_stuck =
-            || claim(protocol.privileged(last)?.is_empty(), "the last state has a move");
+            || claim(protocol.surely_privileged(last)?.is_empty(), "the last state has a move");
         let ends_legal = |legal| {
             let otherwise =
                 if legal { "the last state is illegal" } else { "the last state is legal" };
@@ -49,6 +49,12 @@ impl<'a> Replay<'a> {
             | (violation @ Violation::Closure, Stabilization::Pseudo) => Err(unproved(format!(
                 "`{violation}` is no violation of {stabilization} stabilization for these rules"
             ))),
+            // Where only some run has to get legal, it is not enough that one may end.
+            (Violation::Deadlock, Stabilization::Weak)
+                if !protocol.privileged(last)?.is_empty() =>
+            {
+                ends_legal(false).and(Err(unproved("the last state has a move")))
+            }
             (Violation::Deadlock, _) => ends_legal(false).and_then(|()| ends_stuck()),
             (Violation::Closure, _) => {
                 claim(!protocol.goal().always, "the states of `legal always` are closed")?;
@@ -84,8 +90,7 @@ impl<'a> Replay<'a> {
                     self.all_legal(&trace.states[end..], end, true).and_then(|()| ends_stuck())
                 }
                 None => {
-                    let moved = self.movers(trace, stem);
-                    claim(moved.contains(&false), "every machine moves on the cycle")?;
+                    claim(protocol.starved(trace).is_some(), "every machine moves on the cycle")?;
                     claim(
                         !takes_every_step || self.can_move_all(last)? != Some(true),
                         "every machine moves in some run from the cycle",
@@ -111,7 +116,7 @@ impl<'a> Replay<'a> {
             if kind.is_of_legal() && self.is_legal(state)? == Some(false) {
                 continue;
             }
-            let movers = trace.moves[from..].iter().flatten().map(|made| made.machine);
+            let movers = protocol.own_movers(trace.moves[from..].iter().flatten());
             let values = protocol.step_values(state, movers, trace.last());
             if let Some(claim) = protocol.broken(kind, &values)? {
                 return Ok(Some(Breach { claim, binding: claim.binding_in(protocol, &values) }));

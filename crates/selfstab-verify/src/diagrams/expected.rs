@@ -145,7 +145,7 @@ impl Expected {
             }
             let (state, mut is_attained) = (state(protocol, from), false);
             let outcomes = protocol.all_choices(&state)?;
-            if scheduler.most_choices(&outcomes) > MAX_OUTCOMES {
+            if scheduler.most_choices(&outcomes, &[]) > MAX_OUTCOMES {
                 return Err(Limit::Size("a state has over 2²⁴ outcomes").into());
             }
             // The demon picks an action for each mover, and chance picks among its outcomes.
@@ -188,7 +188,7 @@ impl Expected {
                 };
                 confirm(1, average(privileged.map(of_machine)))?;
             } else {
-                scheduler.for_each_choice(protocol, &actions, |movers| {
+                scheduler.for_each_choice(protocol, &actions, &[], |movers| {
                     confirm(if self.unit == Unit::Moves { movers.len() } else { 1 }, mean(movers))
                 })?;
             }
