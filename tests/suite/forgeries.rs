@@ -38,6 +38,7 @@ pub fn options(demon: Demon, notion: Notion) -> Options {
 fn subject(document: &Value) -> (&str, Demon, Notion) {
     let name = |field: &str| document[field].as_str();
     let notion = Notion {
+        lowering: Default::default(),
         fairness: Fairness::parse(name("fairness").unwrap()).unwrap(),
         stabilization: Stabilization::parse(name("stabilization").unwrap_or("strong")).unwrap(),
         faults: document["faults"].as_u64().map(|it| it as usize),
@@ -182,6 +183,7 @@ fn random_verdicts_are_certified_and_their_forgeries_refused() {
             [Stabilization::Strong, *Stabilization::ALL.choose(rng).unwrap()][seed as usize % 2],
         );
         let notion = Notion {
+            lowering: Default::default(),
             stabilization,
             fairness: *Fairness::CHOICES.choose(rng).unwrap(),
             faults: rng.random_bool(0.2).then(|| rng.random_range(0..3)),

@@ -8,8 +8,8 @@ use std::time::{Duration, Instant};
 use clap::builder::{PossibleValue, TypedValueParser};
 use clap::error::ErrorKind;
 use selfstab::{
-    Algorithm, Demon, Engine, Fairness, Format, Graphs, Limits, Named, Numbering, Options, Params,
-    Stabilization,
+    Algorithm, Atomicity, Demon, Engine, Fairness, Format, Graphs, Limits, Named, Numbering,
+    Options, Params, Stabilization,
 };
 
 use crate::console::Console;
@@ -102,6 +102,34 @@ pub struct Sense {
     pub stabilization: Stabilization,
 }
 
+/// How machines read their neighbours.
+#[derive(clap::Args)]
+pub struct Reading {
+    /// Whether a move reads all neighbours and writes (composite), or either copies one neighbour or acts on the copies (read-write)
+    #[arg(long, default_value_t, value_parser = named::<Atomicity>())]
+    pub atomicity: Atomicity,
+}
+
+/// What machines can learn of their neighbours.
+#[derive(clap::Args)]
+pub struct Communication {
+    #[command(flatten)]
+    reading: Reading,
+
+    /// Let at most F machines follow no rules, and show each neighbour whatever they like
+    #[arg(long, value_name = "F", allow_negative_numbers = true)]
+    byzantine: Option<usize>,
+}
+
+impl Communication {
+    /// `options`, with these.
+    pub fn apply(&self, options: Options) -> Options {
+        self.byzantine
+            .into_iter()
+            .fold(options.atomicity(self.reading.atomicity), Options::byzantine)
+    }
+}
+
 /// The demon, and which of its runs count.
 #[derive(clap::Args)]
 pub struct Model {
@@ -119,12 +147,16 @@ pub struct Model {
 
     #[command(flatten)]
     sense: Sense,
+
+    #[command(flatten)]
+    communication: Communication,
 }
 
 impl Model {
     /// `options`, with this model.
     pub fn apply(&self, options: Options) -> Options {
-        let options = self.faults.into_iter().fold(options, Options::faults);
+        let options =
+            self.faults.into_iter().fold(self.communication.apply(options), Options::faults);
         options.demon(self.demon).fairness(self.fairness).stabilization(self.sense.stabilization)
     }
 }

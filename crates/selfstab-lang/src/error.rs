@@ -25,6 +25,9 @@ pub enum Error {
     /// The file and the graph that is given, or is not, do not go together.
     #[error("{0}")]
     Graph(String),
+    /// The file has no meaning in the model that is asked for.
+    #[error("{0}")]
+    Unsupported(String),
     /// A parameter has neither a value nor a default.
     #[error("the parameter `{name}` needs a value")]
     MissingParameter {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use selfstab_base::{Budget, unknown};
 use selfstab_graph::{Graph, Labelling};
-use selfstab_state::{BinaryOp, Protocol};
+use selfstab_state::{BinaryOp, Feature, Lowering, Protocol};
 
 use crate::check::Scope;
 use crate::error::Mistake;
@@ -14,9 +14,9 @@ use crate::source::Source;
 use crate::term::{Algorithm, Scalar};
 use crate::{Error, Params, SourceError, check, parse};
 
-/// An algorithm whose parameters are still open. Cloning it is cheap.
+/// An algorithm whose parameters are still open, and the model that it is run in. Cloning it is cheap.
 #[derive(Clone, Debug)]
-pub struct Program(Arc<Parts>);
+pub struct Program(Arc<Parts>, Lowering);
 
 #[derive(Debug)]
 struct Parts {
@@ -60,7 +60,25 @@ impl Program {
             default: default.as_ref().map(|term| source.excerpt(term.span)),
         });
         let parameters = parameters.collect();
-        Ok(Self(Arc::new(Parts { source, canonical, parameters, algorithm, scope, labelling })))
+        let parts = Parts { source, canonical, parameters, algorithm, scope, labelling };
+        Ok(Self(Arc::new(parts), Lowering::default()))
+    }
+
+    /// The same text in another model. Every protocol that it gives is lowered for that model, and
+    /// whatever reads its rules without making a protocol refuses it.
+    #[must_use]
+    pub fn under(&self, lowering: Lowering) -> Self {
+        Self(self.0.clone(), lowering)
+    }
+
+    /// The model that it is run in.
+    pub fn lowering(&self) -> Lowering {
+        self.1
+    }
+
+    /// Whether it is `other`, comments and layout apart.
+    pub fn is_verbatim(&self, other: &Self) -> bool {
+        self.canonical() == other.canonical() && self.lowering() == other.lowering()
     }
 
     /// The text, with `\n` for its line breaks and no byte order mark.
@@ -131,7 +149,8 @@ impl Program {
         self.instantiate_on(given, None, None)
     }
 
-    /// The same for any file, unless `budget` stops the unrolling.
+    /// The same for any file, unless `budget` stops the unrolling. This is the one place where a text and
+    /// its [model](Self::under) become a protocol.
     pub fn instantiate_on(
         &self,
         given: &Params,
@@ -139,6 +158,9 @@ impl Program {
         budget: Option<&Budget>,
     ) -> Result<Protocol, Error> {
         let grounder = self.settle(given, graph, None)?;
+        if let Some(feature) = Feature::of_lowering(self.lowering()).next() {
+            return Err(Error::Unsupported(format!("{feature} is not supported")));
+        }
         grounder.instance(&self.0.algorithm, budget).map_err(|mistake| self.locate(mistake))
     }
 
@@ -169,7 +191,8 @@ impl Program {
         modulus: &str,
         given: &Params,
     ) -> Result<Option<Protocol>, Error> {
-        let Some(open) = self.names().position(|name| name == modulus) else { return Ok(None) };
+        let open = self.names().position(|name| name == modulus);
+        let Some(open) = open.filter(|_| self.lowering().is_plain()) else { return Ok(None) };
         match self.settle(given, None, Some(open)) {
             Ok(grounder) => Ok(grounder.instance(&self.0.algorithm, None).ok()),
             Err(error @ Error::Requirement { .. }) => Err(error),
@@ -178,7 +201,10 @@ impl Program {
     }
 
     fn grounder(&self, parameters: Vec<Option<i64>>, graph: Option<&Arc<Graph>>) -> Grounder<'_> {
-        Grounder::of(&self.0.source, &self.0.algorithm, parameters, graph.cloned())
+        let mut grounder =
+            Grounder::of(&self.0.source, &self.0.algorithm, parameters, graph.cloned());
+        grounder.lowering = self.lowering();
+        grounder
     }
 
     /// A grounder that has the value of each parameter but the `open` one.

@@ -16,6 +16,7 @@ struct Settings {
     measures: Vec<String>,
     fairnesses: Vec<String>,
     faults: Option<String>,
+    byzantine: Option<String>,
     by: Vec<String>,
     title: Option<String>,
     log: bool,
@@ -49,6 +50,7 @@ impl Settings {
         let sweep =
             self.title.into_iter().fold(sweep, Sweep::title).log(self.log).log_x(self.log_x);
         let sweep = self.faults.into_iter().fold(sweep, Sweep::faults);
+        let sweep = self.byzantine.into_iter().fold(sweep, Sweep::byzantine);
         let sweep = self.least.into_iter().fold(sweep, Sweep::least);
         let sweep = self.conjecture.into_iter().fold(sweep, Sweep::conjecture);
         let sweep = self.results.into_iter().fold(sweep, Sweep::results);

@@ -11,8 +11,8 @@
 use std::fmt;
 
 use crate::{
-    Action, Declaration, Demon, Expr, Fairness, Goal, Liveness, Machine, Notion, Outcome, Protocol,
-    Stabilization, Variable,
+    Action, Atomicity, Declaration, Demon, Expr, Fairness, Goal, Liveness, Lowering, Machine,
+    Notion, Outcome, Protocol, Stabilization, Variable,
 };
 
 /// One way in which a question differs from the plain one.
@@ -52,6 +52,10 @@ pub enum Feature {
     Auxiliary,
     /// Some machine or duty has a [condition](Machine::sure) under which it is sure.
     Unsure,
+    /// Machines act on copies of their neighbours' variables.
+    ReadWrite,
+    /// Some machines may lie.
+    Byzantine,
 }
 
 impl Feature {
@@ -75,12 +79,14 @@ impl Feature {
             Self::RandomDemon => "the random demon",
             Self::Auxiliary => "stale reads or channels",
             Self::Unsure => "Byzantine machines",
+            Self::ReadWrite => "read-write atomicity",
+            Self::Byzantine => "a Byzantine machine",
         }
     }
 
     /// The features that `notion` asks for.
     pub fn of_notion(notion: Notion) -> impl Iterator<Item = Self> {
-        let Notion { fairness, stabilization, faults } = notion;
+        let Notion { fairness, stabilization, faults, lowering } = notion;
         let fairness = match fairness {
             Fairness::None | Fairness::Weak | Fairness::Strong => None,
             Fairness::Gouda => Some(Self::Gouda),
@@ -90,7 +96,17 @@ impl Feature {
             Stabilization::Weak => Some(Self::Weak),
             Stabilization::Pseudo => Some(Self::Pseudo),
         };
-        sense.into_iter().chain(faults.map(|_| Self::Faults)).chain(fairness)
+        Self::of_lowering(lowering).chain(sense).chain(faults.map(|_| Self::Faults)).chain(fairness)
+    }
+
+    /// The features that `lowering` asks for.
+    pub fn of_lowering(lowering: Lowering) -> impl Iterator<Item = Self> {
+        let Lowering { atomicity, byzantine } = lowering;
+        let atomicity = match atomicity {
+            Atomicity::Composite => None,
+            Atomicity::ReadWrite => Some(Self::ReadWrite),
+        };
+        atomicity.into_iter().chain(byzantine.map(|_| Self::Byzantine))
     }
 
     /// The feature that `demon` is, if its [scheduler](crate::Scheduler) does not tell all about it.
@@ -136,6 +152,7 @@ impl Feature {
             is_random,
             liveness,
             responses,
+            lowering,
             origins: _,
         } = goal;
         let (Liveness::Unspecified | Liveness::EveryMachine | Liveness::Silent) = liveness;
@@ -157,7 +174,9 @@ impl Feature {
             ([safe_step, invariant_step] != [&Expr::TRUE; 2]).then_some(Self::StepClaim),
             (!duties.is_empty()).then_some(Self::RuleFairness),
         ];
-        declarations.iter().filter_map(Self::of_declaration).chain(of_goal.into_iter().flatten())
+        Self::of_lowering(*lowering)
+            .chain(declarations.iter().filter_map(Self::of_declaration))
+            .chain(of_goal.into_iter().flatten())
     }
 }
 

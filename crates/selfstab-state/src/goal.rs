@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::{Declaration, Expr};
+use crate::{Declaration, Expr, Lowering};
 
 /// The conditions of a protocol.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -35,6 +35,8 @@ pub struct Goal {
     pub responses: Vec<Response>,
     /// What the `fair` lines owe to rules, under every fairness.
     pub duties: Vec<Duty>,
+    /// The model for which the file was lowered to this protocol.
+    pub lowering: Lowering,
     /// Where `legal`, the first `assume` and `start` are written.
     pub origins: [Origin; 3],
 }

@@ -3,7 +3,7 @@
 use selfstab_base::{Error, Fail, by_name, named};
 use serde::{Deserialize, Serialize};
 
-use crate::{Demon, Expr, Fairness, Goal, Liveness, Protocol, Scheduler};
+use crate::{Demon, Expr, Fairness, Goal, Liveness, Lowering, Protocol, Scheduler};
 
 /// What the runs from a start have to do.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -36,6 +36,9 @@ pub struct Notion {
     /// Runs start only where at most this many machines differ from some legal state.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub faults: Option<usize>,
+    /// The model in which the file is run. The protocol that is asked about has been lowered for it.
+    #[serde(flatten)]
+    pub lowering: Lowering,
 }
 
 fn is_strong(stabilization: &Stabilization) -> bool {
@@ -54,7 +57,7 @@ impl Notion {
         let faults =
             self.faults.map(|it| format!(", at most {it} fault{}", if it == 1 { "" } else { "s" }));
         let sense = self.sense().map(|it| format!(", {it}"));
-        faults.into_iter().chain(sense).collect()
+        [self.lowering.qualifiers()].into_iter().chain(faults).chain(sense).collect()
     }
 
     /// The name of its sense of stabilization, unless that is Dijkstra's.
@@ -76,6 +79,11 @@ impl Notion {
     /// Refuses a combination with `protocol` and `demon` that has no meaning.
     pub fn suits(self, protocol: &Protocol, demon: Demon) -> Result<(), Error> {
         let goal = protocol.goal();
+        if !self.lowering.is_plain() && self.lowering != goal.lowering {
+            return Err(Error::defect(
+                "the protocol was not lowered for the model that is asked about",
+            ));
+        }
         let asks_of_legal_runs =
             goal.liveness != Liveness::Unspecified || !goal.responses.is_empty();
         let shared = protocol.declarations().iter().find(|it| it.is_shared);

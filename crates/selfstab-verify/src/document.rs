@@ -31,6 +31,8 @@ pub(crate) struct Subject {
     pub fairness: Option<String>,
     pub stabilization: Option<String>,
     pub faults: Option<usize>,
+    pub atomicity: Option<String>,
+    pub byzantine: Option<usize>,
     pub graph: Option<StoredGraph>,
     pub over: Option<Over>,
     /// In a row of `table --by`: the shape of the graphs that it is about.

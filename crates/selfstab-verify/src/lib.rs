@@ -32,7 +32,7 @@ mod walks;
 pub mod window;
 
 use selfstab_base::Budget;
-use selfstab_state::{Demon, Fairness, Notion, Stabilization};
+use selfstab_state::{Atomicity, Demon, Fairness, Lowering, Notion, Stabilization};
 
 use self::document::Body;
 
@@ -63,9 +63,13 @@ pub fn verify(text: &str, budget: &Budget) -> Result<Claim, VerifyError> {
     let stabilization = subject.stabilization.as_deref().unwrap_or(Stabilization::Strong.name());
     let stabilization = Stabilization::from_name(stabilization)
         .ok_or_else(|| unknown("stabilization", stabilization))?;
-    let notion = Notion { fairness, stabilization, faults: subject.faults };
+    let atomicity = subject.atomicity.as_deref().unwrap_or(Atomicity::Composite.name());
+    let atomicity =
+        Atomicity::from_name(atomicity).ok_or_else(|| unknown("atomicity", atomicity))?;
+    let lowering = Lowering { atomicity, byzantine: subject.byzantine };
+    let notion = Notion { fairness, stabilization, faults: subject.faults, lowering };
     let name = subject.algorithm.as_deref().unwrap_or_default();
-    let rules = Rules::new(name, &subject.protocol, demon)?;
+    let rules = Rules::new(name, &subject.protocol, demon, lowering)?;
     let mut graph = subject.graph.iter().filter(|_| subject.over.is_none());
     let mut rules = graph.try_fold(rules, |rules, it| rules.on(&it.graph6, &it.params))?;
     rules.graph.iter().try_for_each(|graph| over::ensure_shape(graph, &subject.by))?;

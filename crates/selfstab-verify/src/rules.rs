@@ -7,7 +7,7 @@ use std::sync::Arc;
 use selfstab_base::{Budget, Limit};
 use selfstab_graph::Graph;
 use selfstab_lang::{Params, Program, catalogue};
-use selfstab_state::{Demon, Expr, Protocol};
+use selfstab_state::{Demon, Expr, Lowering, Protocol};
 
 use crate::error::ensure;
 use crate::window::ReportRing;
@@ -30,14 +30,20 @@ pub struct Rules {
 }
 
 impl Rules {
-    /// Reads `text`, which goes by `name`.
-    pub fn new(name: &str, text: &str, demon: Demon) -> Result<Self, VerifyError> {
-        Ok(Self::of(name, Program::parse(text).map_err(bad_rules)?, demon))
+    /// Reads `text`, which goes by `name`, for the model of `lowering`.
+    pub fn new(
+        name: &str,
+        text: &str,
+        demon: Demon,
+        lowering: Lowering,
+    ) -> Result<Self, VerifyError> {
+        Ok(Self::of(name, Program::parse(text).map_err(bad_rules)?.under(lowering), demon))
     }
 
     /// The same for a text that has been read.
     pub fn of(name: &str, program: Program, demon: Demon) -> Self {
-        let built_in = catalogue::find(name).map(|entry| (entry.name(), entry.program()));
+        let built_in = catalogue::find(name)
+            .map(|entry| (entry.name(), entry.program().under(program.lowering())));
         Self { program, demon, built_in, graph: None, of_graph: Params::new(), over: None }
     }
 
@@ -57,7 +63,7 @@ impl Rules {
     /// Refuses a claim about a whole class that is not about the very text of the algorithm which it names.
     pub(crate) fn ensure_verbatim(&self) -> Result<(), VerifyError> {
         self.built_in.iter().try_for_each(|(name, program)| {
-            ensure(program.canonical() == self.program.canonical(), || {
+            ensure(program.is_verbatim(&self.program), || {
                 format!("the certificate names {name}, and its rules are not those of {name}")
             })
         })

@@ -78,6 +78,10 @@ pub(crate) struct Topic {
     #[serde(skip_serializing_if = "Option::is_none")]
     faults: Option<i64>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    atomicity: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    byzantine: Option<i64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     graph_name: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     graph: Option<OneGraph>,
@@ -132,6 +136,7 @@ impl Topic {
         cell.params.iter().all(|(name, value)| self.params.get(name) == Some(value))
             && (&self.demon, &self.fairness, &self.stabilization, self.faults)
                 == (&cell.demon, &cell.fairness, &cell.stabilization, cell.faults)
+            && (&self.atomicity, self.byzantine) == (&cell.atomicity, cell.byzantine)
             && (cell.graph.is_none() || self.graph == cell.graph)
             && self.renumbering() == cell.renumbering()
     }
@@ -159,7 +164,9 @@ fn span(topics: &[&Topic]) -> String {
     let mut numbers = IndexMap::<&str, BTreeSet<i64>>::new();
     for topic in topics {
         let params = topic.params.iter().map(|(name, value)| (name.as_str(), value.as_i64()));
-        for (name, value) in params.chain([("faults", topic.faults)]) {
+        for (name, value) in
+            params.chain([("faults", topic.faults), ("byzantine", topic.byzantine)])
+        {
             value.into_iter().for_each(|value| _ = numbers.entry(name).or_default().insert(value));
         }
     }
@@ -174,6 +181,7 @@ fn span(topics: &[&Topic]) -> String {
         (words(|topic| Some(&topic.demon)), "demon"),
         (words(|topic| topic.fairness.as_ref()).replace("none", "no"), "fairness"),
         (words(|topic| topic.stabilization.as_ref()), "stabilization"),
+        (words(|topic| topic.atomicity.as_ref()), "atomicity"),
     ];
     let notions = notions.into_iter().filter(|(names, _)| !names.is_empty());
     let graphs = (!graphs.is_empty()).then(|| format!("graphs called {graphs:?}"));

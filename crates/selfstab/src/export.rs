@@ -42,7 +42,7 @@ pub fn export(
     options: &Options,
 ) -> Result<String, Error> {
     let name = algorithm.name();
-    let instance = Family::one_instance(algorithm, params)?;
+    let instance = Family::one_instance(algorithm, params, options.model)?;
     if instance.starts() != Starts::All {
         let cause = format!("{name} has unbounded values, and only finite models are exported");
         return Err(Error::unsupported(cause));

@@ -57,7 +57,8 @@ impl Instance {
     /// Of `options`, it heeds the demon, and the limits, which hold for each call anew.
     pub fn new(algorithm: &Algorithm, params: &Params, options: &Options) -> Result<Self, Error> {
         options.model.refuse_refinement("an instance")?;
-        let protocol = Family::one_instance(algorithm, params)?.protocol(&options.budget())?;
+        let protocol =
+            Family::one_instance(algorithm, params, options.model)?.protocol(&options.budget())?;
         options.model.notion.suits(&protocol, options.model.demon)?;
         Ok(Self { protocol, options: options.clone() })
     }

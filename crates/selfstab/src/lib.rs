@@ -54,7 +54,9 @@ pub use selfstab_base::{
 pub use selfstab_engine::Engine;
 pub use selfstab_graph::Numbering;
 pub use selfstab_report::{Format, Move, Trace, VERSION};
-pub use selfstab_state::{Basis, Demon, Fairness, Property, Stabilization, TimeUnit, Violation};
+pub use selfstab_state::{
+    Atomicity, Basis, Demon, Fairness, Property, Stabilization, TimeUnit, Violation,
+};
 pub use selfstab_verify::diagrams::environment_for_ulimit;
 
 pub use crate::answer::{

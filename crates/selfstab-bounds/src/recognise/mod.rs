@@ -44,7 +44,7 @@ pub fn family(
 
 /// The algorithm whose text `program` has, comments and layout apart.
 pub fn verbatim(program: &Program) -> Option<Algorithm> {
-    Algorithm::ALL.into_iter().find(|it| it.program().canonical() == program.canonical())
+    Algorithm::ALL.into_iter().find(|it| it.program().is_verbatim(program))
 }
 
 /// As [`family`] for a [`verbatim`] text, which needs no unrolling.

@@ -114,7 +114,7 @@ Exit status: 0 stabilizes for every n, 1 some n fails, 2 bad input, 3 undecided.
 
 /// Decide whether a ring or a chain stabilizes for every n
 #[derive(clap::Args)]
-#[command(after_help = PROVE_HELP, mut_args = hiding(&["n", "graph", "root", "numbering", "faults", "stabilization"]))]
+#[command(after_help = PROVE_HELP, mut_args = hiding(&["n", "graph", "root", "numbering", "faults", "stabilization", "atomicity", "byzantine"]))]
 pub struct Prove {
     #[command(flatten)]
     subject: Subject,
@@ -268,7 +268,7 @@ Exit status: 0 a witness was found, 2 bad input, 3 a limit was reached or -k is 
 
 /// Construct a cycle for as large a failing k as possible; only for alg2 and alg3
 #[derive(clap::Args)]
-#[command(after_help = WITNESS_HELP, mut_args = hiding(&["graph", "root", "numbering", "faults", "stabilization"]))]
+#[command(after_help = WITNESS_HELP, mut_args = hiding(&["graph", "root", "numbering", "faults", "stabilization", "atomicity", "byzantine"]))]
 pub struct Witness {
     #[command(flatten)]
     subject: Subject,

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use selfstab::{Demon, Scenario};
 
-use crate::arguments::{Common, Subject, hiding, named};
+use crate::arguments::{Common, Communication, Subject, hiding, named};
 use crate::console::Console;
 use crate::output_file::{Force, Outputs, Plot};
 use crate::status::{Failure, Status};
@@ -28,6 +28,9 @@ pub struct Args {
     /// Who moves in a step: one privileged machine, any of them, all, or any but neighbours
     #[arg(long, visible_alias = "daemon", default_value_t, value_parser = named::<Demon>())]
     demon: Demon,
+
+    #[command(flatten)]
+    communication: Communication,
 
     /// Each machine's values, such as 4,4,2,0,4 or 0/true,1/false; a row of a trace; or the JSON of a result, or its FILE.json [default: random]
     #[arg(long, value_name = "STATE", allow_hyphen_values = true, help_heading = "Run")]
@@ -69,6 +72,7 @@ pub fn run(args: Args, console: &Console) -> Result<Status, Failure> {
     let inputs = Vec::from_iter(scenario.files().map(PathBuf::from));
     let outputs = Outputs::new(&args.subject, &args.force).sparing(&inputs).plot(&args.plot)?;
     let options = args.plot.watch.apply(args.common.options(console).demon(args.demon));
+    let options = args.communication.apply(options);
     let result = selfstab::simulate(&algorithm, &params, &scenario, &options)?;
     console.print_result(&result.render(args.common.format()), result.limit());
     outputs.draw(Some(result.trace()), console)?;

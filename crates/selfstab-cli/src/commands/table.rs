@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use selfstab::{Demon, Fairness, Format, Plan, Row, Sweep};
 
-use crate::arguments::{Common, LongRuns, Method, Odds, Sense, Subject, Watch, named};
+use crate::arguments::{Common, LongRuns, Method, Odds, Reading, Sense, Subject, Watch, named};
 use crate::console::Console;
 use crate::output_file::{Force, Outputs, note_uncertified};
 use crate::status::{Failure, Status};
@@ -48,6 +48,13 @@ pub struct Args {
 
     #[command(flatten)]
     sense: Sense,
+
+    #[command(flatten)]
+    reading: Reading,
+
+    /// Let at most F machines lie; a list or a range, like a parameter
+    #[arg(long, value_name = "F", allow_hyphen_values = true)]
+    byzantine: Option<String>,
 
     /// What each cell holds: min-k, verdict, witness, time, or some of steps, moves, rounds and movers
     /// [default: min-k, or verdict if there is no k to minimize]
@@ -146,6 +153,7 @@ impl Args {
         let sweep = sweep.demons(self.demon.clone()).fairnesses(self.fairness.clone());
         let sweep = self.pivot.iter().fold(sweep, Sweep::pivot).columns(&self.columns).by(&self.by);
         let sweep = self.faults.clone().into_iter().fold(sweep, Sweep::faults);
+        let sweep = self.byzantine.clone().into_iter().fold(sweep, Sweep::byzantine);
         let sweep = self.title.iter().fold(sweep, Sweep::title).log(self.log).log_x(self.log_x);
         let sweep = self.least.iter().fold(sweep, Sweep::least);
         let sweep = self.conjecture.iter().fold(sweep, Sweep::conjecture);
@@ -160,8 +168,12 @@ pub fn run(args: Args, console: &Console) -> Result<Status, Failure> {
     let outputs = Outputs::new(&args.subject, &args.force)
         .sparing(args.results.iter().chain(&args.certificate))
         .picture(args.plot.as_deref())?;
-    let options =
-        args.common.options(console).every(args.every).stabilization(args.sense.stabilization);
+    let options = args
+        .common
+        .options(console)
+        .every(args.every)
+        .stabilization(args.sense.stabilization)
+        .atomicity(args.reading.atomicity);
     let mut plan = Plan::new(
         &algorithm,
         &params,

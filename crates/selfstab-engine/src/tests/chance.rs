@@ -327,6 +327,7 @@ fn verdicts_and_expected_times_agree_with_fractions() {
         let (protocol, budget) =
             (protocol(&text), Budget::start(&Limits::new().threads(rng.random_range(1..=3))));
         let notion = Notion {
+            lowering: Default::default(),
             fairness: *if has_demands { Fairness::CHOICES } else { Fairness::ALL }
                 .choose(rng)
                 .unwrap(),

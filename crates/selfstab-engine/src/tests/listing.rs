@@ -32,8 +32,12 @@ fn compare(
             *Stabilization::ALL.choose(rng).unwrap()
         };
         let faults = rng.random_bool(0.2).then(|| rng.random_range(0..3));
-        let notion =
-            Notion { fairness: *Fairness::CHOICES.choose(rng).unwrap(), stabilization, faults };
+        let notion = Notion {
+            lowering: Default::default(),
+            fairness: *Fairness::CHOICES.choose(rng).unwrap(),
+            stabilization,
+            faults,
+        };
         if notion.suits(protocol, demon).is_err() {
             continue;
         }

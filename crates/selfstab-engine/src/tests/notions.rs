@@ -38,6 +38,7 @@ fn compare_under(
             *fairnesses.choose(rng).unwrap()
         };
         let notion = Notion {
+            lowering: Default::default(),
             fairness,
             stabilization,
             faults: rng.random_bool(0.4).then(|| rng.random_range(0..3)),

@@ -37,8 +37,8 @@ impl Subject {
     }
 
     fn heading(&self) -> String {
-        let Self { title, demon, notion: Notion { fairness, .. } } = self;
-        format!("{}; {demon} demon; fairness: {fairness}", comment(title))
+        let Self { title, demon, notion: Notion { fairness, lowering, .. } } = self;
+        format!("{}{}; {demon} demon; fairness: {fairness}", comment(title), lowering.qualifiers())
     }
 }
 

@@ -35,6 +35,7 @@ impl Grounder<'_> {
             liveness: algorithm.liveness,
             responses,
             duties: self.duties(algorithm)?,
+            lowering: self.lowering,
             origins: [Some(legal), assumptions.first(), start.iter().chain(first_values).next()]
                 .map(|it| self.origin(it)),
         })

@@ -37,6 +37,8 @@ pub(crate) struct Grounder<'a> {
     pub parameters: Vec<Option<i64>>,
     /// The metrics that have been worked out. A formula has no network, so it is given them.
     pub shape: FastMap<Metric, i64>,
+    /// The model that the file is run in.
+    pub lowering: selfstab_state::Lowering,
     /// The bound names. An argument that faults does so only where it is used.
     locals: Vec<Grounded>,
     /// Where the locals of the innermost definition start.
@@ -74,6 +76,7 @@ impl<'a> Grounder<'a> {
             definitions,
             parameters,
             shape: FastMap::default(),
+            lowering: Default::default(),
             locals: Vec::new(),
             frame: 0,
             topology: Topology::Ring,

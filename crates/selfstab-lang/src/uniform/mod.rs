@@ -163,6 +163,10 @@ impl Program {
         budget: &Budget,
     ) -> Result<Uniform, Irregular> {
         let ((source, algorithm), size) = (self.parts(), self.size()?);
+        if let Some(feature) = selfstab_state::Feature::of_lowering(self.lowering()).next() {
+            let reason = format!("the proofs do not cover {feature}");
+            return Err(Irregular::Outside { line: source.line(algorithm.size.span), reason });
+        }
         for (feature, span) in algorithm.features() {
             SUPPORTS.admit_all([feature]).map_err(|feature| Irregular::Outside {
                 line: source.line(span),

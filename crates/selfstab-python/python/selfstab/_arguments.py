@@ -40,14 +40,26 @@ class Watching(OnGraphs, total=False):
     watch: str | Iterable[str] | None
 
 
-class Method(Watching, total=False):
+class Reading(TypedDict, total=False):
+    atomicity: str
+
+
+class Communication(Reading, total=False):
+    byzantine: SupportsIndex | None
+
+
+class Running(Watching, Communication, total=False):
+    pass
+
+
+class Method(Watching, Reading, total=False):
     engine: str
     symmetry: bool
     every: bool
     stabilization: str
 
 
-class Search(Method, total=False):
+class Search(Method, Communication, total=False):
     fairness: str
     faults: SupportsIndex | None
 
@@ -163,7 +175,7 @@ def requested(
     graphs = _graphs.load(given.get("graph"), given.get("root"), given.get("numbering"))
     with limited(cast(Limits, rest)) as limits:
         options: dict[str, Any] = {name: value for name, value in given.items() if name in OPTIONS}
-        for name in ("faults", "within"):
+        for name in ("faults", "byzantine", "within"):
             options[name] = None if options.get(name) is None else count(name, options[name])
         options["seed"] = count("seed", options.get("seed", 0))
         if (watch := options.get("watch")) is not None:

@@ -109,7 +109,8 @@ class Document:
         shown = [fields["algorithm"]] if "algorithm" in fields else []
         shown += [f"graph={fields['graph_name']!r}"] if "graph_name" in fields else []
         shown += [f"{name}={value}" for name, value in fields.get("params", {}).items()]
-        for name in ("faults", "stabilization", *self._headline, "scope"):
+        notion = ("atomicity", "byzantine", "faults", "stabilization")
+        for name in (*notion, *self._headline, "scope"):
             if (value := fields.get(name)) is not None:
                 text = repr(value) if isinstance(value, str) else reprlib.repr(value)
                 shown.append(f"{name}={text}")

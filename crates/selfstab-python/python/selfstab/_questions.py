@@ -13,11 +13,11 @@ from selfstab import _native
 from selfstab._algorithm import AlgorithmLike, Path
 from selfstab._arguments import (
     Limits,
+    Running,
     Search,
     Timing,
     Value,
     Values,
-    Watching,
     count,
     limited,
     names,
@@ -51,6 +51,8 @@ def check(
     faults    F to start only at most F machines away from a legal state
     stabilization
               "strong" (the default), "weak" or "pseudo"
+    atomicity "composite" (the default), or "read-write" to let rules read copies that may be stale
+    byzantine F to let at most F machines follow no rules, and show each neighbour what they like
     engine    "auto" (the default), "explicit", "symbolic", "bfs" or "window"
     symmetry  False to search every state, and not one of each orbit
     graph     for a `graph` file: what `--graph` takes, a networkx graph, or a list of those
@@ -179,7 +181,7 @@ def simulate(
     faults: Value | Iterable[Value] = (),
     steps: int | None = None,
     seed: int = 0,
-    **limits: Unpack[Watching],
+    **limits: Unpack[Running],
 ) -> Simulation:
     """Runs an instance once. By default the start and the moves are random, until it is legal.
 

@@ -94,6 +94,8 @@ class Answer(Document):
     fairness: str
     stabilization: Literal["weak", "pseudo"] | None
     faults: int | None
+    atomicity: Literal["read-write"] | None
+    byzantine: int | None
     limit: dict[str, str] | None
     graph_name: str | None
     read: dict[str, Any] | None
@@ -246,7 +248,8 @@ class MinK(Answer):
         if self.searched[-1][1] is not None:
             given[self.least] = [f"{low}..{high}" for low, high in self.searched]
         notion = {"faults": self.faults, "stabilization": self.stabilization or "strong"}
-        search = cast(Search, {"fairness": self.fairness, **notion, **limits})
+        model = {"atomicity": self.atomicity or "composite", "byzantine": self.byzantine}
+        search = cast(Search, {"fairness": self.fairness, **notion, **model, **limits})
         sizes = (None, None, None)
         with requested(algorithm or self.algorithm, sizes, given, self.demon, search) as request:
             return request.certify_minimum(self._document)

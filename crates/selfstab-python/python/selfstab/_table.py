@@ -37,6 +37,7 @@ def table(
     demon: str | Iterable[str] = "central",
     fairness: str | Iterable[str] = "none",
     faults: Values | None = None,
+    byzantine: Values | None = None,
     measure: str | Iterable[str] | None = None,
     least: str | None = None,
     by: str | Iterable[str] | None = None,
@@ -59,6 +60,7 @@ def table(
     """Measures every combination of the parameters, demons and fairnesses that `require` allows.
 
     faults        bounds on the faults, which are swept like a parameter
+    byzantine     bounds on the Byzantine machines, likewise
     measure       "min-k", "verdict", "witness", "time", or some of the measures of `time`;
                   by default "min-k", or "verdict" if there is no k to minimize
     least         the parameter to minimize instead of k
@@ -89,6 +91,7 @@ def table(
         "demons": names("demon", demon),
         "fairnesses": names("fairness", fairness),
         "faults": None if faults is None else values_text("faults", faults),
+        "byzantine": None if byzantine is None else values_text("byzantine", byzantine),
         "by": [] if by is None else names("by", by),
         "guess": guess,
         "pivot": pivot,

@@ -39,8 +39,8 @@ pub enum Answer {
 }
 
 impl Answer {
-    /// Its parameters, defaults included, in the order of their declaration; and then `faults`, if
-    /// it has a bound on those.
+    /// Its parameters, defaults included, in the order of their declaration; and then `faults` and
+    /// `byzantine`, if it has a bound on those.
     pub fn params(&self) -> impl Iterator<Item = (&str, i64)> {
         self.heading().numbers()
     }

@@ -6,7 +6,7 @@ use selfstab_base::{Budget, Error, Fail};
 use selfstab_bounds::specialist::Kept;
 use selfstab_graph::Shape;
 use selfstab_report::page::Cell;
-use selfstab_state::{Fairness, Stabilization};
+use selfstab_state::{Atomicity, Fairness, Notion, Stabilization};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::breakdown::Breakdown;
@@ -111,6 +111,7 @@ impl Heading {
     pub fn rules(&self) -> Result<&Algorithm, Error> {
         let read = || {
             Algorithm::from_source(&self.algorithm, self.protocol.as_deref().unwrap_or_default())
+                .map(|algorithm| algorithm.under(self.model.notion.lowering))
         };
         match &self.origin.question {
             Some(question) => Ok(question.algorithm()),
@@ -180,13 +181,21 @@ impl Heading {
         (sense != Stabilization::default()).then(|| sense.name())
     }
 
-    /// The numbers that a table can sweep: the parameters, and any bound on the faults.
+    /// The atomicity, unless it is the usual one.
+    pub fn unusual_atomicity(&self) -> Option<&'static str> {
+        self.model.notion.lowering.unusual_atomicity().map(Atomicity::name)
+    }
+
+    /// The numbers that a table can sweep: the parameters, and any bounds on the faults and the liars.
     pub fn numbers(&self) -> impl Iterator<Item = (&str, i64)> {
-        let name =
-            if self.params.iter().any(|param| param.0 == "faults") { "--faults" } else { "faults" };
-        let faults =
-            self.model.notion.faults.map(|faults| (name, faults.try_into().unwrap_or(i64::MAX)));
-        self.params.iter().map(|(name, value)| (name.as_str(), *value)).chain(faults)
+        let Notion { faults, lowering, .. } = self.model.notion;
+        let bounds = [("--faults", faults), ("--byzantine", lowering.byzantine)];
+        let bounds = bounds.into_iter().filter_map(|(flag, bound)| {
+            // A parameter keeps its name, and the bound then goes by its flag.
+            let is_taken = self.params.iter().any(|param| param.0 == flag[2..]);
+            Some((if is_taken { flag } else { &flag[2..] }, bound?.try_into().unwrap_or(i64::MAX)))
+        });
+        self.params.iter().map(|(name, value)| (name.as_str(), *value)).chain(bounds)
     }
 
     /// Sentences on its graphs, if it has any.
@@ -233,6 +242,7 @@ impl Heading {
         row.extend(self.numbers().map(|(name, value)| (name, Cell::from(value))));
         row.extend([("demon", demon.name().into()), ("fairness", notion.fairness.name().into())]);
         row.extend(self.unusual_sense().map(|sense| ("stabilization", sense.into())));
+        row.extend(self.unusual_atomicity().map(|name| ("atomicity", name.into())));
         row.extend(self.network.iter().flat_map(|network| network.cells()));
         let question = row.into_iter().map(|(name, cell)| (name.to_owned(), cell));
         question.chain(answer.into_iter().map(|(name, cell)| (name.into(), cell))).collect()
@@ -288,6 +298,16 @@ macro_rules! result_methods {
             /// The bound on the faults, if there is one.
             pub fn faults(&self) -> Option<usize> {
                 self.heading().model.notion.faults
+            }
+
+            /// How much a machine does in one move.
+            pub fn atomicity(&self) -> selfstab_state::Atomicity {
+                self.heading().model.notion.lowering.atomicity
+            }
+
+            /// The bound on the Byzantine machines, if there is one.
+            pub fn byzantine(&self) -> Option<usize> {
+                self.heading().model.notion.lowering.byzantine
             }
 
             /// For a `graph` file: the graph that its trace is on, or the only one.

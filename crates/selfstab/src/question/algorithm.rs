@@ -8,7 +8,7 @@ use std::sync::Arc;
 use selfstab_base::{Error, ErrorKind, Fail, text};
 use selfstab_bounds::specialist;
 use selfstab_lang::{Program, catalogue};
-use selfstab_state::{Demon, TimeUnit};
+use selfstab_state::{Demon, Lowering, TimeUnit};
 use serde::{Deserialize, Serialize};
 
 /// No file that the language accepts is longer, in any encoding and with any line endings.
@@ -90,6 +90,11 @@ impl Algorithm {
         }
     }
 
+    /// The same text in the model of `lowering`.
+    pub(crate) fn under(&self, lowering: Lowering) -> Self {
+        Self { program: self.program.under(lowering), ..self.clone() }
+    }
+
     /// What results call it.
     pub fn name(&self) -> &str {
         &self.name
@@ -145,12 +150,13 @@ impl Algorithm {
     /// What the language says of some parameters, as a public error. A built-in text is never at
     /// fault, so no place in it is named.
     pub(crate) fn refusal(&self, error: selfstab_lang::Error) -> Error {
-        use selfstab_lang::Error::{Requirement, Source};
+        use selfstab_lang::Error::{Requirement, Source, Unsupported};
         let refusal = match &error {
             selfstab_lang::Error::Limit(limit) => return (*limit).into(),
             Source(cause) if self.is_builtin => Error::input(cause.message()),
             Source(_) => Error::new(ErrorKind::Protocol, error.to_string()),
             Requirement { .. } => Error::new(ErrorKind::Requirement, error.to_string()),
+            Unsupported(_) => Error::unsupported(error.to_string()),
             _ => Error::input(error.to_string()),
         };
         refusal.at(&self.name)
@@ -164,22 +170,24 @@ pub fn builtin_names() -> impl Iterator<Item = &'static str> {
         .chain(catalogue::all().iter().map(|entry| entry.name()))
 }
 
-/// An [`Algorithm`] on its way to another process: its name, and its text unless it is built in.
+/// An [`Algorithm`] on its way to another process: its name, its text unless it is built in, and its model.
 #[derive(Serialize, Deserialize)]
-pub(super) struct SentAlgorithm(String, Option<String>);
+pub(super) struct SentAlgorithm(String, Option<String>, #[serde(default)] Lowering);
 
 impl SentAlgorithm {
     pub fn new(algorithm: &Algorithm) -> Self {
         Self(
             algorithm.name().to_owned(),
             (!algorithm.is_builtin).then(|| algorithm.source().to_owned()),
+            algorithm.program.lowering(),
         )
     }
 
     pub fn open(&self) -> Result<Algorithm, Error> {
-        let Self(name, source) = self;
+        let Self(name, source, lowering) = self;
         source
             .as_ref()
             .map_or_else(|| Algorithm::builtin(name), |source| Algorithm::from_source(name, source))
+            .map(|algorithm| algorithm.under(*lowering))
     }
 }

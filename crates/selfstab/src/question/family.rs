@@ -9,6 +9,7 @@ use selfstab_base::{Budget, Error, Fail};
 use selfstab_bounds::specialist::{self, Specialist};
 use selfstab_graph::{Cover, Metric, Part, Selection, Shape, Source};
 use selfstab_lang::Params as Fixed;
+use selfstab_state::Lowering;
 use serde::{Deserialize, Serialize};
 
 use super::algorithm::{Algorithm, SentAlgorithm};
@@ -67,6 +68,14 @@ impl Family {
             selection,
             specialist: OnceLock::new(),
         })
+    }
+
+    /// The same rules in the model of `lowering`.
+    pub fn under(self, lowering: Lowering) -> Self {
+        if lowering == self.algorithm.program.lowering() {
+            return self;
+        }
+        Self { algorithm: self.algorithm.under(lowering), specialist: OnceLock::new(), ..self }
     }
 
     /// A family for each graph and combination of values, the first changing slowest. `afford` is asked
@@ -201,9 +210,10 @@ impl Family {
         if ranges.is_empty() { Err(binding.empty()) } else { Ok(Some(ranges)) }
     }
 
-    /// The bounds on the faults that `values` stand for, which may use the fixed parameters.
-    pub fn faults(&self, values: &Values) -> Result<Vec<usize>, Error> {
-        let binding = Binding::new("faults", &values.0, &self.algorithm.program)?;
+    /// The bounds that `values` stand for, which may use the fixed parameters. They are those of the
+    /// option `name`, such as `faults`.
+    pub fn bounds(&self, name: &str, values: &Values) -> Result<Vec<usize>, Error> {
+        let binding = Binding::new(name, &values.0, &self.algorithm.program)?;
         let bounds = self.bindings.ranges(&binding, &self.fixed, None)?.into_iter().flatten();
         let bounds: Result<Vec<usize>, _> =
             bounds.take(MAX_FAMILIES + 1).unique().map(usize::try_from).collect();
@@ -211,7 +221,7 @@ impl Family {
             Ok(bounds) if bounds.is_empty() => Err(binding.empty()),
             Ok(bounds) if bounds.len() > MAX_FAMILIES => Err(too_many_cells()),
             bounds => bounds
-                .map_err(|_| Error::input(format!("faults = {} has a negative value", values.0))),
+                .map_err(|_| Error::input(format!("{name} = {} has a negative value", values.0))),
         }
     }
 
@@ -260,8 +270,13 @@ impl Family {
 
     /// The instance in which each parameter has the one value that `params` give it. It is for uses
     /// that claim nothing of other numberings, so it takes a graph as it comes.
-    pub fn one_instance(algorithm: &Algorithm, params: &Params) -> Result<Member, Error> {
-        Self::new(algorithm, &params.clone().given_by_default(), None)?.member(None)
+    pub fn one_instance(
+        algorithm: &Algorithm,
+        params: &Params,
+        model: Model,
+    ) -> Result<Member, Error> {
+        let family = Self::new(algorithm, &params.clone().given_by_default(), None)?;
+        family.under(model.notion.lowering).member(None)
     }
 
     /// What is known of all its members from their rules, under `model`. The error is that of a

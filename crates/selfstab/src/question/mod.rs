@@ -51,7 +51,12 @@ impl Question {
         options: &Options,
     ) -> Result<Self, Error> {
         let family = Family::new(algorithm, params, ask.open(algorithm, params))?;
-        Ok(Self { family, ask: ask.in_order(), model: options.model, method: options.method })
+        Ok(Self::about(family, ask.in_order(), options.model, options.method))
+    }
+
+    /// The question about `family`, whose members then give the protocols of `model`.
+    pub fn about(family: Family, ask: Ask, model: Model, method: Method) -> Self {
+        Self { family: family.under(model.notion.lowering), ask, model, method }
     }
 
     /// The same, about only the graphs of this `shape`. It passes over the shape's names in `params`.

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use selfstab_base::{Budget, Error, Fail, Limits, by_name};
 use selfstab_engine::Engine;
-use selfstab_state::{Demon, Fairness, Notion, Stabilization, TimeUnit};
+use selfstab_state::{Atomicity, Demon, Fairness, Notion, Stabilization, TimeUnit};
 use serde::{Deserialize, Serialize};
 
 use super::algorithm::Algorithm;
@@ -85,6 +85,18 @@ impl Options {
     /// Starts runs only in the states that differ from a legal one in at most this many machines.
     pub fn faults(mut self, faults: usize) -> Self {
         self.model.notion.faults = Some(faults);
+        self
+    }
+
+    /// How much a machine does in one move. By default it reads all of its neighbours and writes.
+    pub fn atomicity(mut self, atomicity: Atomicity) -> Self {
+        self.model.notion.lowering.atomicity = atomicity;
+        self
+    }
+
+    /// Lets at most this many machines follow no rules, and show each neighbour whatever they like.
+    pub fn byzantine(mut self, liars: usize) -> Self {
+        self.model.notion.lowering.byzantine = Some(liars);
         self
     }
 

@@ -65,7 +65,7 @@ pub fn simulate(
     options: &Options,
 ) -> Result<Simulation, Error> {
     let budget = options.budget();
-    let instance = Family::one_instance(algorithm, params)?;
+    let instance = Family::one_instance(algorithm, params, options.model)?;
     let protocol = instance.protocol(&budget)?;
     let refuse = |feature| Error::unsupported(format!("{feature} has no meaning for a simulation"));
     SUPPORTS.admit(&protocol, options.model.notion).map_err(refuse)?;

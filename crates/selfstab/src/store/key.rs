@@ -5,7 +5,7 @@
 //! here, and not derived from the question's own form. A new field of a question stops the build here.
 
 use selfstab_base::Error;
-use selfstab_state::{Notion, Stabilization, TimeUnit};
+use selfstab_state::{Lowering, Notion, Stabilization, TimeUnit};
 
 use super::line::digest;
 use crate::question::{Ask, Candidates, Method, Model, Question};
@@ -33,7 +33,8 @@ pub(crate) struct Keys {
 
 impl Keys {
     pub fn of(Question { family, ask, model, method }: &Question) -> Result<Self, Error> {
-        let Model { demon, notion: Notion { fairness, stabilization, faults } } = *model;
+        let Model { demon, notion: Notion { fairness, stabilization, faults, lowering } } = *model;
+        let Lowering { atomicity: _, byzantine } = lowering;
         let Method { engine, symmetry, every, breakdown, lower_bound, seed, odds } = *method;
         let stabilization =
             (stabilization != Stabilization::Strong).then(|| format!(";{stabilization}"));
@@ -41,6 +42,8 @@ impl Keys {
             .into_iter()
             .chain(stabilization)
             .chain(faults.map(|faults| format!(";{faults}")))
+            .chain(lowering.unusual_atomicity().map(|atomicity| format!(";{atomicity}")))
+            .chain(byzantine.map(|liars| format!(";byzantine={liars}")))
             .collect();
         let table = [
             if family.algorithm.is_builtin() { family.algorithm.name() } else { "" },

@@ -31,8 +31,9 @@ impl Table {
             question("demon").fixed(),
             question("fairness").fixed(),
             question("stabilization"),
+            question("atomicity"),
         ]);
-        let (asked, params) = (kinds.len(), 3..kinds.len() - 3);
+        let (asked, params) = (kinds.len(), 3..kinds.len() - 4);
         kinds.extend(columns_of(&self.ask, self.is_random()));
 
         let mut columns =
@@ -68,6 +69,7 @@ impl Table {
             ("demon", model.demon.name().into()),
             ("fairness", model.notion.fairness.name().into()),
             ("stabilization", row.heading().unusual_sense().into()),
+            ("atomicity", row.heading().unusual_atomicity().into()),
         ];
         named.extend(network.iter().flat_map(|network| network.cells()));
         named.extend(FinePrint::COLUMNS.into_iter().zip(row.fine_print().cells()));

@@ -52,7 +52,8 @@ impl Table {
                 );
                 // The caption has these, however few the rows are.
                 columns.retain(|column| {
-                    !["algorithm", "fairness", "stabilization"].contains(&&*column.name)
+                    !["algorithm", "fairness", "stabilization", "atomicity"]
+                        .contains(&&*column.name)
                         || column.constant().is_none()
                 });
             }

@@ -37,6 +37,9 @@ impl Table {
             self.common(|row| Some(row.fairness()).filter(|&fairness| fairness != Fairness::None))
                 .map(series::in_words),
         );
+        parts.extend(
+            self.common(|row| Some(format!("{} atomicity", row.heading().unusual_atomicity()?))),
+        );
         parts.extend(self.common(|row| row.heading().model.notion.sense()).map(str::to_owned));
         parts.join(", ")
     }

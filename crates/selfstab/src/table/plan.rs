@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use itertools::{Itertools, iproduct};
 use selfstab_base::{Budget, Error, ErrorKind, Fail, Limit, Named, Work};
 use selfstab_graph::Metric;
-use selfstab_state::Notion;
+use selfstab_state::{Lowering, Notion};
 
 use super::Table;
 use super::cell::TableCell;
@@ -18,7 +18,9 @@ use super::sweep::Sweep;
 use crate::answer::{Answer, Blank, Watches};
 use crate::ask::revisions::CURRENT;
 use crate::ask::{Known, Lesson, Revisions};
-use crate::question::{Algorithm, Ask, Family, Method, Model, Odds, Options, Params, Question};
+use crate::question::{
+    Algorithm, Ask, Family, Method, Model, Odds, Options, Params, Question, Values,
+};
 use crate::store::ResultsFile;
 
 /// A cell and its row cost about as much memory and time as this many values of a result.
@@ -275,28 +277,36 @@ fn lay_out(
     let wholes = Family::each(algorithm, params, ask.open(algorithm, params), afford)?;
     for family in wholes.iter().map(|whole| whole.split(&by, &budget)).flatten_ok() {
         let family = family?;
-        match &sweep.faults {
-            Some(values) => {
-                bounded.extend(
-                    family.faults(values)?.into_iter().map(|faults| (family.clone(), Some(faults))),
-                );
+        let bounds = |name, swept: &Option<Values>, usual| match swept {
+            Some(values) => Ok(family.bounds(name, values)?.into_iter().map(Some).collect()),
+            None => Ok::<_, Error>(vec![usual]),
+        };
+        let Notion { faults, lowering, .. } = model.notion;
+        let liars = bounds("byzantine", &sweep.byzantine, lowering.byzantine)?;
+        for faults in bounds("faults", &sweep.faults, faults)? {
+            bounded.extend(liars.iter().map(|&byzantine| {
+                (
+                    family.clone(),
+                    Notion { faults, lowering: Lowering { byzantine, ..lowering }, ..model.notion },
+                )
+            }));
+            if sweep.faults.is_some() || sweep.byzantine.is_some() {
                 afford(bounded.len())?;
             }
-            None => bounded.push((family, model.notion.faults)),
         }
     }
     afford(bounded.len())?;
     let cells = sweep.share(iproduct!(bounded, demons, fairnesses)).map(
-        |((family, faults), &demon, &fairness)| {
+        |((family, notion), &demon, &fairness)| {
             if budget.poll() == Err(Limit::Interrupted) {
                 return Err(Limit::Interrupted.into());
             }
-            let model = Model { demon, notion: Notion { fairness, faults, ..model.notion } };
+            let model = Model { demon, notion: Notion { fairness, ..notion } };
             let odds = if algorithm.is_by_chance(demon) { method.odds } else { Odds::default() };
             let breakdown = !method.lower_bound
                 && conjecture.is_some_and(|conjecture| conjecture.is_per_graph(&family));
             let method = Method { odds, breakdown, ..method };
-            TableCell::new(Arc::new(Question { family, ask: ask.clone(), model, method }))
+            TableCell::new(Arc::new(Question::about(family, ask.clone(), model, method)))
         },
     );
     cells.collect()

@@ -22,6 +22,7 @@ pub struct Sweep {
     pub(super) demons: Vec<Demon>,
     pub(super) fairnesses: Vec<Fairness>,
     pub(super) faults: Option<Values>,
+    pub(super) byzantine: Option<Values>,
     pub(super) by: Vec<String>,
     pub(super) guesses: bool,
     pub(super) layout: Layout,
@@ -64,6 +65,11 @@ impl Sweep {
     /// the parameters. The table then treats `faults` as one more parameter.
     pub fn faults(self, faults: impl Into<Values>) -> Self {
         Self { faults: Some(faults.into()), ..self }
+    }
+
+    /// Likewise for each of these [bounds on the liars](crate::Options::byzantine), as the parameter `byzantine`.
+    pub fn byzantine(self, liars: impl Into<Values>) -> Self {
+        Self { byzantine: Some(liars.into()), ..self }
     }
 
     /// Divides many graphs by `edges`, `diameter` or `max_degree`. Each combination of their values gets
