@@ -21,11 +21,14 @@ mod source;
 mod span;
 mod term;
 pub mod uniform;
+mod unknown;
 mod watch;
 
 pub use error::{Error, SourceError};
 pub use formula::{Formula, Values};
+pub use ground::Hole;
 pub use program::{Parameter, Program};
+pub use unknown::{FoundRule, Unknown};
 pub use watch::Watch;
 
 /// A value for each of some parameters, by name.

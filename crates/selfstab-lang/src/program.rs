@@ -157,11 +157,22 @@ impl Program {
         graph: Option<&Arc<Graph>>,
         budget: Option<&Budget>,
     ) -> Result<Protocol, Error> {
+        self.refuse_unknowns()?;
         let grounder = self.settle(given, graph, None)?;
         if let Some(feature) = Feature::of_lowering(self.lowering()).next() {
             return Err(Error::Unsupported(format!("{feature} is not supported")));
         }
         grounder.instance(&self.0.algorithm, budget).map_err(|mistake| self.locate(mistake))
+    }
+
+    /// Refuses a file that leaves rules open.
+    pub fn refuse_unknowns(&self) -> Result<(), Error> {
+        let mut rules = self.0.algorithm.blocks.iter().flat_map(|block| &block.rules);
+        rules.find_map(|rule| rule.unknown.as_ref()).map_or(Ok(()), |unknown| {
+            let mistake =
+                Mistake::new(unknown.keyword, "this rule is `unknown`, so it cannot be run");
+            Err(self.locate(mistake.hint("`selfstab synthesize` finds rules for its place")))
+        })
     }
 
     /// The source and its checked form.
@@ -191,6 +202,7 @@ impl Program {
         modulus: &str,
         given: &Params,
     ) -> Result<Option<Protocol>, Error> {
+        self.refuse_unknowns()?;
         let open = self.names().position(|name| name == modulus);
         let Some(open) = open.filter(|_| self.lowering().is_plain()) else { return Ok(None) };
         match self.settle(given, None, Some(open)) {

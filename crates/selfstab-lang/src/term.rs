@@ -107,6 +107,20 @@ pub(crate) struct Rule {
     /// What chance binds, and its weight.
     pub random: Option<(Binder, Option<Term>)>,
     pub assignments: Vec<Assignment>,
+    pub unknown: Option<Unknown>,
+}
+
+/// The part of a rule that is left open.
+#[derive(Debug)]
+pub(crate) struct Unknown {
+    pub is_symmetric: bool,
+    pub reads: Vec<Term>,
+    pub writes: Vec<Term>,
+    /// The name that its block gives the machine; empty if there is none.
+    pub machine: String,
+    pub keyword: Span,
+    /// The whole rule.
+    pub span: Span,
 }
 
 #[derive(Debug)]
@@ -210,10 +224,11 @@ impl Algorithm {
         } = self;
         let _ = |Assignment { variable: _, machine: _, link: _, value: _ }| ();
         let rules = blocks.iter().flat_map(|Block { machines: _, rules }| rules);
-        let of_rules =
-            rules.filter_map(|Rule { label: _, binders: _, guard, random, assignments: _ }| {
+        let of_rules = rules.filter_map(
+            |Rule { label: _, binders: _, guard, random, assignments: _, unknown: _ }| {
                 random.as_ref().map(|_| (Feature::Random, guard.span))
-            });
+            },
+        );
         let of_variables = declarations.iter().zip(domains).filter_map(|(declaration, domain)| {
             Some((Feature::of_declaration(declaration)?, domain.span))
         });

@@ -24,6 +24,7 @@ use crate::parse::syntax::{self, File, Machines, Name, Node, Topology};
 use crate::span::Span;
 use crate::term::{
     Algorithm, Assignment, Binder, Block, Members, Requirement, Response, Rule, Scalar, Set, Term,
+    Unknown,
 };
 
 /// Checks a whole file.
@@ -278,6 +279,7 @@ impl<'a> Checker<'a> {
         });
         let random = random.transpose()?;
         let assignments = each(&rule.assignments, |it| self.assignment(it))?;
+        let unknown = rule.unknown.as_ref().map(|open| self.left_open(open)).transpose()?;
         self.depth = 0;
         self.locals.truncate(outer);
         Ok(Rule {
@@ -286,7 +288,19 @@ impl<'a> Checker<'a> {
             guard,
             random,
             assignments,
+            unknown,
         })
+    }
+
+    fn left_open(&mut self, unknown: &syntax::Unknown<'a>) -> Result<Unknown, Mistake> {
+        let mut variable = |node: &Node<'a>| {
+            let of = self.types.unknown();
+            self.term(node, of)
+        };
+        let (reads, writes) =
+            (each(&unknown.reads, &mut variable)?, each(&unknown.writes, variable)?);
+        let &syntax::Unknown { is_symmetric, keyword, span, .. } = unknown;
+        Ok(Unknown { is_symmetric, reads, writes, machine: self.locals[0].0.into(), keyword, span })
     }
 
     fn assignment(&mut self, assignment: &syntax::Assignment<'a>) -> Result<Assignment, Mistake> {

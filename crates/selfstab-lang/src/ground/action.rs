@@ -94,6 +94,10 @@ impl Grounder<'_> {
         if guard.constant() == Some(0) {
             return Ok(());
         }
+        let guard = match &rule.unknown {
+            Some(unknown) => self.hole(machine, unknown, guard)?,
+            None => guard,
+        };
         if guard.height > limits::NESTING {
             return Err(Stop::Refused(Mistake::too_deep(rule.guard.span)));
         }

@@ -51,8 +51,13 @@ impl<'a> Grounder<'a> {
                 .map_err(Stop::into_problem)?;
         }
         let goal = self.goal(algorithm).map_err(Stop::into_problem)?;
-        Protocol::new(algorithm.declarations.clone(), self.variables, self.machines, goal)
-            .map_err(|error| Mistake::new(algorithm.size.span, error.to_string()))
+        Protocol::new(
+            self.with_markers(&algorithm.declarations),
+            self.variables,
+            self.machines,
+            goal,
+        )
+        .map_err(|error| Mistake::new(algorithm.size.span, error.to_string()))
     }
 
     /// `term` in a finished `protocol`, once, or with each machine as its bound name. A term

@@ -7,6 +7,7 @@
 mod action;
 mod claims;
 mod goal;
+mod hole;
 mod index;
 mod instance;
 mod modulus;
@@ -16,6 +17,7 @@ mod value;
 
 use std::sync::Arc;
 
+pub use hole::Hole;
 use selfstab_base::{Budget, FastMap};
 use selfstab_graph::{Graph, Metric};
 use selfstab_state::{BinaryOp, Declaration, Expr, FoldOp, Machine, UnaryOp, Variable};
@@ -39,6 +41,8 @@ pub(crate) struct Grounder<'a> {
     pub shape: FastMap<Metric, i64>,
     /// The model that the file is run in.
     pub lowering: selfstab_state::Lowering,
+    /// Where the unknowns are noted, in a file that has some.
+    pub holes: Option<&'a mut Vec<Hole>>,
     /// The bound names. An argument that faults does so only where it is used.
     locals: Vec<Grounded>,
     /// Where the locals of the innermost definition start.
@@ -77,6 +81,7 @@ impl<'a> Grounder<'a> {
             parameters,
             shape: FastMap::default(),
             lowering: Default::default(),
+            holes: None,
             locals: Vec::new(),
             frame: 0,
             topology: Topology::Ring,

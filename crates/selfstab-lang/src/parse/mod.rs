@@ -8,6 +8,7 @@ mod expression;
 mod lexer;
 mod statement;
 pub(crate) mod syntax;
+mod unknown;
 
 use std::fmt::Write;
 

@@ -226,9 +226,15 @@ impl<'a> Parser<'a> {
     }
 
     fn rule(&mut self) -> Result<Rule<'a>, Mistake> {
-        let label = self.label()?;
-        let (binders, guard) = (self.binders()?, self.expression()?);
+        let (start, label, binders) = (self.span(), self.label()?, self.binders()?);
+        if self.is_unknown() {
+            return self.unknown(start, label, binders, None);
+        }
+        let guard = self.expression()?;
         self.expect_operator("->")?;
+        if self.is_unknown() {
+            return self.unknown(start, label, binders, Some(guard));
+        }
         let mut random = None;
         if self.is(0, "random") && self.is_binder(1) {
             self.advance();
@@ -236,7 +242,8 @@ impl<'a> Parser<'a> {
             random = Some((binder, self.eat("weight").then(|| self.expression()).transpose()?));
             self.expect_operator(":")?;
         }
-        Ok(Rule { label, binders, guard, random, assignments: self.separated(Self::assignment)? })
+        let assignments = self.separated(Self::assignment)?;
+        Ok(Rule { label, binders, guard, random, assignments, unknown: None })
     }
 
     /// Any number of `for name in set:`.

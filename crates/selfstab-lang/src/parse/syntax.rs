@@ -120,6 +120,19 @@ pub(crate) struct Rule<'a> {
     /// `random binder weight expression:`
     pub random: Option<(Binder<'a>, Option<Node<'a>>)>,
     pub assignments: Vec<Assignment<'a>>,
+    /// What stands in the place of the assignments, if they are left open.
+    pub unknown: Option<Unknown<'a>>,
+}
+
+/// `unknown symmetric reads variables writes variables`
+#[derive(Debug)]
+pub(crate) struct Unknown<'a> {
+    pub is_symmetric: bool,
+    pub reads: Vec<Node<'a>>,
+    pub writes: Vec<Node<'a>>,
+    pub keyword: Span,
+    /// The whole rule.
+    pub span: Span,
 }
 
 /// `variable[machine] := value`

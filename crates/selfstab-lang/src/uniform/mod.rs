@@ -167,6 +167,10 @@ impl Program {
             let reason = format!("the proofs do not cover {feature}");
             return Err(Irregular::Outside { line: source.line(algorithm.size.span), reason });
         }
+        if let Some(unknown) = self.unknowns().first() {
+            let reason = "a rule is `unknown`".to_owned();
+            return Err(Irregular::Outside { line: unknown.line, reason });
+        }
         for (feature, span) in algorithm.features() {
             SUPPORTS.admit_all([feature]).map_err(|feature| Irregular::Outside {
                 line: source.line(span),
