@@ -28,6 +28,14 @@ pub enum Error {
     /// The file has no meaning in the model that is asked for.
     #[error("{0}")]
     Unsupported(String),
+    /// Every machine could be a liar. A sweep skips such instances.
+    #[error("{liars} Byzantine machines of {machines} would leave none that follows the rules")]
+    NoHonestMachine {
+        /// The bound on the liars.
+        liars: usize,
+        /// The number of machines.
+        machines: usize,
+    },
     /// A parameter has neither a value nor a default.
     #[error("the parameter `{name}` needs a value")]
     MissingParameter {

@@ -14,6 +14,7 @@ pub mod export;
 mod formula;
 mod ground;
 mod labelling;
+mod liars;
 pub mod limits;
 mod parse;
 mod program;

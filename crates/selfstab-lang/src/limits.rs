@@ -22,6 +22,13 @@ pub const MACHINES: usize = 10_000;
 /// The most terms in an instance, with its definitions, quantifiers and `for` rules written out.
 pub const TERMS: usize = 4_000_000;
 
+/// The most Byzantine machines.
+pub const LIARS: usize = 8;
+
+/// The most lies that one machine can be told: over every set of liars among its neighbours, the values of
+/// their variables that one of its rules reads, or all of its guards.
+pub const LIES: u64 = 4096;
+
 /// The most numbers that a list of [`Values`](crate::Values) may be expanded to.
 pub const VALUES: usize = 1_000_000;
 

@@ -159,7 +159,9 @@ impl Program {
     ) -> Result<Protocol, Error> {
         self.refuse_unknowns()?;
         let grounder = self.settle(given, graph, None)?;
-        if let Some(feature) = Feature::of_lowering(self.lowering()).next() {
+        if let Some(feature) =
+            Feature::of_lowering(self.lowering()).find(|&it| it != Feature::Byzantine)
+        {
             return Err(Error::Unsupported(format!("{feature} is not supported")));
         }
         grounder.instance(&self.0.algorithm, budget).map_err(|mistake| self.locate(mistake))
@@ -267,6 +269,10 @@ impl Program {
                         .named(&grounder.parameters, requirement.parameters.iter().copied()),
                 });
             }
+        }
+        if self.lowering().has_liars() {
+            let machines = grounder.constant(&algorithm.size).map_err(|it| self.locate(it))?;
+            algorithm.refuse_liars(self.lowering(), machines)?;
         }
         Ok(grounder)
     }

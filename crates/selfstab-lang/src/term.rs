@@ -57,6 +57,8 @@ pub(crate) enum Attribute {
     Privileged(Option<usize>),
     /// Whether it moves in a step.
     Moved,
+    /// Whether it is a liar.
+    Byzantine,
 }
 
 /// A set of integers or of booleans.

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use selfstab_graph::Graph;
-use selfstab_state::{Declaration, Expr, Protocol};
+use selfstab_state::{Declaration, Expr, Lowering, Protocol};
 
 use crate::error::Mistake;
 use crate::source::Source;
@@ -58,6 +58,11 @@ impl Watch {
         graph: Option<&Arc<Graph>>,
     ) -> Result<Vec<Expr>, Error> {
         let grounder = self.program.settle(params, graph, None)?;
+        // Conditions speak of the rules as they are written, and not of their variants for each lie.
+        let honest = self.program.under(Lowering { byzantine: None, ..self.program.lowering() });
+        let honest = protocol.has_liars().then(|| honest.instantiate_on(params, graph, None));
+        let honest = honest.transpose()?;
+        let protocol = honest.as_ref().unwrap_or(protocol);
         // The place of a mistake may be in either text.
         let unplaced = |mistake: Mistake| Mistake::new(Default::default(), mistake.message());
         grounder

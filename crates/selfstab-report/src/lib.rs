@@ -9,7 +9,7 @@ mod trace;
 mod written;
 
 pub use format::Format;
-pub use trace::{Move, Trace, annotate, entitle, labelled, state_to_json, watch};
+pub use trace::{Lie, Move, Trace, annotate, entitle, labelled, state_to_json, watch};
 
 /// The version of selfstab, as its JSON documents give it.
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");

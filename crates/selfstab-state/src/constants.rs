@@ -5,7 +5,7 @@
 use itertools::Itertools;
 use selfstab_base::Error;
 
-use crate::{BinaryOp, Domain, Expr, FoldOp, NONE, Protocol, State};
+use crate::{BinaryOp, Domain, Expr, FoldOp, Machine, NONE, Protocol, State};
 
 impl Protocol {
     /// The constants that have more than one value, rising.
@@ -63,6 +63,11 @@ impl Protocol {
             }
             state[constants[depth]] = domain.value(next[depth]);
             next[depth] += 1;
+            // The flags come last, so too many liars show long before `assume` can be tested.
+            let liars = (self.flags().start..=constants[depth]).filter(|&flag| state[flag] != 0);
+            if self.goal.lowering.byzantine.is_some_and(|most| liars.count() > most) {
+                continue;
+            }
             let values = tests[depth].iter().map(|test| self.eval(test, &state));
             match values.process_results(|mut values| values.all(|value| value != 0)).ok()? {
                 true if depth + 1 < constants.len() => next.push(0),
@@ -93,81 +98,42 @@ impl Protocol {
         is_total
     }
 
-    /// The same protocol, in which the open constants have just these `values`. `assume` has to allow them.
+    /// The same protocol, in which the open constants have just these `values`, and the variables of a liar just
+    /// theirs. `assume` has to allow them. The actions that they rule out are left out.
     pub fn with_constants(&self, values: &[i64]) -> Result<Self, Error> {
-        let Self { declarations, mut variables, mut machines, mut goal } = self.clone();
-        let known = self.state_with(values);
-        let known = |variable| self.declaration(variable).constant.then(|| known[variable]);
+        let state = self.state_with(values);
+        let known = |variable| {
+            let is_known = self.declaration(variable).constant || self.is_absent(variable, &state);
+            is_known.then(|| state[variable])
+        };
+        let (mut variables, mut goal) = (self.variables.clone(), self.goal.clone());
         for (index, variable) in variables.iter_mut().enumerate() {
             if let Some(only) = known(index).and_then(|value| Domain::set(vec![value])) {
                 variable.domain = only;
             }
         }
-        for action in machines.iter_mut().flat_map(|machine| &mut machine.actions) {
-            self.fold_in(&mut action.guard, &known);
-            for outcome in &mut action.outcomes {
-                self.fold_in(&mut outcome.weight, &known);
-                outcome.assignments.iter_mut().for_each(|(_, value)| self.fold_in(value, &known));
-            }
-        }
-        let of_machines = machines.iter_mut().map(|machine| &mut machine.sure);
-        let sure = of_machines.chain(goal.duties.iter_mut().map(|duty| &mut duty.sure));
-        sure.flatten().for_each(|condition| self.fold_in(condition, &known));
-        // The other conditions keep their parts, which messages refer to.
-        self.fold_in(&mut goal.legal, &known);
-        goal.assume = Expr::TRUE;
-        Self::new(declarations, variables, machines, goal)
-    }
-
-    /// Puts the `known` values into `expr`, and works out what they decide. It keeps every fault.
-    fn fold_in(&self, expr: &mut Expr, known: &impl Fn(usize) -> Option<i64>) {
-        let is_literal = |part: &Expr| matches!(part, Expr::Int(_));
-        let is_decided = match expr {
-            Expr::Var(variable) => {
-                *expr = known(*variable).map_or(Expr::Var(*variable), Expr::Int);
-                false
-            }
-            Expr::Unary(_, operand) => {
-                self.fold_in(operand, known);
-                is_literal(operand)
-            }
-            Expr::Binary(_, operands) => {
-                operands.iter_mut().for_each(|operand| self.fold_in(operand, known));
-                operands.iter().all(is_literal)
-            }
-            Expr::If(parts) => {
-                parts.iter_mut().for_each(|part| self.fold_in(part, known));
-                if let Expr::Int(condition) = parts[0] {
-                    let branch = if condition != 0 { 1 } else { 2 };
-                    *expr = std::mem::replace(&mut parts[branch], Expr::TRUE);
-                }
-                false
-            }
-            Expr::Fold(op, terms) => {
-                let (op, mut is_settled) = (*op, false);
-                terms.retain_mut(|(condition, term)| {
-                    self.fold_in(condition, known);
-                    self.fold_in(term, known);
-                    let result = match *term {
-                        Expr::Int(value) if op.empty().is_some() => {
-                            op.include(op.empty(), value).ok()
-                        }
-                        _ => None,
-                    };
-                    let is_idle = *condition == Expr::Int(0)
-                        || is_literal(condition) && result.is_some() && result == op.empty();
-                    let is_kept = !is_settled && !is_idle;
-                    is_settled |= is_kept && is_literal(condition) && op.is_settled(result);
-                    is_kept
-                });
-                terms.iter().all(|(condition, term)| is_literal(condition) && is_literal(term))
-            }
-            Expr::Int(_) | Expr::Enabled(_) | Expr::Fail(_) | Expr::Next(_) | Expr::Moved(_) => {
-                false
-            }
+        let folded = |condition: &Option<Expr>| {
+            condition.as_ref().map(|sure| sure.given(&known)).filter(|sure| *sure != Expr::TRUE)
         };
-        if let Some(Ok(value)) = is_decided.then(|| self.eval(expr, &[])) {
-            *expr = Expr::Int(value);
+        let (mut machines, mut kept) = (Vec::new(), Vec::new());
+        for machine in &self.machines {
+            let left = machine.actions.iter().enumerate();
+            let (positions, actions): (Vec<usize>, _) = left
+                .filter_map(|(position, action)| Some((position, action.given(&known)?)))
+                .unzip();
+            let (neighbours, sure) = (machine.neighbours.clone(), folded(&machine.sure));
+            machines.push(Machine { neighbours, actions, sure, ..Machine::default() });
+            kept.push(positions);
         }
+        for duty in &mut goal.duties {
+            let position = |action| kept[duty.machine].binary_search(action).ok();
+            duty.actions = duty.actions.iter().filter_map(position).collect();
+            duty.sure = folded(&duty.sure);
+        }
+        goal.duties.retain(|duty| !duty.actions.is_empty());
+        // The other conditions keep their parts, which messages refer to.
+        goal.legal = goal.legal.given(&known);
+        goal.assume = Expr::TRUE;
+        Self::new(self.declarations.clone(), variables, machines, goal)
     }
 }

@@ -159,8 +159,15 @@ impl Feature {
         // Of these four, only `sure` and `is_auxiliary` make a feature. Weights do, but the goal tells of those.
         let _ = |Variable { declaration: _, owner: _, link: _, domain: _ }| ();
         let _ = |Machine { neighbours: _, actions: _, sure: _, owns: _, reads: _, writes: _ }| ();
-        let _ =
-            |Action { rule: _, label: _, guard: _, outcomes: _, is_auxiliary: _, origin: _ }| ();
+        let _ = |Action {
+                     rule: _,
+                     label: _,
+                     guard: _,
+                     outcomes: _,
+                     is_auxiliary: _,
+                     shown: _,
+                     origin: _,
+                 }| ();
         let _ = |Outcome { weight: _, assignments: _ }| ();
         let of_goal = [
             protocol.has_auxiliary_actions().then_some(Self::Auxiliary),

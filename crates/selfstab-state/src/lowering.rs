@@ -43,6 +43,11 @@ impl Lowering {
         self == Self::default()
     }
 
+    /// Whether some machine may be a liar.
+    pub fn has_liars(self) -> bool {
+        self.byzantine.is_some_and(|most| most > 0)
+    }
+
     /// Its atomicity, unless that is Dijkstra's.
     pub fn unusual_atomicity(self) -> Option<Atomicity> {
         Some(self.atomicity).filter(|atomicity| !is_composite(atomicity))

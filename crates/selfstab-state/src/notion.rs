@@ -93,6 +93,15 @@ impl Notion {
                  could write it in one step",
                 shared.name
             ),
+            _ if protocol.has_liars() && self.takes_every_step(demon) => format!(
+                "{} has no meaning among Byzantine machines: it would make a liar tell every lie in turn",
+                if demon == Demon::Random { "the random demon" } else { "Gouda's fairness" }
+            ),
+            (Stabilization::Weak, _) if protocol.has_liars() => {
+                "weak stabilization has no meaning among Byzantine machines: it asks only for some \
+                 run, so the liars would help"
+                    .to_owned()
+            }
             (Stabilization::Weak, _) if self.fairness != Fairness::None => format!(
                 "weak stabilization asks only for some run, so {} fairness has no meaning for it",
                 self.fairness

@@ -56,6 +56,9 @@ pub struct Action {
     /// Whether the model adds it to the machine's *own* actions, as it does a read of a neighbour. It is a move like any other,
     /// but not for `live every machine`, `moved` or the fairness that is owed to its machine. The actions of one rule agree in this.
     pub is_auxiliary: bool,
+    /// Among liars: each of their variables that it would read, with the value that it is shown instead. That is already
+    /// written into its expressions, so this is only for display.
+    pub shown: Vec<(usize, i64)>,
     /// Where its rule is written.
     pub origin: Origin,
 }
@@ -317,7 +320,8 @@ impl Protocol {
                 Expr::Next(_) | Expr::Moved(_) if !is_of_steps => {
                     problem = Some("a condition on states asks about a step")
                 }
-                Expr::Var(it) if self.declaration(it).constant => {}
+                // Among liars it also pins their variables, which nothing writes.
+                Expr::Var(it) if self.declaration(it).constant || self.has_liars() => {}
                 Expr::Var(_) | Expr::Enabled(_) if constants_only => {
                     problem = Some("`assume` may read only constants");
                 }

@@ -3,8 +3,8 @@
 use itertools::Itertools;
 
 use crate::{
-    Action, ClaimKind, Declaration, Demon, Domain, EvalError, Expr, Fault, Move, NONE, Notion,
-    Origin, Outcome, Protocol, Response, Scheduler, State,
+    Action, ClaimKind, Declaration, Demon, Domain, EvalError, Expr, Fault, Move, NO_VALUE, NONE,
+    Notion, Origin, Outcome, Protocol, Response, Scheduler, State,
 };
 
 /// One possible move of a machine, with one of its outcomes.
@@ -225,12 +225,16 @@ impl Protocol {
         let list = |(index, declaration): (usize, &Declaration)| {
             let owned = self.declared_by(index).chunk_by(|&it| self.variables()[it].owner);
             let mut entries = owned.into_iter().map(|(_, variables)| {
-                let values = variables.map(|it| declaration.show(state[it])).join(", ");
+                let mut values = variables.map(|variable| match self.is_absent(variable, state) {
+                    true => NO_VALUE.to_owned(),
+                    false => declaration.show(state[variable]),
+                });
+                let values = values.join(", ");
                 if declaration.is_link { format!("[{values}]") } else { values }
             });
             format!("{} = [{}]", declaration.name, entries.join(", "))
         };
-        self.declarations().iter().enumerate().map(list).join(", ")
+        self.shown_declarations().iter().enumerate().map(list).join(", ")
     }
 
     /// The values after `outcome` of the variables that `machine` writes.
@@ -272,7 +276,12 @@ impl Protocol {
         fault: Fault,
     ) -> EvalError {
         let label = action.label.as_ref().map_or(String::new(), |label| format!(" (`{label}`)"));
-        let place = format!("rule {}{label} of machine {machine}", action.rule);
+        let mut lies = action.shown.iter().map(|&(variable, value)| {
+            format!("{} = {}", self.name(variable), self.declaration(variable).show(value))
+        });
+        let shown = Some(lies.join(" and ")).filter(|lies| !lies.is_empty());
+        let shown = shown.map_or(String::new(), |lies| format!(", when it is shown {lies}"));
+        let place = format!("rule {}{label} of machine {machine}{shown}", action.rule);
         self.error(place, action.origin, state, fault)
     }
 

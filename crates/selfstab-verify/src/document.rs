@@ -178,6 +178,8 @@ pub struct WindowRanks {
 #[derive(Deserialize)]
 pub(crate) struct StoredTrace {
     variables: Vec<String>,
+    #[serde(default)]
+    byzantine: Vec<usize>,
     states: Vec<Vec<Entry>>,
     moves: Vec<Vec<StoredMove>>,
     origin: Option<Vec<Entry>>,
@@ -204,6 +206,15 @@ enum Entry {
 struct StoredMove {
     machine: usize,
     rule: usize,
+    #[serde(default)]
+    shown: Vec<StoredLie>,
+}
+
+#[derive(Deserialize)]
+struct StoredLie {
+    by: usize,
+    variable: String,
+    value: Entry,
 }
 
 /// The kinds of certificate.
@@ -276,9 +287,12 @@ impl StoredTrace {
     }
     /// The trace, still to be replayed. Without `shifted`, a shift applies to every variable.
     pub fn to_trace(&self, protocol: &Protocol) -> Result<Trace, VerifyError> {
-        let names: Vec<&String> = protocol.declarations().iter().map(|it| &it.name).collect();
+        let names: Vec<&String> = protocol.shown_declarations().iter().map(|it| &it.name).collect();
         ensure(self.variables.iter().eq(names.iter().copied()), || {
             format!("the trace has the variables {:?}, and the rules {names:?}", self.variables)
+        })?;
+        ensure(self.byzantine.iter().all(|&liar| liar < protocol.flags().len()), || {
+            format!("the machines {:?} cannot be Byzantine here", self.byzantine)
         })?;
         let is_symbol = |name: &str| {
             protocol.declarations().iter().flat_map(|it| &it.symbols).any(|it| it == name)
@@ -296,29 +310,32 @@ impl StoredTrace {
         }
         // A state with a misshapen entry is left empty, which the replay refuses at its step.
         let values = |state: &Vec<Entry>| {
-            let of_machine = |(entry, machine): (&Entry, &selfstab_state::Machine)| {
-                let scalars = Some(entry.scalars()).filter(|it| it.len() == machine.owns.len())?;
+            let of_machine = |(entry, machine): (&Entry, usize)| {
+                let owns = protocol.shown_variables(machine);
+                let scalars = Some(entry.scalars()).filter(|it| it.len() == owns.len())?;
                 scalars
                     .into_iter()
-                    .zip(&machine.owns)
+                    .zip(owns)
                     .map(|(it, &own)| it.value(protocol.declaration(own)))
                     .collect::<Option<Vec<_>>>()
             };
-            let values =
-                state.iter().zip(protocol.machines()).map(of_machine).collect::<Option<Vec<_>>>();
+            let values = state
+                .iter()
+                .zip(0..protocol.machines().len())
+                .map(of_machine)
+                .collect::<Option<Vec<_>>>();
             values
                 .filter(|it| it.len() == state.len() && state.len() == protocol.machines().len())
-                .unwrap_or_default()
-                .concat()
+                .map_or(Vec::new(), |values| protocol.state_among(&self.byzantine, values.concat()))
         };
         let moves = |step: &Vec<StoredMove>| {
-            step.iter().map(|&StoredMove { machine, rule }| Move { machine, rule }).collect()
+            step.iter().map(|&StoredMove { machine, rule, .. }| Move { machine, rule }).collect()
         };
         let shifted = match self.shift {
             None | Some(0) => None,
             Some(_) => shift(protocol, self.shifted.as_ref().unwrap_or(&self.variables))?,
         };
-        Ok(Trace {
+        let trace = Trace {
             states: self.states.iter().map(values).collect(),
             moves: self.moves.iter().map(moves).collect(),
             cycle_from: self.cycle_from.unwrap_or(0),
@@ -326,7 +343,39 @@ impl StoredTrace {
             shifted,
             origin: self.origin.as_ref().map(values),
             ..Trace::default()
-        })
+        };
+        self.confirm_lies(&trace, protocol).map(|()| trace)
+    }
+
+    /// Confirms that each move which can be made at all can be made with what it is said to be shown.
+    fn confirm_lies(&self, trace: &Trace, protocol: &Protocol) -> Result<(), VerifyError> {
+        let steps = self.moves.iter().zip(trace.states.windows(2)).enumerate();
+        let is_whole = |ends: &[Vec<i64>]| ends.iter().all(|state| protocol.has_shape(state));
+        for (step, (moves, ends)) in
+            steps.filter(|(_, (_, ends))| protocol.has_liars() && is_whole(ends))
+        {
+            for stored in moves.iter().filter(|stored| stored.machine < protocol.machines().len()) {
+                let is_told = |(stored, &(variable, value)): (&StoredLie, &(usize, i64))| {
+                    let (owner, declaration) =
+                        (protocol.variables()[variable].owner, protocol.declaration(variable));
+                    (stored.by, &stored.variable, stored.value.value(declaration))
+                        == (owner, &declaration.name, Some(value))
+                };
+                let fits = |lie: &&[(usize, i64)]| {
+                    lie.len() == stored.shown.len() && stored.shown.iter().zip(*lie).all(is_told)
+                };
+                let made = Move { machine: stored.machine, rule: stored.rule };
+                let lies = protocol.lies_behind(made, &ends[0], &ends[1]);
+                let lies = Vec::from_iter(lies.into_iter().flatten());
+                ensure(lies.is_empty() || lies.iter().any(fits), || {
+                    format!(
+                        "in step {step}, machine {} does not move so by what it is shown",
+                        made.machine
+                    )
+                })?;
+            }
+        }
+        Ok(())
     }
 }
 

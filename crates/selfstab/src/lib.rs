@@ -53,7 +53,7 @@ pub use selfstab_base::{
 };
 pub use selfstab_engine::Engine;
 pub use selfstab_graph::Numbering;
-pub use selfstab_report::{Format, Move, Trace, VERSION};
+pub use selfstab_report::{Format, Lie, Move, Trace, VERSION};
 pub use selfstab_state::{
     Atomicity, Basis, Demon, Fairness, Property, Stabilization, TimeUnit, Violation,
 };

@@ -199,6 +199,11 @@ impl<'a> Checker<'a> {
             ("neighbours" | "degree" | "enabled" | "privileged" | "moved", [machine]) => {
                 self.of_machine(name, machine, None)
             }
+            ("byzantine", [machine]) => {
+                self.ask_for_liars(name)?;
+                let machine = self.term(machine, Type::INTEGER)?;
+                value(Scalar::Of(Attribute::Byzantine, machine), Type::BOOLEAN)
+            }
             ("enabled" | "privileged", [machine, label]) => match *label.form {
                 Form::Name(label) => self.of_machine(name, machine, Some(self.label(label)?)),
                 _ => Err(self.misused(name)),
@@ -244,6 +249,9 @@ impl<'a> Checker<'a> {
             return Err(wrong_count(name, signature.arguments.len(), arguments.len()));
         }
         self.read(signature.usage.reads, name)?;
+        if signature.usage.asks_for_liars {
+            self.ask_for_liars(name)?;
+        }
         self.reach(signature.usage.height, name.span)?;
         self.usage.parameters.extend(&signature.usage.parameters);
         self.usage.shape.extend(&signature.usage.shape);

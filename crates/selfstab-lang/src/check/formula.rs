@@ -98,9 +98,9 @@ impl<'a> Checker<'a> {
             parameters: free_names.into_iter().flatten().enumerate().map(needed).collect(),
             shape: usage.shape.into_iter().collect(),
             has_definitions: !definitions_named.is_empty(),
-            hides_built_in: definitions_named
-                .iter()
-                .any(|name| BUILT_IN.contains(name) && !["edges", "moved"].contains(name)),
+            hides_built_in: definitions_named.iter().any(|name| {
+                BUILT_IN.contains(name) && !["edges", "moved", "byzantine"].contains(name)
+            }),
         }
     }
 }

@@ -239,7 +239,11 @@ impl<'a> Checker<'a> {
             self.depth += 1;
             let of = self.types.unknown();
             self.place = Place("the `for` of a `live` line", Reads::Neighbours);
-            Ok((self.binder(binder, of)?, self.shown(file, binder.name, of)))
+            let set = self.set(&binder.set, of)?;
+            self.bind(binder.name, of)?;
+            self.place.1 = Reads::Constants;
+            let filter = binder.filter.as_ref().map(|filter| self.term(filter, Type::BOOLEAN));
+            Ok((Binder { set, filter: filter.transpose()? }, self.shown(file, binder.name, of)))
         })?;
         self.place = goal;
         let trigger = self.term(&response.trigger, Type::BOOLEAN)?;

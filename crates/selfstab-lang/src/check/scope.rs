@@ -14,7 +14,7 @@ use crate::parse::syntax::Name;
 use crate::span::Span;
 use crate::term::Definitions;
 
-pub(super) const BUILT_IN: [&str; 22] = [
+pub(super) const BUILT_IN: [&str; 23] = [
     "true",
     "false",
     "bool",
@@ -37,6 +37,7 @@ pub(super) const BUILT_IN: [&str; 22] = [
     "max_degree",
     "distinct",
     "moved",
+    "byzantine",
 ];
 
 /// What an expression reads. Each level includes those before it.
@@ -89,6 +90,8 @@ pub(super) struct Signature {
 #[derive(Clone, Debug, Default)]
 pub(super) struct Usage {
     pub reads: Reads,
+    /// Whether it asks who is Byzantine, through definitions too.
+    pub asks_for_liars: bool,
     /// The deepest level reached, through definitions too.
     pub height: usize,
     /// The parameters that it needs, through definitions too.
@@ -222,6 +225,19 @@ impl<'a> Checker<'a> {
             }
         };
         Err(Mistake::new(name.span, format!("{place} cannot use `{}`", name.text)).hint(hint))
+    }
+
+    /// Notes that `name` asks who is Byzantine. That is a constant, but one that no machine can know.
+    pub fn ask_for_liars(&mut self, name: Name<'_>) -> Result<(), Mistake> {
+        self.usage.asks_for_liars = true;
+        let Place(place, allowed) = self.place;
+        if allowed == Reads::Variables {
+            let message =
+                format!("{place} cannot ask who is Byzantine, as `{}` does here", name.text);
+            let hint = "no machine can tell a liar; only conditions and ghosts may ask";
+            return Err(Mistake::new(name.span, message).hint(hint));
+        }
+        self.read(Reads::Constants, name)
     }
 
     /// Notes that the expression at `span` reaches so many levels below the present one.

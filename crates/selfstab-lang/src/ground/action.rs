@@ -116,6 +116,7 @@ impl Grounder<'_> {
             guard: guard.expr,
             outcomes,
             is_auxiliary: false,
+            shown: Vec::new(),
             origin,
         };
         self.machines[machine].actions.push(action);

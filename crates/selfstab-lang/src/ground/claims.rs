@@ -67,7 +67,8 @@ impl Grounder<'_> {
                 let value = self.term(first)?;
                 self.ensure_in_domain(variable, &value, first.span)?;
                 let own = Value::leaf(Expr::Var(variable));
-                all.push(Value::TRUE, Value::binary(BinaryOp::Eq, own, value, first.span)?)?;
+                let exists = Value::of_guard(&self.is_honest(owner));
+                all.push(exists, Value::binary(BinaryOp::Eq, own, value, first.span)?)?;
             }
         }
         self.locals.clear();
@@ -85,20 +86,22 @@ impl Grounder<'_> {
         Err(Stop::Refused(Mistake::new(span, message).hint("give the ghost a wider domain")))
     }
 
-    /// The fold of the guards of those actions of `machine` that have this `label`.
+    /// The fold of the guards of those actions of `machine` that have this `label`, or else of all.
     pub(super) fn guards(
         &mut self,
         op: FoldOp,
         machine: usize,
-        label: usize,
+        label: Option<usize>,
         span: Span,
     ) -> Grounded {
         let mut fold = Fold::new(op, span);
-        for action in self.labelled(machine, &self.definitions.labels[label]) {
+        let actions = match label {
+            Some(label) => self.labelled(machine, &self.definitions.labels[label]),
+            None => (0..self.machines[machine].actions.len()).collect(),
+        };
+        for action in actions {
             if !fold.is_settled() {
-                let guard = Value::of_guard(&self.machines[machine].actions[action].guard);
-                self.spend(guard.size as u64, span)?;
-                fold.push(Value::TRUE, guard)?;
+                fold.push(Value::TRUE, self.in_some_view(machine, action, span)?)?;
             }
         }
         fold.finish()

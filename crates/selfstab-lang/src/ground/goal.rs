@@ -13,7 +13,7 @@ impl Grounder<'_> {
         let Algorithm { legal, start, assumptions, .. } = algorithm;
         let mut responses = Vec::new();
         for response in &algorithm.responses {
-            self.responses(response, &response.binders, &[], &mut responses)?;
+            self.responses(response, &response.binders, &[], Value::TRUE, &mut responses)?;
         }
         let (condition, mut claims) = (self.term(legal)?.expr, Vec::new());
         let [safe, safe_step, invariant, invariant_step] =
@@ -41,19 +41,23 @@ impl Grounder<'_> {
         })
     }
 
-    /// Adds to `found` one for each way of binding the remaining `binders`. The others are `bound`.
+    /// Adds to `found` one for each way of binding the remaining `binders`. The others are `bound`, and it
+    /// `applies` where the constants pass their filters.
     fn responses(
         &mut self,
         response: &term::Response,
         binders: &[(Binder, Declaration)],
         bound: &[String],
+        applies: Value,
         found: &mut Vec<Response>,
     ) -> Result<(), Stop> {
         let Some(((binder, shown), inner)) = binders.split_first() else {
             self.spend((size_of::<Response>() / size_of::<Expr>()) as u64, response.trigger.span)?;
+            let mut if_it_applies =
+                |term| Ok::<_, Stop>(self.narrow(true, applies.clone(), Some(term))?.expr);
             found.push(Response {
-                trigger: self.term(&response.trigger)?.expr,
-                reply: self.term(&response.reply)?.expr,
+                trigger: if_it_applies(&response.trigger)?,
+                reply: if_it_applies(&response.reply)?,
                 binding: (!bound.is_empty()).then(|| bound.join(", ")),
                 origin: self.origin(Some(&response.trigger)),
             });
@@ -65,9 +69,11 @@ impl Grounder<'_> {
                 .constant()
                 .ok_or_else(|| Stop::Refused(not_constant(binder.set.span)))?;
             self.locals.push(Ok(member.value));
-            if self.narrow(true, member.condition, binder.filter.as_ref())?.constant() != Some(0) {
+            let is_member = Value::and(self.copy(&applies, binder.set.span)?, member.condition);
+            let applies = self.narrow(true, is_member, binder.filter.as_ref())?;
+            if applies.constant() != Some(0) {
                 let bound = [bound, &[format!("{} = {}", shown.name, shown.show(value))]].concat();
-                self.responses(response, inner, &bound, found)?;
+                self.responses(response, inner, &bound, applies, found)?;
             }
             self.locals.pop();
         }

@@ -24,9 +24,14 @@ impl<'a> Grounder<'a> {
             Attribute::Variable(variable) => this.variable(machine, variable, None, span),
             Attribute::Degree => Ok(Value::int(this.machines[machine].neighbours.len() as i64)),
             Attribute::Moved => Ok(Value::leaf(Expr::Moved(machine))),
-            Attribute::Enabled(Some(label)) => this.guards(FoldOp::Sum, machine, label, span),
-            Attribute::Privileged(Some(label)) => this.guards(FoldOp::Any, machine, label, span),
-            Attribute::Enabled(None) => Ok(Value::leaf(Expr::Enabled(machine))),
+            Attribute::Byzantine => Ok(Value::leaf(this.is_liar(machine))),
+            Attribute::Enabled(None) if !this.lowering.has_liars() => {
+                Ok(Value::leaf(Expr::Enabled(machine)))
+            }
+            Attribute::Enabled(label) => this.guards(FoldOp::Sum, machine, label, span),
+            Attribute::Privileged(label @ Some(_)) => {
+                this.guards(FoldOp::Any, machine, label, span)
+            }
             Attribute::Privileged(None) => Value::binary(
                 BinaryOp::Gt,
                 Value::leaf(Expr::Enabled(machine)),

@@ -43,6 +43,7 @@ impl<'a> Grounder<'a> {
                 self.variables.push(Variable { declaration, owner, link, domain });
             }
         }
+        self.add_flags();
         for (machine, block) in self.blocks(algorithm)?.into_iter().enumerate() {
             self.actions(machine, block).map_err(Stop::into_problem)?;
             let mut lines = algorithm.priorities.iter();
@@ -50,17 +51,15 @@ impl<'a> Grounder<'a> {
                 .try_for_each(|it| self.prioritize(machine, it, algorithm.size.span))
                 .map_err(Stop::into_problem)?;
         }
-        let goal = self.goal(algorithm).map_err(Stop::into_problem)?;
-        Protocol::new(
-            self.with_markers(&algorithm.declarations),
-            self.variables,
-            self.machines,
-            goal,
-        )
-        .map_err(|error| Mistake::new(algorithm.size.span, error.to_string()))
+        let mut goal = self.goal(algorithm).map_err(Stop::into_problem)?;
+        self.admit_liars(&mut goal, algorithm.size.span).map_err(Stop::into_problem)?;
+        let mut declarations = self.with_markers(&algorithm.declarations);
+        declarations.extend(self.flag_declaration());
+        Protocol::new(declarations, self.variables, self.machines, goal)
+            .map_err(|error| Mistake::new(algorithm.size.span, error.to_string()))
     }
 
-    /// `term` in a finished `protocol`, once, or with each machine as its bound name. A term
+    /// `term` in a finished `protocol` without liars, once, or with each machine as its bound name. A term
     /// that has no value in any state becomes an expression that faults.
     pub fn beside(
         mut self,
@@ -72,10 +71,13 @@ impl<'a> Grounder<'a> {
         let kinds = self.variables.iter().map(|variable| (variable.owner, variable.declaration));
         let firsts = kinds.enumerate().dedup_by(|one, next| one.1 == next.1);
         self.positions = firsts.map(|(position, _)| position).collect();
+        self.add_flags();
         let count = if is_per_machine { self.machines.len() } else { 1 };
         let unrolled = (0..count).map(|machine| {
             self.locals = Vec::from_iter(is_per_machine.then(|| Ok(Value::int(machine as i64))));
-            Ok(self.term_if(false, term).map_err(Stop::into_problem)?.expr)
+            let mut expr = self.term_if(false, term).map_err(Stop::into_problem)?.expr;
+            self.absence().guard_under(&Expr::TRUE, &mut expr);
+            Ok(expr)
         });
         unrolled.collect()
     }

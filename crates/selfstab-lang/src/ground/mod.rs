@@ -4,12 +4,14 @@
 //! an expression. Every term that is built or copied is paid for from one allowance, which bounds
 //! both time and memory.
 
+mod absence;
 mod action;
 mod claims;
 mod goal;
 mod hole;
 mod index;
 mod instance;
+mod liars;
 mod modulus;
 mod operators;
 mod set;

@@ -94,6 +94,7 @@ impl Evaluator<'_> {
                     Attribute::Privileged(label) => {
                         Form::of(self.count_moves(machine, *label)?.min(1))
                     }
+                    Attribute::Byzantine => Form::of(0),
                     Attribute::Moved => {
                         self.read(machine, (2 * self.algorithm.declarations.len(), None))?
                     }

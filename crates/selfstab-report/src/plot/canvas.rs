@@ -16,6 +16,8 @@ pub(super) const INK: Colour = [25; 3];
 pub(super) const ACCENT: Colour = [16, 72, 128];
 /// For a conjecture, and for what differs from it.
 pub(super) const ALARM: Colour = [176, 64, 16];
+/// A Byzantine machine. Black can be read on it.
+pub(super) const LIAR: Colour = [240, 128, 96];
 pub(super) const MUTED: Colour = [125; 3];
 pub(super) const FAINT: Colour = [233; 3];
 pub(super) const PAPER: Colour = [255; 3];

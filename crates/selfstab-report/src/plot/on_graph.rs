@@ -10,7 +10,7 @@ use selfstab_graph::Graph;
 use selfstab_state::{Kind, NONE};
 
 use super::canvas::{
-    ACCENT, At, Colour, INK, LABEL, LINE, Language, MUTED, PAPER, RIGHT, fitted, width_of,
+    ACCENT, At, Colour, INK, LABEL, LIAR, LINE, Language, MUTED, PAPER, RIGHT, fitted, width_of,
 };
 use super::figure::{Figure, Stroke};
 use super::placement::{self, distance};
@@ -75,6 +75,7 @@ pub(super) fn figure(trace: &Trace) -> Figure {
         trace.struck().map(|it| format!("State 0 is a legal state with {it} corrupted. "));
     let closing: String = opening
         .into_iter()
+        .chain(trace.liars_in_words().map(|liars| format!("{liars} ")))
         .chain(trace.cycle_in_words().map(|it| format!("A cycle: {it}. ")))
         .collect();
     let omitted = if left_out > 0 {
@@ -98,7 +99,8 @@ impl<'a> Frames<'a> {
             && (trace.reads(0).contains(&(machines - 1)) || trace.reads(machines - 1).contains(&0));
         let graph =
             Graph::new(machines, edges).unwrap_or_else(|_| Graph::line(machines.max(2), wraps));
-        let cells = || (0..=trace.steps()).cartesian_product(0..machines);
+        let honest = (0..machines).filter(|machine| !trace.byzantine().contains(machine));
+        let cells = || (0..=trace.steps()).cartesian_product(honest.clone());
         let (links, mut written): (Vec<_>, Vec<_>) =
             (0..trace.variables().len()).partition(|&it| layout.declarations[it].is_link);
         let taken = |variable| {
@@ -151,7 +153,9 @@ impl<'a> Frames<'a> {
             .take(600_000)
             .fold(1.0, f64::min)
             .max(0.3);
-        let wanted = (2.0 * radius + if frames.links.is_empty() { 22.0 } else { 50.0 }) / closest;
+        let wanted = (2.0 * radius
+            + if frames.links.is_empty() && trace.byzantine().is_empty() { 22.0 } else { 50.0 })
+            / closest;
         let edge = radius + 17.0;
         let scale = wanted.min((RIGHT - MARGIN - 2.0 * edge) / width.max(height).max(1.0));
         frames.radius = (radius * (1.4 * scale / wanted).min(1.0)).max(1.5);
@@ -165,7 +169,7 @@ impl<'a> Frames<'a> {
     fn inside(&self, state: usize, machine: usize) -> String {
         self.written
             .iter()
-            .map(|&it| self.trace.show(it, self.trace.value(state, machine, it)))
+            .map(|&it| self.trace.show_own(machine, it, self.trace.value(state, machine, it)))
             .join(",")
     }
 
@@ -197,6 +201,8 @@ impl<'a> Frames<'a> {
             ("is privileged".to_owned(), PAPER, INK, 1.5),
             ("is not".to_owned(), PAPER, MUTED, 0.6),
         ];
+        let has_liars = !trace.byzantine().is_empty();
+        entries.extend(has_liars.then(|| ("is Byzantine".to_owned(), LIAR, MUTED, 0.6)));
         if let Some((variable, values)) = &self.fill {
             entries.extend(values.iter().zip(FILLS).map(|(&it, fill)| {
                 (
@@ -216,6 +222,9 @@ impl<'a> Frames<'a> {
             .iter()
             .filter(|it| !it.0.is_empty())
             .map(|(of, place)| format!("{place}: {}.", names(of)))
+            .chain(
+                has_liars.then(|| "Beside a liar's edge: what it shows to that mover.".to_owned()),
+            )
             .join(" ");
         let (mut x, mut lines) = (MARGIN, 1.0);
         for (label, fill, outline, pen) in entries {
@@ -285,7 +294,7 @@ impl<'a> Frames<'a> {
             self.figure.strokes.push(Stroke::Disc(
                 places[machine],
                 radius,
-                FILLS[fill.unwrap_or(0)],
+                if trace.byzantine().contains(&machine) { LIAR } else { FILLS[fill.unwrap_or(0)] },
                 outline,
                 pen,
             ));
@@ -317,10 +326,21 @@ impl<'a> Frames<'a> {
                     .links
                     .iter()
                     .filter_map(|&it| {
-                        Some(trace.show(it, *trace.values(state, machine, it).get(rank)?))
+                        let value = *trace.values(state, machine, it).get(rank)?;
+                        (!trace.is_absent(machine, value)).then(|| trace.show(it, value))
                     })
                     .join(",");
                 self.write(values, towards(machine, other, radius + 11.0, 7.0), false, SMALL_PRINT);
+            }
+        }
+        for made in
+            (state < trace.steps() && is_legible).then(|| trace.moves(state)).unwrap_or_default()
+        {
+            for lies in made.shown().chunk_by(|one, next| one.liar() == next.liar()) {
+                let values =
+                    lies.iter().map(|lie| trace.show(lie.variable(), lie.value())).join(",");
+                let at = towards(lies[0].liar(), made.machine(), radius + 11.0, -7.0);
+                self.write(values, at, false, SMALL_PRINT);
             }
         }
         let caption = format!("{state}: {}", self.caption(state));

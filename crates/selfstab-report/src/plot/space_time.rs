@@ -8,8 +8,8 @@ use selfstab_state::NONE;
 
 use super::axes::Axes;
 use super::canvas::{
-    ACCENT, At, Canvas, Colour, DISC, FAINT, INK, LABEL, LEFT, Language, MUTED, Mark, PAPER, RIGHT,
-    width_of,
+    ACCENT, At, Canvas, Colour, DISC, FAINT, INK, LABEL, LEFT, LIAR, Language, MUTED, Mark, PAPER,
+    RIGHT, width_of,
 };
 use crate::Trace;
 
@@ -59,6 +59,7 @@ impl Trace {
         if let Some(struck) = self.struck() {
             diagram.canvas.note(&format!("Step 0 is a legal state with {struck} corrupted."));
         }
+        self.liars_in_words().into_iter().for_each(|liars| diagram.canvas.note(&liars));
         diagram.draw_privileges();
         (0..self.variables().len()).for_each(|variable| diagram.draw_values(variable));
         let closing = self.cycle_in_words().map_or(String::new(), |it| format!(" (a cycle: {it})"));
@@ -230,15 +231,32 @@ impl Diagram<'_> {
         });
     }
 
+    /// Each lie about `variable` stands in the row of its liar, in the half that is towards the mover.
+    fn draw_lies(&mut self, variable: usize) {
+        let (trace, size) = (self.trace, (self.pitch.1 / 2.0).min(LEGIBLE));
+        for step in (0..trace.steps()).filter(|_| self.pitch.0 >= 2.0 * size && size >= 7.0) {
+            for made in trace.moves(step) {
+                for lie in made.shown().iter().filter(|lie| lie.variable() == variable) {
+                    let (mover, (x, y)) = (made.machine(), self.centre(step, lie.liar()));
+                    // On a ring, the last row lies above the first.
+                    let is_above = (mover < lie.liar()) == (mover.abs_diff(lie.liar()) == 1);
+                    let y = y + self.pitch.1 / if is_above { -4.0 } else { 4.0 };
+                    self.canvas.label(&trace.show(variable, lie.value()), (x, y), "middle", size);
+                }
+            }
+        }
+    }
+
     fn draw_values(&mut self, variable: usize) {
         let (trace, states) = (self.trace, self.states);
         // `none` is shaded as one less than the least number.
-        let all = (0..states).flat_map(|state| {
-            (0..trace.machines()).map(move |it| trace.value(state, it, variable))
-        });
+        let places = (0..states).flat_map(|state| (0..trace.machines()).map(move |it| (state, it)));
+        let is_absent =
+            |state, machine| trace.is_absent(machine, trace.value(state, machine, variable));
+        let places = places.filter(|&(state, machine)| !is_absent(state, machine));
+        let all = places.clone().map(|(state, machine)| trace.value(state, machine, variable));
         let none = all.filter(|&it| it != NONE).min().unwrap_or(0) - 1;
         let value = |state, machine| trace.value(state, machine, variable).max(none);
-        let places = (0..states).flat_map(|state| (0..trace.machines()).map(move |it| (state, it)));
         let values = places.clone().map(|(state, machine)| value(state, machine));
         let (low, high) = (values.clone().min().unwrap_or(0), values.max().unwrap_or(0));
         let is_boolean = trace.is_boolean(variable);
@@ -253,9 +271,18 @@ impl Diagram<'_> {
         let legend = [
             (true, Mark::swatch(colour(low)), &*name(low)),
             (high > low, Mark::swatch(colour(high)), &*name(high)),
+            (
+                !trace.byzantine().is_empty(),
+                Mark::swatch(LIAR),
+                "a liar, and what it shows to the mover on that side",
+            ),
         ];
         self.panel(&format!("Values of {}", trace.variables()[variable]), &legend, |this| {
-            this.paint(|state, machine| colour(value(state, machine)));
+            this.paint(|state, machine| match is_absent(state, machine) {
+                true => LIAR,
+                false => colour(value(state, machine)),
+            });
+            this.draw_lies(variable);
             // A figure stands where its value begins, with a rule above it and one to its left.
             for (state, machine) in places.clone().take_while(|_| has_figures) {
                 let (x, top) = this.corner((state, machine));

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use itertools::Itertools;
-use selfstab_state::{Declaration, Kind, NONE};
+use selfstab_state::{Declaration, Kind, NO_VALUE, NONE};
 
 use super::record::Written;
 use super::{Move, Trace};
@@ -13,7 +13,11 @@ use crate::page::{Cell, Grid, Page};
 impl Page {
     /// Adds the table of `trace`, and how it closes.
     pub fn trace(self, trace: &Trace) -> Self {
-        self.grid(trace.grid()).lines(trace.naming()).lines(trace.opening()).lines(trace.closing())
+        self.grid(trace.grid())
+            .lines(trace.naming())
+            .lines(trace.liars_in_table())
+            .lines(trace.opening())
+            .lines(trace.closing())
     }
 }
 
@@ -30,23 +34,31 @@ impl Trace {
     fn grid(&self) -> Grid {
         let (declarations, values): (Vec<_>, Vec<_>) = self.layout.columns().unzip();
         let counted = self.privileges.as_ref().map(|_| "privileges");
+        let lies = (!self.byzantine().is_empty()).then_some("shown");
         let watched = self.watched_headings();
         let remarks = ["legal"]
             .into_iter()
             .chain(watched.iter().map(String::as_str))
             .chain(["privileged", "moves"])
+            .chain(lies)
             .chain(counted)
             .chain([if self.outcomes.is_empty() { "ends round" } else { "may lead to" }])
             .map(String::from);
         let round_ends = self.round_ends();
         let mut grid = Grid::new(["step".to_owned()].into_iter().chain(values).chain(remarks));
         let values = |state: &[i64]| {
-            let cell = |(&value, it): (&i64, &&Declaration)| match it.kind {
+            let cell = |((&value, it), owner): ((&i64, &&Declaration), usize)| match it.kind {
+                _ if self.is_absent(owner, value) => NO_VALUE.into(),
                 Kind::Boolean => (value != 0).into(),
                 Kind::Integer if value != NONE => value.into(),
                 _ => it.show(value).into(),
             };
-            state.iter().zip(&declarations).map(cell).collect::<Vec<Cell>>()
+            state
+                .iter()
+                .zip(&declarations)
+                .zip(self.layout.owners())
+                .map(cell)
+                .collect::<Vec<Cell>>()
         };
         if let Some(origin) = self.origin().filter(|it| *it != self.state(0)) {
             let faults = format!("{} (corrupted)", self.corrupted().iter().format(" "));
@@ -54,7 +66,7 @@ impl Trace {
                 .into_iter()
                 .chain(watched.iter().map(|_| Cell::Empty))
                 .chain([Cell::Empty, faults.into()])
-                .chain(counted.map(|_| Cell::Empty));
+                .chain(lies.into_iter().chain(counted).map(|_| Cell::Empty));
             grid.push(
                 ["before".into()]
                     .into_iter()
@@ -64,17 +76,20 @@ impl Trace {
             );
         }
         for (step, state) in self.states.iter().enumerate() {
-            let privileged: Vec<_> = self.privileged[step].iter().map(usize::to_string).collect();
             let legal = Cell::from(if self.legal[step] { "yes" } else { "no" });
             let remarks = [
-                Cell::from(privileged.join(" ")),
+                Cell::from(self.privileged_in_words(step)),
                 Cell::from(self.moves.get(step).map(|moves| describe(moves))),
             ];
             let counts = self.privileges.as_ref().map(|counts| {
                 Cell::from(counts[step].iter().map(u64::to_string).collect::<Vec<_>>().join(" "))
             });
-            let remarks =
-                [legal].into_iter().chain(self.watched_cells(step)).chain(remarks).chain(counts);
+            let remarks = [legal]
+                .into_iter()
+                .chain(self.watched_cells(step))
+                .chain(remarks)
+                .chain(lies.map(|_| self.lies_in_words(step).into()))
+                .chain(counts);
             let last = match self.outcomes.is_empty() {
                 true => Cell::from(round_ends.binary_search(&step).ok().map(|it| it + 1)),
                 false => Cell::from(self.outcomes(step).iter().join(" ")),

@@ -33,7 +33,7 @@ impl Layout {
         let neighbours =
             protocol.machines().iter().filter(|_| !is_plain).map(|it| it.neighbours.clone());
         Self::new(
-            protocol.declarations().iter().map(shown).collect(),
+            protocol.shown_declarations().iter().map(shown).collect(),
             protocol.machines().len(),
             neighbours.collect(),
             nodes,
@@ -64,6 +64,14 @@ impl Layout {
         let index = machine * self.declarations.len()
             + (0..self.declarations.len()).nth(variable).expect("a variable of the trace");
         self.starts[index]..self.starts[index + 1]
+    }
+
+    /// The machine that each value of a state belongs to.
+    pub fn owners(&self) -> impl Iterator<Item = usize> {
+        let lengths = self.starts.windows(2).map(|ends| ends[1] - ends[0]).enumerate();
+        lengths.flat_map(|(index, length)| {
+            std::iter::repeat_n(index / self.declarations.len(), length)
+        })
     }
 
     /// The declaration of each value of a state, and its name, such as `S[2]` or `r[0,1]`.

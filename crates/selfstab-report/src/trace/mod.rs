@@ -5,6 +5,7 @@
 
 mod display;
 mod layout;
+mod lies;
 mod record;
 mod watched;
 
@@ -43,6 +44,10 @@ pub struct Trace {
     pub(crate) layout: Box<Layout>,
     states: Vec<Vec<i64>>,
     privileged: Vec<Vec<usize>>,
+    /// Among liars: those of them that are so whatever they are shown.
+    surely_privileged: Option<Vec<Vec<usize>>>,
+    /// The liars, if the question has a bound on them.
+    byzantine: Option<Vec<usize>>,
     /// For Algorithm 3, the report's number of privileges: by state, and then by machine.
     privileges: Option<Vec<Vec<u64>>>,
     legal: Vec<bool>,
@@ -65,6 +70,15 @@ pub struct Move {
     machine: usize,
     rule: usize,
     label: Option<String>,
+    shown: Vec<Lie>,
+}
+
+/// A value that a Byzantine machine shows to a neighbour, for one move of that neighbour.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Lie {
+    liar: usize,
+    variable: usize,
+    value: i64,
 }
 
 impl Move {
@@ -82,13 +96,18 @@ impl Move {
     pub fn label(&self) -> Option<&str> {
         self.label.as_deref()
     }
+
+    /// What the machine was shown in place of each variable of a liar that its rule reads.
+    pub fn shown(&self) -> &[Lie] {
+        &self.shown
+    }
 }
 
 /// `moves` of `protocol`, with the labels of their rules.
 pub fn labelled(protocol: &Protocol, moves: &[selfstab_state::Move]) -> Vec<Move> {
     let label = |&selfstab_state::Move { machine, rule }: &_| {
         let action = protocol.machines()[machine].actions.iter().find(|it| it.rule == rule);
-        Move { machine, rule, label: action.and_then(|it| it.label.clone()) }
+        Move { machine, rule, label: action.and_then(|it| it.label.clone()), shown: Vec::new() }
     };
     moves.iter().map(label).collect()
 }
@@ -102,7 +121,7 @@ pub fn annotate(
     privileges: Option<impl Fn(&[i64]) -> Vec<u64>>,
     budget: Option<&Budget>,
 ) -> Result<Trace, Error> {
-    let variables = protocol.declarations();
+    let variables = protocol.shown_declarations();
     let (mut privileged, mut legal) = (Vec::new(), Vec::new());
     for (step, state) in run.states.iter().enumerate() {
         if let Some(budget) = budget.filter(|_| step % 256 == 0) {
@@ -114,7 +133,9 @@ pub fn annotate(
         );
     }
     let shifted = run.shifted.iter().flat_map(|shift| shift.names(protocol));
-    Ok(Trace {
+    let mut trace = Trace {
+        surely_privileged: None,
+        byzantine: None,
         variables: variables.iter().map(|it| it.name.clone()).collect(),
         layout: Layout::of(protocol, nodes).into(),
         title: String::new(),
@@ -132,7 +153,8 @@ pub fn annotate(
         reads: (0..protocol.machines().len())
             .map(|machine| protocol.machines_read_by(machine))
             .collect(),
-    })
+    };
+    trace.name_liars(protocol).map(|()| trace)
 }
 
 /// Gives `trace` a title, which names the instance that it is a run of.
@@ -197,18 +219,18 @@ impl Trace {
         &self.moves[step]
     }
 
-    /// The states in which rounds end, rising. A round ends when every machine that was privileged
-    /// at its start has moved or lost its privilege. A fault starts a round afresh.
+    /// The states in which rounds end, rising. A round ends when every machine that was [surely
+    /// privileged](Self::surely_privileged) at its start has moved or ceased to be so. A fault starts a round afresh.
     pub fn round_ends(&self) -> Vec<usize> {
-        let (mut ends, mut waiting) = (Vec::new(), self.privileged[0].clone());
+        let (mut ends, mut waiting) = (Vec::new(), self.surely_privileged(0).to_vec());
         for (moves, state) in self.moves.iter().zip(1..) {
-            let privileged: &Vec<usize> = &self.privileged[state];
+            let privileged = self.surely_privileged(state);
             let has_moved =
                 |machine: &usize| moves.binary_search_by_key(machine, |it| it.machine).is_ok();
             waiting.retain(|it| privileged.binary_search(it).is_ok() && !has_moved(it));
             if waiting.is_empty() || moves.is_empty() {
                 ends.extend((!moves.is_empty()).then_some(state));
-                waiting.clone_from(privileged);
+                privileged.clone_into(&mut waiting);
             }
         }
         ends

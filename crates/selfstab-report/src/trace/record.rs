@@ -3,19 +3,21 @@
 use std::borrow::Cow;
 
 use indexmap::IndexMap;
-use itertools::Itertools;
+use itertools::{Itertools, izip};
 use selfstab_state::{Declaration, Kind, NONE, Protocol};
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::watched::scalars;
-use super::{Layout, Move, Trace, Watched};
+use super::{Layout, Lie, Move, Trace, Watched};
 use crate::json::Json;
 
 /// The fields of a trace. Writing borrows them, since a trace can have millions of values.
 #[derive(Serialize, Deserialize)]
 pub(super) struct TraceRecord<'a, States> {
     variables: Cow<'a, [String]>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    byzantine: Option<Vec<usize>>,
     states: States,
     moves: Vec<Vec<MoveRecord>>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -29,6 +31,8 @@ pub(super) struct TraceRecord<'a, States> {
     shift: Option<u64>,
     shifted: Cow<'a, [String]>,
     privileged: Cow<'a, [Vec<usize>]>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    surely_privileged: Option<Cow<'a, [Vec<usize>]>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     privileges: Option<Cow<'a, [Vec<u64>]>>,
     legal: Cow<'a, [bool]>,
@@ -107,6 +111,15 @@ struct MoveRecord {
     rule: usize,
     #[serde(skip_serializing_if = "Option::is_none")]
     label: Option<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    shown: Vec<LieRecord>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct LieRecord {
+    by: usize,
+    variable: String,
+    value: MachineValues,
 }
 
 impl MachineValues {
@@ -140,7 +153,18 @@ impl MachineValues {
 
 impl<'a> Written<'a> {
     pub(super) fn new(trace: &'a Trace) -> Self {
-        let stored = |Move { machine, rule, label }| MoveRecord { machine, rule, label };
+        let told = |Lie { liar, variable, value }| {
+            let declaration = &trace.layout.declarations[variable];
+            let (variable, value) =
+                (declaration.name.clone(), MachineValues::new(value, declaration));
+            LieRecord { by: liar, variable, value }
+        };
+        let stored = |Move { machine, rule, label, shown }| MoveRecord {
+            machine,
+            rule,
+            label,
+            shown: shown.into_iter().map(told).collect(),
+        };
         let moves = trace.moves.iter().map(|step| step.iter().cloned().map(stored).collect());
         let Layout { declarations, neighbours, nodes, .. } = &*trace.layout;
         let those = |test: fn(&Declaration) -> bool| declarations.iter().filter(move |it| test(it));
@@ -154,6 +178,8 @@ impl<'a> Written<'a> {
             nodes: nodes.clone(),
             watched: Cow::Borrowed(&trace.watched),
             variables: Cow::from(&trace.variables),
+            byzantine: trace.byzantine.clone(),
+            surely_privileged: trace.surely_privileged.as_ref().map(Cow::from),
             states: StatesOf(trace),
             moves: moves.collect(),
             origin: trace.origin().map(|it| trace.layout.entries(it)),
@@ -172,10 +198,12 @@ impl<'a> Written<'a> {
 }
 
 impl Read {
-    /// Which variables are Booleans shows in machine 0's first values.
+    /// Which variables are Booleans shows in the first values of the first machine that is no liar.
     fn layout(&self) -> Option<Layout> {
-        let (state, degree) = (self.states.first()?, self.neighbours.first().map_or(1, Vec::len));
-        let mut first = state.first()?.scalars().into_iter();
+        let honest = (0..).find(|machine| !self.byzantine.iter().flatten().contains(machine))?;
+        let (state, degree) =
+            (self.states.first()?, self.neighbours.get(honest).map_or(1, Vec::len));
+        let mut first = state.get(honest)?.scalars().into_iter();
         let declared = |name: &String| {
             let symbols =
                 self.symbols.iter().find(|it| it.0 == *name).map_or(Vec::new(), |it| it.1.clone());
@@ -214,6 +242,8 @@ impl Read {
             shift,
             shifted,
             privileged,
+            surely_privileged,
+            byzantine,
             privileges,
             legal,
             reads,
@@ -225,6 +255,7 @@ impl Read {
         let movers = moves.iter().flatten().map(|it| &it.machine);
         let fits = [moves.len() + 1, privileged.len(), legal.len()] == [states.len(); 3]
             && privileges.as_ref().is_none_or(|it| it.len() == states.len())
+            && surely_privileged.as_ref().is_none_or(|sure| sure.len() == states.len())
             && reads.len() == machines
             && watched.values().all(|entries| {
                 entries.len() == states.len()
@@ -232,26 +263,47 @@ impl Read {
             })
             && cycle_from.is_none_or(|it| it < moves.len())
             && movers
-                .chain(privileged.iter().chain(&*reads).flatten())
+                .chain(privileged.iter().chain(&*reads).chain(&byzantine).flatten())
+                .chain(moves.iter().flatten().flat_map(|made| &made.shown).map(|lie| &lie.by))
                 .all(|&machine| machine < machines);
 
         let values = |state: Vec<MachineValues>| {
             let scalars = Vec::from_iter(state.iter().flat_map(MachineValues::scalars));
-            let values = scalars.iter().zip(&columns).map(|(scalar, it)| scalar.value(it));
+            let values = izip!(&scalars, &columns, layout.owners()).map(|(scalar, it, owner)| {
+                let is_liars = byzantine.iter().flatten().contains(&owner);
+                scalar
+                    .value(it)
+                    .or((is_liars && matches!(scalar, MachineValues::None)).then_some(NONE))
+            });
             (state.len() == machines && scalars.len() == columns.len())
                 .then(|| values.collect::<Option<_>>())?
         };
-        let restored = |MoveRecord { machine, rule, label }| Move { machine, rule, label };
+        let heard = |LieRecord { by, variable, value }| {
+            let variable = variables.iter().position(|name| *name == variable)?;
+            Some(Lie { liar: by, variable, value: value.value(&layout.declarations[variable])? })
+        };
+        let restored = |MoveRecord { machine, rule, label, shown }| {
+            Some(Move {
+                machine,
+                rule,
+                label,
+                shown: shown.into_iter().map(heard).collect::<Option<_>>()?,
+            })
+        };
         let states = states.into_iter().map(values).collect::<Option<_>>()?;
         let origin = origin.map_or(Some(None), |it| values(it).map(Some))?;
-        let moves =
-            moves.into_iter().map(|step| step.into_iter().map(restored).collect()).collect();
+        let moves = moves
+            .into_iter()
+            .map(|step| step.into_iter().map(restored).collect())
+            .collect::<Option<_>>()?;
         fits.then_some(Trace {
             title: String::new(),
             variables: variables.into_owned(),
             layout: layout.clone().into(),
             states,
             privileged: privileged.into_owned(),
+            surely_privileged: surely_privileged.map(Cow::into_owned),
+            byzantine,
             privileges: privileges.map(Cow::into_owned),
             legal: legal.into_owned(),
             moves,

@@ -126,8 +126,8 @@ fn machine_parts<'a>(
         neighbours.iter().map(|&other| forms.mark(Mark::OfMachine(other), Vec::new())).collect();
     let owns =
         owns.iter().map(|&variable| assignment(forms, variable, &Expr::Var(variable))).collect();
-    let actions =
-        actions.iter().map(|Action { rule, label, guard, outcomes, is_auxiliary, origin: _ }| {
+    let actions = actions.iter().map(
+        |Action { rule, label, guard, outcomes, is_auxiliary, shown: _, origin: _ }| {
             let outcomes = outcomes.iter().map(|Outcome { weight, assignments }| {
                 let writes = assignments
                     .iter()
@@ -141,7 +141,8 @@ fn machine_parts<'a>(
             let parts =
                 vec![forms.int(label as i64), forms.of(guard), forms.mark(Mark::Bag, outcomes)];
             forms.mark(Mark::List, parts)
-        });
+        },
+    );
     let actions = Vec::from_iter(actions);
     let duties = duties.map(|duty| {
         let owed = duty.actions.iter().map(|&action| actions[action]).collect();

@@ -51,6 +51,8 @@ pub(crate) fn explain(
         true => format!("this {kind} state"),
         false => format!("the {kind} state in which this run ends"),
     };
+    // Among liars a run may end although some lie would let a machine move.
+    let can = if trace.privileged(trace.steps()).is_empty() { "can" } else { "has to" };
     if let Some(broken) = broken {
         let keyword = if violation == Violation::Safety { "safe" } else { "invariant" };
         return broken.sentence(keyword, trace.steps());
@@ -100,7 +102,7 @@ pub(crate) fn explain(
         }
         (Violation::Cycle, _) => format!("A run can stay illegal for ever, on {}:", cycle("")),
         (Violation::Trap, _) => format!("No run at all gets legal from {}:", cycle("")),
-        (Violation::Deadlock, _) => format!("No machine can move in {}:", state("illegal")),
+        (Violation::Deadlock, _) => format!("No machine {can} move in {}:", state("illegal")),
         (Violation::Closure, _) => {
             let step = if trace.steps() == 1 { "This step" } else { "The last step of this run" };
             format!("{step} leads from a legal state to an illegal one:")
@@ -108,12 +110,12 @@ pub(crate) fn explain(
         (Violation::Safety, _) if is_one_state => "This legal state breaks `safe`:".to_owned(),
         (Violation::Safety, _) => "This run ends in a legal state that breaks `safe`:".to_owned(),
         (Violation::Starvation, _) if trace.shift().is_none() => {
-            format!("No machine can move in {}, and all of them should:", state("legal"))
+            format!("No machine {can} move in {}, and all of them should:", state("legal"))
         }
         (Violation::Starvation, _) => {
             let moves = || (stem..trace.steps()).flat_map(|step| trace.moves(step));
-            let idle =
-                (0..trace.machines()).find(|&machine| moves().all(|m| m.machine() != machine));
+            let mut honest = (0..trace.machines()).filter(|one| !trace.byzantine().contains(one));
+            let idle = honest.find(|&machine| moves().all(|m| m.machine() != machine));
             format!("Machine {} never moves on {}:", idle.unwrap_or(0), cycle("legal "))
         }
         _ => format!("A legal run need not end, on {}:", cycle("")),

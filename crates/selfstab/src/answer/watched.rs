@@ -49,11 +49,13 @@ impl Watches {
         values.extend(record.into_iter().flat_map(|record| record.params.clone()));
         let protocol = algorithm.program.instantiate_on(&values, graph.as_ref(), None);
         let protocol = protocol.map_err(|error| algorithm.refusal(error))?;
+        let liars = trace.byzantine().to_vec();
         for watch in &self.0 {
             let parts = watch.unroll(&protocol, &values, graph.as_ref()).map_err(|error| {
                 Error::input(format!("the watch `{}`: {error}", watch.shown.name))
             })?;
-            selfstab_report::watch(trace, &watch.shown, watch.is_per_machine, |state| {
+            selfstab_report::watch(trace, &watch.shown, watch.is_per_machine, |values| {
+                let state = &protocol.state_among(&liars, values.to_vec());
                 parts.iter().map(|part| protocol.eval(part, state).ok()).collect()
             });
         }

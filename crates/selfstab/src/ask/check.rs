@@ -181,6 +181,9 @@ fn counts(
 ) -> Counts {
     let (census, states) =
         (census.as_ref(), (member.starts() == Starts::All).then(|| protocol.count_states()));
+    // Among liars most tuples stand for nothing that the user has written.
+    let states =
+        if protocol.has_liars() { census.map(|census| census.allowed.clone()) } else { states };
     let orbits =
         states.as_ref().zip(shift.as_ref()).map(|(states, shift)| states / shift.modulus());
     let assumes_nothing = protocol.goal().assume == Expr::TRUE;

@@ -150,12 +150,14 @@ impl Algorithm {
     /// What the language says of some parameters, as a public error. A built-in text is never at
     /// fault, so no place in it is named.
     pub(crate) fn refusal(&self, error: selfstab_lang::Error) -> Error {
-        use selfstab_lang::Error::{Requirement, Source, Unsupported};
+        use selfstab_lang::Error::{NoHonestMachine, Requirement, Source, Unsupported};
         let refusal = match &error {
             selfstab_lang::Error::Limit(limit) => return (*limit).into(),
             Source(cause) if self.is_builtin => Error::input(cause.message()),
             Source(_) => Error::new(ErrorKind::Protocol, error.to_string()),
-            Requirement { .. } => Error::new(ErrorKind::Requirement, error.to_string()),
+            Requirement { .. } | NoHonestMachine { .. } => {
+                Error::new(ErrorKind::Requirement, error.to_string())
+            }
             Unsupported(_) => Error::unsupported(error.to_string()),
             _ => Error::input(error.to_string()),
         };

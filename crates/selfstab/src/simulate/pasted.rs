@@ -8,7 +8,7 @@ use selfstab_state::{Protocol, State};
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::state::read_state;
+use super::state::read_state_among;
 
 /// The longest file that is read.
 const MAX_BYTES: u64 = 1 << 28;
@@ -17,6 +17,8 @@ const MAX_BYTES: u64 = 1 << 28;
 #[derive(Default, Deserialize)]
 pub(super) struct Pasted {
     variables: Vec<String>,
+    #[serde(default)]
+    byzantine: Vec<usize>,
     states: Vec<Value>,
     pub moves: Vec<Vec<PastedMove>>,
     #[serde(default)]
@@ -75,7 +77,7 @@ impl Pasted {
 
     /// Refuses a run with other variables, or on another graph, whose values would mean something else here.
     fn confirm_instance(&self, protocol: &Protocol) -> Result<(), Error> {
-        let names = protocol.declarations().iter().map(|declaration| &declaration.name);
+        let names = protocol.shown_declarations().iter().map(|declaration| &declaration.name);
         let neighbours = protocol.machines().iter().map(|machine| &machine.neighbours);
         let cause = if !names.clone().eq(&self.variables) {
             let (theirs, ours) = (self.variables.join(", "), names.format(", "));
@@ -98,6 +100,9 @@ impl Pasted {
 
     /// One of its states, unless it has only moves.
     pub fn state(&self, index: usize, protocol: &Protocol) -> Result<Option<State>, Error> {
-        self.states.get(index).map(|state| read_state(&state.to_string(), protocol)).transpose()
+        self.states
+            .get(index)
+            .map(|state| read_state_among(&self.byzantine, &state.to_string(), protocol))
+            .transpose()
     }
 }

@@ -3,10 +3,13 @@
 use itertools::Itertools;
 use selfstab_base::{Error, Fail, unknown};
 use selfstab_report::page::counted;
-use selfstab_state::{Kind, Protocol};
+use selfstab_state::{Kind, NO_VALUE, Protocol};
 
 /// What stands between values: in a list, in JSON or Python, and in a row of CSV, Markdown or LaTeX.
 const PUNCTUATION: &str = ",;/[]()\"'|&$\\`";
+
+/// What [`values`] has where a liar's variable would be.
+const ABSENT: i64 = i64::MAX;
 
 fn words(text: &str) -> impl Iterator<Item = &str> {
     let words = text.split(|letter: char| letter.is_whitespace() || PUNCTUATION.contains(letter));
@@ -14,23 +17,42 @@ fn words(text: &str) -> impl Iterator<Item = &str> {
 }
 
 /// Reads a state of `protocol`: its values machine by machine, a whole row of a trace, or a list for
-/// each variable, as in `S = [4, 2], up = [true, false]`.
+/// each variable, as in `S = [4, 2], up = [true, false]`. A liar has `-` for each of its variables.
 pub(crate) fn read_state(text: &str, protocol: &Protocol) -> Result<Vec<i64>, Error> {
-    let (words, count) = (words(text).collect_vec(), protocol.variables().len());
+    read_state_among(&[], text, protocol)
+}
+
+/// The same, where these `liars` need not be marked.
+pub(super) fn read_state_among(
+    liars: &[usize],
+    text: &str,
+    protocol: &Protocol,
+) -> Result<Vec<i64>, Error> {
+    let (words, count) = (words(text).collect_vec(), protocol.flags().start);
     // A row has its step before the values, and after them whether it is legal.
     let is_row = matches!(words.get(count + 1), Some(&("yes" | "no")))
         && (words[0] == "before" || words[0].parse::<usize>().is_ok());
-    let state = match is_row {
+    let given = match is_row {
         true => values(&words[1..=count].join(" "), protocol)?,
         false if text.contains('=') => by_variable(text, protocol)?,
         false => values(text, protocol)?,
     };
+    let marked = given.iter().zip(protocol.variables()).filter(|&(&value, _)| value == ABSENT);
+    let marked = marked.map(|(_, variable)| variable.owner).filter(|_| protocol.has_liars());
+    let liars = marked.chain(liars.iter().copied()).unique().collect_vec();
+    let most = protocol.goal().lowering.byzantine.unwrap_or(0);
+    if liars.len() > most {
+        let liars = counted(liars.len(), "Byzantine machine");
+        return Err(Error::input(format!("it has {liars}, and `byzantine` allows {most}")));
+    }
+    let state = protocol.state_among(&liars, given);
     check_state(&state, protocol).map(|()| state)
 }
 
 fn by_variable(text: &str, protocol: &Protocol) -> Result<Vec<i64>, Error> {
-    let names = || protocol.declarations().iter().map(|declaration| declaration.name.as_str());
-    let mut state = vec![None; protocol.variables().len()];
+    let names =
+        || protocol.shown_declarations().iter().map(|declaration| declaration.name.as_str());
+    let mut state = vec![None; protocol.flags().start];
     for (before, after) in text.split('=').tuple_windows() {
         let name = words(before).last().unwrap_or_default();
         let declaration = names().position(|known| known == name);
@@ -59,21 +81,19 @@ fn by_variable(text: &str, protocol: &Protocol) -> Result<Vec<i64>, Error> {
 
 /// Confirms that `state` is one of `protocol`.
 pub(crate) fn check_state(state: &[i64], protocol: &Protocol) -> Result<(), Error> {
-    let (machines, width) = (protocol.machines().len(), protocol.declarations().len());
-    let needed = protocol.variables().len();
-    if state.len() != needed {
+    let (machines, width) = (protocol.machines().len(), protocol.shown_declarations().len());
+    let (given, needed) =
+        (state.len().saturating_sub(protocol.flags().len()), protocol.flags().start);
+    if given != needed {
         let needs = if needed == machines * width {
             format!("{width} for each of {}", counted(machines, "machine"))
         } else {
             needed.to_string()
         };
-        return Err(Error::input(format!(
-            "it has {}, and needs {needs}",
-            counted(state.len(), "value")
-        )));
+        return Err(Error::input(format!("it has {}, and needs {needs}", counted(given, "value"))));
     }
     for machine in 0..machines {
-        fit(&protocol.own_values(machine, state), machine, protocol)?;
+        fit(&protocol.shown_values(machine, state), machine, protocol)?;
     }
     match protocol.is_assumed(state)? {
         true => Ok(()),
@@ -89,6 +109,7 @@ pub(super) fn values(text: &str, protocol: &Protocol) -> Result<Vec<i64>, Error>
         symbols
             .chain(protocol.declarations())
             .find_map(|declaration| declaration.read(word))
+            .or((word == NO_VALUE && protocol.has_liars()).then_some(ABSENT))
             .ok_or_else(|| Error::input(format!("`{word}` is not a value")))
     };
     words(text).map(value).collect()
@@ -96,7 +117,7 @@ pub(super) fn values(text: &str, protocol: &Protocol) -> Result<Vec<i64>, Error>
 
 /// Confirms that `machine` can hold `values`.
 pub(super) fn fit(values: &[i64], machine: usize, protocol: &Protocol) -> Result<(), Error> {
-    let owns = &protocol.machines()[machine].owns;
+    let owns = protocol.shown_variables(machine);
     if values.len() != owns.len() {
         return Err(Error::input(format!("a machine has {}", counted(owns.len(), "value"))));
     }
