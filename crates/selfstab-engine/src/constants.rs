@@ -42,6 +42,10 @@ const SUPPORTS: Features = {
         RuleFairness,
         Gouda,
         RandomDemon,
+        Auxiliary,
+        Unsure,
+        ReadWrite,
+        Byzantine,
     ])
 };
 

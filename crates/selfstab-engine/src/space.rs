@@ -46,9 +46,11 @@ pub(crate) enum Region {
     Broken,
     /// The states in which no machine can move.
     Stuck,
-    /// Where the machine at this level can move.
+    /// Those in which none is surely privileged, so that a run may end.
+    Ending,
+    /// Where the machine at this level is surely privileged.
     Privileged(usize),
-    /// Where an action of the goal's duty with this index is enabled.
+    /// Where the [tracked duty](selfstab_state::Protocol::tracked_duties) with this index is enabled.
     Enabled(usize),
     /// The states that meet `start`.
     Start,
@@ -206,7 +208,7 @@ pub(crate) trait Space<S: Sets> {
     /// A step from a legal state to an illegal one.
     fn escape(&mut self, kind: StepKind) -> Result<Option<TupleRun>, Limit>;
 
-    /// Whether the machine at `level` can move.
+    /// Whether the machine at `level` is surely privileged.
     fn is_privileged(&self, level: usize, digits: &[u32]) -> bool;
 }
 

@@ -28,8 +28,8 @@ pub(crate) enum Mark {
     Owed,
     /// The round still waits for it. A step without movers also clears this, while it is not privileged.
     Waiting,
-    /// Which of its possible moves it makes, counted from 1, or 0 if it rests. Under the synchronous
-    /// demon, which lets none rest, they count from 0.
+    /// Which of its possible moves it makes, counted from 1, or 0 if it rests. Where the demon
+    /// lets none rest, they count from 0.
     Choice,
     /// Nothing that matters to these steps.
     Unread,
@@ -48,13 +48,13 @@ pub(crate) enum Needed {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct StepKind {
     pub movers: Movers,
-    /// The level of a machine that takes part in no step.
+    /// The level of a machine that takes part in no step, except by an auxiliary action.
     pub resting: Option<usize>,
-    /// The machines at the levels before this one take part in none either.
+    /// The machines at the levels before this one take part in none at all.
     pub first: usize,
     /// The level of a machine that takes part in every step.
     pub moving: Option<usize>,
-    /// The index of a duty of the goal that every step pays.
+    /// The index of a [tracked duty](selfstab_state::Protocol::tracked_duties) that every step pays.
     pub paying: Option<usize>,
     /// A kind of claim about steps that every step breaks. Only steps that the claim is about are needed.
     pub breaking: Option<ClaimKind>,

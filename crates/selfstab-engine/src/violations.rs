@@ -7,11 +7,13 @@ use selfstab_state::{ClaimKind, Demon, Liveness, Protocol, Stabilization, Violat
 pub enum Symptom {
     /// A fair cycle through illegal states.
     IllegalCycle,
-    /// A fair cycle through legal states, on which this machine, if one is given, never moves.
+    /// A fair cycle through legal states, on which this machine, if one is given, makes no move of its own.
     LegalCycle(Option<usize>),
-    /// An illegal state without a move.
+    /// An illegal state in which a run may end, since no machine is surely privileged.
     IllegalDeadlock,
-    /// A legal state without a move.
+    /// One in which it has to, since none can move.
+    DeadEnd,
+    /// A legal state in which a run may end.
     LegalDeadlock,
     /// A step from a legal state to an illegal one.
     Escape,
@@ -37,7 +39,9 @@ pub(crate) fn in_order(
         ((Violation::Deadlock, Symptom::IllegalDeadlock), (Violation::Closure, Symptom::Escape));
     let endless = if protocol.is_by_chance(demon) { Violation::Trap } else { Violation::Cycle };
     let mut symptoms = match stabilization {
-        Stabilization::Weak => vec![deadlock, (Violation::Trap, Symptom::Trap), closure],
+        Stabilization::Weak => {
+            vec![(Violation::Deadlock, Symptom::DeadEnd), (Violation::Trap, Symptom::Trap), closure]
+        }
         Stabilization::Pseudo => vec![(endless, Symptom::Relapse), deadlock],
         _ => vec![(endless, Symptom::IllegalCycle), deadlock, closure],
     };

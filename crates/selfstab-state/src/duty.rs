@@ -66,6 +66,20 @@ impl Protocol {
         Duty { machine, actions, is_strong, sure: sure.clone() }
     }
 
+    /// The duties that a search has to follow beside who moves: those of the goal and then, if a machine's is not
+    /// simply to move when it can, the [own](Self::own_duty) duty of each machine.
+    pub fn tracked_duties(&self) -> Vec<Duty> {
+        let is_needed = self.has_auxiliary_actions() || self.has_unsure_machines();
+        let own = (0..self.machines().len()).filter(|_| is_needed);
+        let own = own.map(|machine| self.own_duty(machine, false));
+        self.goal().duties.iter().cloned().chain(own).collect()
+    }
+
+    /// Whether it can matter to fairness by which action a machine moves.
+    pub fn tells_actions_apart(&self) -> bool {
+        !self.goal().duties.is_empty() || self.has_auxiliary_actions()
+    }
+
     /// Whether some endless runs may not count.
     pub fn has_fairness(&self, demon: Demon, notion: Notion) -> bool {
         notion.fairness != Fairness::None

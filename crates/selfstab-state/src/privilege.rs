@@ -7,7 +7,17 @@
 use itertools::Itertools;
 use selfstab_base::FastSet;
 
-use crate::{Action, Demon, EvalError, Expr, Move, Origin, Protocol, Scheduler, Trace};
+use crate::{
+    Action, Demon, EvalError, Expr, FoldOp, Machine, Move, Origin, Protocol, Scheduler, Trace,
+    UnaryOp,
+};
+
+impl Machine {
+    /// Whether one of its actions is [auxiliary](Action::is_auxiliary).
+    pub fn has_auxiliary_actions(&self) -> bool {
+        self.actions.iter().any(|action| action.is_auxiliary)
+    }
+}
 
 impl Protocol {
     /// Whether `machine` can move in `state`.
@@ -30,6 +40,15 @@ impl Protocol {
             Ok(self.is_sure(machine, &self.machines()[machine].sure, state)?.then_some(machine))
         };
         self.privileged(state)?.into_iter().map(sure).flatten_ok().collect()
+    }
+
+    /// The condition that no machine is surely privileged.
+    pub fn ending_condition(&self) -> Expr {
+        let sure = self.machines().iter().map(|Machine { actions, sure, .. }| {
+            let guards = actions.iter().map(|action| action.guard.clone());
+            (Expr::fold(FoldOp::Any, guards), sure.clone().unwrap_or(Expr::TRUE))
+        });
+        Expr::unary(UnaryOp::Not, Expr::Fold(FoldOp::Any, sure.collect()))
     }
 
     /// The privileged machines that `demon` need not move in `state`, although it moves all that it has to.
@@ -55,7 +74,7 @@ impl Protocol {
 
     /// Whether some action is [auxiliary](Action::is_auxiliary).
     pub fn has_auxiliary_actions(&self) -> bool {
-        self.machines().iter().flat_map(|machine| &machine.actions).any(|it| it.is_auxiliary)
+        self.machines().iter().any(Machine::has_auxiliary_actions)
     }
 
     /// Whether the rule of a move is [auxiliary](Action::is_auxiliary).
@@ -90,8 +109,9 @@ impl Protocol {
         Ok(guard.map_err(|fault| self.rule_error(machine, action, state, fault))? != 0)
     }
 
-    /// Whether the `condition` of `machine`, or of one of its duties, holds in `state`. None always does.
-    pub(crate) fn is_sure(
+    /// Whether the `condition` of `machine`, or of one of its duties, holds in `state`. None always does. It needs a
+    /// value wherever the guards do.
+    pub fn is_sure(
         &self,
         machine: usize,
         condition: &Option<Expr>,

@@ -41,6 +41,11 @@ impl Scheduler {
         self == Self::SINGLE
     }
 
+    /// Whether some privileged machine of `protocol` may ever be left out of a step.
+    pub fn lets_rest(self, protocol: &Protocol) -> bool {
+        !self.all_move || protocol.has_unsure_machines()
+    }
+
     /// Whether a step of so many `movers` may have another.
     #[inline]
     pub fn has_room(self, movers: usize) -> bool {

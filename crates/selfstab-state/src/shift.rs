@@ -29,6 +29,7 @@ impl Shift {
         Features::new(&[
             Weak, Pseudo, Faults, Always, Start, LeadsTo, Shared, Assume,
             Invariant, StepClaim, Ghost, RuleFairness, Gouda,
+            Auxiliary, Unsure, ReadWrite, Byzantine,
         ])
     };
 

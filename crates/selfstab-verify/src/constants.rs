@@ -58,7 +58,10 @@ impl Constants {
     /// The features with which an instance stabilizes if each of its parts does, in the same words.
     pub const SUPPORTS: Features = {
         use Feature::*;
-        Features::new(&[Weak, Pseudo, Faults, Always, Start, LeadsTo, Shared, Assume, Invariant])
+        Features::new(&[
+            Weak, Pseudo, Faults, Always, Start, LeadsTo, Shared, Assume, Invariant, Auxiliary,
+            Unsure, ReadWrite, Byzantine,
+        ])
     };
 
     /// Confirms the verdict. Gives a bound for each of `units`, and the signs.

@@ -189,7 +189,11 @@ impl Explored {
                 let run = graph.find_step(|state, _, next| is_legal(state) && is_illegal(next));
                 run.map(|it| it.last_steps(1))
             }
-            Symptom::Trap | Symptom::Relapse | Symptom::Unanswered(_) | Symptom::Broken(_) => {
+            Symptom::DeadEnd
+            | Symptom::Trap
+            | Symptom::Relapse
+            | Symptom::Unanswered(_)
+            | Symptom::Broken(_) => {
                 return Err(Error::defect(
                     "a solver was asked for a notion that it does not serve",
                 ));

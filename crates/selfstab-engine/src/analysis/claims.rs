@@ -30,7 +30,7 @@ impl<S: Sets> Analysis<'_, S> {
     }
 
     /// The tuples from which a run that takes every step stays in `endless`, each tuple of which has a
-    /// move. The machine at the level `resting` never moves in it, and it passes `through` again and again.
+    /// move. The machine at the level `resting` makes no move of its own in it, and it passes `through` again and again.
     pub(super) fn lasting_part(
         &mut self,
         mut endless: S::Set,
@@ -38,8 +38,11 @@ impl<S: Sets> Analysis<'_, S> {
         through: Option<&S::Set>,
     ) -> Result<S::Set, Limit> {
         if let Some(level) = resting {
-            let privileged = self.region(Region::Privileged(level))?;
-            endless = self.sets.combine(Combine::Minus, &endless, &privileged)?;
+            let machine = self.encoding.levels[level].machine;
+            let (own, _) = self.payment(self.reduced, machine, None);
+            let (own, states) = (self.steps(own)?, self.region(Region::States)?);
+            let can_move = self.sets.preimage(&own, &endless, &states)?;
+            endless = self.sets.combine(Combine::Minus, &endless, &can_move)?;
         }
         let closed = self.closed_part(endless)?;
         let Some(through) = through else { return Ok(closed) };
@@ -82,7 +85,7 @@ impl<S: Sets> Analysis<'_, S> {
         let waiting = self.sets.combine(Combine::Minus, &legal, &reply)?;
         // A joint step may pass over a state with the reply, so no reduction applies.
         let hull = self.hull(StepKind::of(self.problem.demon), waiting.clone(), None)?;
-        let stuck = self.region(Region::Stuck)?;
+        let stuck = self.region(Region::Ending)?;
         let stuck = self.sets.combine(Combine::And, &stuck, &waiting)?;
         let hopeless = self.sets.combine(Combine::Or, &hull.states, &stuck)?;
         let can_wait = self.sets.backward_reach(&hull.steps, &waiting, hopeless.clone())?;

@@ -42,7 +42,7 @@ impl<S: Sets> Analysis<'_, S> {
         }
         if let Some(cycle) = self.walk(&illegal)? {
             let steps = self.steps(StepKind::of(self.problem.demon))?;
-            let run = self.shorter(&steps, &illegal, &cycle)?.unwrap_or(cycle);
+            let run = self.shorter(&steps, &illegal, &cycle, None)?.unwrap_or(cycle);
             return Ok(Some(Lasso { run, cycle_from: Some(0) }));
         }
         let (fewer, mut nth) = (kind.only(Needed::OnCycles), 0);
@@ -84,18 +84,25 @@ impl<S: Sets> Analysis<'_, S> {
                 .as_ref()
                 .is_none_or(|set| cycle.states.iter().any(|it| self.sets.contains(set, it)))
         };
-        let shorter = self.shorter(&hull.steps, &hull.states, &cycle)?.filter(passes);
+        let shorter = self.shorter(&hull.steps, &hull.states, &cycle, kind.resting)?.filter(passes);
         Ok(Some(Lasso { run: shorter.unwrap_or(cycle), cycle_from: Some(0) }))
     }
 
-    /// Whether `cycle` can pay what the goal's `fair` lines owe, if it pays what is owed to the machines.
-    pub(super) fn is_fair_to_rules(&self, cycle: &TupleRun) -> Result<bool, Error> {
-        if self.problem.protocol.goal().duties.is_empty() || self.duties.is_empty() {
+    /// Whether `cycle` can pay every duty, given that it is fair as far as its movers tell. The machine at the level
+    /// `resting` has only its auxiliary actions for that.
+    pub(super) fn is_fair_to_rules(
+        &self,
+        cycle: &TupleRun,
+        resting: Option<usize>,
+    ) -> Result<bool, Error> {
+        if !self.problem.protocol.tells_actions_apart() || self.duties.is_empty() {
             return Ok(true);
         }
         let tuples = Vec::from_iter(cycle.states.iter().map(|digits| self.unmarked(digits)));
         let trace = self.encoding.lift(&tuples, &cycle.movers, Some(0))?;
-        self.replay(|replay| replay.can_be_fair(trace, self.encoding.shift.as_ref()))
+        let (shift, starving) =
+            (self.encoding.shift.as_ref(), resting.map(|home| self.encoding.levels[home].machine));
+        Ok(self.replay(|replay| replay.made_fair(trace, shift, starving))?.is_some())
     }
 
     /// The hull of all such cycles.
@@ -186,12 +193,7 @@ impl<S: Sets> Analysis<'_, S> {
         // The goal's own duties are the last.
         let of_machines = duties.len().saturating_sub(protocol.goal().duties.len());
         for (index, duty) in duties.iter().enumerate() {
-            let level = self.encoding.level_of[duty.machine];
-            let (kind, owed) =
-                match index.checked_sub(of_machines).filter(|_| !duty.is_of_machine(protocol)) {
-                    Some(own) => (StepKind { paying: Some(own), ..kind }, Region::Enabled(own)),
-                    None => (StepKind { moving: Some(level), ..kind }, Region::Privileged(level)),
-                };
+            let (kind, owed) = self.payment(kind, duty.machine, index.checked_sub(of_machines));
             // A duty that is enabled in none of the states asks nothing.
             let owed = self.region(owed)?;
             let enabled = self.sets.combine(Combine::And, &owed, states)?;
@@ -205,6 +207,25 @@ impl<S: Sets> Analysis<'_, S> {
             }
         }
         Ok(constraints)
+    }
+
+    /// The steps of this `kind` that pay a duty of `machine`, and where that is enabled. It is the goal's with
+    /// this `index`, or else the machine's own.
+    pub(super) fn payment(
+        &self,
+        kind: StepKind,
+        machine: usize,
+        index: Option<usize>,
+    ) -> (StepKind, Region) {
+        let (protocol, level) = (self.problem.protocol, self.encoding.level_of[machine]);
+        let duties = &protocol.goal().duties;
+        let duty =
+            index.map_or_else(|| protocol.own_duty(machine, false), |index| duties[index].clone());
+        let tracked = index.unwrap_or(duties.len() + machine);
+        match duty.is_of_machine(protocol) {
+            true => (StepKind { moving: Some(level), ..kind }, Region::Privileged(level)),
+            false => (StepKind { paying: Some(tracked), ..kind }, Region::Enabled(tracked)),
+        }
     }
 
     /// The tuples of `hull` that meet a constraint.

@@ -44,6 +44,7 @@ pub(crate) const SUPPORTS: Features = {
     Features::new(&[
         Weak, Pseudo, Faults, Always, Start, LeadsTo, Random, Shared, Assume,
         Invariant, StepClaim, Ghost, RuleFairness, Gouda, RandomDemon,
+        Auxiliary, Unsure, ReadWrite, Byzantine,
     ])
 };
 
@@ -54,6 +55,7 @@ const SHORTCUTS_SUPPORT: Features = {
     Features::new(&[
         Weak, Pseudo, Faults, Always, Start, LeadsTo, Random, Shared, Assume,
         Invariant, StepClaim, Ghost, RuleFairness, Gouda, RandomDemon,
+        Auxiliary, Unsure, ReadWrite, Byzantine,
     ])
 };
 
@@ -219,7 +221,7 @@ impl<'a, S: Sets> Analysis<'a, S> {
     }
 
     fn first_violation(&mut self) -> Result<Option<(Violation, Lasso)>, Error> {
-        use Region::{Illegal, Legal, Stuck, Unsafe};
+        use Region::{Ending, Illegal, Legal, Stuck, Unsafe};
         let Problem { protocol, demon, notion, .. } = self.problem;
         let escape = self.escape()?;
         // Without fairness, the reduced steps have a cycle through a state exactly when the demon's do.
@@ -232,13 +234,15 @@ impl<'a, S: Sets> Analysis<'a, S> {
             Symptom::LegalCycle(None) => self.legal_cycle(kind),
             Symptom::LegalCycle(Some(machine)) => {
                 // With one machine resting there is no step of all of them.
-                let reduces_to_central = kind.movers == Movers::OneOrAll;
+                let reduces_to_central = kind.movers == Movers::OneOrAll
+                    && !protocol.machines()[machine].has_auxiliary_actions();
                 let kind = if reduces_to_central { StepKind::of(Demon::Central) } else { kind };
                 let resting = Some(self.encoding.level_of[machine]);
                 self.legal_cycle(StepKind { resting, ..kind })
             }
-            Symptom::IllegalDeadlock => self.state_in_both([Illegal, Stuck]),
-            Symptom::LegalDeadlock => self.state_in_both([Legal, Stuck]),
+            Symptom::IllegalDeadlock => self.state_in_both([Illegal, Ending]),
+            Symptom::DeadEnd => self.state_in_both([Illegal, Stuck]),
+            Symptom::LegalDeadlock => self.state_in_both([Legal, Ending]),
             Symptom::Escape => Ok(escape.clone().map(Lasso::from)),
             Symptom::Unsafe => self.state_in_both([Legal, Unsafe]),
             Symptom::Broken(kind) => self.breach(kind),

@@ -18,6 +18,7 @@ const SUPPORTS: Features = {
     Features::new(&[
         Weak, Pseudo, Faults, Always, Start, LeadsTo, Random, Shared, Assume,
         Invariant, StepClaim, Ghost, RuleFairness, Gouda, RandomDemon,
+        Auxiliary, Unsure, ReadWrite, Byzantine,
     ])
 };
 
@@ -34,10 +35,12 @@ pub(crate) fn fewer_steps(Problem { protocol, demon, notion, .. }: Problem<'_>) 
 }
 
 /// Some of the demon's steps, such that each of its others is a sequence of them with the same moves.
-/// On a ring or a chain, groups of movers that are not neighbours can move one after another.
+/// On a ring or a chain, groups of movers that are not neighbours can move one after another. A worst run may
+/// then need a last step of all who can move, which the synchronous demon's is only if all are sure.
 pub(super) fn connected_steps(Problem { protocol, demon, notion, .. }: Problem<'_>) -> StepKind {
     let applies = demon == Demon::Distributed
         && SUPPORTS.admit(protocol, notion).is_ok()
+        && !protocol.has_unsure_machines()
         && protocol.is_line()
         && is_local(protocol);
     if applies { StepKind::by(Movers::Connected) } else { StepKind::of(demon) }

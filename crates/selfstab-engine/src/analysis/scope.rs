@@ -204,7 +204,7 @@ impl<S: Sets> Analysis<'_, S> {
 
     /// Gives each move of a trap's cycle the rule that was chosen. Another may have the same outcome, and more.
     fn name_choices(&self, lasso: &Lasso, trace: &mut Trace) -> Result<(), Error> {
-        let first = u32::from(!Scheduler::of(self.problem.demon).all_move);
+        let first = u32::from(Scheduler::of(self.problem.demon).lets_rest(self.problem.protocol));
         for step in lasso.cycle_from.map_or(0..0, |it| it..trace.moves.len()) {
             for Move { machine, rule } in &mut trace.moves[step] {
                 let rank =

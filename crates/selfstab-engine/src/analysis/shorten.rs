@@ -53,12 +53,13 @@ impl<S: Sets> System for Vicinity<'_, '_, S> {
 }
 
 impl<S: Sets> Analysis<'_, S> {
-    /// A fair cycle in `hull` that is shorter than `cycle`, if there is one nearby.
+    /// A fair cycle in `hull` that is shorter than `cycle`, if there is one nearby. The `steps` may leave a level `resting`.
     pub(super) fn shorter(
         &self,
         steps: &S::Relation,
         hull: &S::Set,
         cycle: &TupleRun,
+        resting: Option<usize>,
     ) -> Result<Option<TupleRun>, Error> {
         let (start, budget) = (&cycle.states[0], self.problem.budget);
         let near = Vicinity { analysis: self, steps, hull, start, stored: Cell::new(0) };
@@ -68,7 +69,7 @@ impl<S: Sets> Analysis<'_, S> {
             .and_then(|graph| graph.find_cycle(|_| true, |_| true, fairness, budget));
         match found {
             Ok(Some(found)) if found.movers.len() < cycle.movers.len() => {
-                Ok(self.is_fair_to_rules(&found)?.then_some(found))
+                Ok(self.is_fair_to_rules(&found, resting)?.then_some(found))
             }
             Ok(_) | Err(Limit::Memory { .. }) => Ok(None),
             Err(limit) => Err(limit.into()),

@@ -141,7 +141,7 @@ impl<S: Sets> Analysis<'_, S> {
         let (first, cycle_from) = (at, Some(run.movers.len()));
         // Under a fairness the cycle moves each machine that can move. A duty to some rules needs a
         // particular choice, so with those it makes every choice of the strategy.
-        let has_rules = !self.problem.protocol.goal().duties.is_empty();
+        let has_rules = self.problem.protocol.tells_actions_apart();
         let deeds = |(choice, movers): (&Vec<u32>, &Vec<usize>)| {
             let choice = if has_rules { choice.clone() } else { Vec::new() };
             Vec::from_iter(movers.iter().map(|&mover| (mover, choice.clone())))

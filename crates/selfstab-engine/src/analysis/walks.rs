@@ -141,6 +141,6 @@ impl<S: Sets> Analysis<'_, S> {
                 .encoding
                 .homes()
                 .any(|level| run.movers.iter().all(|it| !it.contains(&level)) && is_owed(&level));
-        Ok((is_cycle && self.is_fair_to_rules(&run)?).then_some(run))
+        Ok((is_cycle && self.is_fair_to_rules(&run, None)?).then_some(run))
     }
 }

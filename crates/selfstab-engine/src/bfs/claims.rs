@@ -46,7 +46,7 @@ impl Search<'_> {
     ) -> Result<Option<Step>, Limit> {
         let (protocol, packing) = (self.problem.protocol, &self.system.symmetry.packing);
         let (mut values, mut steps) = (protocol.step_values(state, [], state), 0_u64);
-        let found = moves.for_each_step(Twins::Apart, |movers, vector| {
+        let found = moves.visit_steps(Twins::Apart, &mut |step, vector| {
             if steps.is_multiple_of(8) {
                 self.system.crew.budget.spend(8 * Work::STATE).map_err(Err)?;
             }
@@ -58,11 +58,11 @@ impl Search<'_> {
                 *value = domain.value(field.get(key));
             }
             moved.fill(0);
-            movers.iter().for_each(|&mover| moved[mover] = 1);
+            step.own_movers().for_each(|mover| moved[mover] = 1);
             steps += 1;
             match protocol.eval(protocol.goal().claimed(kind), &values) {
                 Ok(1) => Ok(()),
-                _ => Err(Ok((movers.to_vec(), key.to_vec()))),
+                _ => Err(Ok((step.movers.clone(), key.to_vec()))),
             }
         });
         found.err().transpose()

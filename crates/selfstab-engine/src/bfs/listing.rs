@@ -161,7 +161,7 @@ impl Listing {
         Ok(parts.concat())
     }
 
-    /// The graph, with the movers of each step and the privileged machines of each node. A duty of the goal
+    /// The graph, with the movers of each step and the surely privileged machines of each node. A tracked duty
     /// counts as one more machine. It is taken from the listing.
     pub fn labelled(&mut self, system: &System<'_>) -> Result<Labelled, Error> {
         self.memory.resize((14 * self.graph.edges() + 32 * self.table.len()) as u64)?;

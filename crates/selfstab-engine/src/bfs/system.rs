@@ -18,8 +18,9 @@ use crate::model::explain_state;
 struct Action {
     machine: usize,
     rule: usize,
-    /// The duties of the goal that it pays, numbered on from the machines.
+    /// The [tracked duties](Protocol::tracked_duties) that it pays, numbered on from the machines.
     duties: Vec<usize>,
+    is_auxiliary: bool,
     guard: usize,
     writes: Vec<(usize, usize)>,
 }
@@ -32,6 +33,10 @@ pub(super) struct System<'a> {
     /// Its first output is `legal`.
     pub code: Code,
     actions: Vec<Action>,
+    /// How many duties are tracked.
+    pub duties: usize,
+    /// The machines and duties that have a condition for being sure, each with where that is in the code.
+    sure: Vec<(usize, usize)>,
     /// For each machine, its earlier twins that are sorted with it, the nearest first.
     earlier_twins: Vec<Vec<usize>>,
     /// Columns that no thread is using.
@@ -56,13 +61,16 @@ pub(super) struct Moves<'s> {
     pub is_legal: bool,
     /// Each privileged machine, with its moves among `flips`.
     pub privileged: Vec<(usize, Range<usize>)>,
+    /// The machines and duties whose condition for being sure is false.
+    unsure: Vec<usize>,
     /// The bits of a vector that each move flips.
     flips: Vec<u64>,
-    /// Where the goal has duties: the action of each move, by its position among those of the system.
+    /// Where duties are tracked: the action of each move, by its position among those of the system.
     actions: Vec<u32>,
     /// The state's vector, and then that after each of `movers`.
     vectors: Vec<u64>,
-    movers: Vec<usize>,
+    /// Those of the step that is being visited, rising.
+    pub movers: Vec<usize>,
     /// The move that each of them makes, and room for further ones.
     made: Vec<usize>,
     /// For each privileged machine, a twin that has to move if it does.
@@ -81,10 +89,15 @@ impl<'a> System<'a> {
         let parts = all().flat_map(|(_, action)| {
             [&action.guard].into_iter().chain(action.assignments().map(|(_, value)| value))
         });
+        let tracked = protocol.tracked_duties();
+        let conditions = protocol.machines().iter().map(|machine| &machine.sure);
+        let conditions = conditions.chain(tracked.iter().map(|duty| &duty.sure));
+        let mut parts: Vec<&Expr> = parts.collect();
+        parts.extend(conditions.clone().flatten());
         let code = Code::new(protocol, [&protocol.goal().legal].into_iter().chain(parts));
         let mut outputs = code.outputs[1..].iter().copied();
         let mut duties = FastMap::<(usize, usize), Vec<usize>>::default();
-        for (number, duty) in (protocol.machines().len()..).zip(&protocol.goal().duties) {
+        for (number, duty) in (protocol.machines().len()..).zip(&tracked) {
             duty.actions
                 .iter()
                 .for_each(|&action| duties.entry((duty.machine, action)).or_default().push(number));
@@ -95,10 +108,18 @@ impl<'a> System<'a> {
             let guard = outputs.next().unwrap_or(0);
             let writes =
                 action.assignments().map(|&(variable, _)| variable).zip(&mut outputs).collect();
-            Action { machine, rule: action.rule, duties, guard, writes }
+            Action {
+                machine,
+                rule: action.rule,
+                duties,
+                is_auxiliary: action.is_auxiliary,
+                guard,
+                writes,
+            }
         });
         let (actions, mut earlier_twins) =
             (actions.collect(), vec![Vec::new(); protocol.machines().len()]);
+        let sure = conditions.positions(Option::is_some).zip(outputs).collect();
         for class in symmetry.twins.iter().filter(|_| symmetry.sorts()) {
             class
                 .iter()
@@ -112,6 +133,8 @@ impl<'a> System<'a> {
             crew,
             code,
             actions,
+            duties: tracked.len(),
+            sure,
             earlier_twins,
             spare: Mutex::default(),
         }
@@ -132,11 +155,12 @@ impl<'a> System<'a> {
                 budget.reserve(self.code.bytes()).map(|memory| (self.code.columns(), memory))?
             }
         };
-        let (privileged, flips, actions, movers, made, leaders) = Default::default();
+        let (privileged, unsure, flips, actions, movers, made, leaders) = Default::default();
         let mut moves = Moves {
             system: self,
             is_legal: false,
             privileged,
+            unsure,
             flips,
             actions,
             made,
@@ -157,6 +181,7 @@ impl<'a> System<'a> {
             self.code.run(&symmetry.packing, &block, &mut columns);
             let (legal, mut faulty) =
                 (columns.holds(self.code.outputs[0]), columns.faults[self.code.outputs[0]]);
+            faulty = self.sure.iter().fold(faulty, |all, &(_, sure)| all | columns.faults[sure]);
             counts.fill(0);
             for (index, action) in self.actions.iter().enumerate() {
                 let mut lanes = columns.holds(action.guard) & u64::MAX >> (LANES - block.len());
@@ -180,10 +205,13 @@ impl<'a> System<'a> {
                 {
                     return Err(self.explain(key));
                 }
-                if !self.protocol.goal().duties.is_empty() {
+                if self.duties > 0 {
                     enabled[lane * self.actions.len()..][..counts[lane]]
                         .clone_into(&mut moves.actions);
                 }
+                let unsure = self.sure.iter().filter(|&&(_, sure)| columns.values[sure][lane] == 0);
+                moves.unsure.clear();
+                moves.unsure.extend(unsure.map(|&(owner, _)| owner));
                 moves.is_legal = legal >> lane & 1 == 1;
                 visit(done + lane, &mut moves)?;
             }
@@ -286,10 +314,29 @@ impl Moves<'_> {
         self.visit_steps(twins, &mut |moves, vector| visit(&moves.movers, vector))
     }
 
-    /// The privileged machines and then the enabled duties of the goal, rising.
-    pub fn debts(&self) -> Vec<usize> {
+    /// The machines that are surely privileged, rising.
+    pub fn surely_privileged(&self) -> impl Iterator<Item = usize> {
         let machines = self.privileged.iter().map(|(machine, _)| *machine);
-        self.with_duties(machines, 0..self.actions.len())
+        machines.filter(|machine| !self.unsure.contains(machine))
+    }
+
+    /// Those, and then the tracked duties that are enabled.
+    pub fn debts(&self) -> Vec<usize> {
+        let mut debts = self.with_duties(self.surely_privileged(), 0..self.actions.len());
+        debts.retain(|debt| !self.unsure.contains(debt));
+        debts
+    }
+
+    /// Those movers of the step that is being visited whose actions are not auxiliary.
+    pub fn own_movers(&self) -> impl Iterator<Item = usize> {
+        let is_own = |made: usize| {
+            self.actions.get(made).is_none_or(|&at| !self.system.actions[at as usize].is_auxiliary)
+        };
+        self.movers
+            .iter()
+            .zip(&self.made)
+            .filter(move |(_, made)| is_own(**made))
+            .map(|(mover, _)| *mover)
     }
 
     /// Shows `visit` the movers of each step and then the duties that it pays, rising.
@@ -319,7 +366,7 @@ impl Moves<'_> {
 
     /// Shows `visit` each step while it is being made, with the vector that it leads to.
     #[inline]
-    fn visit_steps<E>(
+    pub fn visit_steps<E>(
         &mut self,
         twins: Twins,
         visit: &mut impl FnMut(&Self, &[u64]) -> Result<(), E>,
@@ -356,7 +403,12 @@ impl Moves<'_> {
         let System { protocol, scheduler, symmetry, .. } = self.system;
         let (Scheduler { most: _, apart: _, all_move }, width) = (*scheduler, symmetry.width);
         let (depth, count) = (self.movers.len(), self.privileged.len());
-        for place in first..if all_move { count.min(first + 1) } else { count } {
+        // The first machine from some place on that has to move.
+        let next_due = |this: &Self, from: usize| {
+            let mut places = from..if all_move { count } else { 0 };
+            places.find(|&place| !this.unsure.contains(&this.privileged[place].0))
+        };
+        for place in first..next_due(self, first).map_or(count, |due| due + 1) {
             let (machine, own) = self.privileged[place].clone();
             if self.leaders[place].is_some_and(|leader| !self.movers.contains(&leader))
                 || !scheduler.may_join(protocol, self.movers.iter().copied(), machine)
@@ -373,7 +425,7 @@ impl Moves<'_> {
                     .zip(flips)
                     .for_each(|((after, before), flip)| *after = before ^ flip);
                 self.made[depth] = choice;
-                if !all_move || place + 1 == count {
+                if next_due(self, place + 1).is_none() {
                     visit(self, &self.vectors[(depth + 1) * width..][..width])?;
                 }
                 if place + 1 < count && scheduler.has_room(depth + 1) {

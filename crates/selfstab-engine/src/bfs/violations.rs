@@ -58,6 +58,12 @@ impl Search<'_> {
         self.steps_to_legal()?;
         let (problem, graph) = (self.problem, &self.listing.graph);
         let is_stuck = |node: usize| graph.successors(node).is_empty();
+        let (protocol, table) = (problem.protocol, &self.listing.table);
+        let ending = match protocol.has_unsure_machines() {
+            true => self.system.select(table, |_| true, &protocol.ending_condition())?,
+            false => Vec::new(),
+        };
+        let may_end = |node: usize| ending.get(node).copied().unwrap_or_else(|| is_stuck(node));
         let state = |wanted: &dyn Fn(usize) -> bool| {
             Ok(self.nearest(wanted).map(|node| Witness::at(vec![node])))
         };
@@ -92,8 +98,9 @@ impl Search<'_> {
                         .map_or_else(|| self.unfold(&self.endless(&self.legal)?), Ok)?;
                     self.fair_cycle(legal_core.insert(unfolded), resting, None)
                 }
-                Symptom::IllegalDeadlock => state(&|node| self.illegal[node] && is_stuck(node)),
-                Symptom::LegalDeadlock => state(&|node| self.legal[node] && is_stuck(node)),
+                Symptom::IllegalDeadlock => state(&|node| self.illegal[node] && may_end(node)),
+                Symptom::DeadEnd => state(&|node| self.illegal[node] && is_stuck(node)),
+                Symptom::LegalDeadlock => state(&|node| self.legal[node] && may_end(node)),
                 Symptom::Escape => {
                     Ok(escape
                         .map(|node| Witness::at([node].into_iter().chain(exit(node)).collect())))
@@ -109,7 +116,7 @@ impl Search<'_> {
                 Symptom::Unanswered(response) => {
                     untriggered
                         .extend((!self.responses[response][0].contains(&true)).then_some(response));
-                    self.unanswered(response)
+                    self.unanswered(response, &may_end)
                 }
             },
         )?;
@@ -201,7 +208,7 @@ impl Search<'_> {
         Ok(Unfolded { steps: listing.labelled(&system)?, listing })
     }
 
-    /// A fair cycle on which the `resting` machine never moves, and which passes `through` those nodes.
+    /// A fair cycle on which the `resting` machine makes no move of its own, and which passes `through` those nodes.
     fn fair_cycle(
         &self,
         Unfolded { listing, steps }: &Unfolded,
@@ -211,17 +218,21 @@ impl Search<'_> {
         let orbit = |state: usize| {
             self.node_of(&mut Canon::new(&self.system.symmetry), listing.table.key(state))
         };
-        let allowed = |movers: &[usize]| resting.is_none_or(|machine| !movers.contains(&machine));
+        let Problem { protocol, notion, .. } = self.problem;
+        let (machines, duties) = (protocol.machines().len(), &protocol.goal().duties);
+        // The labels that stand for the machines' own duties: the last of those tracked, or else the machines.
+        let first_own = if self.system.duties > duties.len() { machines + duties.len() } else { 0 };
+        let allowed =
+            |paid: &[usize]| resting.is_none_or(|machine| !paid.contains(&(first_own + machine)));
         let is_root =
             |state| through.is_none_or(|through| orbit(state).is_some_and(|node| through[node]));
         let mut inside = (0..steps.graph.len())
             .map(|state| !steps.graph.successors(state).is_empty())
             .collect_vec();
         if self.takes_every_step() {
-            inside
-                .iter_mut()
-                .enumerate()
-                .for_each(|(state, is)| *is &= allowed(steps.privileged(state)));
+            inside.iter_mut().enumerate().for_each(|(state, is)| {
+                *is &= steps.graph.edges_of(state).all(|edge| allowed(steps.movers(edge)))
+            });
             inside = self.closed_part(&steps.graph, &inside)?;
         }
         if self.takes_every_step() && through.is_some() {
@@ -232,13 +243,13 @@ impl Search<'_> {
             let can_pass = steps.graph.reversed(crew)?.reach(roots, |state| inside[state], crew)?;
             inside = self.closed_part(&steps.graph, &can_pass)?;
         }
-        let Problem { protocol, notion, .. } = self.problem;
-        let (machines, is_fair) = (protocol.machines().len(), self.is_fair);
+        let is_fair = self.is_fair;
         let of_machines = if self.takes_every_step() { Fairness::Strong } else { notion.fairness };
         let fairness = |mover: usize| match mover.checked_sub(machines) {
             _ if !is_fair => Fairness::None,
-            None => of_machines,
-            Some(duty) if protocol.goal().duties[duty].is_strong => Fairness::Strong,
+            _ if (first_own..first_own + machines).contains(&mover) => of_machines,
+            None => Fairness::None,
+            Some(duty) if duties[duty].is_strong => Fairness::Strong,
             Some(_) => Fairness::Weak,
         };
         let states = inside.iter().positions(|&is| is).collect();
@@ -272,12 +283,16 @@ impl Search<'_> {
     }
 
     /// A fair legal run, ended or endless, that begins with the trigger of a response and never has its reply.
-    fn unanswered(&self, response: usize) -> Result<Option<Witness>, Error> {
+    fn unanswered(
+        &self,
+        response: usize,
+        may_end: &dyn Fn(usize) -> bool,
+    ) -> Result<Option<Witness>, Error> {
         let (graph, [trigger, reply]) = (&self.listing.graph, &self.responses[response]);
         let waits = |node: usize| self.legal[node] && !reply[node];
         let triggers = || trigger.iter().positions(|&is| is).filter(|&node| waits(node));
         let waiting = graph.reach(triggers(), waits, &self.system.crew)?;
-        let found = match self.nearest(|node| waiting[node] && graph.successors(node).is_empty()) {
+        let found = match self.nearest(|node| waiting[node] && may_end(node)) {
             Some(stuck) => Some(Witness::at(vec![stuck])),
             None => self.cycle(&self.endless(&waiting)?)?,
         };

@@ -47,7 +47,7 @@ fn mask(machines: impl IntoIterator<Item = usize>) -> Machines {
 }
 
 fn privileged(moves: &Moves<'_>) -> Machines {
-    mask(moves.privileged.iter().map(|(machine, _)| *machine))
+    mask(moves.surely_privileged())
 }
 
 /// Those of `among` whose `images` are in `set`.

@@ -45,6 +45,7 @@ const SUPPORTS: Features = {
     Features::new(&[
         Faults, Always, Start, LeadsTo, Random, Shared, Assume,
         Invariant, StepClaim, Ghost, RuleFairness, Gouda, RandomDemon,
+        Auxiliary, Unsure, ReadWrite, Byzantine,
     ])
 };
 
@@ -212,7 +213,8 @@ pub(crate) fn has_few_choices(problem: Problem<'_>) -> bool {
         let options = protocol.all_choices(&state).unwrap_or_default();
         let actions =
             options.iter().map(|own| own.iter().map(|choice| choice.action).dedup().collect_vec());
-        Scheduler::of(problem.demon).most_choices(&actions.collect_vec(), &[]) as f64
+        let excused = protocol.excused(problem.demon, &state).unwrap_or_default();
+        Scheduler::of(problem.demon).most_choices(&actions.collect_vec(), &excused) as f64
     };
     let group = symmetry::timed_part(problem)
         .and_then(|timed| Automorphisms::of(&timed, problem.budget).ok());

@@ -61,6 +61,7 @@ impl<'a> Process<'a> {
             draws: budget.reserve(0)?,
         };
         let (mut open, mut moves) = (Vec::new(), vec![Vec::new(); encoding.levels.len()]);
+        let may_excuse = problem.protocol.has_unsure_machines();
         for (number, class) in classes.iter().enumerate() {
             if class & ILLEGAL == 0 || process.node_of[number] != 0 {
                 continue;
@@ -92,7 +93,11 @@ impl<'a> Process<'a> {
             if problem.demon == Demon::Random {
                 process.add_draw(problem, &moves.concat())?;
             } else {
-                process.add_choices(problem, &moves, 0, &mut Vec::new())?;
+                // Compiling has shown that every condition has a value.
+                let excused = may_excuse
+                    .then(|| problem.protocol.excused(problem.demon, &encoding.state(&digits, 0)));
+                let excused = excused.and_then(Result::ok).unwrap_or_default();
+                process.add_choices(problem, (&moves, &excused), 0, &mut Vec::new())?;
             }
             process.first_choice.push(process.choices() as u32);
         }
@@ -109,14 +114,14 @@ impl<'a> Process<'a> {
             self.drawn_bytes += (128 + size_of_val(&new.outcomes[..])) as u64;
             self.draws.resize(self.drawn_bytes)?;
         }
-        self.add_choices(problem, &[], 0, &mut Vec::from_iter(drawn))
+        self.add_choices(problem, (&[], &[]), 0, &mut Vec::from_iter(drawn))
     }
 
-    /// Adds the choices that begin with `chosen`, and go on with `moves` from `level`.
+    /// Adds the choices that begin with `chosen`, and go on with `moves` from `level`. The `excused` machines need not move.
     fn add_choices(
         &mut self,
         problem: Problem<'_>,
-        moves: &[Vec<u32>],
+        options @ (moves, excused): (&[Vec<u32>], &[usize]),
         level: usize,
         chosen: &mut Vec<u32>,
     ) -> Result<(), Limit> {
@@ -138,12 +143,13 @@ impl<'a> Process<'a> {
         let (levels, all) = (&self.lotteries.encoding.levels, &self.lotteries.all);
         let movers = chosen.iter().map(|&lottery| levels[all[lottery as usize].0].machine);
         let may_join = scheduler.may_join(problem.protocol, movers, levels[level].machine);
+        let must_move = all_move && !excused.contains(&levels[level].machine);
         for &lottery in moves[level].iter().filter(|_| may_join) {
             chosen.push(lottery);
-            self.add_choices(problem, moves, level + 1, chosen)?;
+            self.add_choices(problem, options, level + 1, chosen)?;
             chosen.pop();
         }
-        if all_move { Ok(()) } else { self.add_choices(problem, moves, level + 1, chosen) }
+        if must_move { Ok(()) } else { self.add_choices(problem, options, level + 1, chosen) }
     }
 
     pub fn nodes(&self) -> usize {

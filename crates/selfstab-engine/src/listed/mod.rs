@@ -37,6 +37,10 @@ impl Solver for Listed {
             RuleFairness,
             Gouda,
             RandomDemon,
+            Auxiliary,
+            Unsure,
+            ReadWrite,
+            Byzantine,
         ])
     }
 

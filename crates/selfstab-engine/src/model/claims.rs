@@ -5,19 +5,19 @@
 
 use indexmap::IndexSet;
 use itertools::Itertools;
-use selfstab_base::{FastMap, Limit};
+use selfstab_base::{FastMap, Limit, Memo};
 use selfstab_diagram::Node;
 use selfstab_state::{BinaryOp, ClaimKind, Expr, Scheduler};
 
 use super::Model;
 use super::evaluate::{Evaluator, Operation};
-use super::pairs::{Axis, Pairs, REST};
+use super::pairs::{Axis, MOVE, Pairs, REMARK, REST};
 use crate::step_kind::{Movers, Needed};
 
 impl Model<'_> {
     /// The steps of `movers` that claims of this `kind` are about, and for which one is false or has no value.
     pub(super) fn breaking(&mut self, kind: ClaimKind, movers: Movers) -> Result<Node, Limit> {
-        let (protocol, moves) = (self.encoding.protocol, self.moves()?);
+        let (protocol, moves) = (self.encoding.protocol, self.moves_for_claims()?);
         let all_move = matches!(movers, Movers::Of(Scheduler { all_move: true, .. }));
         let (acting, mut breaking) = (self.pairs.acting(movers, None)?, Node::EMPTY);
         for (_, part) in protocol.goal().parts(kind) {
@@ -47,12 +47,36 @@ impl Model<'_> {
                 wrong = self.pairs.forest.and(wrong, about)?;
             }
             if wrong != Node::EMPTY {
+                if protocol.has_auxiliary_actions() {
+                    let acts = |axis, digit: usize| match axis {
+                        Axis::Deed(_) => usize::from(digit != REST),
+                        _ => digit,
+                    };
+                    wrong = self.pairs.blur(wrong, &acts, &mut Memo::new(self.budget)?)?;
+                }
                 let all = self.all_steps(movers, Needed::All)?;
                 wrong = self.pairs.forest.and(wrong, all)?;
             }
             breaking = self.pairs.forest.or(breaking, wrong)?;
         }
         Ok(breaking)
+    }
+
+    /// The moves of each machine, as options, in which an auxiliary one has the deed [`REMARK`]. So `moved` can tell it from
+    /// a move of the machine's own that has the same effect.
+    fn moves_for_claims(&mut self) -> Result<Vec<Node>, Limit> {
+        let mut moves = self.moves()?;
+        let machines = self.encoding.protocol.machines().iter().enumerate();
+        for (index, machine) in machines.filter(|(_, machine)| machine.has_auxiliary_actions()) {
+            let own = self.moves_by(index, |action| !machine.actions[action].is_auxiliary)?;
+            let aside = self.moves_by(index, |action| machine.actions[action].is_auxiliary)?;
+            let any_deed = |axis, digit| if matches!(axis, Axis::Deed(_)) { 0 } else { digit };
+            let aside = self.pairs.blur(aside, &any_deed, &mut Memo::new(self.budget)?)?;
+            let remark = self.doing(index, REMARK, |_| true)?;
+            let aside = self.pairs.forest.and(aside, remark)?;
+            moves[index] = self.pairs.forest.or(own, aside)?;
+        }
+        Ok(moves)
     }
 
     /// The pairs for which `condition` holds. Its `atoms` are the parts that read a step, each variable before its next
@@ -72,7 +96,7 @@ impl Model<'_> {
             let diagram = match *atom {
                 Expr::Moved(machine) => {
                     let deed = Axis::Deed(encoding.level_of[machine]);
-                    pairs.reading(top, deed, |deed| Node::leaf((deed != REST).into()))?
+                    pairs.reading(top, deed, |deed| Node::leaf((deed >= MOVE).into()))?
                 }
                 Expr::Next(variable) => match encoding.span(variable).next() {
                     None => given[&Expr::Var(variable)],

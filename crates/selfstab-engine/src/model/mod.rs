@@ -25,7 +25,7 @@ use num_bigint::BigUint;
 use selfstab_base::{Budget, Error, ErrorKind, Fail, Limit};
 use selfstab_diagram::{Forest, Node};
 use selfstab_state::encoding::Encoding;
-use selfstab_state::{Demon, Duty, Scheduler, Signs};
+use selfstab_state::{Demon, Duty, Expr, Scheduler, Signs};
 
 use self::evaluate::Evaluator;
 use self::pairs::Pairs;
@@ -52,14 +52,16 @@ pub(crate) struct Model<'a> {
     pub stuck: Node,
     /// Those of them that are legal.
     terminal_legal: Node,
-    /// For each machine, the tuples in which it can move.
+    /// The states in which no machine is surely privileged.
+    ending: Node,
+    /// For each machine, the tuples in which it is surely privileged.
     pub privileged: Vec<Node>,
     /// The states that meet `start`.
     pub start: Node,
     /// Those that do but for their ghosts.
     start_after_faults: Node,
-    /// For each duty of the goal, the tuples in which it is enabled.
-    enabled: Vec<Node>,
+    /// Each [tracked duty](selfstab_state::Protocol::tracked_duties), and the tuples in which it is enabled.
+    duties: Vec<(Duty, Node)>,
     /// The trigger and the reply of each response.
     responses: Vec<Node>,
     /// The lines of the rules that some machine can use in some state.
@@ -105,6 +107,11 @@ impl<'a> Model<'a> {
         };
         let privileges = rules.iter().map(|rules| evaluator.privilege(rules));
         let privileges: Vec<_> = privileges.collect::<Result<_, _>>()?;
+        let duties = protocol.tracked_duties();
+        let conditions = protocol.machines().iter().map(|machine| &machine.sure);
+        let conditions = conditions.chain(duties.iter().map(|duty| &duty.sure));
+        let sure = conditions.map(|sure| evaluator.truth(sure.as_ref().unwrap_or(&Expr::TRUE)));
+        let sure: Vec<_> = sure.collect::<Result<_, _>>()?;
         let counts = rules.iter().filter(|_| protocol.goal().is_random).map(|rules| rules.enabled);
         let most_enabled = evaluator.greatest(counts);
         let tuples = evaluator.within_domains()?;
@@ -120,6 +127,7 @@ impl<'a> Model<'a> {
             faulty = forest.or(faulty, privilege.faulty)?;
             stuck = forest.minus(stuck, privilege.holds)?;
         }
+        faulty = sure.iter().try_fold(faulty, |all, truth| forest.or(all, truth.faulty))?;
         faulty = forest.or(faulty, legal.faulty)?;
         faulty = forest.and(faulty, states)?;
         faulty = forest.or(faulty, assume.faulty)?;
@@ -141,13 +149,21 @@ impl<'a> Model<'a> {
             }
         }
         let mut enabled = Vec::new();
-        for Duty { machine, actions, .. } in &protocol.goal().duties {
-            let mut effects =
-                rules[*machine].effects.iter().filter(|effect| actions.contains(&effect.action));
+        for (duty, sure) in duties.into_iter().zip(&sure[rules.len()..]) {
+            let Rules { top, effects, .. } = &rules[duty.machine];
+            let mut effects = effects.iter().filter(|effect| duty.actions.contains(&effect.action));
             let any =
                 effects.try_fold(Node::EMPTY, |any, effect| forest.or(any, effect.possible))?;
-            enabled.push(forest.skip(0..rules[*machine].top, any)?);
+            let any = forest.skip(0..*top, any)?;
+            enabled.push((duty, forest.and(any, sure.holds)?));
         }
+        let both =
+            privileges.iter().zip(&sure).map(|(any, sure)| forest.and(any.holds, sure.holds));
+        let privileged: Vec<Node> = both.collect::<Result<_, _>>()?;
+        let ending = match protocol.has_unsure_machines() {
+            true => privileged.iter().try_rfold(states, |left, &sure| forest.minus(left, sure))?,
+            false => stuck,
+        };
         let mut pairs = Pairs::new(encoding.clone(), most_enabled as usize, budget)?;
         pairs.forest.max_work = max_work;
         Ok(Self {
@@ -157,11 +173,12 @@ impl<'a> Model<'a> {
             unsafe_states: forest.minus(legal_states, safe.holds)?,
             terminal_legal: forest.and(stuck, legal_states)?,
             stuck,
-            privileged: privileges.iter().map(|privilege| privilege.holds).collect(),
+            ending,
+            privileged,
             start: forest.and(states, start.holds)?,
             start_after_faults: forest.and(states, start_after_faults.holds)?,
             broken: forest.minus(states, invariant.holds)?,
-            enabled,
+            duties: enabled,
             responses: responses.iter().map(|truth| truth.holds).collect(),
             usable_lines,
             rules,
@@ -243,11 +260,12 @@ impl Model<'_> {
             Region::Illegal => self.illegal,
             Region::Unsafe => self.unsafe_states,
             Region::Stuck => self.stuck,
+            Region::Ending => self.ending,
             Region::Privileged(level) => self.privileged[self.encoding.levels[level].machine],
             Region::Start => self.start,
             Region::StartAfterFaults => self.start_after_faults,
             Region::Broken => self.broken,
-            Region::Enabled(duty) => self.enabled[duty],
+            Region::Enabled(duty) => self.duties[duty].1,
             Region::Trigger(response) => self.responses[2 * response],
             Region::Reply(response) => self.responses[2 * response + 1],
         }
@@ -277,7 +295,8 @@ impl Model<'_> {
 
     /// How many values a machine's [choice](crate::step_kind::Mark::Choice) can have.
     pub fn choices(&self, demon: Demon) -> u32 {
-        (self.most_enabled + u32::from(!Scheduler::of(demon).all_move)).max(1)
+        (self.most_enabled + u32::from(Scheduler::of(demon).lets_rest(self.encoding.protocol)))
+            .max(1)
     }
 
     pub fn census(&self) -> Census {
@@ -336,8 +355,12 @@ pub(crate) fn explain_fault(encoding: &Encoding<'_>, digits: &[u32]) -> Error {
 pub(crate) fn explain_state(protocol: &selfstab_state::Protocol, state: &[i64]) -> Error {
     let evaluate_all = || {
         protocol.is_assumed(state)?;
-        for machine in 0..protocol.machines().len() {
-            protocol.choices(machine, state)?;
+        for (index, machine) in protocol.machines().iter().enumerate() {
+            protocol.choices(index, state)?;
+            protocol.is_sure(index, &machine.sure, state)?;
+        }
+        for duty in &protocol.goal().duties {
+            protocol.is_sure(duty.machine, &duty.sure, state)?;
         }
         protocol.is_legal(state)?;
         protocol.is_start(state)?;

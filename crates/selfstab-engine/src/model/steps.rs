@@ -35,8 +35,14 @@ impl Model<'_> {
             Some(claims) => self.breaking(claims, movers)?,
             None => self.all_steps(movers, needed)?,
         };
-        if let Some(duty) = paying.map(|duty| &self.encoding.protocol.goal().duties[duty]) {
-            let moves = self.moves_by(duty.machine, |action| duty.actions.contains(&action))?;
+        let protocol = self.encoding.protocol;
+        let starving = resting.map(|home| self.encoding.levels[home].machine);
+        let is_allowed = |machine: usize, action: usize| {
+            starving != Some(machine) || protocol.machines()[machine].actions[action].is_auxiliary
+        };
+        if let Some(duty) = paying.map(|duty| self.duties[duty].0.clone()) {
+            let pays = |action| duty.actions.contains(&action) && is_allowed(duty.machine, action);
+            let moves = self.moves_by(duty.machine, pays)?;
             let moves = self.pairs.whole(self.rules[duty.machine].top, moves)?;
             steps = self.pairs.forest.and(steps, moves)?;
         }
@@ -44,10 +50,15 @@ impl Model<'_> {
             let so_many = self.pairs.acting(Movers::Of(Scheduler::ANY), count)?;
             steps = self.pairs.forest.and(steps, so_many)?;
         }
-        let is_resting = |level| level < first || resting == Some(level);
-        let rests =
-            self.resting(0..resting.map_or(first, |home| first.max(home + 1)), is_resting)?;
+        let rests = self.resting(0..first, |_| true)?;
         steps = self.pairs.forest.and(steps, rests)?;
+        if let Some((home, machine)) = resting.zip(starving) {
+            let rests = self.resting(0..home + 1, |level| level == home)?;
+            let aside = self.moves_by(machine, |action| is_allowed(machine, action))?;
+            let aside = self.pairs.whole(self.rules[machine].top, aside)?;
+            let either = self.pairs.forest.or(rests, aside)?;
+            steps = self.pairs.forest.and(steps, either)?;
+        }
         if let Some(home) = moving {
             let rests = self.resting(0..home + 1, |level| level == home)?;
             steps = self.pairs.forest.minus(steps, rests)?;
@@ -122,7 +133,7 @@ impl Model<'_> {
         Ok(steps)
     }
 
-    /// The steps in which `machine` does one of its `options`, or else rests; if `all_move`, only without a privilege.
+    /// The steps in which `machine` does one of its `options`, or else rests; if `all_move`, only without a sure privilege.
     pub(super) fn resting_or(
         &mut self,
         machine: usize,
@@ -167,7 +178,11 @@ impl Model<'_> {
     }
 
     /// The moves of `machine` by the actions whose positions are `wanted`, as its options.
-    fn moves_by(&mut self, machine: usize, wanted: impl Fn(usize) -> bool) -> Result<Node, Limit> {
+    pub(super) fn moves_by(
+        &mut self,
+        machine: usize,
+        wanted: impl Fn(usize) -> bool,
+    ) -> Result<Node, Limit> {
         let (top, home, mut moves) =
             (self.rules[machine].top, self.encoding.level_of[machine], Node::EMPTY);
         let written = self.encoding.protocol.machines_written_by(machine);
@@ -213,7 +228,7 @@ impl Model<'_> {
         })
     }
 
-    /// The steps from where `machine` is privileged. They begin at its top.
+    /// The steps from where `machine` is surely privileged. They begin at its top.
     fn privilege(&mut self, machine: usize) -> Result<Node, Limit> {
         let first_digits = vec![0; self.rules[machine].top];
         self.pairs.from(&self.forest, self.forest.follow(self.privileged[machine], &first_digits))

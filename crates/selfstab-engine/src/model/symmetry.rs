@@ -59,10 +59,15 @@ fn is_symmetry(
         }
     }
     evaluator.machines(budget)?;
-    let first = evaluator.goal(0)?;
+    let mut conditions = |anchor| {
+        let goal = evaluator.goal(anchor)?;
+        let sure = protocol.sure_conditions().map(|condition| evaluator.truth(condition));
+        Ok::<_, Limit>((goal, sure.collect::<Result<Vec<_>, _>>()?))
+    };
+    let first = conditions(0)?;
     for anchor in 1..encoding.modulus {
         budget.progress("proving the symmetry", anchor.into(), Some(shift.modulus()))?;
-        if evaluator.goal(anchor)? != first {
+        if conditions(anchor)? != first {
             return Ok(false);
         }
     }

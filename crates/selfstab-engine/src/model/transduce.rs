@@ -9,7 +9,6 @@ use std::rc::Rc;
 use itertools::Itertools;
 use selfstab_base::{FastMap, Limit, Memo, Work};
 use selfstab_diagram::Node;
-use selfstab_state::Scheduler;
 
 use super::pairs::{Axis, MOVE, Pairs, REMARK, REST};
 use crate::step_kind::{Mark, Movers, StepKind};
@@ -118,7 +117,9 @@ impl Reader<'_, '_> {
     /// Shows `allow` each pair of a machine's mark before and after `deed`.
     fn marks(&self, mark: Mark, deed: usize, allow: &mut impl FnMut((u32, u32))) {
         let StepKind { movers, marks, .. } = self.kind;
-        let none_rests = matches!(movers, Movers::Of(Scheduler { all_move: true, .. }));
+        let protocol = self.pairs.encoding.protocol;
+        let none_rests =
+            || matches!(movers, Movers::Of(scheduler) if !scheduler.lets_rest(protocol));
         match (mark, deed) {
             (Mark::Owed | Mark::Waiting, REST) => [(0, 0), (1, 1)].into_iter().for_each(allow),
             (Mark::Owed | Mark::Waiting, REMARK) => {
@@ -134,7 +135,7 @@ impl Reader<'_, '_> {
             }
             (Mark::Owed | Mark::Waiting, _) => [(0, 0), (1, 0)].into_iter().for_each(allow),
             (Mark::Choice, REST | REMARK) => allow((0, 0)),
-            (Mark::Choice, _) => allow(((deed - MOVE) as u32 + u32::from(!none_rests), 0)),
+            (Mark::Choice, _) => allow(((deed - MOVE) as u32 + u32::from(!none_rests()), 0)),
             (Mark::Unread, REMARK) => (0..marks).cartesian_product(0..marks).for_each(allow),
             (Mark::Unread, _) => (0..marks).for_each(|before| allow((before, 0))),
         }

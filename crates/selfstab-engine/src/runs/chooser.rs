@@ -72,7 +72,7 @@ impl<'a> Chooser<'a> {
                 this.listed.len() < most
                     && tactic.draw([position.clock.steps, machine as u64, u64::MAX]) < chance
             };
-            if this.may_join(position, machine) && (this.scheduler.all_move || is_wanted()) {
+            if this.may_join(position, machine) && (this.is_due(position, machine) || is_wanted()) {
                 this.list(machine);
             }
         };
@@ -97,8 +97,9 @@ impl<'a> Chooser<'a> {
         run: &mut Vec<Turn>,
     ) -> bool {
         let others = (0..self.actions.len()).take(if self.scheduler.all_move { !0 } else { 0 });
+        let others = others.filter(|&machine| self.is_due(position, machine)).collect_vec();
         let wanted = wanted.iter().map(|turn| (turn.machine as usize, turn.action as usize));
-        for (machine, preferred) in wanted.chain(others.map(|machine| (machine, 0))) {
+        for (machine, preferred) in wanted.chain(others.into_iter().map(|machine| (machine, 0))) {
             if self.may_join(position, machine)
                 && let Some(action) = position.enabled_action(machine, preferred)
             {
@@ -112,11 +113,16 @@ impl<'a> Chooser<'a> {
         has_movers
     }
 
+    /// Whether `machine` has to be among the movers.
+    fn is_due(&self, position: &Position<'_>, machine: usize) -> bool {
+        self.scheduler.all_move && position.machines[machine].is_privileged
+    }
+
     /// As [`Scheduler::may_join`], without a look at every mover.
     fn may_join(&self, position: &Position<'_>, machine: usize) -> bool {
         let Scheduler { most: _, apart, all_move: _ } = self.scheduler;
         let mut neighbours = self.protocol.machines()[machine].neighbours.iter();
-        position.machines[machine].is_privileged
+        position.machines[machine].can_move
             && !self.is_listed[machine]
             && self.scheduler.has_room(self.listed.len())
             && !(apart && neighbours.any(|&neighbour| self.is_listed[neighbour]))
@@ -152,7 +158,7 @@ impl<'a> Chooser<'a> {
             self.is_listed[machine] = false;
             let mut best = f64::NEG_INFINITY;
             let (rules, can_move) =
-                (&position.circuit.wiring.rules[machine], position.machines[machine].is_privileged);
+                (&position.circuit.wiring.rules[machine], position.machines[machine].can_move);
             for (action, rule) in rules.iter().enumerate().take_while(|_| can_move) {
                 if position.circuit.holds(rule.guard) == Some(true) {
                     let disturbed = &self.disturbed[machine];

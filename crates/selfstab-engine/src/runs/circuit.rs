@@ -47,6 +47,8 @@ pub(super) struct Wiring<'a> {
     pub rules: Vec<Vec<Rule>>,
     /// For each machine, how many of its actions are enabled.
     pub enabled: Vec<GateId>,
+    /// And its condition for being sure, if it has one.
+    pub sure: Vec<Option<GateId>>,
     pub legal: GateId,
     /// Whether `assume` and `start` hold.
     pub is_start: GateId,
@@ -63,6 +65,7 @@ impl<'a> Wiring<'a> {
             users: vec![Vec::new(); variables],
             rules: Vec::new(),
             enabled: Vec::new(),
+            sure: Vec::new(),
             legal: 0,
             is_start: 0,
             readers: vec![Vec::new(); variables],
@@ -78,7 +81,9 @@ impl<'a> Wiring<'a> {
             });
             let rules = rules.collect_vec();
             let enabled = wiring.fold(FoldOp::Sum, rules.iter().map(|rule| rule.guard).collect());
+            let sure = machine.sure.as_ref().map(|condition| wiring.wire(condition));
             wiring.enabled.push(enabled);
+            wiring.sure.push(sure);
             wiring.rules.push(rules);
         }
         wiring.legal = wiring.wire(&goal.legal);

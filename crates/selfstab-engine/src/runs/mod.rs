@@ -51,6 +51,10 @@ const SUPPORTS: Features = {
         Ghost,
         RuleFairness,
         Gouda,
+        Auxiliary,
+        Unsure,
+        ReadWrite,
+        Byzantine,
     ])
 };
 

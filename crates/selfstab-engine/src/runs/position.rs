@@ -44,6 +44,8 @@ impl Clock {
 /// What a run has seen of one machine. Times are numbers of steps.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Status {
+    pub can_move: bool,
+    /// Whether it is surely privileged.
     pub is_privileged: bool,
     /// When that last changed.
     pub since: u64,
@@ -56,7 +58,7 @@ pub(super) struct Status {
 pub(super) struct Position<'a> {
     pub circuit: Circuit<'a>,
     pub machines: Vec<Status>,
-    /// How many are privileged.
+    /// How many are surely privileged.
     pub privileged: usize,
     pub clock: Clock,
     /// When the current round began, and for how many machines it still waits.
@@ -165,7 +167,12 @@ impl<'a> Position<'a> {
 
     fn update_privileges(&mut self) -> Option<()> {
         for &machine in &self.touched {
-            let is_privileged = self.circuit.holds(self.circuit.wiring.enabled[machine])?;
+            let wiring = self.circuit.wiring;
+            let can_move = self.circuit.holds(wiring.enabled[machine])?;
+            let is_sure =
+                wiring.sure[machine].map_or(Some(true), |sure| self.circuit.holds(sure))?;
+            let is_privileged = can_move && is_sure;
+            self.machines[machine].can_move = can_move;
             if is_privileged != self.machines[machine].is_privileged {
                 self.round.1 -= usize::from(self.awaits(machine));
                 self.privileged = self.privileged + 2 * usize::from(is_privileged) - 1;
@@ -189,7 +196,7 @@ impl<'a> Position<'a> {
         let mut resting = self.machines.iter().filter(|status| status.moved <= self.landmark_step);
         let has_changed = |status: &Status| status.since > self.landmark_step;
         match fairness {
-            _ if !self.circuit.wiring.protocol.goal().duties.is_empty() => false,
+            _ if self.circuit.wiring.protocol.tells_actions_apart() => false,
             Fairness::None => true,
             Fairness::Weak => resting.all(|status| !status.is_privileged || has_changed(status)),
             Fairness::Strong => resting.all(|status| !status.is_privileged && !has_changed(status)),

@@ -67,7 +67,7 @@ impl Tactic {
     pub fn fair(protocol: &Protocol, fairness: Fairness) -> Self {
         let mut weights = [0.0; TRAITS];
         weights[Trait::Moved as usize] = -1.0;
-        if fairness == Fairness::Gouda || !protocol.goal().duties.is_empty() {
+        if fairness == Fairness::Gouda || protocol.tells_actions_apart() {
             weights[Trait::Noise as usize] = 4.0;
         }
         let company = Company { most: 1, chance: 0.0, is_local: true };
@@ -164,7 +164,7 @@ impl Tactic {
             swap(position);
             for &other in disturbed {
                 let will_be = position.circuit.holds(enabled[other]) == Some(true);
-                gain += f64::from(will_be) - f64::from(position.machines[other].is_privileged);
+                gain += f64::from(will_be) - f64::from(position.machines[other].can_move);
             }
             swap(position);
         }

@@ -15,9 +15,10 @@ use selfstab_state::{
 };
 
 use super::agreement::seeds;
-use super::oracle::{Debts, Oracle, debts, is_owed, mover_sets};
+use super::oracle::{Debts, Oracle, debts, is_owed, is_sure, mover_sets, surely_privileged};
 use super::protocol;
 use super::random::{random_claims, random_demands};
+use super::refined::refined;
 use super::shortcuts::WAYS;
 use crate::chance::{Accuracy, Quantity, measure};
 use crate::{Portfolio, Problem};
@@ -167,7 +168,7 @@ impl<'a> Plain<'a> {
         let safe = |state: usize| {
             let is_safe = move |it: &&Choice| {
                 it.1.keys().all(|it| states.contains(it))
-                    && resting.is_none_or(|machine| !it.0.contains(&machine))
+                    && resting.is_none_or(|machine| !it.2.contains(&machine))
             };
             self.choices[state].iter().filter(is_safe)
         };
@@ -188,6 +189,7 @@ impl<'a> Plain<'a> {
         let wronged = |state: usize, kind| -> Debts {
             let unpaid = self.choices[state].iter().flat_map(|choice| &choice.2 - &paid);
             unpaid
+                .filter(|&debt| is_sure(self.protocol, debt, &self.states[state]))
                 .filter(|&debt| {
                     fairness.is_some_and(|fairness| is_owed(self.protocol, fairness, debt, kind))
                 })
@@ -213,7 +215,11 @@ impl<'a> Plain<'a> {
         let (goal, illegal) = (self.protocol.goal(), self.illegal());
         let trap =
             |states: &States, resting| self.has_trap(states, states, resting, Some(fairness));
-        let has_stuck = |states: &States| states.iter().any(|&it| self.choices[it].is_empty());
+        let has_stuck = |states: &States| {
+            states
+                .iter()
+                .any(|&state| surely_privileged(self.protocol, &self.states[state]).is_empty())
+        };
         let is_unanswered = |response| {
             let meets = |it: usize| self.protocol.responds(response, &self.states[it]).unwrap();
             let waits = |it: &usize| self.legal.contains(it) && !meets(*it)[1];
@@ -326,6 +332,7 @@ fn verdicts_and_expected_times_agree_with_fractions() {
         let text = if has_demands { random_demands(&text, true, rng) } else { text };
         let (protocol, budget) =
             (protocol(&text), Budget::start(&Limits::new().threads(rng.random_range(1..=3))));
+        let protocol = if seed % 5 > 2 { refined(&protocol, seed) } else { protocol };
         let notion = Notion {
             lowering: Default::default(),
             fairness: *if has_demands { Fairness::CHOICES } else { Fairness::ALL }

@@ -15,6 +15,7 @@ use super::agreement::{count, seeds};
 use super::graphs::{on_a_small_graph, random_text};
 use super::protocol;
 use super::random::random_claims;
+use super::refined::refined;
 use crate::{Engine, Portfolio, Problem, Shortcuts};
 
 /// Rules on a ring of three that read a constant, and often have the ring's symmetry.
@@ -76,6 +77,7 @@ fn parts_add_up_to_the_whole_on_any_number_of_threads() {
         let random = &mut ChaCha8Rng::seed_from_u64(seed);
         let text = with_constants(random);
         let (protocol, demon) = (protocol(&text), *Demon::ALL.choose(random).unwrap());
+        let protocol = if seed % 4 == 3 { refined(&protocol, seed) } else { protocol };
         let faults = random.random_ratio(1, 5).then_some(1);
         let notion = Notion { faults, ..Notion::from(*Fairness::ALL.choose(random).unwrap()) };
         let whole = Problem {

@@ -12,6 +12,7 @@ use super::agreement::{count, seeds};
 use super::automorphisms::on_graph;
 use super::oracle::Oracle;
 use super::random::{random_claims, random_demands, random_protocol, with_shared_writes};
+use super::refined::refined;
 use super::{graphs, protocol, random_lottery_protocol};
 use crate::Shortcuts::{Always, Never};
 use crate::chance::{Accuracy, Bracket, Quantity, measure};
@@ -136,7 +137,14 @@ fn every_notion_on_symmetric_graphs() {
             .flatten()
             .find(|(protocol, ..)| protocol.count_states() <= 256_u32.into())
             .unwrap();
-        compare(&protocol, rng, &budgets, &format!("{graph} of {n}\n{text}"), &mut seen);
+        let protocol = if seed % 5 == 4 { refined(&protocol, seed) } else { protocol };
+        compare(
+            &protocol,
+            rng,
+            &budgets,
+            &format!("seed {seed}, {graph} of {n}\n{text}"),
+            &mut seen,
+        );
     }
     for kind in [
         "Err(Cycle) false",
@@ -161,7 +169,8 @@ fn every_notion_on_rings_and_chains() {
         };
         let text = if seed % 8 == 0 { with_shared_writes(&text, rng) } else { text };
         let text = if seed % 3 == 1 { random_demands(&text, true, rng) } else { text };
-        compare(&protocol(&text), rng, &budgets, &text, &mut BTreeSet::new());
+        let protocol = if seed % 5 > 2 { refined(&protocol(&text), seed) } else { protocol(&text) };
+        compare(&protocol, rng, &budgets, &text, &mut BTreeSet::new());
     }
 }
 

@@ -10,6 +10,7 @@ mod listing;
 mod notions;
 mod oracle;
 mod random;
+mod refined;
 mod runs;
 mod shortcuts;
 mod starts;

@@ -12,6 +12,7 @@ use selfstab_state::{Demon, Fairness, Notion, Protocol, Stabilization, TimeUnit,
 use super::agreement::{count, seeds};
 use super::oracle::Oracle;
 use super::random::{random_claims, random_demands, random_protocol, with_shared_writes};
+use super::refined::refined;
 use super::shortcuts::WAYS;
 use super::{graphs, protocol};
 use crate::{Portfolio, Problem};
@@ -177,6 +178,44 @@ fn claims_ghosts_and_every_fairness() {
         "every step: nontermination",
         "strong Some(None)",
         "pseudo Some(None)",
+    ];
+    assert!(kinds.iter().all(|&kind| seen.contains(kind)), "{seen:?}");
+}
+
+#[test]
+fn auxiliary_actions_and_sure_privilege() {
+    let mut seen = BTreeSet::new();
+    for seed in seeds(80) {
+        let rng = &mut ChaCha8Rng::seed_from_u64(seed);
+        let is_graph = seed % 5 == 0;
+        let text = if is_graph { graphs::random_text(seed / 5) } else { random_protocol(seed, 70) };
+        let text = if seed % 10 == 1 { with_shared_writes(&text, rng) } else { text };
+        let text = match seed % 3 {
+            0 if !is_graph => {
+                let rules = text.split("legal").next().unwrap();
+                format!("{rules}legal true\nlive every machine\n")
+            }
+            _ => random_claims(&text, if is_graph { "" } else { "S" }, rng),
+        };
+        let text = if seed % 2 == 0 { random_demands(&text, !is_graph, rng) } else { text };
+        let protocol =
+            if is_graph { graphs::on_a_small_graph(&text, rng) } else { protocol(&text) };
+        let demons = Vec::from_iter(Demon::CHOICES.choose_multiple(rng, 3).copied());
+        let about = format!("seed {seed}\n{text}");
+        compare_under(
+            &demons,
+            Fairness::CHOICES,
+            &refined(&protocol, seed),
+            rng,
+            &about,
+            &mut seen,
+        );
+    }
+    let kinds = [
+        "strong Some(None)",
+        "strong Some(Some(Starvation))",
+        "every step: starvation",
+        "safe step",
     ];
     assert!(kinds.iter().all(|&kind| seen.contains(kind)), "{seen:?}");
 }

@@ -18,10 +18,11 @@ type Nodes = BTreeSet<NodeIndex>;
 struct Facts {
     state: State,
     legal: bool,
+    /// The machines that are surely privileged.
     privileged: Machines,
     /// The kinds of claim that it, or a step from it, would break.
     broken: Vec<ClaimKind>,
-    /// The [debts](debts) of which an action is enabled.
+    /// The [debts](debts) of which an action is enabled, and that are sure.
     enabled: Debts,
 }
 
@@ -39,7 +40,23 @@ pub fn debts(protocol: &Protocol, machine: usize, action: usize) -> impl Iterato
     let duties = protocol.goal().duties.iter();
     let paid =
         duties.positions(move |duty| duty.machine == machine && duty.actions.contains(&action));
-    paid.map(|duty| protocol.machines().len() + duty).chain([machine])
+    let is_own = !protocol.machines()[machine].actions[action].is_auxiliary;
+    paid.map(|duty| protocol.machines().len() + duty).chain(is_own.then_some(machine))
+}
+
+/// Whether the condition under which `debt` is sure holds in `state`.
+pub fn is_sure(protocol: &Protocol, debt: usize, state: &[i64]) -> bool {
+    let condition = match debt.checked_sub(protocol.machines().len()) {
+        None => &protocol.machines()[debt].sure,
+        Some(duty) => &protocol.goal().duties[duty].sure,
+    };
+    condition.as_ref().is_none_or(|condition| protocol.eval(condition, state) == Ok(1))
+}
+
+/// The machines that are surely privileged in `state`.
+pub fn surely_privileged(protocol: &Protocol, state: &[i64]) -> Machines {
+    let privileged = protocol.privileged(state).unwrap().into_iter();
+    privileged.filter(|&machine| is_sure(protocol, machine, state)).collect()
 }
 
 /// Whether `debt` is owed with this `kind` of fairness, where machines are owed that of `fairness`.
@@ -71,7 +88,9 @@ pub fn mover_sets(protocol: &Protocol, demon: Demon, state: &[i64]) -> Vec<Vec<u
     let is_allowed = |movers: &Vec<usize>| match demon {
         Demon::Central | Demon::Random => movers.len() == 1,
         Demon::Distributed => true,
-        Demon::Synchronous => *movers == privileged,
+        Demon::Synchronous => {
+            surely_privileged(protocol, state).iter().all(|sure| movers.contains(sure))
+        }
         Demon::LocallyCentral => !movers.iter().tuple_combinations().any(are_neighbours),
         other => panic!("the oracle has to spell out the {other} demon"),
     };
@@ -139,17 +158,18 @@ impl<'a> Oracle<'a> {
                 legal: protocol.is_legal(&state).unwrap(),
                 broken: broken(false, &state),
                 enabled: Debts::new(),
-                privileged: protocol.privileged(&state).unwrap().into_iter().collect(),
+                privileged: surely_privileged(protocol, &state),
             });
             nodes.insert(state, node);
         }
         for (state, &node) in &nodes {
             for (moves, next, paid) in steps_with_debts(protocol, demon, state) {
                 let movers: Machines = moves.iter().map(|made| made.machine).collect();
+                let moved = movers.intersection(&paid).copied();
+                graph[node].broken.extend(broken(true, &protocol.step_values(state, moved, &next)));
                 graph[node]
-                    .broken
-                    .extend(broken(true, &protocol.step_values(state, movers.clone(), &next)));
-                graph[node].enabled.extend(&paid);
+                    .enabled
+                    .extend(paid.iter().filter(|&&debt| is_sure(protocol, debt, state)));
                 graph.add_edge(node, nodes[&next], Step { movers, paid });
             }
         }
@@ -222,6 +242,9 @@ impl<'a> Oracle<'a> {
         let exists = |violation: &Violation| match (violation, stabilization) {
             (Cycle, Stabilization::Strong) => cycle(&illegal, None),
             (Cycle, Stabilization::Pseudo) => self.has_cycle(&all, &illegal, None, fairness),
+            (Deadlock, Stabilization::Weak) => {
+                illegal.iter().any(|&node| graph.edges(node).next().is_none())
+            }
             (Deadlock, _) => !illegal.is_disjoint(&stuck),
             (Trap, Stabilization::Weak) => {
                 illegal.iter().any(|&it| reach(graph, [it], &all).is_disjoint(&legal))
@@ -269,7 +292,7 @@ impl<'a> Oracle<'a> {
         resting: Option<usize>,
         fairness: Fairness,
     ) -> bool {
-        let may_take = |step: &Step| resting.is_none_or(|machine| !step.movers.contains(&machine));
+        let may_take = |step: &Step| resting.is_none_or(|machine| !step.paid.contains(&machine));
         let part = self.graph.filter_map(
             |node, _| nodes.contains(&node).then_some(node),
             |_, step| may_take(step).then_some(step),

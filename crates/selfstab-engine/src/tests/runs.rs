@@ -13,6 +13,7 @@ use super::agreement::seeds;
 use super::oracle::Oracle;
 use super::protocol;
 use super::random::{random_claims, random_protocol, with_shared_writes};
+use super::refined::refined;
 use crate::Problem;
 use crate::runs::{LongRuns, admit, search};
 
@@ -40,7 +41,8 @@ fn a_bound_is_never_above_the_worst_time_and_mostly_equals_it() {
             (text, 1) => with_shared_writes(&text, random),
             (text, _) => text,
         };
-        let protocol = protocol(&text);
+        let protocol =
+            if seed % 4 == 2 { refined(&protocol(&text), seed) } else { protocol(&text) };
         for &demon in Demon::ALL {
             let faults = random.random_ratio(1, 3).then(|| random.random_range(0..3));
             let notion = Notion { faults, ..Notion::from(*Fairness::ALL.choose(random).unwrap()) };

@@ -75,7 +75,7 @@ impl<'a> WordModel<'a> {
             Region::Legal => 1,
             Region::Illegal => 2,
             Region::Unsafe => 3,
-            Region::Stuck => 4,
+            Region::Stuck | Region::Ending => 4,
             Region::Broken => 5,
             Region::Enabled(duty) => {
                 responses + 2 * self.encoding.protocol.goal().responses.len() + duty

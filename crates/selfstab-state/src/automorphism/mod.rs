@@ -156,6 +156,10 @@ impl Automorphisms {
             RuleFairness,
             Gouda,
             RandomDemon,
+            Auxiliary,
+            Unsure,
+            ReadWrite,
+            Byzantine,
         ])
     };
 

@@ -1,12 +1,15 @@
 //! Picks, among the steps that a search cannot tell apart, those that show its violation.
 //!
 //! A search knows a step by its movers and by the orbit that it leads to. Two rules may have the same
-//! effect, and only one of them be owed a move; and two steps into one orbit may differ in what they break.
+//! effect, and only one of them be owed a move, or be auxiliary; and two steps into one orbit may differ in what they break.
 
 use itertools::Itertools;
 
 use super::{Replay, ReplayError};
-use crate::{Counterexample, Duty, Move, Shift, State, Trace, Violation};
+use crate::{Choice, Counterexample, Move, Shift, State, Trace, Violation};
+
+/// Says by which actions a machine may move.
+type Allowed<'a> = &'a dyn Fn(usize, &Choice) -> bool;
 
 impl Replay<'_> {
     /// Makes `found` show its violation, if other steps with the same movers and orbits under `shift` do.
@@ -16,27 +19,59 @@ impl Replay<'_> {
         found: &mut Counterexample,
         shift: Option<&Shift>,
     ) -> Result<(), ReplayError> {
-        let is_trap = self.protocol.goal().is_random && !self.notion.takes_every_step(self.demon);
+        let protocol = self.protocol;
+        let is_trap = protocol.goal().is_random && !self.notion.takes_every_step(self.demon);
         match found.violation {
             Violation::Safety | Violation::Invariant => self.mend_last_step(found, shift),
-            _ if is_trap
-                || found.trace.shift.is_none()
-                || self.protocol.goal().duties.is_empty() =>
-            {
+            _ if is_trap || found.trace.shift.is_none() || !protocol.tells_actions_apart() => {
                 Ok(())
             }
-            _ => self.pay_duties(&mut found.trace, shift),
+            Violation::Starvation
+                if protocol.has_auxiliary_actions() && self.unanswered(&found.trace)?.is_none() =>
+            {
+                for starving in 0..protocol.machines().len() {
+                    if let Some(fair) =
+                        self.made_fair(found.trace.clone(), shift, Some(starving))?
+                    {
+                        found.trace = fair;
+                        break;
+                    }
+                }
+                Ok(())
+            }
+            _ => self.pay_duties(&mut found.trace, shift, &|_, _| true),
         }
     }
 
-    /// Whether the cycle of `trace` can be [mended](Self::mend) to pay all that it owes.
-    pub fn can_be_fair(
+    /// `trace`, if its cycle can be [mended](Self::mend) to pay all that it owes, and to have no move of its own by
+    /// a `starving` machine.
+    pub fn made_fair(
         &self,
         mut trace: Trace,
         shift: Option<&Shift>,
-    ) -> Result<bool, ReplayError> {
-        self.pay_duties(&mut trace, shift)?;
-        Ok(self.ledger_of(&trace)?.unpaid().is_none())
+        starving: Option<usize>,
+    ) -> Result<Option<Trace>, ReplayError> {
+        let allowed = |machine: usize, choice: &Choice| {
+            starving != Some(machine) || self.is_auxiliary(machine, choice)
+        };
+        let modulus = shift.map_or(1, Shift::modulus);
+        for step in (trace.cycle_from..trace.moves.len()).filter(|_| starving.is_some()) {
+            self.budget.poll()?;
+            let ways = (0..modulus).map(|amount| {
+                let moves = self.redirect(&trace, step, shift, amount, &allowed)?;
+                Ok::<_, ReplayError>(moves.map(|moves| (amount, moves)))
+            });
+            let Some((amount, moves)) = ways.flatten_ok().next().transpose()? else {
+                return Ok(None);
+            };
+            trace.moves[step] = moves;
+            for state in trace.states[step + 1..].iter_mut().take_while(|_| amount > 0) {
+                *state = self.shifted(shift, state, amount);
+            }
+            trace.shift = trace.shift.map(|so_far| (so_far + amount) % modulus);
+        }
+        self.pay_duties(&mut trace, shift, &allowed)?;
+        Ok(self.ledger_of(&trace)?.unpaid().is_none().then_some(trace))
     }
 
     fn mend_last_step(
@@ -46,11 +81,20 @@ impl Replay<'_> {
     ) -> Result<(), ReplayError> {
         let Some(step) = found.trace.moves.len().checked_sub(1) else { return Ok(()) };
         let original = found.trace.clone();
-        for amount in 1..shift.map_or(1, Shift::modulus) {
+        let movers = original.moves[step].iter().map(|made| made.machine);
+        let movers =
+            movers.filter(|&mover| self.protocol.machines()[mover].has_auxiliary_actions());
+        let amounts = 0..shift.map_or(1, Shift::modulus);
+        // `moved` is false of those that move aside, by an auxiliary action.
+        for (aside, amount) in movers.powerset().cartesian_product(amounts) {
+            self.budget.poll()?;
             if self.breach(found)?.is_some() {
                 break;
             }
-            if let Some(moves) = self.redirect(&original, step, shift, amount, None)? {
+            let allowed = |machine: usize, choice: &Choice| {
+                self.is_auxiliary(machine, choice) == aside.contains(&machine)
+            };
+            if let Some(moves) = self.redirect(&original, step, shift, amount, &allowed)? {
                 found.trace.moves[step] = moves;
                 found.trace.states[step + 1] = self.shifted(shift, original.last(), amount);
             }
@@ -58,19 +102,34 @@ impl Replay<'_> {
         Ok(())
     }
 
-    fn pay_duties(&self, trace: &mut Trace, shift: Option<&Shift>) -> Result<(), ReplayError> {
+    fn is_auxiliary(&self, machine: usize, choice: &Choice) -> bool {
+        self.protocol.machines()[machine].actions[choice.action].is_auxiliary
+    }
+
+    fn pay_duties(
+        &self,
+        trace: &mut Trace,
+        shift: Option<&Shift>,
+        allowed: Allowed<'_>,
+    ) -> Result<(), ReplayError> {
         let lap = trace.cycle_from..trace.moves.len();
         let modulus = shift.map_or(1, Shift::modulus);
         'duties: loop {
             let ledger = self.ledger_of(trace)?;
             let Some(duty) = ledger.unpaid() else { return Ok(()) };
-            let mut spare = None;
-            for (amount, step) in (0..modulus).cartesian_product(lap.clone()) {
+            let pays = |machine: usize, choice: &Choice| {
+                allowed(machine, choice)
+                    && (machine != duty.machine || duty.actions.contains(&choice.action))
+            };
+            let moves_then =
+                |step: &usize| trace.moves[*step].iter().any(|made| made.machine == duty.machine);
+            let (mut spare, steps) = (None, lap.clone().filter(moves_then).collect_vec());
+            for (amount, step) in (0..modulus).cartesian_product(steps) {
                 self.budget.poll()?;
                 if amount > 0 && spare.is_some() {
                     break;
                 }
-                let Some(moves) = self.redirect(trace, step, shift, amount, Some(duty))? else {
+                let Some(moves) = self.redirect(trace, step, shift, amount, &pays)? else {
                     continue;
                 };
                 spare.get_or_insert((step, amount, moves.clone()));
@@ -102,27 +161,22 @@ impl Replay<'_> {
         }
     }
 
-    /// The moves by which the movers of this `step` reach its end shifted by `amount`, and pay `duty`.
+    /// `allowed` moves by which the movers of this `step` reach its end shifted by `amount`. They keep their rules if they can.
     fn redirect(
         &self,
         trace: &Trace,
         step: usize,
         shift: Option<&Shift>,
         amount: u64,
-        duty: Option<&Duty>,
+        allowed: Allowed<'_>,
     ) -> Result<Option<Vec<Move>>, ReplayError> {
         let (state, next) =
             (&trace.states[step], self.shifted(shift, &trace.states[step + 1], amount));
         let (mut moves, mut reached) = (trace.moves[step].clone(), state.clone());
-        if duty.is_some_and(|duty| moves.iter().all(|made| made.machine != duty.machine)) {
-            return Ok(None);
-        }
         for made in &mut moves {
-            let owed = duty.filter(|duty| duty.machine == made.machine);
             let choices = self.protocol.choices_towards(made.machine, state, &next)?.into_iter();
-            let paying = choices
-                .filter(|choice| owed.is_none_or(|duty| duty.actions.contains(&choice.action)));
-            let Some(choice) = paying.min_by_key(|choice| choice.rule != made.rule) else {
+            let choices = choices.filter(|choice| allowed(made.machine, choice));
+            let Some(choice) = choices.min_by_key(|choice| choice.rule != made.rule) else {
                 return Ok(None);
             };
             self.protocol.apply(made.machine, &choice, &mut reached);

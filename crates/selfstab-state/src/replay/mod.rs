@@ -73,7 +73,8 @@ impl<'a> Replay<'a> {
         use Feature::*;
         Features::new(&[
             Weak, Pseudo, Faults, Always, Start, LeadsTo, Random, Shared, Assume,
-            Invariant, StepClaim, Ghost, RuleFairness, Gouda, RandomDemon, Auxiliary, Unsure,
+            Invariant, StepClaim, Ghost, RuleFairness, Gouda, RandomDemon,
+            Auxiliary, Unsure, ReadWrite, Byzantine,
         ])
     };
 

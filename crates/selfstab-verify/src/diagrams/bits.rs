@@ -9,7 +9,7 @@ use std::sync::{Mutex, PoisonError};
 
 use itertools::Itertools;
 use selfstab_base::{Budget, FastMap, Limit};
-use selfstab_state::{Expr, Protocol, State};
+use selfstab_state::{Duty, Expr, Protocol, State};
 
 use super::sets::{Bit, Set, Universe};
 
@@ -56,7 +56,7 @@ impl<'a> Bits<'a> {
             count += stride * values.next_power_of_two().ilog2();
             Vec::from_iter((first..count).step_by(stride as usize))
         };
-        let tells_actions = protocol.goal().is_random || !protocol.goal().duties.is_empty();
+        let tells_actions = protocol.goal().is_random || protocol.tells_actions_apart();
         for &index in order {
             let machine = &protocol.machines()[index];
             moved[index] = take(2, 1)[0];
@@ -87,6 +87,16 @@ impl<'a> Bits<'a> {
     /// Where `bits` spell `number`; or, with an `offset` of 1, where their next bits do.
     pub fn spell(&self, bits: &[Bit], number: u64, offset: Bit) -> Result<Set, Limit> {
         self.all.cube(digits(bits, number).map(|(bit, value)| (bit + offset, value)))
+    }
+
+    /// The choices in which the machine of `duty` moves by one of its actions.
+    pub fn pays(&self, duty: &Duty) -> Result<Set, Limit> {
+        let mut actions = duty
+            .actions
+            .iter()
+            .map(|&action| self.spell(&self.action[duty.machine], action as u64, 0));
+        let chosen = actions.try_fold(self.all.constant(false), |any, action| any.or(&action?))?;
+        chosen.and(&self.all.bit(self.moved[duty.machine])?)
     }
 
     /// The cube of `bits`, for setting them free.
@@ -147,7 +157,9 @@ impl<'a> Bits<'a> {
         let only = |value| ByValue::from([(value, self.all.constant(true))]);
         match expr {
             Expr::Int(value) => Ok(only(*value)),
-            Expr::Moved(machine) => self.count(&[self.all.bit(self.moved[*machine])?]),
+            Expr::Moved(machine) => {
+                self.count(&[self.pays(&self.protocol.own_duty(*machine, false))?])
+            }
             Expr::Var(variable) | Expr::Next(variable) => {
                 let offset = matches!(expr, Expr::Next(_)).into();
                 let values = self.protocol.domain(*variable).values().zip(0..);

@@ -91,6 +91,7 @@ impl Expected {
         Features::new(&[
             Faults, Always, Start, LeadsTo, Random, Shared, Assume,
             Invariant, StepClaim, Ghost, RuleFairness, Gouda, RandomDemon,
+            Auxiliary, Unsure, ReadWrite, Byzantine,
         ])
     };
 
@@ -144,8 +145,9 @@ impl Expected {
                 return Ok(());
             }
             let (state, mut is_attained) = (state(protocol, from), false);
-            let outcomes = protocol.all_choices(&state)?;
-            if scheduler.most_choices(&outcomes, &[]) > MAX_OUTCOMES {
+            let (outcomes, excused) =
+                (protocol.all_choices(&state)?, protocol.excused(demon, &state)?);
+            if scheduler.most_choices(&outcomes, &excused) > MAX_OUTCOMES {
                 return Err(Limit::Size("a state has over 2²⁴ outcomes").into());
             }
             // The demon picks an action for each mover, and chance picks among its outcomes.
@@ -188,7 +190,7 @@ impl Expected {
                 };
                 confirm(1, average(privileged.map(of_machine)))?;
             } else {
-                scheduler.for_each_choice(protocol, &actions, &[], |movers| {
+                scheduler.for_each_choice(protocol, &actions, &excused, |movers| {
                     confirm(if self.unit == Unit::Moves { movers.len() } else { 1 }, mean(movers))
                 })?;
             }

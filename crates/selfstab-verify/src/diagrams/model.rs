@@ -20,7 +20,7 @@ pub struct Model<'a> {
     pub(super) budget: &'a Budget,
     /// The tuples that `assume` allows.
     pub(super) states: Set,
-    /// Where each machine can move.
+    /// Where each machine is surely privileged.
     pub privileged: Vec<Set>,
     pub(super) steps: Steps,
     /// The cubes of the current bits, of the next ones, and of those that tell the demon's choice.
@@ -100,7 +100,7 @@ impl<'a> Model<'a> {
         self.bits.all.run(work)
     }
 
-    /// The states, where each machine is privileged, and the steps.
+    /// The states, where each machine is surely privileged, and the steps.
     fn compile(&self, demon: Demon) -> Result<(Set, Vec<Set>, Set), VerifyError> {
         let (bits, protocol) = (&self.bits, self.bits.protocol);
         let variables = 0..protocol.variables().len();
@@ -112,6 +112,8 @@ impl<'a> Model<'a> {
         let states = self.condition(&protocol.goal().assume, &tuples)?;
         ensure(!states.is_empty(), || "`assume` allows no state".to_owned())?;
 
+        protocol.sure_conditions().try_for_each(|sure| self.condition(sure, &states).map(drop))?;
+
         let (mut privileged, mut effects) = (Vec::new(), Vec::new());
         for machine in protocol.machines() {
             let each = machine
@@ -120,8 +122,10 @@ impl<'a> Model<'a> {
                 .enumerate()
                 .map(|it| self.effects(it, &machine.writes, &states));
             let own: Vec<Effect> = each.flatten_ok().collect::<Result<_, _>>()?;
-            privileged
-                .push(own.iter().try_fold(bits.all.constant(false), |all, it| all.or(&it.1))?);
+            let can_move =
+                own.iter().try_fold(bits.all.constant(false), |all, it| all.or(&it.1))?;
+            let sure = machine.sure.as_ref().unwrap_or(&Expr::TRUE);
+            privileged.push(can_move.and(&bits.holds(sure, |value| value != 0)?)?);
             effects.push(own);
         }
         let returns = anchor
@@ -212,7 +216,7 @@ impl<'a> Model<'a> {
         let mut allowed = self.bits.select(&self.by_movers()?, is_allowed)?;
         for (index, machine) in self.bits.protocol.machines().iter().enumerate() {
             if all_move {
-                allowed = allowed.and(&self.moves(index)?.iff(&privileged[index])?)?;
+                allowed = allowed.minus(&privileged[index].minus(&self.moves(index)?)?)?;
             }
             for &other in machine.neighbours.iter().filter(|_| apart) {
                 allowed = allowed.minus(&self.moves(index)?.and(&self.moves(other)?)?)?;
@@ -261,18 +265,23 @@ impl<'a> Model<'a> {
         self.bits.all.bit(self.bits.moved[machine])
     }
 
+    /// The choices in which `machine` makes a move of its own.
+    pub(super) fn own_moves(&self, machine: usize) -> Result<Set, Limit> {
+        self.bits.pays(&self.bits.protocol.own_duty(machine, false))
+    }
+
+    /// Where one of `steps` begins.
+    pub(super) fn sources(&self, steps: &Steps) -> Result<Set, Limit> {
+        self.preimage(steps, &self.constant(true))
+    }
+
     /// The [duties](Protocol::duties) to which a proof may appeal. One about runs that take every step
     /// needs none, and one that holds whatever the random demon draws has none.
     pub fn debts(&self, notion: Notion) -> Result<Vec<Debt>, Limit> {
         let (bits, protocol) = (&self.bits, self.bits.protocol);
         let debt = |duty: &Duty| {
-            let mut actions = duty
-                .actions
-                .iter()
-                .map(|&action| bits.spell(&bits.action[duty.machine], action as u64, 0));
-            let chosen = actions.try_fold(self.constant(false), |any, action| any.or(&action?))?;
             Ok(Debt {
-                paying: chosen.and(&self.moves(duty.machine)?)?,
+                paying: bits.pays(duty)?,
                 enabled: bits.holds(&duty.condition(protocol), |value| value != 0)?,
                 is_strong: duty.is_strong,
             })

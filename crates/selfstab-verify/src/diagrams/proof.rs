@@ -137,9 +137,16 @@ impl<'a> Derivation<'a> {
         let (model, legal, illegal) = (self.model, self.legal.clone(), self.illegal.clone());
         let (goal, reached, steps) =
             (model.bits.protocol.goal(), legal.or(&illegal)?, &model.steps);
-        let stuck =
-            model.privileged.iter().try_fold(reached.clone(), |stuck, it| stuck.minus(it))?;
-        model.refuse_any(&illegal.and(&stuck)?, "an illegal state has no move")?;
+        // A run may end where no machine is surely privileged, and has to where none can move.
+        let ending =
+            model.privileged.iter().try_fold(reached.clone(), |left, it| left.minus(it))?;
+        let stuck = match model.bits.protocol.has_unsure_machines() {
+            true => ending.minus(&model.sources(steps)?)?,
+            false => ending.clone(),
+        };
+        let deadlocks =
+            if self.notion.stabilization == Stabilization::Weak { &stuck } else { &ending };
+        model.refuse_any(&illegal.and(deadlocks)?, "an illegal state has no move")?;
         for kind in goal.kinds() {
             model.confirm(kind, if kind.is_of_legal() { &legal } else { &reached })?;
         }
@@ -147,18 +154,19 @@ impl<'a> Derivation<'a> {
             Demon::Random => by_chance,
             _ => self.notion.fairness == Fairness::Gouda,
         };
-        // No run that counts stays within a set for ever, without the moves of a machine that rests.
+        // No run that counts stays within a set for ever, without the own moves of a machine that rests.
         let ends = |proof: &mut Self, part: &str, within: &Set, resting: Option<usize>| match (
             takes_every_step,
             resting,
         ) {
             (true, None) => proof.escapes(part, within, &stuck),
             (true, Some(machine)) => {
-                proof.escapes(part, &within.minus(&model.privileged[machine])?, &stuck)
+                let can_move = model.sources(&model.only(steps, &model.own_moves(machine)?)?)?;
+                proof.escapes(part, &within.minus(&can_move)?, &stuck)
             }
             (false, None) => proof.ends(part, within, steps, None, by_chance),
             (false, Some(machine)) => {
-                let others = model.only(steps, &within.minus(&model.moves(machine)?)?)?;
+                let others = model.only(steps, &within.minus(&model.own_moves(machine)?)?)?;
                 proof.ends(part, within, &others, None, by_chance)
             }
         };
@@ -183,14 +191,14 @@ impl<'a> Derivation<'a> {
             );
             let asked = model.condition(&response.trigger, &legal)?.and(&unanswered)?;
             let waiting = self.closed(&part, &asked, &unanswered, steps, false)?;
-            model.refuse_any(&waiting.and(&stuck)?, "a run ends without its reply")?;
+            model.refuse_any(&waiting.and(&ending)?, "a run ends without its reply")?;
             ends(self, &part, &waiting, None)?;
         }
         match goal.liveness {
             Liveness::Unspecified => Ok(()),
             Liveness::Silent => ends(self, "silence", &legal, None),
             Liveness::EveryMachine => {
-                model.refuse_any(&stuck, "a legal run ends")?;
+                model.refuse_any(&ending, "a legal run ends")?;
                 (0..model.privileged.len()).try_for_each(|machine| {
                     ends(self, &format!("machine {machine}"), &legal, Some(machine))
                 })
@@ -211,10 +219,10 @@ impl<'a> Derivation<'a> {
             }
         }
         let legal = model.condition(&goal.legal, &model.states)?;
-        let terminal = model
-            .privileged
-            .iter()
-            .try_fold(legal.clone(), |stuck, can_move| stuck.minus(can_move))?;
+        let mut guards = protocol.machines().iter().flat_map(|machine| &machine.actions);
+        let terminal = guards.try_fold(legal.clone(), |stuck, action| {
+            stuck.minus(&model.bits.holds(&action.guard, |value| value != 0)?)
+        })?;
         let is_triggered = |response: usize| {
             model
                 .condition(&goal.responses[response].trigger, &self.legal)

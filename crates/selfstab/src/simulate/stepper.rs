@@ -38,13 +38,14 @@ impl<'a> Stepper<'a> {
     pub(super) fn random_step(&mut self, state: &[i64]) -> Result<Option<Taken>, Error> {
         let Replay { protocol, demon, .. } = self.replay;
         let scheduler @ Scheduler { most: _, apart: _, all_move } = Scheduler::of(demon);
-        let mut privileged = protocol.privileged(state)?;
+        let (mut privileged, excused) =
+            (protocol.privileged(state)?, protocol.excused(demon, state)?);
         privileged.shuffle(&mut self.random);
         let mut movers: Vec<(usize, Choice)> = Vec::new();
         for machine in privileged {
             let others = movers.iter().map(|(mover, _)| *mover);
             let joins = movers.is_empty()
-                || all_move
+                || (all_move && !excused.contains(&machine))
                 || (scheduler.may_join(protocol, others, machine) && self.random.random());
             if joins {
                 let choices = protocol.choices(machine, state)?;
