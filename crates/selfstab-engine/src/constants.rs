@@ -43,6 +43,7 @@ const SUPPORTS: Features = {
         Gouda,
         RandomDemon,
         Auxiliary,
+        Channel,
         Unsure,
         ReadWrite,
         Byzantine,

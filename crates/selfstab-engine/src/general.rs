@@ -271,7 +271,7 @@ fn suits_listing(problem: &Problem<'_>) -> bool {
         Features::new(&[
             Faults, Always, Start, Random, Shared, Assume,
             Invariant, StepClaim, Ghost, RuleFairness,
-            Auxiliary, Unsure, ReadWrite, Byzantine,
+            Auxiliary, Channel, Unsure, ReadWrite, Byzantine,
         ])
     };
     protocol.goal().is_random

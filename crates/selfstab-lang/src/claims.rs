@@ -10,6 +10,11 @@ impl Program {
         !self.parts().1.first_values.is_empty()
     }
 
+    /// Whether it has a `channel` line.
+    pub fn has_channels(&self) -> bool {
+        !self.parts().1.channels.is_empty()
+    }
+
     /// Whether it has a `fair` line.
     pub fn has_fair_rules(&self) -> bool {
         !self.parts().1.fair.is_empty()

@@ -68,7 +68,7 @@ fn binary(op: BinaryOp, left: Enclosure, right: Enclosure) -> Option<Enclosure> 
         BinaryOp::Div if c.is_positive() => {
             hull([a / c, a / d, b / c, b / d])?.map(|it| it.floor())
         }
-        BinaryOp::Div | BinaryOp::Mod => {
+        BinaryOp::Div | BinaryOp::Mod | BinaryOp::Queue(..) => {
             op.apply(whole(&left)?, whole(&right)?).ok().map(|it| between(it, it))?
         }
         BinaryOp::Lt => truth(b < c, a < d),

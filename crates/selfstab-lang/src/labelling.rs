@@ -27,6 +27,7 @@ pub(crate) fn analyse(algorithm: &Algorithm) -> (Labelling, Vec<bool>) {
         uses: Vec::new(),
         locals: Vec::new(),
         definitions: HashMap::new(),
+        fields: HashMap::new(),
     };
     // The first sorts are those of the declarations.
     let declarations = 0..algorithm.declarations.len();
@@ -35,6 +36,10 @@ pub(crate) fn analyse(algorithm: &Algorithm) -> (Labelling, Vec<bool>) {
         sorts.locals = vec![sorts.fresh(INDEX), sorts.fresh(INDEX)];
         let members = sorts.set(domain);
         sorts.unify(declaration, members);
+    }
+    for channel in &algorithm.channels {
+        let fields = channel.fields.iter().map(|(_, domain)| sorts.set(domain)).collect();
+        sorts.fields.insert(channel.declaration, fields);
     }
     for (declaration, first) in &algorithm.first_values {
         sorts.locals = vec![sorts.fresh(INDEX), sorts.fresh(INDEX)];
@@ -47,6 +52,11 @@ pub(crate) fn analyse(algorithm: &Algorithm) -> (Labelling, Vec<bool>) {
         sorts.mark(machine, INDEX);
         for rule in &block.rules {
             rule.binders.iter().for_each(|binder| _ = sorts.bind(binder));
+            if let Some(receive) = &rule.receive {
+                sorts.using([&receive.sender], INDEX);
+                sorts.locals.extend(&sorts.fields[&receive.channel]);
+                receive.binders.iter().for_each(|binder| _ = sorts.bind(binder));
+            }
             sorts.term(&rule.guard);
             if let Some((binder, weight)) = &rule.random {
                 sorts.bind(binder);
@@ -56,6 +66,13 @@ pub(crate) fn analyse(algorithm: &Algorithm) -> (Labelling, Vec<bool>) {
                 sorts.using([&assignment.machine].into_iter().chain(&assignment.link), INDEX);
                 let value = sorts.term(&assignment.value);
                 sorts.unify(assignment.variable, value);
+            }
+            for send in &rule.sends {
+                sorts.using([&send.receiver], INDEX);
+                for (field, value) in send.values.iter().enumerate() {
+                    let value = sorts.term(value);
+                    sorts.unify(sorts.fields[&send.channel][field], value);
+                }
             }
             sorts.locals.truncate(1);
         }
@@ -93,6 +110,8 @@ struct Sorts<'a> {
     locals: Vec<Sort>,
     /// For each `let` met so far, by whether it is a set and by its index: its arguments and result.
     definitions: HashMap<(bool, usize), (Vec<Sort>, Sort)>,
+    /// For the declaration of each channel, the sorts of its fields.
+    fields: HashMap<usize, Vec<Sort>>,
 }
 
 impl Sorts<'_> {
@@ -188,6 +207,14 @@ impl Sorts<'_> {
                 self.bind(binder);
                 let result = self.using([term], NUMBER);
                 self.locals.pop();
+                result
+            }
+            Scalar::Messages(_, queue, filter, term) => {
+                self.using(&queue.ends, INDEX);
+                let (outer, position) = (self.locals.len(), self.fresh(NUMBER));
+                self.locals.extend([position].iter().chain(&self.fields[&queue.channel]));
+                let result = self.using(filter.iter().chain([term]), NUMBER);
+                self.locals.truncate(outer);
                 result
             }
             Scalar::Int(_)

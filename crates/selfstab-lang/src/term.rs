@@ -3,7 +3,9 @@
 //! Invariant: every term is well typed, reads only what its place allows, and stays within the
 //! limit on nesting even with the definitions that it uses written out.
 
-use selfstab_state::{BinaryOp, ClaimKind, Declaration, Feature, FoldOp, Liveness, UnaryOp};
+use selfstab_state::{
+    Action, BinaryOp, ClaimKind, Declaration, Feature, FoldOp, Liveness, UnaryOp,
+};
 
 use crate::parse::syntax::Topology;
 use crate::span::Span;
@@ -45,7 +47,49 @@ pub(crate) enum Scalar {
     If([Term; 3]),
     Fold(FoldOp, Vec<Term>),
     Quantifier(FoldOp, Binder, Term),
+    /// A fold over the messages of a queue that pass a filter. It binds the position, and then each field.
+    Messages(FoldOp, QueueRef, Option<Term>, Term),
 }
+
+/// The queue of a channel from one machine to another.
+#[derive(Debug)]
+pub(crate) struct QueueRef {
+    /// The declaration of the channel.
+    pub channel: usize,
+    pub ends: [Term; 2],
+    /// Whether it is as a step leaves it.
+    pub is_next: bool,
+}
+
+#[derive(Debug)]
+pub(crate) struct Channel {
+    /// Its position among the declarations, which is after those of the variables.
+    pub declaration: usize,
+    pub fields: Vec<(Declaration, Set)>,
+    pub capacity: Term,
+    pub is_lossy: bool,
+    pub is_unordered: bool,
+}
+
+/// What a rule receives. It binds each field, and then its own `binders`.
+#[derive(Debug)]
+pub(crate) struct Receive {
+    /// The declaration of the channel.
+    pub channel: usize,
+    pub sender: Term,
+    pub binders: Vec<Binder>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Send {
+    /// The declaration of the channel.
+    pub channel: usize,
+    pub values: Vec<Term>,
+    pub receiver: Term,
+}
+
+/// The label of the move that loses a message.
+pub(crate) const LOSE: &str = "lose";
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Attribute {
@@ -93,6 +137,16 @@ pub(crate) struct Definitions {
     pub sets: Vec<Set>,
     /// The labels of the rules, rising.
     pub labels: Vec<String>,
+    /// Whether [`LOSE`] is among them for a lossy channel, and not for a rule of the file.
+    pub names_loss: bool,
+}
+
+impl Definitions {
+    /// Whether the file means `action` where it writes `label`. Its own labels win over those of the model.
+    pub fn names(&self, label: &str, action: &Action) -> bool {
+        action.label.as_deref() == Some(label)
+            && (!action.is_auxiliary || self.names_loss && label == LOSE)
+    }
 }
 
 #[derive(Debug)]
@@ -105,10 +159,12 @@ pub(crate) struct Block {
 pub(crate) struct Rule {
     pub label: Option<String>,
     pub binders: Vec<Binder>,
+    pub receive: Option<Receive>,
     pub guard: Term,
     /// What chance binds, and its weight.
     pub random: Option<(Binder, Option<Term>)>,
     pub assignments: Vec<Assignment>,
+    pub sends: Vec<Send>,
     pub unknown: Option<Unknown>,
 }
 
@@ -181,7 +237,8 @@ pub(crate) struct Algorithm {
     /// The parameters that the size needs.
     pub size_parameters: Vec<usize>,
     pub declarations: Vec<Declaration>,
-    /// A domain for each declaration. Its first local name is the machine, and its second the link.
+    pub channels: Vec<Channel>,
+    /// A domain for each declaration but a channel's. Its first local name is the machine, and its second the link.
     pub domains: Vec<Set>,
     /// Each ghost that has a first value, by its declaration. The local names are those of a domain.
     pub first_values: Vec<(usize, Term)>,
@@ -211,6 +268,7 @@ impl Algorithm {
             size: _,
             size_parameters: _,
             declarations,
+            channels,
             domains,
             blocks,
             priorities: _,
@@ -227,9 +285,16 @@ impl Algorithm {
         let _ = |Assignment { variable: _, machine: _, link: _, value: _ }| ();
         let rules = blocks.iter().flat_map(|Block { machines: _, rules }| rules);
         let of_rules = rules.filter_map(
-            |Rule { label: _, binders: _, guard, random, assignments: _, unknown: _ }| {
-                random.as_ref().map(|_| (Feature::Random, guard.span))
-            },
+            |Rule {
+                 label: _,
+                 binders: _,
+                 receive: _,
+                 guard,
+                 random,
+                 assignments: _,
+                 sends: _,
+                 unknown: _,
+             }| { random.as_ref().map(|_| (Feature::Random, guard.span)) },
         );
         let of_variables = declarations.iter().zip(domains).filter_map(|(declaration, domain)| {
             Some((Feature::of_declaration(declaration)?, domain.span))
@@ -247,7 +312,14 @@ impl Algorithm {
             (feature, claim.condition.span)
         });
         let of_fair = fair.iter().map(|line| (Feature::RuleFairness, line.span));
-        of_rules.chain(of_variables).chain(of_goal).chain(of_claims).chain(of_fair).collect()
+        let of_channels = channels.iter().map(|channel| (Feature::Channel, channel.capacity.span));
+        of_channels
+            .chain(of_rules)
+            .chain(of_variables)
+            .chain(of_goal)
+            .chain(of_claims)
+            .chain(of_fair)
+            .collect()
     }
 
     /// Whether some rule tosses coins.

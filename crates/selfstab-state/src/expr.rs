@@ -3,7 +3,7 @@
 //! Parameters, definitions and quantifiers are gone by now, and types were checked by whoever
 //! built the tree: every value is an `i64`, with 0 and 1 for false and true.
 
-use crate::Fault;
+use crate::{Fault, Queue, QueueOp};
 
 /// The value `none`, which is no machine. It can only be compared for equality, and no arithmetic
 /// gives it.
@@ -91,6 +91,7 @@ impl UnaryOp {
 
 /// An operation on two values. `and` and `or` short-circuit, so they are [`FoldOp`]s.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[repr(u8)]
 pub enum BinaryOp {
     /// `+`
     Add,
@@ -114,6 +115,8 @@ pub enum BinaryOp {
     Gt,
     /// `>=`
     Ge,
+    /// An operation on the contents of such a queue. No file can write it.
+    Queue(QueueOp, Queue),
 }
 
 impl BinaryOp {
@@ -138,6 +141,7 @@ impl BinaryOp {
             Self::Le => Some((left <= right).into()),
             Self::Gt => Some((left > right).into()),
             Self::Ge => Some((left >= right).into()),
+            Self::Queue(op, queue) => Some(queue.apply(op, left, right)),
         };
         result.filter(|&it| it != NONE).ok_or(Fault::Overflow)
     }

@@ -11,7 +11,7 @@
 use std::fmt;
 
 use crate::{
-    Action, Atomicity, Declaration, Demon, Expr, Fairness, Goal, Liveness, Lowering, Machine,
+    Action, Atomicity, Declaration, Demon, Expr, Fairness, Goal, Kind, Liveness, Lowering, Machine,
     Notion, Outcome, Protocol, Stabilization, Variable,
 };
 
@@ -34,6 +34,8 @@ pub enum Feature {
     Random,
     /// Some variable can be written by its owner's neighbours.
     Shared,
+    /// Machines send messages.
+    Channel,
     /// The file has an `assume` line.
     Assume,
     /// The file has an `invariant` about states.
@@ -70,6 +72,7 @@ impl Feature {
             Self::LeadsTo => "`leads to`",
             Self::Random => "`random`",
             Self::Shared => "`shared var`",
+            Self::Channel => "`channel`",
             Self::Assume => "`assume`",
             Self::Invariant => "`invariant`",
             Self::StepClaim => "a claim about steps",
@@ -123,15 +126,17 @@ impl Feature {
     pub fn of_declaration(declaration: &Declaration) -> Option<Self> {
         let Declaration {
             name: _,
-            kind: _,
+            kind,
             constant: _,
             is_shared,
             is_ghost,
             symbols: _,
             is_link: _,
             is_pointer: _,
+            channel: _,
         } = declaration;
-        is_shared.then_some(Self::Shared).or(is_ghost.then_some(Self::Ghost))
+        let shared = if *kind == Kind::Queue { Self::Channel } else { Self::Shared };
+        is_shared.then_some(shared).or(is_ghost.then_some(Self::Ghost))
     }
 
     /// The features that `protocol` uses. One may come more than once.

@@ -3,7 +3,9 @@
 //! Invariant: every answer is a superset. In any state, an expression faults, is `none`, or has a
 //! value in it.
 
-use crate::{BinaryOp, Domain, Expr, FoldOp, Machine, NONE, UnaryOp, Variable};
+use crate::{
+    BinaryOp, Domain, Expr, FoldOp, Machine, NO_MESSAGE, NONE, QueueOp, UnaryOp, Variable,
+};
 
 /// The integers from `low` to `high`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -105,6 +107,10 @@ impl Interval {
                 let largest = right.low.unsigned_abs().max(right.high.unsigned_abs());
                 Self { low: 0, high: largest.saturating_sub(1) as i64 }
             }
+            BinaryOp::Queue(QueueOp::At, queue) => {
+                Self { low: NO_MESSAGE, high: queue.count_messages() - 1 }
+            }
+            BinaryOp::Queue(_, queue) => Self { low: 0, high: queue.count_contents() as i64 - 1 },
             _ => Self::BOOLEAN,
         }
     }

@@ -9,6 +9,7 @@
 //! [`encoding`] of a state as a tuple of digits is for the engines alone.
 
 mod automorphism;
+mod channel;
 mod claim;
 mod constants;
 mod declaration;
@@ -28,6 +29,7 @@ mod lowering;
 mod notion;
 mod privilege;
 mod protocol;
+mod queue;
 pub mod replay;
 mod scheduler;
 mod semantics;
@@ -37,7 +39,7 @@ mod trace;
 mod verdict;
 
 pub use automorphism::{Automorphism, Automorphisms};
-pub use declaration::{Declaration, Kind};
+pub use declaration::{Channel, Declaration, Kind};
 pub use demon::{Demon, Fairness};
 pub use domain::Domain;
 pub use error::{EvalError, Fault};
@@ -49,6 +51,7 @@ pub use liars::NO_VALUE;
 pub use lowering::{Atomicity, Lowering};
 pub use notion::{Notion, Stabilization};
 pub use protocol::{Action, Machine, Outcome, Protocol, State, Variable};
+pub use queue::{NO_MESSAGE, Queue, QueueOp};
 pub use scheduler::Scheduler;
 pub use semantics::Choice;
 pub use shift::Shift;

@@ -147,11 +147,7 @@ impl Protocol {
     /// `variable`, as a file would write it, such as `S[2]` or `r[0,1]`.
     pub fn name(&self, variable: usize) -> String {
         let Variable { owner, link, .. } = self.variables[variable];
-        format!(
-            "{}[{}]",
-            self.declaration(variable).name,
-            [owner].into_iter().chain(link).format(",")
-        )
+        self.declaration(variable).name_at(owner, link)
     }
 
     /// The variables that have this declaration, rising.

@@ -223,6 +223,14 @@ impl Protocol {
     /// `state` as text, such as `S = [4, 2, 0], up = [true, false, false]`.
     pub fn describe(&self, state: &[i64]) -> String {
         let list = |(index, declaration): (usize, &Declaration)| {
+            if declaration.channel.is_some() {
+                let mut queues = self.declared_by(index).map(|queue| {
+                    let (from, to) =
+                        (self.sender(queue).unwrap_or(0), self.variables()[queue].owner);
+                    format!("{from}->{to}:{}", declaration.show(state[queue]))
+                });
+                return format!("{} = [{}]", declaration.name, queues.join(", "));
+            }
             let owned = self.declared_by(index).chunk_by(|&it| self.variables()[it].owner);
             let mut entries = owned.into_iter().map(|(_, variables)| {
                 let mut values = variables.map(|variable| match self.is_absent(variable, state) {

@@ -199,6 +199,7 @@ enum Entry {
     Boolean(bool),
     Symbol(Box<str>),
     Several(Box<[Entry]>),
+    Queue(Box<serde_json::Map<String, serde_json::Value>>),
     None,
 }
 
@@ -316,7 +317,7 @@ impl StoredTrace {
                 scalars
                     .into_iter()
                     .zip(owns)
-                    .map(|(it, &own)| it.value(protocol.declaration(own)))
+                    .map(|(it, &own)| it.value(protocol.declaration(own), protocol.sender(own)))
                     .collect::<Option<Vec<_>>>()
             };
             let values = state
@@ -358,7 +359,7 @@ impl StoredTrace {
                 let is_told = |(stored, &(variable, value)): (&StoredLie, &(usize, i64))| {
                     let (owner, declaration) =
                         (protocol.variables()[variable].owner, protocol.declaration(variable));
-                    (stored.by, &stored.variable, stored.value.value(declaration))
+                    (stored.by, &stored.variable, stored.value.value(declaration, None))
                         == (owner, &declaration.name, Some(value))
                 };
                 let fits = |lie: &&[(usize, i64)]| {
@@ -387,15 +388,20 @@ impl Entry {
         }
     }
 
-    fn value(&self, declaration: &Declaration) -> Option<i64> {
+    /// Its value, for a variable that is a queue if it has a `sender`.
+    fn value(&self, declaration: &Declaration, sender: Option<usize>) -> Option<i64> {
         match self {
+            Self::Queue(queue) if *queue.get("from")? == sender? => {
+                declaration.read(&format!("{{{}}}", queue.get("messages")?))
+            }
+            _ if sender.is_some() => None,
             Self::Integer(value) => Some(*value),
             Self::Boolean(value) => Some((*value).into()),
             Self::Symbol(name) => {
                 declaration.symbols.iter().position(|it| **it == **name).map(|it| it as i64)
             }
             Self::None => Some(NONE),
-            Self::Several(_) => None,
+            Self::Several(_) | Self::Queue(_) => None,
         }
     }
 }

@@ -45,7 +45,7 @@ const SUPPORTS: Features = {
     Features::new(&[
         Faults, Always, Start, LeadsTo, Random, Shared, Assume,
         Invariant, StepClaim, Ghost, RuleFairness, Gouda, RandomDemon,
-        Auxiliary, Unsure, ReadWrite, Byzantine,
+        Auxiliary, Channel, Unsure, ReadWrite, Byzantine,
     ])
 };
 

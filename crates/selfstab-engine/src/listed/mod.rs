@@ -38,6 +38,7 @@ impl Solver for Listed {
             Gouda,
             RandomDemon,
             Auxiliary,
+            Channel,
             Unsure,
             ReadWrite,
             Byzantine,

@@ -52,6 +52,7 @@ const SUPPORTS: Features = {
         RuleFairness,
         Gouda,
         Auxiliary,
+        Channel,
         Unsure,
         ReadWrite,
         Byzantine,

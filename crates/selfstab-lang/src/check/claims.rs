@@ -27,10 +27,16 @@ impl<'a> Checker<'a> {
         let (kind, name) = (claim.kind, claim.name.map(|name| name.text.to_owned()));
         let reads = if kind.is_of_steps() { Reads::Step } else { Reads::Privileges };
         self.enter(Place("a goal", reads));
-        let Form::Quantifier(Name { text: "all", .. }, binder, body) = &*claim.condition.form
-        else {
-            let condition = self.term(&claim.condition, Type::BOOLEAN)?;
-            return Ok(Claim { kind, name, condition, bound: None });
+        let (binder, body) = match &*claim.condition.form {
+            Form::Quantifier(Name { text: "all", .. }, binder, body)
+                if !self.is_queue(&binder.set) =>
+            {
+                (binder, body)
+            }
+            _ => {
+                let condition = self.term(&claim.condition, Type::BOOLEAN)?;
+                return Ok(Claim { kind, name, condition, bound: None });
+            }
         };
         self.depth += 1;
         let of = self.types.unknown();

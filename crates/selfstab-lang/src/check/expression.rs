@@ -7,7 +7,7 @@ use super::scope::{Checker, Meaning, Reads};
 use super::types::Type;
 use crate::error::Mistake;
 use crate::limits;
-use crate::parse::syntax::{self, Form, Name, Node};
+use crate::parse::syntax::{self, Form, Name, Node, Pattern};
 use crate::term::{Attribute, Binder, Members, Scalar, Set, Term};
 
 pub(super) enum Checked {
@@ -18,7 +18,7 @@ pub(super) enum Checked {
 /// An expression with its type, which for a set is that of its members.
 pub(super) type Typed = Result<(Checked, Type), Mistake>;
 
-fn value(form: Scalar, of: Type) -> Typed {
+pub(super) fn value(form: Scalar, of: Type) -> Typed {
     Ok((Checked::Value(Box::new(form)), of))
 }
 
@@ -55,6 +55,16 @@ impl<'a> Checker<'a> {
         Ok(Binder { set, filter })
     }
 
+    /// Checks the `for`s of a rule. Each is one more level when the rule is written out.
+    pub fn binders(&mut self, binders: &[syntax::Binder<'a>]) -> Result<Vec<Binder>, Mistake> {
+        let check = |binder| {
+            self.depth += 1;
+            let of = self.types.unknown();
+            self.binder(binder, of)
+        };
+        binders.iter().map(check).collect()
+    }
+
     pub fn infer(&mut self, node: &Node<'a>) -> Typed {
         self.depth += 1;
         self.reach(0, node.span)?;
@@ -70,7 +80,15 @@ impl<'a> Checker<'a> {
             Form::Member(parts) => self.member(parts),
             Form::Binary(BinaryOp::Add, operands) => self.sum(operands),
             Form::Call(name, arguments) => self.call(*name, arguments),
+            Form::Quantifier(name, syntax::Binder { name: field, set, filter }, term)
+                if self.is_queue(set) =>
+            {
+                self.over_messages(*name, (&[*field], None), set, filter.as_ref(), term)
+            }
             Form::Quantifier(name, binder, term) => self.quantifier(*name, binder, term),
+            Form::Messages(name, Pattern { fields, position, queue, filter }, term) => {
+                self.over_messages(*name, (fields, *position), queue, filter.as_ref(), term)
+            }
             Form::Unary(op, operand) => self.unary(*op, operand),
             Form::Binary(op, operands) => self.binary(*op, operands),
             Form::Logic(op, operands) => self.fold(*op, operands, Type::BOOLEAN),
@@ -164,7 +182,7 @@ impl<'a> Checker<'a> {
         value(Scalar::Next(self.term(variable, of)?), of)
     }
 
-    fn integers(&mut self, [left, right]: &[Node<'a>; 2]) -> Result<[Term; 2], Mistake> {
+    pub fn integers(&mut self, [left, right]: &[Node<'a>; 2]) -> Result<[Term; 2], Mistake> {
         Ok([self.term(left, Type::INTEGER)?, self.term(right, Type::INTEGER)?])
     }
 
@@ -213,6 +231,7 @@ impl<'a> Checker<'a> {
                 let ends = [self.term(from, Type::INTEGER)?, self.term(to, Type::INTEGER)?];
                 value(Scalar::Distance(ends), Type::INTEGER)
             }
+            ("length", [queue]) if self.is_queue(queue) => self.length(queue),
             ("distinct", [variable]) => match *variable.form {
                 Form::Name(variable) => {
                     value(Scalar::Distinct(self.declaration(variable, false)?.0), Type::BOOLEAN)
@@ -273,15 +292,7 @@ impl<'a> Checker<'a> {
         binder: &syntax::Binder<'a>,
         term: &Node<'a>,
     ) -> Typed {
-        let (op, operand, result) = match name.text {
-            "sum" => (FoldOp::Sum, Type::INTEGER, Type::INTEGER),
-            "count" => (FoldOp::Sum, Type::BOOLEAN, Type::INTEGER),
-            "min" => (FoldOp::Min, Type::INTEGER, Type::INTEGER),
-            "max" => (FoldOp::Max, Type::INTEGER, Type::INTEGER),
-            "all" => (FoldOp::All, Type::BOOLEAN, Type::BOOLEAN),
-            "any" => (FoldOp::Any, Type::BOOLEAN, Type::BOOLEAN),
-            _ => return Err(no_quantifier(name)),
-        };
+        let (op, operand, result) = quantified(name)?;
         let member = self.types.unknown();
         let binder = self.binder(binder, member)?;
         let term = self.term(term, operand)?;
@@ -295,9 +306,9 @@ impl<'a> Checker<'a> {
     }
 
     fn binary(&mut self, op: BinaryOp, [left, right]: &[Node<'a>; 2]) -> Typed {
-        use BinaryOp::{Add, Div, Eq, Ge, Gt, Le, Lt, Mod, Mul, Ne, Sub};
+        use BinaryOp::{Add, Div, Eq, Ge, Gt, Le, Lt, Mod, Mul, Ne, Queue, Sub};
         let (operand, result) = match op {
-            Add | Sub | Mul | Div | Mod => (Type::INTEGER, Type::INTEGER),
+            Add | Sub | Mul | Div | Mod | Queue(..) => (Type::INTEGER, Type::INTEGER),
             Lt | Le | Gt | Ge => (Type::INTEGER, Type::BOOLEAN),
             Eq | Ne => (self.types.unknown(), Type::BOOLEAN),
         };
@@ -336,7 +347,16 @@ fn wrong_count(name: Name<'_>, wanted: usize, found: usize) -> Mistake {
         .hint("give it one for each name in the brackets of its `let`")
 }
 
-fn no_quantifier(name: Name<'_>) -> Mistake {
-    Mistake::new(name.span, format!("`{}` is not a quantifier", name.text))
-        .hint("the quantifiers are sum, count, min, max, all and any")
+/// What the quantifier `name` does, the type of its terms, and that of its result.
+pub(super) fn quantified(name: Name<'_>) -> Result<(FoldOp, Type, Type), Mistake> {
+    match name.text {
+        "sum" => Ok((FoldOp::Sum, Type::INTEGER, Type::INTEGER)),
+        "count" => Ok((FoldOp::Sum, Type::BOOLEAN, Type::INTEGER)),
+        "min" => Ok((FoldOp::Min, Type::INTEGER, Type::INTEGER)),
+        "max" => Ok((FoldOp::Max, Type::INTEGER, Type::INTEGER)),
+        "all" => Ok((FoldOp::All, Type::BOOLEAN, Type::BOOLEAN)),
+        "any" => Ok((FoldOp::Any, Type::BOOLEAN, Type::BOOLEAN)),
+        text => Err(Mistake::new(name.span, format!("`{text}` is not a quantifier"))
+            .hint("the quantifiers are sum, count, min, max, all and any")),
+    }
 }

@@ -78,13 +78,14 @@ pub(crate) fn watch(
 impl<'a> Checker<'a> {
     /// A checker of formulas that knows the names of a file, if there is one.
     fn beside(scope: Option<&'a Scope>) -> Self {
-        let Some(Scope { declared, signatures, types, parameters }) = scope else {
+        let Some(Scope { declared, signatures, formats, types, parameters }) = scope else {
             return Self { free_names: Some(Vec::new()), ..Self::new() };
         };
         let parameters = parameters.iter().map(|name| (name.clone(), Span::default()));
         Self {
             declared: declared.iter().map(|(name, &meaning)| (name.as_str(), meaning)).collect(),
             signatures: signatures.clone(),
+            formats: formats.clone(),
             types: types.clone(),
             free_names: Some(parameters.collect()),
             ..Self::new()

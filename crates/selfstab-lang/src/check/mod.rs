@@ -4,6 +4,7 @@
 //! sweep, and also in branches that no instance takes. Statements may come in any order, except
 //! that a `let` uses only the ones above it.
 
+mod channels;
 mod claims;
 mod expression;
 mod formula;
@@ -23,8 +24,8 @@ use crate::limits;
 use crate::parse::syntax::{self, File, Machines, Name, Node, Topology};
 use crate::span::Span;
 use crate::term::{
-    Algorithm, Assignment, Binder, Block, Members, Requirement, Response, Rule, Scalar, Set, Term,
-    Unknown,
+    Algorithm, Assignment, Binder, Block, LOSE, Members, Requirement, Response, Rule, Scalar, Set,
+    Term, Unknown,
 };
 
 /// Checks a whole file.
@@ -35,6 +36,7 @@ pub(crate) fn file(file: &File<'_>) -> Result<(Algorithm, Scope), Mistake> {
     // This first pass ends at a domain that needs a definition; the one below reports mistakes.
     let typed = || file.variables.iter().zip(&variable_types);
     let _ = typed().try_for_each(|(variable, &of)| checker.domain(variable, of).map(drop));
+    let _ = checker.channels(file);
     for definition in &file.definitions {
         checker.define(definition)?;
     }
@@ -51,6 +53,12 @@ pub(crate) fn file(file: &File<'_>) -> Result<(Algorithm, Scope), Mistake> {
             ..checker.shown(file, variable.name, of)
         });
     }
+    let channels = checker.channels(file)?;
+    declarations.extend(file.channels.iter().map(|channel| Declaration {
+        is_shared: true,
+        is_link: true,
+        ..Declaration::new(channel.name.text, Kind::Queue, Vec::new())
+    }));
     let parameters = each(&file.parameters, |it| checker.parameter(it))?;
     let requirements = each(&file.requirements, |it| checker.requirement(it))?;
     let missing = |what: &str, example: &str| {
@@ -99,6 +107,7 @@ pub(crate) fn file(file: &File<'_>) -> Result<(Algorithm, Scope), Mistake> {
         size,
         size_parameters,
         declarations,
+        channels,
         domains,
         blocks,
     };
@@ -110,6 +119,7 @@ pub(crate) fn file(file: &File<'_>) -> Result<(Algorithm, Scope), Mistake> {
             let scope = Scope {
                 declared: declared.collect(),
                 signatures: checker.signatures,
+                formats: checker.formats,
                 types: checker.types,
                 parameters: algorithm.parameters.iter().map(|(name, _)| name.clone()).collect(),
             };
@@ -152,6 +162,10 @@ impl<'a> Checker<'a> {
             self.declare(variable.name, Meaning::Variable { index, of, reads, is_link })?;
             types.push(of);
         }
+        for (index, channel) in (file.variables.len()..).zip(&file.channels) {
+            within(limits::VARIABLES, index, channel.name, "variables and channels")?;
+            self.declare_channel(index, channel)?;
+        }
         for (index, &symbol) in file.symbols.iter().enumerate() {
             within(limits::VARIABLES, index, symbol, "symbols")?;
             self.declare(symbol, Meaning::Symbol(index))?;
@@ -160,8 +174,11 @@ impl<'a> Checker<'a> {
             self.declare(definition.name, Meaning::Definition(position))?;
         }
         let rules = file.blocks.iter().flat_map(|block| &block.rules);
-        let labels = rules.filter_map(|rule| Some(rule.label?.text)).sorted().dedup();
-        self.definitions.labels = labels.map(str::to_owned).collect();
+        let mut labels = rules.filter_map(|rule| Some(rule.label?.text)).collect_vec();
+        self.definitions.names_loss =
+            file.channels.iter().any(|channel| channel.is_lossy) && !labels.contains(&LOSE);
+        labels.extend(self.definitions.names_loss.then_some(LOSE));
+        self.definitions.labels = labels.into_iter().sorted().dedup().map(str::to_owned).collect();
         Ok(types)
     }
 
@@ -266,12 +283,9 @@ impl<'a> Checker<'a> {
 
     fn rule(&mut self, rule: &syntax::Rule<'a>) -> Result<Rule, Mistake> {
         let outer = self.locals.len();
-        let binders = each(&rule.binders, |binder| {
-            // Each `for` is one more level when the rule is written out.
-            self.depth += 1;
-            let of = self.types.unknown();
-            self.binder(binder, of)
-        })?;
+        let mut binders = self.binders(&rule.binders)?;
+        let receive = rule.receive.as_ref().map(|receive| self.receive(receive, &mut binders));
+        let receive = receive.transpose()?;
         let guard = self.term(&rule.guard, Type::BOOLEAN)?;
         let random = rule.random.as_ref().map(|(binder, weight)| {
             self.depth += 1;
@@ -284,14 +298,17 @@ impl<'a> Checker<'a> {
         let random = random.transpose()?;
         let assignments = each(&rule.assignments, |it| self.assignment(it))?;
         let unknown = rule.unknown.as_ref().map(|open| self.left_open(open)).transpose()?;
+        let sends = each(&rule.sends, |send| self.send(send))?;
         self.depth = 0;
         self.locals.truncate(outer);
         Ok(Rule {
             label: rule.label.map(|it| it.text.to_owned()),
             binders,
+            receive,
             guard,
             random,
             assignments,
+            sends,
             unknown,
         })
     }

@@ -70,6 +70,8 @@ pub(super) enum Meaning {
         reads: Reads,
         is_link: bool,
     },
+    /// A channel, by its declaration.
+    Channel(usize),
     Symbol(usize),
     /// A `let`, by its position in the file.
     Definition(usize),
@@ -84,6 +86,13 @@ pub(super) struct Signature {
     /// Its position among the definitions of values, or of sets.
     pub index: usize,
     pub usage: Usage,
+}
+
+/// What a user of a channel has to know about it.
+#[derive(Clone, Debug)]
+pub(super) struct Format {
+    pub fields: Vec<Type>,
+    pub is_unordered: bool,
 }
 
 /// What has been seen of the expression being checked.
@@ -105,6 +114,7 @@ pub(super) struct Usage {
 pub(crate) struct Scope {
     pub(super) declared: BTreeMap<String, Meaning>,
     pub(super) signatures: Vec<Signature>,
+    pub(super) formats: BTreeMap<usize, Format>,
     pub(super) types: Types,
     pub(super) parameters: Vec<String>,
 }
@@ -122,6 +132,8 @@ pub(super) struct Checker<'a> {
     pub locals: Vec<(&'a str, Type)>,
     /// The definitions checked so far, which are those that may be used.
     pub signatures: Vec<Signature>,
+    /// That of each channel, by its declaration.
+    pub formats: BTreeMap<usize, Format>,
     pub definitions: Definitions,
     /// In a formula: the file's parameters, and then each undeclared name met so far, which is taken
     /// for one more. `None` in a file.
@@ -142,6 +154,7 @@ impl<'a> Checker<'a> {
             declared: BTreeMap::new(),
             locals: Vec::new(),
             signatures: Vec::new(),
+            formats: BTreeMap::new(),
             definitions: Definitions::default(),
             free_names: None,
             place: Place("a formula", Reads::Shape),
@@ -254,6 +267,15 @@ impl<'a> Checker<'a> {
                 "a variable of each link",
                 format!("say whose, and for which neighbour, as in `{text}[i, j]`"),
             ),
+            (Some(Meaning::Channel(_)), _) => (
+                "a channel",
+                format!(
+                    "ask about a queue as in `length({text}[i, j])` or `any(v in {text}[i, j]: v == 0)`"
+                ),
+            ),
+            (None, "length") if !self.formats.is_empty() => {
+                ("a function of a queue", "write `length(CHANNEL[i, j])`".to_owned())
+            }
             (None, "dist") => ("a function of two machines", "write `dist(i, j)`".to_owned()),
             (None, "distinct") => (
                 "a condition on a variable",

@@ -264,6 +264,7 @@ impl<'a> Printer<'a> {
         let dialect = self.dialect;
         let (symbol, kind) = match op {
             BinaryOp::Div | BinaryOp::Mod => return self.division(op, left, right),
+            BinaryOp::Queue(..) => unreachable!("every export has refused channels"),
             BinaryOp::Add => ("+", Kind::Integer),
             BinaryOp::Sub => ("-", Kind::Integer),
             BinaryOp::Mul => ("*", Kind::Integer),

@@ -5,12 +5,12 @@ use std::collections::BTreeSet;
 
 use selfstab_state::{Action, BinaryOp, Expr, FoldOp, Origin, Outcome, UnaryOp};
 
-use super::Grounder;
 use super::value::{Fold, Stop, Value};
+use super::{Binding, Grounder};
 use crate::error::Mistake;
 use crate::limits;
 use crate::span::Span;
-use crate::term::{Assignment, Binder, Block, Rule, Scalar, Term};
+use crate::term::{Assignment, Binder, Block, Receive, Rule, Scalar, Term};
 
 /// One rule of one machine.
 #[derive(Clone, Copy)]
@@ -18,6 +18,8 @@ struct Site<'r> {
     machine: usize,
     position: usize,
     rule: &'r Rule,
+    /// The queue and the message that it receives, once those are settled.
+    received: Option<(usize, i64)>,
 }
 
 impl Grounder<'_> {
@@ -32,10 +34,10 @@ impl Grounder<'_> {
         let mut earlier: Vec<Value> = Vec::new();
         for group in groups {
             let urgent = earlier.len();
-            let is_in_group = |label: &String| group.contains(label);
-            for action in
-                actions.iter_mut().filter(|action| action.label.as_ref().is_some_and(is_in_group))
-            {
+            let definitions = self.definitions;
+            let is_in_group =
+                |action: &&mut Action| group.iter().any(|label| definitions.names(label, action));
+            for action in actions.iter_mut().filter(is_in_group) {
                 let own = Value::of_guard(&action.guard);
                 let mut any = Fold::new(FoldOp::Any, span);
                 for guard in &earlier[..urgent] {
@@ -62,7 +64,8 @@ impl Grounder<'_> {
         self.reader = Some(machine);
         self.bindings.push(Vec::new());
         for (position, rule) in block.rules.iter().enumerate() {
-            self.unroll(Site { machine, position, rule }, &rule.binders, Value::TRUE)?;
+            let site = Site { machine, position, rule, received: None };
+            self.unroll(site, &rule.binders, Value::TRUE)?;
         }
         self.reader = None;
         Ok(())
@@ -71,6 +74,9 @@ impl Grounder<'_> {
     /// Adds an action for each way of binding the remaining `for`s, where `condition` holds.
     fn unroll(&mut self, site: Site<'_>, binders: &[Binder], condition: Value) -> Result<(), Stop> {
         let Some((binder, inner)) = binders.split_first() else {
+            if let Some(receive) = site.rule.receive.as_ref().filter(|_| site.received.is_none()) {
+                return self.unroll_receive(site, receive, &condition);
+            }
             let guard = self.narrow(true, condition, Some(&site.rule.guard))?;
             return self.action(site, guard);
         };
@@ -89,12 +95,34 @@ impl Grounder<'_> {
         Ok(())
     }
 
+    /// Goes on with each message that may be received, from each queue that the rule may mean.
+    fn unroll_receive(
+        &mut self,
+        site: Site<'_>,
+        receive: &Receive,
+        condition: &Value,
+    ) -> Result<(), Stop> {
+        let (channel, span) = (self.channels[&receive.channel].clone(), receive.sender.span);
+        for (queue, is_meant) in self.sources(site.machine, receive, condition)? {
+            for message in 0..channel.queue.count_messages() {
+                let is_next = self.offers(queue, message, span)?;
+                let condition = Value::and(self.copy(&is_meant, span)?, is_next);
+                let outer = self.locals.len();
+                self.locals.extend(channel.values(message).into_iter().map(Value::int).map(Ok));
+                let site = Site { received: Some((queue, message)), ..site };
+                self.unroll(site, &receive.binders, condition)?;
+                self.locals.truncate(outer);
+            }
+        }
+        Ok(())
+    }
+
     fn action(&mut self, site: Site<'_>, guard: Value) -> Result<(), Stop> {
-        let Site { machine, position, rule } = site;
+        let Site { machine, position, rule, received } = site;
         if guard.constant() == Some(0) {
             return Ok(());
         }
-        let guard = match &rule.unknown {
+        let mut guard = match &rule.unknown {
             Some(unknown) => self.hole(machine, unknown, guard)?,
             None => guard,
         };
@@ -104,7 +132,13 @@ impl Grounder<'_> {
         self.spend((size_of::<Action>() / size_of::<Expr>()) as u64, rule.guard.span)?;
         let outcomes = match &rule.random {
             Some((binder, weight)) => self.lottery(site, binder, weight.as_ref())?,
-            None => vec![self.outcome(site, Expr::TRUE, guard.constant().is_some())?],
+            None => {
+                let mut only = self.outcome(site, Expr::TRUE, guard.constant().is_some())?;
+                // A fault that is left in the weight moves to the guard.
+                let weight = std::mem::replace(&mut only.weight, Expr::TRUE);
+                guard = Value::and(guard, Value::leaf(weight));
+                vec![only]
+            }
         };
         let is_loose = rule.assignments.iter().any(|it| self.adds_to_remainder(&it.value));
         let hint = "`mod` binds tighter than `+` and `-`, so write brackets, as in `(a + 1) mod k`";
@@ -120,8 +154,12 @@ impl Grounder<'_> {
             origin,
         };
         self.machines[machine].actions.push(action);
-        let bound = self.locals[1..].iter().map(|local| local.as_ref().ok()?.constant());
-        self.bindings[machine].push(bound.collect());
+        // The fields of a message are no `for`.
+        let mut bound = Vec::from_iter(&self.locals[1..]);
+        let inner = rule.receive.as_ref().map_or(0, |receive| receive.binders.len());
+        bound.drain(rule.binders.len()..bound.len() - inner);
+        let bound = bound.into_iter().map(|local| local.as_ref().ok()?.constant());
+        self.bindings[machine].push(Binding { values: bound.collect(), received });
         Ok(())
     }
 
@@ -156,11 +194,12 @@ impl Grounder<'_> {
 
     fn outcome(
         &mut self,
-        Site { machine, rule, .. }: Site<'_>,
+        Site { machine, rule, received, .. }: Site<'_>,
         weight: Expr,
         is_reached: bool,
     ) -> Result<Outcome, Stop> {
-        let mut assignments = Vec::new();
+        let taking = received.map(|(queue, message)| self.taking(queue, message, rule.guard.span));
+        let mut assignments = Vec::from_iter(taking.transpose()?);
         for assignment in &rule.assignments {
             for (variable, value) in self.written(machine, assignment, is_reached)? {
                 if assignments.iter().any(|(earlier, _)| *earlier == variable) {
@@ -175,7 +214,7 @@ impl Grounder<'_> {
                 assignments.push((variable, value.expr));
             }
         }
-        Ok(Outcome { weight, assignments })
+        self.with_sends(Outcome { weight, assignments }, machine, &rule.sends, is_reached)
     }
 
     pub(super) fn origin(&self, term: Option<&Term>) -> Origin {

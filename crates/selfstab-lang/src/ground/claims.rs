@@ -113,7 +113,7 @@ impl Grounder<'_> {
         for (machine, line) in (0..self.machines.len()).cartesian_product(&algorithm.fair) {
             let Fair { is_strong, is_for_each, label, span } = line;
             self.spend(1 + self.machines[machine].actions.len() as u64 / 8, *span)?;
-            let bound = |action: usize| match &self.bindings[machine][action] {
+            let bound = |action: usize| match &self.bindings[machine][action].values {
                 _ if !is_for_each => Ok((Vec::new(), action)),
                 Some(values) => Ok((values.clone(), action)),
                 None => Err(Stop::Refused(
@@ -142,6 +142,6 @@ impl Grounder<'_> {
     /// The positions of the actions of `machine` that have this `label`.
     fn labelled(&self, machine: usize, label: &str) -> Vec<usize> {
         let actions = self.machines[machine].actions.iter();
-        actions.positions(|action| action.label.as_deref() == Some(label)).collect()
+        actions.positions(|action| self.definitions.names(label, action)).collect()
     }
 }

@@ -34,7 +34,7 @@ impl Grounder<'_> {
             is_random: algorithm.is_random(),
             liveness: algorithm.liveness,
             responses,
-            duties: self.duties(algorithm)?,
+            duties: [self.duties(algorithm)?, self.deliveries()].concat(),
             lowering: self.lowering,
             origins: [Some(legal), assumptions.first(), start.iter().chain(first_values).next()]
                 .map(|it| self.origin(it)),

@@ -62,7 +62,7 @@ impl<'a> Grounder<'a> {
     }
 
     /// The `reading` of whichever two machines `ends` name.
-    fn select_both(
+    pub(super) fn select_both(
         &mut self,
         [from, to]: &[Term; 2],
         span: Span,

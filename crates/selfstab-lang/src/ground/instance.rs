@@ -24,12 +24,44 @@ impl<'a> Grounder<'a> {
         budget: Option<&'a Budget>,
     ) -> Result<Protocol, Mistake> {
         self.budget = budget;
+        self.declare_channels(algorithm)?;
+        self.rules(algorithm, |_| true)?;
+        if !algorithm.channels.is_empty() {
+            // Only the rules tell which queues there are, so they are written out once more for just those.
+            let queues = self.fed_queues(algorithm.size.span).map_err(Stop::into_problem)?;
+            self.allowance = limits::TERMS;
+            self.rules(algorithm, |queue| queues.contains(queue))?;
+        }
+        for machine in 0..self.machines.len() {
+            self.add_removals(machine, algorithm).map_err(Stop::into_problem)?;
+            let mut lines = algorithm.priorities.iter();
+            lines
+                .try_for_each(|line| self.prioritize(machine, line, algorithm.size.span))
+                .map_err(Stop::into_problem)?;
+        }
+        let mut goal = self.goal(algorithm).map_err(Stop::into_problem)?;
+        self.admit_liars(&mut goal, algorithm.size.span).map_err(Stop::into_problem)?;
+        let mut declarations = self.with_markers(&algorithm.declarations);
+        declarations.extend(self.flag_declaration());
+        self.channels
+            .drain()
+            .for_each(|(index, channel)| declarations[index].channel = Some(channel));
+        Protocol::new(declarations, self.variables, self.machines, goal)
+            .map_err(|error| Mistake::new(algorithm.size.span, error.to_string()))
+    }
+
+    /// Makes the variables, with the queues that `exist`, and the actions of the file's own rules.
+    fn rules(
+        &mut self,
+        algorithm: &Algorithm,
+        exists: impl Fn(&Variable) -> bool,
+    ) -> Result<(), Mistake> {
         let graph = self.graph()?;
+        (self.variables, self.positions, self.bindings) = Default::default();
         let machine =
             |it| Machine { neighbours: graph.neighbours(it).to_vec(), ..Machine::default() };
         self.machines = (0..graph.nodes()).map(machine).collect();
-        for (owner, (declaration, set)) in
-            (0..graph.nodes()).cartesian_product(algorithm.domains.iter().enumerate())
+        for (owner, declaration) in (0..graph.nodes()).cartesian_product(0..self.declarations.len())
         {
             self.positions.push(self.variables.len());
             let links = match self.declarations[declaration].is_link {
@@ -39,24 +71,20 @@ impl<'a> Grounder<'a> {
             for link in links {
                 self.locals =
                     [owner, link.unwrap_or(owner)].map(|it| Ok(Value::int(it as i64))).into();
-                let domain = self.domain(owner, declaration, set)?;
-                self.variables.push(Variable { declaration, owner, link, domain });
+                if let Some(set) = algorithm.domains.get(declaration) {
+                    let name = &self.declarations[declaration].name;
+                    let domain = self.domain(set, || format!("{name}[{owner}]"))?;
+                    self.variables.push(Variable { declaration, owner, link, domain });
+                } else {
+                    self.variables.extend(self.new_queue(declaration, owner, link).filter(&exists));
+                }
             }
         }
         self.add_flags();
         for (machine, block) in self.blocks(algorithm)?.into_iter().enumerate() {
             self.actions(machine, block).map_err(Stop::into_problem)?;
-            let mut lines = algorithm.priorities.iter();
-            lines
-                .try_for_each(|it| self.prioritize(machine, it, algorithm.size.span))
-                .map_err(Stop::into_problem)?;
         }
-        let mut goal = self.goal(algorithm).map_err(Stop::into_problem)?;
-        self.admit_liars(&mut goal, algorithm.size.span).map_err(Stop::into_problem)?;
-        let mut declarations = self.with_markers(&algorithm.declarations);
-        declarations.extend(self.flag_declaration());
-        Protocol::new(declarations, self.variables, self.machines, goal)
-            .map_err(|error| Mistake::new(algorithm.size.span, error.to_string()))
+        Ok(())
     }
 
     /// `term` in a finished `protocol` without liars, once, or with each machine as its bound name. A term
@@ -68,9 +96,13 @@ impl<'a> Grounder<'a> {
         is_per_machine: bool,
     ) -> Result<Vec<Expr>, Mistake> {
         (self.variables, self.machines) = (protocol.variables().into(), protocol.machines().into());
-        let kinds = self.variables.iter().map(|variable| (variable.owner, variable.declaration));
-        let firsts = kinds.enumerate().dedup_by(|one, next| one.1 == next.1);
-        self.positions = firsts.map(|(position, _)| position).collect();
+        let kinds = (0..self.machines.len()).cartesian_product(0..self.declarations.len());
+        let first =
+            |kind| self.variables.partition_point(|own| (own.owner, own.declaration) < kind);
+        self.positions = kinds.map(first).collect();
+        let declarations = protocol.declarations().iter().enumerate();
+        self.channels =
+            declarations.filter_map(|(index, own)| Some((index, own.channel.clone()?))).collect();
         self.add_flags();
         let count = if is_per_machine { self.machines.len() } else { 1 };
         let unrolled = (0..count).map(|machine| {
@@ -106,7 +138,12 @@ impl<'a> Grounder<'a> {
         Ok(count as usize)
     }
 
-    fn domain(&mut self, machine: usize, declaration: usize, set: &Set) -> Result<Domain, Mistake> {
+    /// `set`, as the domain of what has this `name`.
+    pub(super) fn domain(
+        &mut self,
+        set: &Set,
+        name: impl Fn() -> String,
+    ) -> Result<Domain, Mistake> {
         if self.parameters.contains(&None) {
             return self.open_domain(set);
         }
@@ -118,8 +155,7 @@ impl<'a> Grounder<'a> {
         domain.ok_or_else(|| {
             let Interval { low, high } =
                 intervals.first().copied().unwrap_or(Interval { low: 1, high: 0 });
-            let domain =
-                format!("the domain of {}[{machine}]", self.declarations[declaration].name);
+            let domain = format!("the domain of {}", name());
             if low > high {
                 Mistake::new(set.span, format!("{domain} is {low}..{high}, which is empty"))
                     .hint("a range includes both ends, the lower one first")

@@ -6,12 +6,14 @@
 
 mod absence;
 mod action;
+mod channels;
 mod claims;
 mod goal;
 mod hole;
 mod index;
 mod instance;
 mod liars;
+mod messages;
 mod modulus;
 mod operators;
 mod set;
@@ -22,7 +24,7 @@ use std::sync::Arc;
 pub use hole::Hole;
 use selfstab_base::{Budget, FastMap};
 use selfstab_graph::{Graph, Metric};
-use selfstab_state::{BinaryOp, Declaration, Expr, FoldOp, Machine, UnaryOp, Variable};
+use selfstab_state::{BinaryOp, Channel, Declaration, Expr, FoldOp, Machine, UnaryOp, Variable};
 use value::{Fold, Stop, Value};
 
 use crate::error::Mistake;
@@ -33,6 +35,14 @@ use crate::span::Span;
 use crate::term::{Algorithm, Binder, Definitions, Scalar, Term};
 
 type Grounded = Result<Value, Stop>;
+
+/// What tells an action from the others of its rule.
+struct Binding {
+    /// What its `for`s bind, unless the state says so.
+    values: Option<Vec<i64>>,
+    /// The queue and the message that it takes.
+    received: Option<(usize, i64)>,
+}
 
 pub(crate) struct Grounder<'a> {
     source: &'a Source,
@@ -60,11 +70,13 @@ pub(crate) struct Grounder<'a> {
     variables: Vec<Variable>,
     /// For each machine and declaration, the first of those variables.
     positions: Vec<usize>,
+    /// The channel of each declaration that is one.
+    channels: FastMap<usize, Channel>,
     machines: Vec<Machine>,
     /// The machine whose rule this is, and which may read only its neighbours.
     reader: Option<usize>,
-    /// For each machine and action: what its `for`s bind, unless the state says so.
-    bindings: Vec<Vec<Option<Vec<i64>>>>,
+    /// That of each machine's actions.
+    bindings: Vec<Vec<Binding>>,
     allowance: usize,
     /// What else stops the unrolling.
     budget: Option<&'a Budget>,
@@ -93,6 +105,7 @@ impl<'a> Grounder<'a> {
             positions: Vec::new(),
             declarations: &[],
             variables: Vec::new(),
+            channels: FastMap::default(),
             machines: Vec::new(),
             reader: None,
             bindings: Vec::new(),
@@ -153,6 +166,9 @@ impl<'a> Grounder<'a> {
             Scalar::If(parts) => self.choice(parts),
             Scalar::Fold(op, terms) => self.fold(*op, terms, span),
             Scalar::Quantifier(op, binder, term) => self.quantifier(*op, binder, term, span),
+            Scalar::Messages(op, queue, filter, term) => {
+                self.over_messages(*op, queue, filter.as_ref(), term)
+            }
         }?;
         if value.height > limits::NESTING {
             return Err(Stop::Refused(Mistake::too_deep(span)));
@@ -278,7 +294,7 @@ impl<'a> Grounder<'a> {
                 break;
             }
             self.locals.push(Ok(member.value));
-            let included = self.include(&mut fold, member.condition, binder, term);
+            let included = self.include(&mut fold, member.condition, binder.filter.as_ref(), term);
             self.locals.pop();
             included?;
         }
@@ -289,10 +305,10 @@ impl<'a> Grounder<'a> {
         &mut self,
         fold: &mut Fold,
         is_member: Value,
-        binder: &Binder,
+        filter: Option<&Term>,
         term: &Term,
     ) -> Result<(), Stop> {
-        let condition = self.narrow(fold.is_reached(), is_member, binder.filter.as_ref())?;
+        let condition = self.narrow(fold.is_reached(), is_member, filter)?;
         if condition.constant() == Some(0) {
             return Ok(());
         }

@@ -7,7 +7,7 @@ use selfstab_state::{BinaryOp, FoldOp, UnaryOp};
 
 use super::Parser;
 use super::lexer::Token;
-use super::syntax::{Binder, Form, Name, Node};
+use super::syntax::{Binder, Form, Name, Node, Pattern};
 use crate::error::Mistake;
 use crate::limits;
 use crate::span::Span;
@@ -155,6 +155,7 @@ impl<'a> Parser<'a> {
             Token::Word("not") => self.prefixed(UnaryOp::Not, Binding::And),
             Token::Word("if") => self.choice(),
             Token::Word(_) if self.is(1, "(") && self.is_binder(2) => self.quantifier(),
+            Token::Word(_) if self.is(1, "(") && self.is_pattern(2) => self.over_messages(),
             Token::Word(_) if self.is(1, "(") => self.call(),
             Token::Word(_) => self.name().map(Form::Name),
             _ => Err(self.expected("a value")),
@@ -231,13 +232,34 @@ impl<'a> Parser<'a> {
         Ok(Form::Quantifier(name, binder, term))
     }
 
-    fn call(&mut self) -> Result<Form<'a>, Mistake> {
+    /// Whether `name at`, `(name, name)` or `(name) at` starts so many tokens ahead. No expression does.
+    fn is_pattern(&self, ahead: usize) -> bool {
+        let is_name =
+            |ahead| matches!(self.peek(ahead), Token::Word(word) if word != "not" && word != "if");
+        let is_placed = |ahead| self.is(ahead, "at") && self.is_binder(ahead + 1);
+        is_name(ahead) && is_placed(ahead + 1)
+            || self.is(ahead, "(")
+                && is_name(ahead + 1)
+                && (self.is(ahead + 2, ",") || self.is(ahead + 2, ")") && is_placed(ahead + 3))
+    }
+
+    fn over_messages(&mut self) -> Result<Form<'a>, Mistake> {
         let name = self.name()?;
         self.expect("(")?;
-        let arguments =
-            if self.is(0, ")") { Vec::new() } else { self.separated(Self::expression)? };
+        let fields =
+            if self.is(0, "(") { self.in_brackets(Self::name)? } else { vec![self.name()?] };
+        let position = self.eat("at").then(|| self.name()).transpose()?;
+        self.expect("in")?;
+        let queue = self.expression()?;
+        let filter = self.eat("where").then(|| self.expression()).transpose()?;
+        self.expect(":")?;
+        let term = self.expression()?;
         self.expect(")")?;
-        Ok(Form::Call(name, arguments))
+        Ok(Form::Messages(name, Pattern { fields, position, queue, filter }, term))
+    }
+
+    fn call(&mut self) -> Result<Form<'a>, Mistake> {
+        Ok(Form::Call(self.name()?, self.in_brackets(Self::expression)?))
     }
 
     /// `form`, which runs from `start` to the last token taken.

@@ -3,6 +3,7 @@
 //! The parser never backtracks, so its first error is at the first token that cannot be right. It
 //! also spells out each token that it takes, which gives the text without comments or layout.
 
+mod channels;
 mod claims;
 mod expression;
 mod lexer;
@@ -141,6 +142,18 @@ impl<'a> Parser<'a> {
                 return Ok(items);
             }
         }
+    }
+
+    /// Any number of items in `( )`, or none if no bracket is next.
+    fn in_brackets<T>(
+        &mut self,
+        item: fn(&mut Self) -> Result<T, Mistake>,
+    ) -> Result<Vec<T>, Mistake> {
+        if !self.eat("(") || self.eat(")") {
+            return Ok(Vec::new());
+        }
+        let items = self.separated(item)?;
+        self.expect(")").map(|()| items)
     }
 
     /// The complaint that the next token is not `wanted`.

@@ -1,5 +1,6 @@
 //! Statements and rules. A word is a keyword only where a statement starts with it.
 
+use itertools::{Either, Itertools};
 use selfstab_base::did_you_mean;
 use selfstab_state::Liveness;
 
@@ -13,7 +14,7 @@ use crate::error::Mistake;
 use crate::limits;
 use crate::span::Span;
 
-const KEYWORDS: [&str; 21] = [
+const KEYWORDS: [&str; 22] = [
     "param",
     "require",
     "ring",
@@ -35,6 +36,7 @@ const KEYWORDS: [&str; 21] = [
     "ghost",
     "invariant",
     "fair",
+    "channel",
 ];
 
 /// The words that go on with an expression.
@@ -98,6 +100,7 @@ impl<'a> Parser<'a> {
             "priority" => file.priorities.push(self.priority()?),
             "fair" => file.fair.extend(self.fair()?),
             "var" | "const" | "shared" | "ghost" => file.variables.push(self.variable(keyword)?),
+            "channel" => file.channels.push(self.channel()?),
             "assume" => file.assumptions.push(self.expression()?),
             "let" => file.definitions.push(self.definition()?),
             "machine" => file.blocks.push(self.block()?),
@@ -184,11 +187,7 @@ impl<'a> Parser<'a> {
 
     fn definition(&mut self) -> Result<Definition<'a>, Mistake> {
         let name = self.name()?;
-        let mut arguments = Vec::new();
-        if self.eat("(") && !self.eat(")") {
-            arguments = self.separated(Self::name)?;
-            self.expect(")")?;
-        }
+        let arguments = self.in_brackets(Self::name)?;
         self.expect_operator("=")?;
         Ok(Definition { name, arguments, body: self.expression()? })
     }
@@ -230,9 +229,16 @@ impl<'a> Parser<'a> {
         if self.is_unknown() {
             return self.unknown(start, label, binders, None);
         }
+        let mut receive = self.receive()?;
+        if let Some(receive) = &mut receive {
+            receive.binders = self.binders()?;
+        }
         let guard = self.expression()?;
         self.expect_operator("->")?;
         if self.is_unknown() {
+            if receive.is_some() {
+                return Err(Mistake::new(self.span(), "a rule that receives cannot be `unknown`"));
+            }
             return self.unknown(start, label, binders, Some(guard));
         }
         let mut random = None;
@@ -242,8 +248,12 @@ impl<'a> Parser<'a> {
             random = Some((binder, self.eat("weight").then(|| self.expression()).transpose()?));
             self.expect_operator(":")?;
         }
-        let assignments = self.separated(Self::assignment)?;
-        Ok(Rule { label, binders, guard, random, assignments, unknown: None })
+        let effects = self.separated(|this| match this.send()? {
+            Some(send) => Ok(Either::Right(send)),
+            None => this.assignment().map(Either::Left),
+        })?;
+        let (assignments, sends) = effects.into_iter().partition_map(|effect| effect);
+        Ok(Rule { label, binders, receive, guard, random, assignments, sends, unknown: None })
     }
 
     /// Any number of `for name in set:`.

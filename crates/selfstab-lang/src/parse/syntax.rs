@@ -35,6 +35,8 @@ pub(crate) enum Form<'a> {
     Call(Name<'a>, Vec<Node<'a>>),
     /// `sum(i in a..b: term)`
     Quantifier(Name<'a>, Binder<'a>, Node<'a>),
+    /// `any((kind, v) at p in msg[i, j]: term)`: the same, with names for the fields of a message.
+    Messages(Name<'a>, Pattern<'a>, Node<'a>),
     Unary(UnaryOp, Node<'a>),
     Binary(BinaryOp, [Node<'a>; 2]),
     /// A chain of `and`, or one of `or`.
@@ -55,8 +57,9 @@ impl Form<'_> {
             Self::Binary(_, nodes) | Self::Range(nodes) => tallest(nodes),
             Self::Link(_, nodes) | Self::Power(nodes) | Self::Member(nodes) => tallest(nodes),
             Self::If(nodes) => tallest(nodes),
-            Self::Quantifier(_, binder, term) => {
-                term.height.max(binder.set.height).max(tallest(binder.filter.as_slice()))
+            Self::Quantifier(_, Binder { set, filter, .. }, term)
+            | Self::Messages(_, Pattern { queue: set, filter, .. }, term) => {
+                term.height.max(set.height).max(tallest(filter.as_slice()))
             }
         }
     }
@@ -68,6 +71,42 @@ pub(crate) struct Binder<'a> {
     pub name: Name<'a>,
     pub set: Node<'a>,
     pub filter: Option<Node<'a>>,
+}
+
+/// `(field, field) at position in queue where filter`
+#[derive(Debug)]
+pub(crate) struct Pattern<'a> {
+    pub fields: Vec<Name<'a>>,
+    pub position: Option<Name<'a>>,
+    pub queue: Node<'a>,
+    pub filter: Option<Node<'a>>,
+}
+
+/// `channel name(field in set) capacity value lossy unordered`
+#[derive(Debug)]
+pub(crate) struct Channel<'a> {
+    pub name: Name<'a>,
+    pub fields: Vec<(Name<'a>, Node<'a>)>,
+    pub capacity: Node<'a>,
+    pub is_lossy: bool,
+    pub is_unordered: bool,
+}
+
+/// `receive channel(field, field) from sender: for binder:`
+#[derive(Debug)]
+pub(crate) struct Receive<'a> {
+    pub channel: Name<'a>,
+    pub fields: Vec<Name<'a>>,
+    pub sender: Node<'a>,
+    pub binders: Vec<Binder<'a>>,
+}
+
+/// `send channel(value, value) to receiver`
+#[derive(Debug)]
+pub(crate) struct Send<'a> {
+    pub channel: Name<'a>,
+    pub values: Vec<Node<'a>>,
+    pub receiver: Node<'a>,
 }
 
 #[derive(Debug)]
@@ -116,10 +155,12 @@ pub(crate) enum Machines<'a> {
 pub(crate) struct Rule<'a> {
     pub label: Option<Name<'a>>,
     pub binders: Vec<Binder<'a>>,
+    pub receive: Option<Receive<'a>>,
     pub guard: Node<'a>,
     /// `random binder weight expression:`
     pub random: Option<(Binder<'a>, Option<Node<'a>>)>,
     pub assignments: Vec<Assignment<'a>>,
+    pub sends: Vec<Send<'a>>,
     /// What stands in the place of the assignments, if they are left open.
     pub unknown: Option<Unknown<'a>>,
 }
@@ -182,6 +223,7 @@ pub(crate) struct File<'a> {
     pub requirements: Vec<Node<'a>>,
     pub network: Option<(Topology, Node<'a>)>,
     pub variables: Vec<Variable<'a>>,
+    pub channels: Vec<Channel<'a>>,
     pub definitions: Vec<Definition<'a>>,
     pub symbols: Vec<Name<'a>>,
     /// The groups of labels of each `priority` line, the most urgent first.

@@ -43,7 +43,9 @@ impl<'a> Parser<'a> {
             label,
             binders,
             guard: guard.unwrap_or_else(always),
+            receive: None,
             random: None,
+            sends: Vec::new(),
             assignments: Vec::new(),
             unknown: Some(unknown),
         })

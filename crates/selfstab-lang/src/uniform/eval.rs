@@ -119,9 +119,10 @@ impl Evaluator<'_> {
             Scalar::Metric(Metric::Edges) => {
                 Form::N.shifted(-i64::from(self.algorithm.topology == Topology::Chain))?
             }
-            Scalar::Distance(_) | Scalar::Metric(Metric::Diameter) | Scalar::Distinct(_) => {
-                Err(Stop::DEPENDS)?
-            }
+            Scalar::Distance(_)
+            | Scalar::Messages(..)
+            | Scalar::Metric(Metric::Diameter)
+            | Scalar::Distinct(_) => Err(Stop::DEPENDS)?,
             Scalar::Power([base, exponent]) => {
                 let (base, exponent) = (self.term(base)?.value(), self.term(exponent)?.value());
                 let (base, exponent) = base.zip(exponent).ok_or(Stop::DEPENDS)?;

@@ -153,10 +153,22 @@ impl<'a> Frames<'a> {
             .take(600_000)
             .fold(1.0, f64::min)
             .max(0.3);
-        let wanted = (2.0 * radius
-            + if frames.links.is_empty() && trace.byzantine().is_empty() { 22.0 } else { 50.0 })
-            / closest;
-        let edge = radius + 17.0;
+        let ends =
+            cells().take(10_000).filter(|_| layout.has_queues()).flat_map(|(state, machine)| {
+                frames.graph.neighbours(machine).iter().map(move |&other| (state, machine, other))
+            });
+        let queues = ends
+            .map(|(state, machine, other)| width_of(&frames.beside_edge(state, machine, other)))
+            .fold(0.0, f64::max)
+            * SMALL_PRINT
+            / LABEL;
+        let between = if frames.links.is_empty() && trace.byzantine().is_empty() {
+            22.0
+        } else {
+            f64::max(50.0, queues + 16.0)
+        };
+        let (wanted, edge) =
+            ((2.0 * radius + between) / closest, radius + f64::max(17.0, queues - radius));
         let scale = wanted.min((RIGHT - MARGIN - 2.0 * edge) / width.max(height).max(1.0));
         frames.radius = (radius * (1.4 * scale / wanted).min(1.0)).max(1.5);
         frames.size = ((width * scale + 2.0 * edge).max(96.0), height * scale + 2.0 * edge + LINE);
@@ -171,6 +183,22 @@ impl<'a> Frames<'a> {
             .iter()
             .map(|&it| self.trace.show_own(machine, it, self.trace.value(state, machine, it)))
             .join(",")
+    }
+
+    /// What is written near `machine`, beside its edge to `other`.
+    fn beside_edge(&self, state: usize, machine: usize, other: usize) -> String {
+        let (trace, layout) = (self.trace, &self.trace.layout);
+        let shown = self.links.iter().filter_map(|&variable| {
+            let place =
+                layout.place(machine, variable).find(|&place| layout.links[place] == Some(other));
+            let place =
+                place.filter(|&place| !trace.is_absent(machine, trace.state(state)[place]))?;
+            let (declaration, value) =
+                (&layout.declarations[variable], trace.show(variable, trace.state(state)[place]));
+            let is_named = declaration.kind == Kind::Queue && self.links.len() > 1;
+            Some(if is_named { format!("{}{value}", declaration.name) } else { value })
+        });
+        shown.collect_vec().join(",")
     }
 
     fn write(&mut self, label: String, at: At, starts: bool, size: f64) {
@@ -216,7 +244,14 @@ impl<'a> Frames<'a> {
         let notes = [
             (self.arrow.as_slice(), "Arrows"),
             (&self.written, "In a disc"),
-            (&self.links, "Beside an edge, near its owner"),
+            (
+                &self.links,
+                if trace.layout.has_queues() {
+                    "Beside an edge, near its owner or receiver"
+                } else {
+                    "Beside an edge, near its owner"
+                },
+            ),
         ];
         let notes = notes
             .iter()
@@ -321,16 +356,20 @@ impl<'a> Frames<'a> {
                 );
                 self.write(name, at, false, SMALL_PRINT - 1.0);
             }
-            for (rank, &other) in neighbours.iter().enumerate() {
-                let values = self
-                    .links
-                    .iter()
-                    .filter_map(|&it| {
-                        let value = *trace.values(state, machine, it).get(rank)?;
-                        (!trace.is_absent(machine, value)).then(|| trace.show(it, value))
-                    })
-                    .join(",");
-                self.write(values, towards(machine, other, radius + 11.0, 7.0), false, SMALL_PRINT);
+            for &other in &neighbours {
+                let values = self.beside_edge(state, machine, other);
+                // Wide values keep clear of the disc and of the edge.
+                let excess = (width_of(&values) * SMALL_PRINT / LABEL / 2.0 - 9.0).max(0.0);
+                let (from, to) = (places[machine], places[other]);
+                let level = ((to.0 - from.0) / distance(from, to).max(1e-9)).abs();
+                let [along, aside] = [level, (1.0 - level * level).max(0.0).sqrt()]
+                    .map(|share| if trace.layout.has_queues() { share * excess } else { 0.0 });
+                self.write(
+                    values,
+                    towards(machine, other, radius + 11.0 + along, 7.0 + aside),
+                    false,
+                    SMALL_PRINT,
+                );
             }
         }
         for made in

@@ -38,9 +38,9 @@ impl Trace {
     ///
     /// With over 40 machines or 210 states, privileges and moves are shown as shaded areas.
     ///
-    /// A run on a graph is drawn on that graph instead, as by [`to_tikz`](Self::to_tikz).
+    /// A run on a graph, or with channels, is drawn on its graph instead, as by [`to_tikz`](Self::to_tikz).
     pub fn to_svg(&self) -> String {
-        if !self.layout.nodes.is_empty() {
+        if !self.layout.nodes.is_empty() || self.layout.has_queues() {
             return super::on_graph::figure(self).draw(Language::Svg);
         }
         let (machines, states) = (self.machines(), self.steps() + 1);

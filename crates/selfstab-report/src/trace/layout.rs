@@ -1,7 +1,7 @@
 //! Which value of a state is whose.
 //!
 //! A state has machine 0's values, then machine 1's, and so on. A machine has one for each
-//! variable, or for a link variable one for each neighbour.
+//! variable, for a link variable one for each neighbour, and for a channel one for each queue that leads to it.
 
 use std::ops::Range;
 
@@ -16,6 +16,8 @@ pub(crate) struct Layout {
     pub nodes: Vec<String>,
     /// Where the values of each machine and variable begin, and then where they all end.
     starts: Vec<usize>,
+    /// The neighbour that each value is for, if any. That of a queue is its sender.
+    pub links: Vec<Option<usize>>,
 }
 
 impl Layout {
@@ -37,26 +39,46 @@ impl Layout {
             protocol.machines().len(),
             neighbours.collect(),
             nodes,
+            |machine, channel| {
+                let owns =
+                    protocol.machines()[machine].owns.iter().map(|&own| &protocol.variables()[own]);
+                owns.filter(|own| own.declaration == channel)
+                    .filter_map(|queue| queue.link)
+                    .collect()
+            },
         )
     }
 
+    /// `senders` gives those of the queues that a machine has of the channel at some position.
     pub fn new(
         declarations: Vec<Declaration>,
         machines: usize,
         neighbours: Vec<Vec<usize>>,
         nodes: Vec<String>,
+        senders: impl Fn(usize, usize) -> Vec<usize>,
     ) -> Self {
-        let mut starts = vec![0];
-        for (machine, declaration) in itertools::iproduct!(0..machines, &declarations) {
-            let values =
-                if declaration.is_link { neighbours.get(machine).map_or(0, Vec::len) } else { 1 };
-            starts.push(starts[starts.len() - 1] + values);
+        let (mut starts, mut links) = (vec![0], Vec::new());
+        for (machine, (variable, declaration)) in
+            itertools::iproduct!(0..machines, declarations.iter().enumerate())
+        {
+            match (declaration.kind, declaration.is_link) {
+                (Kind::Queue, _) => links.extend(senders(machine, variable).into_iter().map(Some)),
+                (_, true) => {
+                    links.extend(neighbours.get(machine).into_iter().flatten().copied().map(Some))
+                }
+                (_, false) => links.push(None),
+            }
+            starts.push(links.len());
         }
-        Self { declarations, neighbours, nodes, starts }
+        Self { declarations, neighbours, nodes, starts, links }
     }
 
     pub fn machines(&self) -> usize {
         (self.starts.len() - 1) / self.declarations.len()
+    }
+
+    pub fn has_queues(&self) -> bool {
+        self.declarations.iter().any(|declaration| declaration.kind == Kind::Queue)
     }
 
     /// Where a machine's values of one variable are in a state.
@@ -76,13 +98,10 @@ impl Layout {
 
     /// The declaration of each value of a state, and its name, such as `S[2]` or `r[0,1]`.
     pub fn columns(&self) -> impl Iterator<Item = (&Declaration, String)> {
-        itertools::iproduct!(0..self.machines(), &self.declarations).flat_map(|(machine, it)| {
-            let links = if it.is_link {
-                self.neighbours[machine].iter().map(|it| format!(",{it}")).collect()
-            } else {
-                vec![String::new()]
-            };
-            links.into_iter().map(move |link| (it, format!("{}[{machine}{link}]", it.name)))
+        let places = itertools::iproduct!(0..self.machines(), self.declarations.iter().enumerate());
+        places.flat_map(|(machine, (variable, declaration))| {
+            let links = self.links[self.place(machine, variable)].iter();
+            links.map(move |&link| (declaration, declaration.name_at(machine, link)))
         })
     }
 }

@@ -3,10 +3,12 @@
 //! Invariant: there is one state more than there are steps, every state fits the layout, and
 //! every machine named exists.
 
+mod channels;
 mod display;
 mod layout;
 mod lies;
 mod record;
+mod values;
 mod watched;
 
 use indexmap::IndexMap;
@@ -194,7 +196,8 @@ impl Trace {
     }
 
     /// All values of one machine's variable in a state. A link variable has one for each neighbour,
-    /// in rising order of the neighbours, and any other variable has just one.
+    /// in rising order of the neighbours, and any other variable has just one. A channel has one for each
+    /// queue that leads to the machine: a number that [`show`](Self::show) and [`messages`](Self::messages) spell out.
     pub fn values(&self, state: usize, machine: usize, variable: usize) -> &[i64] {
         &self.states[state][self.layout.place(machine, variable)]
     }
@@ -202,6 +205,22 @@ impl Trace {
     /// A `value` of the variable at this position, as a file would write it.
     pub fn show(&self, variable: usize, value: i64) -> String {
         self.layout.declarations[variable].show(value)
+    }
+
+    /// The messages in a state of the queue from one machine to another, front first, each with the values of its fields.
+    /// There is no answer if the variable at this position is no channel, or has no such queue.
+    pub fn messages(
+        &self,
+        state: usize,
+        channel: usize,
+        from: usize,
+        to: usize,
+    ) -> Option<Vec<Vec<i64>>> {
+        let queue =
+            self.layout.place(to, channel).find(|&place| self.layout.links[place] == Some(from))?;
+        let channel = self.layout.declarations[channel].channel.as_ref()?;
+        let messages = channel.queue.messages(self.states[state][queue]).into_iter();
+        Some(messages.map(|message| channel.values(message)).collect())
     }
 
     /// The machines that can move in a state, in rising order.

@@ -8,6 +8,8 @@ use selfstab_state::{Declaration, Kind, NONE, Protocol};
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+use super::channels::ChannelRecord;
+use super::values::MachineValues;
 use super::watched::scalars;
 use super::{Layout, Lie, Move, Trace, Watched};
 use crate::json::Json;
@@ -47,6 +49,8 @@ pub(super) struct TraceRecord<'a, States> {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pointers: Vec<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    channels: Vec<ChannelRecord>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     neighbours: Vec<Vec<usize>>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     nodes: Vec<String>,
@@ -75,15 +79,15 @@ impl Layout {
     /// One for each machine.
     fn entries(&self, state: &[i64]) -> Vec<MachineValues> {
         let of_machine = |machine| {
-            let mut entries =
-                self.declarations.iter().enumerate().map(|(variable, it)| {
-                    match &state[self.place(machine, variable)] {
-                        [value] if !it.is_link => MachineValues::new(*value, it),
-                        values => MachineValues::Several(
-                            values.iter().map(|&value| MachineValues::new(value, it)).collect(),
-                        ),
-                    }
-                });
+            let mut entries = self.declarations.iter().enumerate().map(|(variable, it)| {
+                let mut values = self
+                    .place(machine, variable)
+                    .map(|place| MachineValues::new(state[place], it, self.links[place]));
+                match it.is_link {
+                    true => MachineValues::Several(values.collect()),
+                    false => values.next().unwrap_or(MachineValues::None),
+                }
+            });
             if entries.len() == 1 {
                 entries.next().unwrap_or(MachineValues::None)
             } else {
@@ -92,17 +96,6 @@ impl Layout {
         };
         (0..self.machines()).map(of_machine).collect()
     }
-}
-
-/// A value, or the values of a machine that has several.
-#[derive(Serialize, Deserialize)]
-#[serde(untagged)]
-enum MachineValues {
-    Integer(i64),
-    Boolean(bool),
-    Symbol(Box<str>),
-    Several(Box<[MachineValues]>),
-    None,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -122,41 +115,12 @@ struct LieRecord {
     value: MachineValues,
 }
 
-impl MachineValues {
-    fn new(value: i64, declaration: &Declaration) -> Self {
-        match declaration.kind {
-            _ if value == NONE => Self::None,
-            Kind::Integer => Self::Integer(value),
-            Kind::Boolean => Self::Boolean(value != 0),
-            Kind::Symbol => Self::Symbol(declaration.show(value).into()),
-        }
-    }
-
-    fn scalars(&self) -> Vec<&Self> {
-        match self {
-            Self::Several(entries) => entries.iter().flat_map(Self::scalars).collect(),
-            scalar => vec![scalar],
-        }
-    }
-
-    /// The value, if it is a scalar of the kind of `declaration`.
-    fn value(&self, declaration: &Declaration) -> Option<i64> {
-        match (self, declaration.kind) {
-            (Self::Integer(value), Kind::Integer) => Some(*value),
-            (Self::Boolean(value), Kind::Boolean) => Some((*value).into()),
-            (Self::Symbol(name), Kind::Symbol) => declaration.read(name),
-            (Self::None, Kind::Integer | Kind::Symbol) => Some(NONE),
-            _ => None,
-        }
-    }
-}
-
 impl<'a> Written<'a> {
     pub(super) fn new(trace: &'a Trace) -> Self {
         let told = |Lie { liar, variable, value }| {
             let declaration = &trace.layout.declarations[variable];
             let (variable, value) =
-                (declaration.name.clone(), MachineValues::new(value, declaration));
+                (declaration.name.clone(), MachineValues::new(value, declaration, None));
             LieRecord { by: liar, variable, value }
         };
         let stored = |Move { machine, rule, label, shown }| MoveRecord {
@@ -172,7 +136,10 @@ impl<'a> Written<'a> {
             symbols: those(|it| it.kind == Kind::Symbol)
                 .map(|it| (it.name.clone(), it.symbols.clone()))
                 .collect(),
-            links: those(|it| it.is_link).map(|it| it.name.clone()).collect(),
+            channels: declarations.iter().filter_map(ChannelRecord::new).collect(),
+            links: those(|it| it.is_link && it.channel.is_none())
+                .map(|it| it.name.clone())
+                .collect(),
             pointers: those(|it| it.is_pointer).map(|it| it.name.clone()).collect(),
             neighbours: neighbours.clone(),
             nodes: nodes.clone(),
@@ -203,8 +170,12 @@ impl Read {
         let honest = (0..).find(|machine| !self.byzantine.iter().flatten().contains(machine))?;
         let (state, degree) =
             (self.states.first()?, self.neighbours.get(honest).map_or(1, Vec::len));
-        let mut first = state.get(honest)?.scalars().into_iter();
+        let mut first =
+            state.get(honest)?.scalars().into_iter().filter(|value| value.sender().is_none());
         let declared = |name: &String| {
+            if let Some(channel) = self.channels.iter().find(|channel| channel.name == *name) {
+                return channel.declaration();
+            }
             let symbols =
                 self.symbols.iter().find(|it| it.0 == *name).map_or(Vec::new(), |it| it.1.clone());
             let (is_link, is_pointer) = (self.links.contains(name), self.pointers.contains(name));
@@ -224,8 +195,25 @@ impl Read {
                 .neighbours
                 .iter()
                 .all(|own| !own.is_empty() && own.iter().all(|&it| it < state.len()));
+        let senders = |machine: usize, channel| {
+            let queues = match &state[machine] {
+                MachineValues::Several(entries) if self.variables.len() > 1 => entries.get(channel),
+                only => Some(only),
+            };
+            let queues = queues.into_iter().flat_map(MachineValues::scalars);
+            queues
+                .filter_map(MachineValues::sender)
+                .filter(|&sender| sender < state.len())
+                .collect()
+        };
         fits.then(|| {
-            Layout::new(declarations, state.len(), self.neighbours.clone(), self.nodes.clone())
+            Layout::new(
+                declarations,
+                state.len(),
+                self.neighbours.clone(),
+                self.nodes.clone(),
+                senders,
+            )
         })
     }
 

@@ -22,7 +22,7 @@ pub fn watch(
         (Some(NONE), _) => Value::Null,
         (Some(value), Kind::Integer) => value.into(),
         (Some(value), Kind::Boolean) => (value != 0).into(),
-        (Some(value), Kind::Symbol) => shown.show(value).into(),
+        (Some(value), Kind::Symbol | Kind::Queue) => shown.show(value).into(),
     };
     let entry = |state: &Vec<i64>| {
         let mut values = values(state).into_iter().map(written);

@@ -157,6 +157,7 @@ impl Automorphisms {
             Gouda,
             RandomDemon,
             Auxiliary,
+            Channel,
             Unsure,
             ReadWrite,
             Byzantine,

@@ -74,7 +74,7 @@ impl<'a> Replay<'a> {
         Features::new(&[
             Weak, Pseudo, Faults, Always, Start, LeadsTo, Random, Shared, Assume,
             Invariant, StepClaim, Ghost, RuleFairness, Gouda, RandomDemon,
-            Auxiliary, Unsure, ReadWrite, Byzantine,
+            Auxiliary, Channel, Unsure, ReadWrite, Byzantine,
         ])
     };
 

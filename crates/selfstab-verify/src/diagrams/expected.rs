@@ -91,7 +91,7 @@ impl Expected {
         Features::new(&[
             Faults, Always, Start, LeadsTo, Random, Shared, Assume,
             Invariant, StepClaim, Ghost, RuleFairness, Gouda, RandomDemon,
-            Auxiliary, Unsure, ReadWrite, Byzantine,
+            Auxiliary, Channel, Unsure, ReadWrite, Byzantine,
         ])
     };
 

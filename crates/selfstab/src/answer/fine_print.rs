@@ -26,7 +26,11 @@ impl FinePrint<'_> {
     /// The names of its [`cells`](Self::cells).
     pub const COLUMNS: [&'static str; 4] = ["checked", "scope", "legal_runs_can_end", "warnings"];
 
-    /// Which starts a verdict on `program` covers, where its text or the `notion` narrows them.
+    /// How a scope begins that leaves out no start.
+    pub const ALL_STARTS: &'static str = "every state, with any contents in its queues";
+
+    /// Which starts a verdict on `program` covers, where its text or the `notion` narrows them, and what it
+    /// takes for granted of channels.
     pub fn scope_of(program: &Program, notion: Notion) -> Option<String> {
         let near = notion.faults.map(|faults| {
             format!("differs from a legal one in at most {}", counted(faults, "machine"))
@@ -35,8 +39,15 @@ impl FinePrint<'_> {
         let ghosts = (program.starts_ghosts() && near.is_none())
             .then(|| "has its ghosts at their first values".to_owned());
         let conditions = stated.into_iter().chain(ghosts).chain(near).join(" and ");
-        (!conditions.is_empty())
-            .then(|| format!("every state that {conditions}, and all that it can reach"))
+        let starts = (!conditions.is_empty())
+            .then(|| format!("every state that {conditions}, and all that it can reach"));
+        if !program.has_channels() {
+            return starts;
+        }
+        let starts = starts.unwrap_or(Self::ALL_STARTS.to_owned());
+        let faults =
+            if notion.faults.is_some() { "a queue counts with its receiver, and " } else { "" };
+        Some(format!("{starts}; {faults}a message sent to a full queue is lost"))
     }
 
     /// The properties that the verdict covers.

@@ -6,7 +6,7 @@ use selfstab_base::{Error, Fail};
 use selfstab_state::Protocol;
 
 use super::pasted::file_in;
-use super::state::{fit, values};
+use super::state::{fit, owned_by, values};
 
 /// Where a simulation starts, who moves, and what goes wrong on the way. By default it starts in
 /// a random state, moves at random from seed 0, and ends at the first legal state.
@@ -99,12 +99,12 @@ pub(super) fn fault(text: &str, protocol: &Protocol) -> Result<Fault, Error> {
 /// The parts of `A`, `A:B`, `A=VALUES` or `A:B=VALUES`.
 fn parts(text: &str, protocol: &Protocol) -> Option<(usize, Option<usize>, Option<Vec<i64>>)> {
     let number = |text: &str| text.trim().parse().ok();
-    let (head, given) = match text.split_once('=') {
-        Some((head, given)) => (head, Some(values(given, protocol).ok()?)),
-        None => (text, None),
+    let (head, given) =
+        text.split_once('=').map_or((text, None), |(head, given)| (head, Some(given)));
+    let (step, machine) = match head.split_once(':') {
+        Some((first, second)) => (number(first)?, Some(number(second)?)),
+        None => (number(head)?, None),
     };
-    match head.split_once(':') {
-        Some((first, second)) => Some((number(first)?, Some(number(second)?), given)),
-        None => Some((number(head)?, None, given)),
-    }
+    let given = given.map(|given| values(given, owned_by(machine, protocol), protocol));
+    Some((step, machine, given.transpose().ok()?))
 }

@@ -7,7 +7,7 @@ use selfstab_base::{Error, Fail, unknown};
 use selfstab_state::{Protocol, Scheduler, State};
 
 use super::pasted::{Pasted, PastedMove};
-use super::state::values;
+use super::state::{owned_by, values};
 
 /// One step of a schedule.
 pub(super) enum Entry {
@@ -106,10 +106,8 @@ fn shortened(line: &str, scheduler: Scheduler) -> String {
 
 /// Reads `MACHINE`, `MACHINE:RULE` or `LABEL`, and any `=VALUES` after it.
 fn turn(text: &str, protocol: &Protocol) -> Option<Turn> {
-    let (head, values) = match text.split_once('=') {
-        Some((head, given)) => (head, Some(values(given, protocol).ok()?)),
-        None => (text, None),
-    };
+    let (head, given) =
+        text.split_once('=').map_or((text, None), |(head, given)| (head, Some(given)));
     let is_label =
         |word: &str| word.starts_with(|first: char| first.is_alphabetic() || first == '_');
     let (machine, rule) = match head.split_once(':') {
@@ -117,7 +115,8 @@ fn turn(text: &str, protocol: &Protocol) -> Option<Turn> {
         None if is_label(head) => (None, Some(head)),
         None => (Some(head.parse().ok()?), None),
     };
-    let turn = Turn { machine, values, ..Turn::default() };
+    let values = given.map(|given| values(given, owned_by(machine, protocol), protocol));
+    let turn = Turn { machine, values: values.transpose().ok()?, ..Turn::default() };
     Some(match rule {
         Some(label) if is_label(label) => Turn { label: Some(label.to_owned()), ..turn },
         Some(number) => Turn { rule: Some(number.parse().ok()?), ..turn },

@@ -11,8 +11,13 @@ const PUNCTUATION: &str = ",;/[]()\"'|&$\\`";
 /// What [`values`] has where a liar's variable would be.
 const ABSENT: i64 = i64::MAX;
 
+/// A queue is one word, whatever is between its `< >` or `{ }`.
 fn words(text: &str) -> impl Iterator<Item = &str> {
-    let words = text.split(|letter: char| letter.is_whitespace() || PUNCTUATION.contains(letter));
+    let mut is_in_queue = false;
+    let words = text.split(move |letter: char| {
+        is_in_queue = "<{".contains(letter) || is_in_queue && !">}".contains(letter);
+        !is_in_queue && (letter.is_whitespace() || PUNCTUATION.contains(letter))
+    });
     words.filter(|word| !word.is_empty())
 }
 
@@ -32,10 +37,11 @@ pub(super) fn read_state_among(
     // A row has its step before the values, and after them whether it is legal.
     let is_row = matches!(words.get(count + 1), Some(&("yes" | "no")))
         && (words[0] == "before" || words[0].parse::<usize>().is_ok());
+    let all = Vec::from_iter(0..count);
     let given = match is_row {
-        true => values(&words[1..=count].join(" "), protocol)?,
+        true => values(&words[1..=count].join(" "), &all, protocol)?,
         false if text.contains('=') => by_variable(text, protocol)?,
-        false => values(text, protocol)?,
+        false => values(text, &all, protocol)?,
     };
     let marked = given.iter().zip(protocol.variables()).filter(|&(&value, _)| value == ABSENT);
     let marked = marked.map(|(_, variable)| variable.owner).filter(|_| protocol.has_liars());
@@ -58,8 +64,8 @@ fn by_variable(text: &str, protocol: &Protocol) -> Result<Vec<i64>, Error> {
         let declaration = names().position(|known| known == name);
         let declaration = declaration.ok_or_else(|| unknown("variable", name, names()))?;
         let list = after.rsplit_once(']').map_or(after, |(list, _)| list);
-        let (given, variables) =
-            (values(list, protocol)?, protocol.declared_by(declaration).collect_vec());
+        let variables = protocol.declared_by(declaration).collect_vec();
+        let given = values(list, &variables, protocol)?;
         if given.len() != variables.len() {
             let given = counted(given.len(), "value");
             return Err(Error::input(format!("{name} has {given}, and needs {}", variables.len())));
@@ -101,18 +107,50 @@ pub(crate) fn check_state(state: &[i64], protocol: &Protocol) -> Result<(), Erro
     }
 }
 
-/// All symbols are numbered together, so a word means the same for any variable that can hold it.
-pub(super) fn values(text: &str, protocol: &Protocol) -> Result<Vec<i64>, Error> {
-    let value = |word: &str| {
-        let symbols =
-            protocol.declarations().iter().filter(|declaration| declaration.kind == Kind::Symbol);
+/// The values in `text`, which are for these `variables` as far as that is known. All symbols are numbered together,
+/// so any word but a queue means the same for each variable that can hold it.
+pub(super) fn values(
+    text: &str,
+    variables: &[usize],
+    protocol: &Protocol,
+) -> Result<Vec<i64>, Error> {
+    let value = |(position, word): (usize, &str)| {
+        if let Some(&queue) = variables.get(position).filter(|&&own| protocol.sender(own).is_some())
+        {
+            return contents(word, queue, protocol);
+        }
+        let plain =
+            protocol.declarations().iter().filter(|declaration| declaration.kind != Kind::Queue);
+        let symbols = plain.clone().filter(|declaration| declaration.kind == Kind::Symbol);
         symbols
-            .chain(protocol.declarations())
+            .chain(plain)
             .find_map(|declaration| declaration.read(word))
             .or((word == NO_VALUE && protocol.has_liars()).then_some(ABSENT))
             .ok_or_else(|| Error::input(format!("`{word}` is not a value")))
     };
-    words(text).map(value).collect()
+    words(text).enumerate().map(value).collect()
+}
+
+/// What `word` says that `queue` holds. If it names a sender or both ends before the messages, those have to fit.
+fn contents(word: &str, queue: usize, protocol: &Protocol) -> Result<i64, Error> {
+    let (declaration, variable) = (protocol.declaration(queue), &protocol.variables()[queue]);
+    let (head, messages) = word.split_at(word.find(['<', '[']).unwrap_or(0));
+    let named = head.split(|letter: char| !letter.is_ascii_digit()).flat_map(str::parse::<usize>);
+    let fits = named
+        .zip(variable.link.into_iter().chain([variable.owner]))
+        .all(|(one, other)| one == other);
+    let contents = declaration.read(if word.starts_with('{') { word } else { messages });
+    contents.filter(|_| fits).ok_or_else(|| {
+        let (name, full) = (protocol.name(queue), declaration.show(variable.domain.max()));
+        Error::input(format!(
+            "`{word}` is not what the queue {name} can hold, such as `<>` or `{full}`"
+        ))
+    })
+}
+
+/// The variables of `machine`, if it is known and exists.
+pub(super) fn owned_by(machine: Option<usize>, protocol: &Protocol) -> &[usize] {
+    machine.and_then(|machine| protocol.machines().get(machine)).map_or(&[], |own| &own.owns)
 }
 
 /// Confirms that `machine` can hold `values`.

@@ -87,9 +87,12 @@ impl Table {
             )
         }));
         let scope = self.rows.iter().find_map(|row| row.read().fine_print().scope);
-        notes.extend(
-            scope.map(|scope| format!("Each verdict covers only some starts. The first: {scope}.")),
-        );
+        notes.extend(scope.map(
+            |scope| match scope.starts_with(crate::answer::FinePrint::ALL_STARTS) {
+                true => format!("Scope: {scope}."),
+                false => format!("Each verdict covers only some starts. The first: {scope}."),
+            },
+        ));
         notes
     }
 
