@@ -108,7 +108,8 @@ fn the_textbook_has_its_known_figures() {
 
 #[test]
 fn every_built_in_algorithm_can_be_simulated() {
-    for algorithm in Catalogue::new().algorithms() {
+    // `counting` runs on one graph only: see liars/.
+    for algorithm in Catalogue::new().algorithms().iter().filter(|one| one.name() != "counting") {
         let sizes = [("n", 12), ("l", 2), ("k", 200)]
             .into_iter()
             .filter(|(name, _)| algorithm.parameters().any(|it| it == *name));
@@ -136,7 +137,9 @@ fn every_bounded_algorithm_of_the_catalogue_is_certified() {
         let needs = |name: &str| {
             algorithm.parameters().any(|it| it == name) && algorithm.default_of(name).is_none()
         };
-        let network = if algorithm.source().contains("\ngraph n") {
+        let network = if algorithm.name() == "counting" {
+            on("complete")
+        } else if algorithm.source().contains("\ngraph n") {
             on("path").n(3)
         } else {
             Params::new().n(4)

@@ -8,6 +8,7 @@ mod claims;
 mod every_n;
 mod forgeries;
 mod graphs;
+mod liars;
 mod notions;
 mod nusmv;
 mod patterns;

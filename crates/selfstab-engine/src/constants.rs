@@ -75,8 +75,10 @@ pub(crate) fn solve_apart(
 ) -> Result<Option<Timed>, Error> {
     let Problem { protocol, demon, notion, shortcuts, budget, .. } = problem;
     let constants = protocol.open_constants();
+    // The flags of liars multiply the tuples by far more than there are sets of liars.
+    let has_liars = protocol.has_liars() && shortcuts != Shortcuts::Never;
     if constants.is_empty()
-        || !problem.is_large()
+        || !(problem.is_large() || has_liars && constants.len() == protocol.flags().len())
         || problem.starts != Starts::All
         || SUPPORTS.admit_under(protocol, demon, notion).is_err()
     {
@@ -87,12 +89,15 @@ pub(crate) fn solve_apart(
         return Ok(None);
     }
     let group = match problem.symmetry
+        && problem.is_large()
         && Automorphisms::SUPPORTS.admit_under(protocol, demon, notion).is_ok()
     {
         true => Automorphisms::of(protocol, budget)?,
         false => Automorphisms::default(),
     };
-    if shortcuts != Shortcuts::Always && assignments.len() as u64 > most_seen(protocol, &constants)
+    if shortcuts != Shortcuts::Always
+        && problem.is_large()
+        && assignments.len() as u64 > most_seen(protocol, &constants)
     {
         // One diagram may share most of its nodes among so many. It gets a try, by counted work.
         let sample =

@@ -52,6 +52,8 @@ pub(crate) enum Region {
     Privileged(usize),
     /// Where the [tracked duty](selfstab_state::Protocol::tracked_duties) with this index is enabled.
     Enabled(usize),
+    /// Among liars: where this machine is not one of them.
+    Honest(usize),
     /// The states that meet `start`.
     Start,
     /// Those that meet the `start` line, whatever their ghosts hold.

@@ -7,7 +7,7 @@ use selfstab_state::{ClaimKind, Demon, Liveness, Protocol, Stabilization, Violat
 pub enum Symptom {
     /// A fair cycle through illegal states.
     IllegalCycle,
-    /// A fair cycle through legal states, on which this machine, if one is given, makes no move of its own.
+    /// A fair cycle through legal states, on which this machine, if one is given, is no liar and makes no move of its own.
     LegalCycle(Option<usize>),
     /// An illegal state in which a run may end, since no machine is surely privileged.
     IllegalDeadlock,

@@ -67,7 +67,9 @@ pub fn all() -> &'static [Entry] {
         "random-colouring",
         "snap-wave",
         "fair-layers",
-        "population"
+        "population",
+        "min-plus-one",
+        "counting"
     ]
 }
 

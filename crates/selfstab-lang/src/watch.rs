@@ -57,9 +57,10 @@ impl Watch {
         params: &Params,
         graph: Option<&Arc<Graph>>,
     ) -> Result<Vec<Expr>, Error> {
-        let grounder = self.program.settle(params, graph, None)?;
+        let program = self.program.under(protocol.goal().lowering);
+        let grounder = program.settle(params, graph, None)?;
         // Conditions speak of the rules as they are written, and not of their variants for each lie.
-        let honest = self.program.under(Lowering { byzantine: None, ..self.program.lowering() });
+        let honest = program.under(Lowering { byzantine: None, ..program.lowering() });
         let honest = protocol.has_liars().then(|| honest.instantiate_on(params, graph, None));
         let honest = honest.transpose()?;
         let protocol = honest.as_ref().unwrap_or(protocol);

@@ -6,7 +6,7 @@
 
 use std::ops::Range;
 
-use crate::{Declaration, EvalError, Move, Protocol, State};
+use crate::{Declaration, EvalError, Expr, Move, Protocol, State, UnaryOp};
 
 /// What text has in place of a liar's value.
 pub const NO_VALUE: &str = "-";
@@ -42,6 +42,12 @@ impl Protocol {
     /// Whether `machine` is a liar in `state`.
     pub fn is_liar(&self, machine: usize, state: &[i64]) -> bool {
         self.flags().nth(machine).is_some_and(|flag| state[flag] != 0)
+    }
+
+    /// The condition that `machine` is no liar.
+    pub fn honesty(&self, machine: usize) -> Expr {
+        let flag = self.flags().nth(machine);
+        flag.map_or(Expr::TRUE, |flag| Expr::unary(UnaryOp::Not, Expr::Var(flag)))
     }
 
     /// The liars in `state`, rising.

@@ -91,11 +91,12 @@ impl Protocol {
         moves.into_iter().filter(|&&made| !self.is_auxiliary(made)).map(|made| made.machine)
     }
 
-    /// The first machine that makes no move of its own on the cycle of `trace`.
+    /// The first machine that is no liar, and makes no move of its own on the cycle of `trace`.
     pub fn starved(&self, trace: &Trace) -> Option<usize> {
         let moved = self.own_movers(trace.moves.iter().skip(trace.cycle_from).flatten());
         let moved: FastSet<usize> = moved.collect();
-        (0..self.machines().len()).find(|machine| !moved.contains(machine))
+        (0..self.machines().len())
+            .find(|&machine| !moved.contains(&machine) && !self.is_liar(machine, trace.last()))
     }
 
     /// Whether the guard of this `action` of `machine` holds in `state`.

@@ -231,14 +231,14 @@ impl<'a, S: Sets> Analysis<'a, S> {
         first_violation(protocol, demon, notion.stabilization, |symptom| match symptom {
             Symptom::IllegalCycle if self.lacks_traps => Ok(None),
             Symptom::IllegalCycle => self.illegal_cycle(kind),
-            Symptom::LegalCycle(None) => self.legal_cycle(kind),
+            Symptom::LegalCycle(None) => self.legal_cycle(kind, None),
             Symptom::LegalCycle(Some(machine)) => {
                 // With one machine resting there is no step of all of them.
                 let reduces_to_central = kind.movers == Movers::OneOrAll
                     && !protocol.machines()[machine].has_auxiliary_actions();
                 let kind = if reduces_to_central { StepKind::of(Demon::Central) } else { kind };
                 let resting = Some(self.encoding.level_of[machine]);
-                self.legal_cycle(StepKind { resting, ..kind })
+                self.legal_cycle(StepKind { resting, ..kind }, Some(machine))
             }
             Symptom::IllegalDeadlock => self.state_in_both([Illegal, Ending]),
             Symptom::DeadEnd => self.state_in_both([Illegal, Stuck]),
@@ -310,8 +310,17 @@ impl<'a, S: Sets> Analysis<'a, S> {
         Ok(Some(run))
     }
 
-    fn legal_cycle(&mut self, kind: StepKind) -> Result<Option<Lasso>, Error> {
-        let legal = self.region(Region::Legal)?;
+    /// A fair cycle through legal states, in which any machine that is named `honest` is so.
+    fn legal_cycle(
+        &mut self,
+        kind: StepKind,
+        honest: Option<usize>,
+    ) -> Result<Option<Lasso>, Error> {
+        let mut legal = self.region(Region::Legal)?;
+        if let Some(machine) = honest.filter(|_| self.problem.protocol.has_liars()) {
+            let honest = self.region(Region::Honest(machine))?;
+            legal = self.sets.combine(Combine::And, &legal, &honest)?;
+        }
         self.cycle(self.only(kind, Needed::FromLegal), legal, None)
     }
 

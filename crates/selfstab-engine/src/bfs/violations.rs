@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 
 use itertools::Itertools;
 use selfstab_base::{Error, Limit};
-use selfstab_state::{ClaimKind, Counterexample, Fairness, Violation};
+use selfstab_state::{ClaimKind, Counterexample, Expr, Fairness, Violation};
 
 use super::listing::Listing;
 use super::runs::{Cycle, Witness, broken_run};
@@ -226,9 +226,9 @@ impl Search<'_> {
             |paid: &[usize]| resting.is_none_or(|machine| !paid.contains(&(first_own + machine)));
         let is_root =
             |state| through.is_none_or(|through| orbit(state).is_some_and(|node| through[node]));
-        let mut inside = (0..steps.graph.len())
-            .map(|state| !steps.graph.successors(state).is_empty())
-            .collect_vec();
+        let is_honest = resting.map_or(Expr::TRUE, |machine| protocol.honesty(machine));
+        let goes_on = |state| !steps.graph.successors(state).is_empty();
+        let mut inside = self.system.select(&listing.table, goes_on, &is_honest)?;
         if self.takes_every_step() {
             inside.iter_mut().enumerate().for_each(|(state, is)| {
                 *is &= steps.graph.edges_of(state).all(|edge| allowed(steps.movers(edge)))

@@ -56,6 +56,8 @@ pub(crate) struct Model<'a> {
     ending: Node,
     /// For each machine, the tuples in which it is surely privileged.
     pub privileged: Vec<Node>,
+    /// Among liars: for each machine, the tuples in which it is not one of them.
+    honest: Vec<Node>,
     /// The states that meet `start`.
     pub start: Node,
     /// Those that do but for their ghosts.
@@ -112,6 +114,8 @@ impl<'a> Model<'a> {
         let conditions = conditions.chain(duties.iter().map(|duty| &duty.sure));
         let sure = conditions.map(|sure| evaluator.truth(sure.as_ref().unwrap_or(&Expr::TRUE)));
         let sure: Vec<_> = sure.collect::<Result<_, _>>()?;
+        let honest = (0..protocol.flags().len()).map(|one| evaluator.truth(&protocol.honesty(one)));
+        let honest: Vec<_> = honest.collect::<Result<_, _>>()?;
         let counts = rules.iter().filter(|_| protocol.goal().is_random).map(|rules| rules.enabled);
         let most_enabled = evaluator.greatest(counts);
         let tuples = evaluator.within_domains()?;
@@ -175,6 +179,7 @@ impl<'a> Model<'a> {
             stuck,
             ending,
             privileged,
+            honest: honest.iter().map(|truth| truth.holds).collect(),
             start: forest.and(states, start.holds)?,
             start_after_faults: forest.and(states, start_after_faults.holds)?,
             broken: forest.minus(states, invariant.holds)?,
@@ -262,6 +267,7 @@ impl Model<'_> {
             Region::Stuck => self.stuck,
             Region::Ending => self.ending,
             Region::Privileged(level) => self.privileged[self.encoding.levels[level].machine],
+            Region::Honest(machine) => self.honest[machine],
             Region::Start => self.start,
             Region::StartAfterFaults => self.start_after_faults,
             Region::Broken => self.broken,

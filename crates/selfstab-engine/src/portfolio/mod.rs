@@ -13,7 +13,7 @@ use std::collections::BTreeSet;
 use itertools::Itertools;
 use selfstab_base::{Error, Fail, Limit};
 use selfstab_diagram::Node;
-use selfstab_state::{Scheduler, Stabilization, TimeUnit, Verdict, Worst};
+use selfstab_state::{Feature, Scheduler, Stabilization, TimeUnit, Verdict, Worst};
 
 use crate::bfs::Search;
 use crate::finding::{Finding, Timed};
@@ -223,7 +223,11 @@ impl Portfolio {
                 solver.supports().admit_under(problem.protocol, problem.demon, problem.notion),
             ) {
                 (Ok(()), Ok(())) => serving.push(position),
-                (Ok(()), Err(feature)) => lacking = lacking.or(Some((solver, feature))),
+                // Lowered rules are not those that a solver knows, and the model is the cause of that.
+                (Ok(()), Err(feature))
+                | (_, Err(feature @ (Feature::ReadWrite | Feature::Byzantine))) => {
+                    lacking = lacking.or(Some((solver, feature)))
+                }
                 (Err(reason), _) => unsuited = unsuited.or(Some(reason)),
             }
         }

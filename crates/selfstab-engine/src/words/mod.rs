@@ -71,7 +71,7 @@ impl<'a> WordModel<'a> {
     fn chunks(&self, region: Region) -> &[Chunk] {
         let responses = REGIONS + self.encoding.levels.len();
         &self.regions[match region {
-            Region::States | Region::Start | Region::StartAfterFaults => 0,
+            Region::States | Region::Honest(_) | Region::Start | Region::StartAfterFaults => 0,
             Region::Legal => 1,
             Region::Illegal => 2,
             Region::Unsafe => 3,

@@ -15,7 +15,8 @@ fn every_entry_instantiates_and_names_its_legal_set() {
         let program = entry.program();
         let open = program.parameters().iter().filter(|it| it.default().is_none());
         let values: Vec<_> = open.map(|it| (it.name(), 4)).collect();
-        let graph = program.node_count().map(|_| selfstab_graph::Graph::line(4, false).into());
+        let complete = || selfstab_graph::Graph::from_graph6("C~").unwrap().into();
+        let graph = program.node_count().map(|_| complete());
         assert_eq!(
             program
                 .instantiate_on(&params(&values), graph.as_ref(), None)

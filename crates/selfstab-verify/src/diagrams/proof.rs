@@ -200,7 +200,8 @@ impl<'a> Derivation<'a> {
             Liveness::EveryMachine => {
                 model.refuse_any(&ending, "a legal run ends")?;
                 (0..model.privileged.len()).try_for_each(|machine| {
-                    ends(self, &format!("machine {machine}"), &legal, Some(machine))
+                    let honest = model.condition(&model.bits.protocol.honesty(machine), &legal)?;
+                    ends(self, &format!("machine {machine}"), &legal.and(&honest)?, Some(machine))
                 })
             }
         }

@@ -122,7 +122,7 @@ impl<'a> Stepper<'a> {
                 Some(_) => protocol.machines()[machine].actions[choice.action].label == turn.label,
                 None => turn.rule.is_none_or(|rule| rule == choice.rule),
             };
-            let own = protocol.own_values(machine, &next);
+            let own = protocol.shown_values(machine, &next);
             is_its_rule && turn.values.as_ref().is_none_or(|values| *values == own)
         });
         Ok(choices)
@@ -131,10 +131,17 @@ impl<'a> Stepper<'a> {
     /// `state` after `fault`. Constants keep their values, and so do ghosts unless they are given others.
     pub(super) fn corrupt(&mut self, state: &[i64], fault: &Fault) -> Result<State, Error> {
         let protocol = self.replay.protocol;
-        let machines = protocol.machines();
-        let machine = fault.machine.unwrap_or_else(|| self.random.random_range(0..machines.len()));
+        let honest = (0..protocol.machines().len()).filter(|&one| !protocol.is_liar(one, state));
+        let honest = honest.collect_vec();
+        let machine =
+            fault.machine.unwrap_or_else(|| honest[self.random.random_range(0..honest.len())]);
+        if protocol.is_liar(machine, state) {
+            let cause =
+                format!("machine {machine} is Byzantine, so it has no variables to corrupt");
+            return Err(Error::input(cause));
+        }
         let mut next = state.to_vec();
-        for (index, &own) in machines[machine].owns.iter().enumerate() {
+        for (index, &own) in protocol.shown_variables(machine).iter().enumerate() {
             let (variable, value) = (protocol.declaration(own), &mut next[own]);
             match fault.values.as_ref().map(|values| values[index]) {
                 Some(given) if variable.constant && given != *value => {
