@@ -29,6 +29,12 @@ impl Protocol {
     pub fn assignments(&self, most: usize) -> Option<Vec<Vec<i64>>> {
         const TRIES_EACH: usize = 16;
         let constants = self.open_constants();
+        // Each set of liars takes about a try for every machine.
+        let (machines, liars) = (self.flags().len(), self.goal.lowering.byzantine.unwrap_or(0));
+        let sets = (0..liars).fold(1.0, |sets, taken| sets * (machines - taken) as f64 / (taken + 1) as f64);
+        if 2.0 * sets * machines as f64 > (TRIES_EACH * most) as f64 {
+            return None;
+        }
         // Each part of a conjunction is tested as soon as all that it reads has been chosen.
         let mut tests = vec![Vec::new(); constants.len().max(1)];
         let mut parts = vec![&self.goal.assume];

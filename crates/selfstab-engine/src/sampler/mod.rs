@@ -53,6 +53,9 @@ impl<'a> Sampler<'a> {
         for attempt in 0..std::mem::replace(&mut self.draws, LATER_DRAWS) {
             budget.poll()?;
             state = self.blind_draw(attempt % 2 == 1, random);
+            if protocol.has_liars() {
+                state = self.with_liars(state, attempt == 0, random);
+            }
             if is_start(&state)? {
                 return Ok(state);
             }
@@ -84,6 +87,14 @@ impl<'a> Sampler<'a> {
         }
         let rank = random.random_range(0..domain.size() - gaps.len() as u64);
         domain.value(gaps.into_iter().fold(rank, |index, gap| index + u64::from(gap <= index)))
+    }
+
+    /// `state` with few enough liars, which blind draws would hardly ever give: with `the_most`, or with any number.
+    fn with_liars(&self, mut state: State, the_most: bool, random: &mut impl Rng) -> State {
+        let (flags, most) = (self.protocol.flags(), self.protocol.goal().lowering.byzantine.unwrap_or(0));
+        let count = if the_most { most } else { random.random_range(0..=most) };
+        state.truncate(flags.start);
+        self.protocol.state_among(&rand::seq::index::sample(random, flags.len(), count).into_vec(), state)
     }
 
     /// Any tuple of values. `assume` commonly asks for distinct constants, which chance would hardly
