@@ -50,3 +50,14 @@ fn documents_with_ghosts_duties_broken_claims_and_lower_bounds_keep_opening() {
     let time = Time::from_json(&sample("lower-bound-1.json")).unwrap();
     assert!(time.at_least(TimeUnit::Steps).is_some());
 }
+
+#[test]
+fn documents_among_liars_keep_opening() {
+    for (name, finding) in [("liars", "stabilizes"), ("lies", "fails (cycle")] {
+        let result = verify(&sample(&format!("certificates/{name}-1.json")), &Limits::new());
+        let claim = result.unwrap().claim().expect(name).to_owned();
+        assert!(claim.contains(&format!("at most 1 Byzantine machine: {finding}")), "{claim}");
+    }
+    let result = Check::from_json(&sample("certificates/lies-1.json")).unwrap();
+    assert_eq!(result.trace().unwrap().byzantine(), [3]);
+}

@@ -31,7 +31,8 @@ impl Protocol {
         let constants = self.open_constants();
         // Each set of liars takes about a try for every machine.
         let (machines, liars) = (self.flags().len(), self.goal.lowering.byzantine.unwrap_or(0));
-        let sets = (0..liars).fold(1.0, |sets, taken| sets * (machines - taken) as f64 / (taken + 1) as f64);
+        let sets = (0..liars)
+            .fold(1.0, |sets, taken| sets * (machines - taken) as f64 / (taken + 1) as f64);
         if 2.0 * sets * machines as f64 > (TRIES_EACH * most) as f64 {
             return None;
         }

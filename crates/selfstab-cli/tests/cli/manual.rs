@@ -61,6 +61,11 @@ fn the_page_of_claims_shows_what_its_commands_print() {
     follow_page("claims.md");
 }
 
+#[test]
+fn the_page_of_models_shows_what_its_commands_print() {
+    follow_page("models.md");
+}
+
 fn follow_page(name: &str) {
     let page = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../docs/guide").join(name);
     let shown = fs::read_to_string(&page).unwrap();

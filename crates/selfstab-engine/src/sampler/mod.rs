@@ -91,10 +91,12 @@ impl<'a> Sampler<'a> {
 
     /// `state` with few enough liars, which blind draws would hardly ever give: with `the_most`, or with any number.
     fn with_liars(&self, mut state: State, the_most: bool, random: &mut impl Rng) -> State {
-        let (flags, most) = (self.protocol.flags(), self.protocol.goal().lowering.byzantine.unwrap_or(0));
+        let (flags, most) =
+            (self.protocol.flags(), self.protocol.goal().lowering.byzantine.unwrap_or(0));
         let count = if the_most { most } else { random.random_range(0..=most) };
         state.truncate(flags.start);
-        self.protocol.state_among(&rand::seq::index::sample(random, flags.len(), count).into_vec(), state)
+        self.protocol
+            .state_among(&rand::seq::index::sample(random, flags.len(), count).into_vec(), state)
     }
 
     /// Any tuple of values. `assume` commonly asks for distinct constants, which chance would hardly

@@ -21,7 +21,8 @@ class Trace(Document):
 
     A cycle's last state is its first with `shift` added to the `shifted` variables. If some steps
     lead up to the cycle, it begins at state `cycle_from`. Under a bound on the faults, state 0 is
-    the legal state `origin` with the machines `corrupted` changed.
+    the legal state `origin` with the machines `corrupted` changed. The machines in `byzantine`
+    have None for their variables, and a move that reads one has what it was `shown`.
     """
 
     variables: list[str]
@@ -33,7 +34,9 @@ class Trace(Document):
     cycle_from: int | None
     shift: int | None
     shifted: list[str]
+    byzantine: list[int] | None
     privileged: list[list[int]]
+    surely_privileged: list[list[int]] | None
     legal: list[bool]
     round_ends: list[int]
     watched: dict[str, list[Any]] | None
