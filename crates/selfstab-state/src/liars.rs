@@ -6,7 +6,7 @@
 
 use std::ops::Range;
 
-use crate::{Declaration, EvalError, Expr, Move, Protocol, State, UnaryOp};
+use crate::{Choice, Declaration, EvalError, Expr, Machine, Move, Protocol, State, UnaryOp};
 
 /// What text has in place of a liar's value.
 pub const NO_VALUE: &str = "-";
@@ -85,5 +85,26 @@ impl Protocol {
         let choices = self.choices_towards(made.machine, state, next)?.into_iter();
         let choices = choices.filter(move |choice| choice.rule == made.rule);
         Ok(choices.map(|choice| &actions[choice.action].shown[..]))
+    }
+
+    /// The first of those lies. In a trap, it is one under which all that the coins may write is in the `trapped` states.
+    pub fn lie_behind(
+        &self,
+        made: Move,
+        [state, next]: [&[i64]; 2],
+        trapped: &[&[i64]],
+    ) -> Result<&[(usize, i64)], EvalError> {
+        let Machine { actions, writes, .. } = &self.machines[made.machine];
+        let is_written = |choice: &Choice, state: &[i64]| {
+            writes.iter().map(|&variable| &state[variable]).eq(&choice.values)
+        };
+        let choices = self.choices(made.machine, state)?;
+        let found = choices.chunk_by(|one, next| one.action == next.action).find(|outcomes| {
+            let stays = |choice| trapped.iter().any(|state| is_written(choice, state));
+            outcomes[0].rule == made.rule
+                && outcomes.iter().any(|choice| is_written(choice, next))
+                && (trapped.is_empty() || outcomes.iter().all(stays))
+        });
+        Ok(found.map_or(&[], |outcomes| &actions[outcomes[0].action].shown))
     }
 }

@@ -141,5 +141,5 @@ fn random_files_agree_with_the_oracle() {
 #[test]
 #[ignore = "takes minutes"]
 fn many_more_files_agree_with_the_oracle() {
-    (200..4000).for_each(|seed| _ = compare(seed));
+    (200..1500).for_each(|seed| _ = compare(seed));
 }

@@ -218,6 +218,16 @@ fn a_lie_is_chosen_before_the_coins_fall() {
 }
 
 #[test]
+fn a_trap_shows_the_lie_that_leaves_the_coins_no_way_out() {
+    let tossing = "chain 2\nvar x in 0..1\nmachine 0 { }\nassume byzantine(0)\n\
+        machine 1 { x[1] == 0 -> random v in 0..1: x[1] := if x[0] == 0 then v else 0 }\nlegal x[1] == 1";
+    let found = selfstab::check(&file(tossing), &Params::new(), &one_liar()).unwrap();
+    assert_eq!(found.violation(), Some(Violation::Trap));
+    assert_eq!(found.trace().unwrap().moves(0)[0].shown()[0].value(), 1);
+    found.certificate(&Limits::new()).unwrap();
+}
+
+#[test]
 fn what_has_no_meaning_among_liars_is_refused_by_name() {
     let plain = format!("{COPY}legal true");
     for (text, options, cause) in [

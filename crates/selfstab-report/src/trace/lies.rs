@@ -33,11 +33,13 @@ impl Trace {
         }
         let sure = self.states.iter().map(|state| protocol.surely_privileged(state));
         self.surely_privileged = Some(sure.try_collect()?);
-        for (moves, ends) in self.moves.iter_mut().zip(self.states.windows(2)) {
-            for Move { machine, rule, shown, .. } in moves {
+        for step in 0..self.steps() {
+            let trapped =
+                self.outcomes(step).iter().map(|&row| &self.states[row][..]).collect_vec();
+            let ends = [step, step + 1].map(|row| &self.states[row][..]);
+            for Move { machine, rule, shown, .. } in &mut self.moves[step] {
                 let made = selfstab_state::Move { machine: *machine, rule: *rule };
-                let lie =
-                    protocol.lies_behind(made, &ends[0], &ends[1])?.next().unwrap_or_default();
+                let lie = protocol.lie_behind(made, ends, &trapped)?;
                 shown.extend(lie.iter().map(|&(variable, value)| {
                     let variable = &protocol.variables()[variable];
                     Lie { liar: variable.owner, variable: variable.declaration, value }
