@@ -141,8 +141,10 @@ fn every_bounded_algorithm_of_the_catalogue_is_certified() {
             on("complete")
         } else if algorithm.source().contains("\ngraph n") {
             on("path").n(3)
+        } else if algorithm.name() == "alternating-bit" {
+            Params::new()
         } else {
-            Params::new().n(4)
+            Params::new().n(if algorithm.name() == "flushing" { 2 } else { 4 })
         };
         let params = [("l", 1), ("k", 4)]
             .into_iter()

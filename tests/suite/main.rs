@@ -4,6 +4,7 @@ mod api;
 mod catalogue;
 mod certificates;
 mod chance;
+mod channels;
 mod claims;
 mod every_n;
 mod forgeries;

@@ -44,6 +44,7 @@ const SUPPORTS: Features = {
         RandomDemon,
         Auxiliary,
         Channel,
+        BothEnds,
         Unsure,
         ReadWrite,
         Byzantine,

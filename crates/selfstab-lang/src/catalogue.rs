@@ -69,7 +69,9 @@ pub fn all() -> &'static [Entry] {
         "fair-layers",
         "population",
         "min-plus-one",
-        "counting"
+        "counting",
+        "flushing",
+        "alternating-bit"
     ]
 }
 

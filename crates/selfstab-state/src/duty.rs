@@ -30,6 +30,23 @@ impl Duty {
         Ok(any? && protocol.is_sure(self.machine, &self.sure, state)?)
     }
 
+    /// For each of `duties`, whether it is *fine*: a part of the last before it that is not, and both are strong. A search does
+    /// well to turn to the fine ones only once the others rule out nothing more.
+    pub fn which_are_fine(duties: &[Self]) -> Vec<bool> {
+        let mut coarse = None::<&Self>;
+        let is_fine = |duty| {
+            let is_part = coarse.is_some_and(|whole| whole.includes(duty));
+            coarse = if is_part { coarse } else { Some(duty) };
+            is_part
+        };
+        duties.iter().map(is_fine).collect()
+    }
+
+    fn includes(&self, part: &Self) -> bool {
+        (self.machine, self.is_strong, true) == (part.machine, true, part.is_strong)
+            && part.actions.iter().all(|action| self.actions.binary_search(action).is_ok())
+    }
+
     /// What fairness would say of a cycle that neglects it.
     pub(crate) fn complaint(&self, protocol: &Protocol) -> String {
         let label = self.each(protocol).find_map(|action| action.label.as_ref());

@@ -12,7 +12,7 @@ use std::fmt;
 
 use crate::{
     Action, Atomicity, Declaration, Demon, Expr, Fairness, Goal, Kind, Liveness, Lowering, Machine,
-    Notion, Outcome, Protocol, Stabilization, Variable,
+    Notion, Outcome, Protocol, Scheduler, Stabilization, Variable,
 };
 
 /// One way in which a question differs from the plain one.
@@ -36,6 +36,8 @@ pub enum Feature {
     Shared,
     /// Machines send messages.
     Channel,
+    /// Both ends of a queue may move in one step.
+    BothEnds,
     /// The file has an `assume` line.
     Assume,
     /// The file has an `invariant` about states.
@@ -73,6 +75,7 @@ impl Feature {
             Self::Random => "`random`",
             Self::Shared => "`shared var`",
             Self::Channel => "`channel`",
+            Self::BothEnds => "`channel` under a demon that moves neighbours together",
             Self::Assume => "`assume`",
             Self::Invariant => "`invariant`",
             Self::StepClaim => "a claim about steps",
@@ -223,7 +226,10 @@ impl Features {
         demon: Demon,
         notion: Notion,
     ) -> Result<(), Feature> {
-        self.admit_all(Feature::of_demon(demon)).and(self.admit(protocol, notion))
+        let both_ends = Scheduler::of(demon).joins_neighbours() && protocol.has_queues();
+        self.admit_all(Feature::of_demon(demon))
+            .and(self.admit(protocol, notion))
+            .and(self.admit_all(both_ends.then_some(Feature::BothEnds)))
     }
 
     /// Succeeds if the method supports all of `used`, and otherwise gives the first that it lacks.

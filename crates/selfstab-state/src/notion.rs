@@ -86,11 +86,9 @@ impl Notion {
         }
         let asks_of_legal_runs =
             goal.liveness != Liveness::Unspecified || !goal.responses.is_empty();
-        let shared = protocol.declarations().iter().find(|it| it.is_shared);
+        let shared =
+            protocol.declarations().iter().find(|own| own.is_shared && own.channel.is_none());
         Err(Error::unsupported(match (self.stabilization, shared) {
-            (_, Some(shared)) if shared.channel.is_some() && !Scheduler::of(demon).is_single() => {
-                "channels need the central demon, or the random one".to_owned()
-            }
             (_, Some(shared)) if !Scheduler::of(demon).is_single() => format!(
                 "`shared var {}` needs the central demon, or the random one: under the {demon} demon two machines \
                  could write it in one step",

@@ -46,6 +46,11 @@ impl Scheduler {
         !self.all_move || protocol.has_unsure_machines()
     }
 
+    /// Whether two neighbours may move in one step.
+    pub fn joins_neighbours(self) -> bool {
+        self.has_room(1) && !self.apart
+    }
+
     /// Whether a step of so many `movers` may have another.
     #[inline]
     pub fn has_room(self, movers: usize) -> bool {

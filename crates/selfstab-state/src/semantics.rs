@@ -16,8 +16,10 @@ pub struct Choice {
     pub action: usize,
     /// The outcome's weight, which is not 0.
     pub weight: u64,
-    /// The values afterwards of the variables that the machine [writes](crate::Machine::writes).
+    /// The values afterwards of the variables that the machine [writes](crate::Machine::writes), if it moves alone.
     pub values: Vec<i64>,
+    /// Each message that it sends, after its queue.
+    pub sent: Vec<(usize, i64)>,
 }
 
 /// Except for [`Protocol::has_shape`], these expect a state of the protocol's shape.
@@ -132,6 +134,7 @@ impl Protocol {
                             action: position,
                             weight: weight as u64,
                             values,
+                            sent: self.sent(machine, outcome, state).map_err(error)?,
                         });
                     }
                 }
@@ -152,37 +155,12 @@ impl Protocol {
         Ok(all)
     }
 
-    /// Makes the move `choice` of `machine` in `state`.
+    /// Makes the move `choice` of `machine` in `state`, as a step by itself.
     #[inline]
     pub fn apply(&self, machine: usize, choice: &Choice, state: &mut [i64]) {
         for (&variable, &value) in self.machines()[machine].writes.iter().zip(&choice.values) {
             state[variable] = value;
         }
-    }
-
-    /// The first move of `machine` in `state`, by `rule` if given, that writes what `next` holds.
-    pub fn choice_towards(
-        &self,
-        machine: usize,
-        state: &[i64],
-        next: &[i64],
-        rule: Option<usize>,
-    ) -> Result<Option<Choice>, EvalError> {
-        let mut choices = self.choices_towards(machine, state, next)?.into_iter();
-        Ok(choices.find(|choice| rule.is_none_or(|rule| rule == choice.rule)))
-    }
-
-    /// The moves of `machine` in `state` that write what `next` holds.
-    pub fn choices_towards(
-        &self,
-        machine: usize,
-        state: &[i64],
-        next: &[i64],
-    ) -> Result<Vec<Choice>, EvalError> {
-        let wanted = || self.machines()[machine].writes.iter().map(|&variable| &next[variable]);
-        let mut choices = self.choices(machine, state)?;
-        choices.retain(|choice| wanted().eq(&choice.values));
-        Ok(choices)
     }
 
     /// The values in `state` of the variables that `machine` owns.
@@ -207,7 +185,7 @@ impl Protocol {
         let (choices, excused) = (self.all_choices(state)?, self.excused(demon, state)?);
         Scheduler::of(demon).for_each_choice(self, &choices, &excused, |movers| {
             let mut next = state.to_vec();
-            movers.iter().for_each(|&(machine, choice)| self.apply(machine, choice, &mut next));
+            self.apply_all(movers.iter().copied(), &mut next);
             let moves = movers.iter().map(|&(machine, choice)| Move { machine, rule: choice.rule });
             poll().map(|()| steps.push((moves.collect(), next)))
         })?;
@@ -263,6 +241,24 @@ impl Protocol {
             values[writes.partition_point(|other| other < variable)] = value;
         }
         Ok(values)
+    }
+
+    /// The messages that `machine` sends by `outcome`, each after its queue.
+    fn sent(
+        &self,
+        machine: usize,
+        outcome: &Outcome,
+        state: &[i64],
+    ) -> Result<Vec<(usize, i64)>, Fault> {
+        let mut sent = Vec::new();
+        for (queue, value) in
+            outcome.assignments.iter().filter(|(own, _)| self.sender(*own) == Some(machine))
+        {
+            for message in value.additions() {
+                sent.push((*queue, self.eval(message, state)?));
+            }
+        }
+        Ok(sent)
     }
 
     fn holds(

@@ -152,7 +152,7 @@ fn stabilizes(
         ensure(matches!(ranking, Ranking::Diagrams(_)), || {
             "an expected time needs diagrams".to_owned()
         })?;
-        ensure_covered(Expected::SUPPORTS.admit(protocol, notion))?;
+        ensure_covered(Expected::SUPPORTS.admit_under(protocol, demon, notion))?;
     }
     match ranking {
         Ranking::Diagrams(diagrams) => diagrams.with(replay, |proof| {

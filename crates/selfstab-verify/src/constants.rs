@@ -60,7 +60,7 @@ impl Constants {
         use Feature::*;
         Features::new(&[
             Weak, Pseudo, Faults, Always, Start, LeadsTo, Shared, Assume, Invariant, Auxiliary,
-            Channel, Unsure, ReadWrite, Byzantine,
+            Channel, BothEnds, Unsure, ReadWrite, Byzantine,
         ])
     };
 

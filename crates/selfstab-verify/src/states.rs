@@ -168,9 +168,7 @@ impl<'a> States<'a> {
             if kind.is_of_steps() {
                 self.steps(index, |_, moves| {
                     let mut next = state.to_vec();
-                    moves
-                        .iter()
-                        .for_each(|&(mover, choice)| protocol.apply(mover, choice, &mut next));
+                    protocol.apply_all(moves.iter().copied(), &mut next);
                     let movers = moves.iter().map(|&(mover, _)| mover);
                     if broken == Ok(None) {
                         broken = protocol.broken(kind, &protocol.step_values(state, movers, &next));
@@ -275,10 +273,7 @@ impl<'a> States<'a> {
         let (mut next, mut listed) = (state.clone(), 0_u64);
         scheduler.for_each_choice(protocol, &options, &[], |moves| {
             next.copy_from_slice(&state);
-
-            for &(machine, choice) in moves {
-                protocol.apply(machine, choice, &mut next);
-            }
+            protocol.apply_all(moves.iter().copied(), &mut next);
             visit(self.index(&next), moves);
             listed += 1;
             if listed.is_multiple_of(1024) { Ok(self.budget.poll()?) } else { Ok(()) }

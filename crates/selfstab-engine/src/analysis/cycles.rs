@@ -11,6 +11,7 @@
 //! it is not, a tour of it closes into one.
 
 use selfstab_base::{Error, FastMap, Limit};
+use selfstab_state::Duty;
 
 use super::constraint::{Constraint, MAX_TRACE_VALUES};
 use super::layers::Layers;
@@ -121,7 +122,12 @@ impl<S: Sets> Analysis<'_, S> {
         if self.takes_every_step {
             states = self.lasting_part(states, kind.resting, through.as_ref())?;
         }
-        let constraints = self.constraints(kind, &states, through)?;
+        let fine = Duty::which_are_fine(&self.duties);
+        if fine.contains(&true) {
+            let coarse = self.constraints(kind, &states, through.clone(), |duty| !fine[duty])?;
+            states = self.fair_hull(&steps, states, &coarse)?;
+        }
+        let constraints = self.constraints(kind, &states, through, |_| true)?;
         let states = self.fair_hull(&steps, states, &constraints)?;
         Ok(Hull { steps, states, constraints, strategy: None })
     }
@@ -169,12 +175,13 @@ impl<S: Sets> Analysis<'_, S> {
         Ok(self.hull(StepKind::of(self.problem.demon), illegal, None)?.states)
     }
 
-    /// What a cycle among `states` owes, unless there are none.
+    /// What a cycle among `states` owes, unless there are none. Only the duties whose indices are `wanted` count.
     pub(super) fn constraints(
         &mut self,
         kind: StepKind,
         states: &S::Set,
         through: Option<S::Set>,
+        wanted: impl Fn(usize) -> bool,
     ) -> Result<Vec<Constraint<S>>, Limit> {
         let mut constraints = Vec::new();
         if self.sets.first(states).is_none() {
@@ -192,7 +199,7 @@ impl<S: Sets> Analysis<'_, S> {
         let (protocol, duties) = (self.problem.protocol, self.duties.clone());
         // The goal's own duties are the last.
         let of_machines = duties.len().saturating_sub(protocol.goal().duties.len());
-        for (index, duty) in duties.iter().enumerate() {
+        for (index, duty) in duties.iter().enumerate().filter(|&(index, _)| wanted(index)) {
             let (kind, owed) = self.payment(kind, duty.machine, index.checked_sub(of_machines));
             // A duty that is enabled in none of the states asks nothing.
             let owed = self.region(owed)?;

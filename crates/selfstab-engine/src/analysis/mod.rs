@@ -44,7 +44,7 @@ pub(crate) const SUPPORTS: Features = {
     Features::new(&[
         Weak, Pseudo, Faults, Always, Start, LeadsTo, Random, Shared, Assume,
         Invariant, StepClaim, Ghost, RuleFairness, Gouda, RandomDemon,
-        Auxiliary, Channel, Unsure, ReadWrite, Byzantine,
+        Auxiliary, Channel, BothEnds, Unsure, ReadWrite, Byzantine,
     ])
 };
 
@@ -55,7 +55,7 @@ const SHORTCUTS_SUPPORT: Features = {
     Features::new(&[
         Weak, Pseudo, Faults, Always, Start, LeadsTo, Random, Shared, Assume,
         Invariant, StepClaim, Ghost, RuleFairness, Gouda, RandomDemon,
-        Auxiliary, Channel, Unsure, ReadWrite, Byzantine,
+        Auxiliary, Channel, BothEnds, Unsure, ReadWrite, Byzantine,
     ])
 };
 

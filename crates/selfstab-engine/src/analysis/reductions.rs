@@ -18,7 +18,7 @@ const SUPPORTS: Features = {
     Features::new(&[
         Weak, Pseudo, Faults, Always, Start, LeadsTo, Random, Shared, Assume,
         Invariant, StepClaim, Ghost, RuleFairness, Gouda, RandomDemon,
-        Auxiliary, Channel, Unsure, ReadWrite, Byzantine,
+        Auxiliary, Channel, BothEnds, Unsure, ReadWrite, Byzantine,
     ])
 };
 

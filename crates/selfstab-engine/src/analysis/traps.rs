@@ -49,7 +49,7 @@ impl<S: Sets> Analysis<'_, S> {
         let kind = StepKind { mark: Some(Mark::Choice), ..kind };
         let (take, choose) = (self.steps(kind)?, self.steps(StepKind::by(Movers::Choose))?);
         let (all, constraints) =
-            (self.region(Region::States)?, self.constraints(kind, &states, through)?);
+            (self.region(Region::States)?, self.constraints(kind, &states, through, |_| true)?);
         let (mut safe, mut dropped) = (
             self.sets.preimage(&take, &states, &states)?,
             self.sets.combine(Combine::Minus, &all, &states)?,

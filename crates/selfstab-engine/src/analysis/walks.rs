@@ -99,9 +99,9 @@ impl<S: Sets> Analysis<'_, S> {
                     moves.push((level, choices.swap_remove(schedule.preference % choices.len())));
                 }
             }
-            for (level, choice) in &moves {
-                protocol.apply(self.encoding.levels[*level].machine, choice, &mut state);
-            }
+            let made =
+                moves.iter().map(|(level, choice)| (self.encoding.levels[*level].machine, choice));
+            protocol.apply_all(made, &mut state);
             if !moves.is_empty() {
                 record(moves.iter().map(|it| it.0).collect(), &state);
             }

@@ -5,7 +5,7 @@ use std::cell::Cell;
 use itertools::Itertools;
 use selfstab_base::{Error, Fail, FastMap, Limit};
 use selfstab_state::replay::{Replay, ReplayError};
-use selfstab_state::{Automorphism, Move, Trace};
+use selfstab_state::{Automorphism, Trace};
 
 use super::search::Search;
 use super::symmetry::Canon;
@@ -112,12 +112,8 @@ impl Search<'_> {
             return Err(Limit::Size("a run exists, but its trace has over 2²⁵ values").into());
         }
         let next = self.system.symmetry.packing.state(key);
-        let moves = movers.iter().map(|&machine| {
-            let choice =
-                self.problem.protocol.choice_towards(machine, trace.last(), &next, None)?;
-            Ok(Move { machine, rule: choice.ok_or_else(broken_run)?.rule })
-        });
-        trace.push(moves.collect::<Result<_, Error>>()?, next);
+        let moves = self.problem.protocol.moves_of(movers, [trace.last(), &next])?;
+        trace.push(moves.ok_or_else(broken_run)?, next);
         Ok(())
     }
 

@@ -23,6 +23,8 @@ struct Action {
     is_auxiliary: bool,
     guard: usize,
     writes: Vec<(usize, usize)>,
+    /// Where both ends of a queue may move at once: each message that it sends, after its queue. That is then not among `writes`.
+    sends: Vec<(usize, usize)>,
 }
 
 pub(super) struct System<'a> {
@@ -65,6 +67,10 @@ pub(super) struct Moves<'s> {
     unsure: Vec<usize>,
     /// The bits of a vector that each move flips.
     flips: Vec<u64>,
+    /// The [`sends`](Action::sends) of the moves: each a move, a queue and a message.
+    sent: Vec<(usize, usize, i64)>,
+    /// Room for the vector of a step with those added.
+    delivered: Vec<u64>,
     /// Where duties are tracked: the action of each move, by its position among those of the system.
     actions: Vec<u32>,
     /// The state's vector, and then that after each of `movers`.
@@ -86,8 +92,22 @@ impl<'a> System<'a> {
                 .clone()
                 .flat_map(|(machine, own)| own.actions.iter().map(move |action| (machine, action)))
         };
-        let parts = all().flat_map(|(_, action)| {
-            [&action.guard].into_iter().chain(action.assignments().map(|(_, value)| value))
+        // The values that an action writes, and the messages that it sends, each after its variable.
+        let effects = |machine: usize, action: &'a selfstab_state::Action| {
+            let (mut writes, mut sends) = (Vec::new(), Vec::new());
+            for (variable, value) in action.assignments() {
+                if scheduler.joins_neighbours() && protocol.sender(*variable) == Some(machine) {
+                    sends.extend(value.additions().into_iter().map(|message| (*variable, message)));
+                } else {
+                    writes.push((*variable, value));
+                }
+            }
+            [writes, sends]
+        };
+        let parts = all().flat_map(|(machine, action)| {
+            [&action.guard]
+                .into_iter()
+                .chain(effects(machine, action).into_iter().flatten().map(|(_, value)| value))
         });
         let tracked = protocol.tracked_duties();
         let conditions = protocol.machines().iter().map(|machine| &machine.sure);
@@ -106,8 +126,9 @@ impl<'a> System<'a> {
         let actions = all().zip(positions).map(|((machine, action), position)| {
             let duties = duties.remove(&(machine, position)).unwrap_or_default();
             let guard = outputs.next().unwrap_or(0);
-            let writes =
-                action.assignments().map(|&(variable, _)| variable).zip(&mut outputs).collect();
+            let [writes, sends] = effects(machine, action).map(|own| {
+                own.into_iter().map(|(variable, _)| variable).zip(&mut outputs).collect()
+            });
             Action {
                 machine,
                 rule: action.rule,
@@ -115,6 +136,7 @@ impl<'a> System<'a> {
                 is_auxiliary: action.is_auxiliary,
                 guard,
                 writes,
+                sends,
             }
         });
         let (actions, mut earlier_twins) =
@@ -162,6 +184,8 @@ impl<'a> System<'a> {
             privileged,
             unsure,
             flips,
+            sent: Vec::new(),
+            delivered: Vec::new(),
             actions,
             made,
             vectors: vec![0; symmetry.width],
@@ -185,9 +209,13 @@ impl<'a> System<'a> {
             counts.fill(0);
             for (index, action) in self.actions.iter().enumerate() {
                 let mut lanes = columns.holds(action.guard) & u64::MAX >> (LANES - block.len());
-                faulty |= action.writes.iter().fold(columns.faults[action.guard], |all, write| {
-                    all | lanes & columns.faults[write.1]
-                });
+                faulty |= action
+                    .writes
+                    .iter()
+                    .chain(&action.sends)
+                    .fold(columns.faults[action.guard], |all, write| {
+                        all | lanes & columns.faults[write.1]
+                    });
                 is_used[index] |= lanes != 0;
                 while lanes != 0 {
                     let lane = lanes.trailing_zeros() as usize;
@@ -277,7 +305,11 @@ impl Moves<'_> {
         let System { protocol, symmetry, .. } = self.system;
         symmetry.spread(key, &mut self.vectors[..symmetry.width]);
         self.privileged.clear();
+        self.sent.clear();
         for (count, action) in actions.enumerate() {
+            self.sent.extend(
+                action.sends.iter().map(|&(queue, message)| (count, queue, value(message))),
+            );
             match self.privileged.last_mut() {
                 Some((machine, own)) if *machine == action.machine => own.end += 1,
                 _ => self.privileged.push((action.machine, count..count + 1)),
@@ -394,6 +426,20 @@ impl Moves<'_> {
         self.extend(0, visit)
     }
 
+    /// Makes `delivered` the vector after the movers, with the messages that they send.
+    fn deliver(&mut self) {
+        let (System { protocol, symmetry, .. }, made) =
+            (self.system, &self.made[..self.movers.len()]);
+        self.vectors[made.len() * symmetry.width..][..symmetry.width]
+            .clone_into(&mut self.delivered);
+        for &(_, queue, message) in self.sent.iter().filter(|(own, ..)| made.contains(own)) {
+            let before = symmetry.packing.fields[queue].get(&self.delivered);
+            let after = protocol.add_message(queue, before as i64, message) as u64;
+            symmetry.toggle(&mut self.delivered, queue, before);
+            symmetry.toggle(&mut self.delivered, queue, after);
+        }
+    }
+
     /// Visits the steps that add to the movers some of the privileged machines from the place `first` on.
     fn extend<E>(
         &mut self,
@@ -426,7 +472,12 @@ impl Moves<'_> {
                     .for_each(|((after, before), flip)| *after = before ^ flip);
                 self.made[depth] = choice;
                 if next_due(self, place + 1).is_none() {
-                    visit(self, &self.vectors[(depth + 1) * width..][..width])?;
+                    if self.sent.is_empty() {
+                        visit(self, &self.vectors[(depth + 1) * width..][..width])?;
+                    } else {
+                        self.deliver();
+                        visit(self, &self.delivered)?;
+                    }
                 }
                 if place + 1 < count && scheduler.has_room(depth + 1) {
                     self.extend(place + 1, visit)?;

@@ -154,7 +154,7 @@ pub fn expected_times(problem: Problem<'_>, unit: TimeUnit) -> Result<(Vec<f64>,
 
 fn model(problem: Problem<'_>) -> Result<Model<'_>, Error> {
     let refuse = |feature| Error::unsupported(format!("expected times do not cover {feature}"));
-    SUPPORTS.admit(problem.protocol, problem.notion).map_err(refuse)?;
+    SUPPORTS.admit_under(problem.protocol, problem.demon, problem.notion).map_err(refuse)?;
     Model::new(
         Encoding::new(problem.protocol, None, problem.thresholds.grain)?,
         problem.thresholds,

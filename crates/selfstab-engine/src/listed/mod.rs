@@ -39,6 +39,7 @@ impl Solver for Listed {
             RandomDemon,
             Auxiliary,
             Channel,
+            BothEnds,
             Unsure,
             ReadWrite,
             Byzantine,

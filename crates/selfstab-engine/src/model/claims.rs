@@ -143,18 +143,6 @@ impl Model<'_> {
 }
 
 impl Pairs<'_> {
-    /// The diagram from the level `top` on that has some `leaf` for each digit of `axis`.
-    fn reading(
-        &mut self,
-        top: usize,
-        axis: Axis,
-        leaf: impl Fn(usize) -> Node,
-    ) -> Result<Node, Limit> {
-        let (first, axis) = (self.at(Axis::Old(top)), self.at(axis));
-        let own = self.forest.build(axis, |_, digit| Ok(leaf(digit)))?;
-        self.forest.skip(first..axis, own)
-    }
-
     /// The diagram of some `leaf` for each position that `variable` has after a step. It begins at one of the
     /// variable's levels, which are no gaps. The places before that `level` have added up to `so_far`.
     fn next_value(

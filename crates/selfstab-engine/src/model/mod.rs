@@ -10,6 +10,7 @@ mod layers;
 mod movers;
 mod nearby;
 mod pairs;
+mod queues;
 mod recurrent;
 mod rules;
 mod space;

@@ -2,13 +2,14 @@
 //!
 //! Each level of a state has two *axes* here: its *old* digit, and its *change*, which is what the step adds to
 //! that digit, wrapping round. For a gap it is what the step adds to the variable. After those of a machine's
-//! home comes a third, with its *deed*.
+//! home comes a third, with its *deed*. The change of a [queue](super::queues) says more, in the multiples of its level's width.
 
 use std::ops::Range;
 use std::rc::Rc;
 
 use selfstab_base::{Budget, FastMap, Limit, Memo};
 use selfstab_diagram::{Forest, Node};
+use selfstab_state::Protocol;
 use selfstab_state::encoding::Encoding;
 
 /// The deed of a machine that takes no part.
@@ -36,7 +37,17 @@ pub(super) struct Pairs<'a> {
     firsts: Vec<usize>,
     /// For a set of states: the steps from it, beginning just after the old digit of the level before.
     sources: FastMap<Node, Node>,
+    /// For a queue: the steps in which its sender adds nothing to it, once they are needed.
+    pub idle: FastMap<usize, Node>,
     pub budget: &'a Budget,
+}
+
+/// How many things a step can take from `variable`: nothing, a message at some position, or by a fault anything.
+/// Of one that is no queue it takes nothing.
+pub(super) fn count_takings(protocol: &Protocol, variable: usize) -> usize {
+    protocol
+        .queue(variable)
+        .map_or(1, |queue| 2 + if queue.is_unordered() { queue.capacity() } else { 1 })
 }
 
 impl<'a> Pairs<'a> {
@@ -49,7 +60,10 @@ impl<'a> Pairs<'a> {
         let (mut axes, mut widths, mut firsts) = (Vec::new(), Vec::new(), vec![0]);
         for (index, level) in encoding.levels.iter().enumerate() {
             axes.extend([Axis::Old(index), Axis::Change(index)]);
-            widths.extend([encoding.widths[index], level.size() as usize]);
+            let first =
+                level.places.first().filter(|place| encoding.span(place.variable).start == index);
+            let takings = first.map_or(1, |place| count_takings(encoding.protocol, place.variable));
+            widths.extend([encoding.widths[index], level.size() as usize * takings]);
             if encoding.is_home(index) {
                 axes.push(Axis::Deed(index));
                 widths.push(MOVE + choices.max(1));
@@ -57,7 +71,15 @@ impl<'a> Pairs<'a> {
             firsts.push(axes.len());
         }
         let forest = Forest::new(widths, budget)?;
-        Ok(Self { encoding, forest, axes, firsts, sources: FastMap::default(), budget })
+        Ok(Self {
+            encoding,
+            forest,
+            axes,
+            firsts,
+            sources: FastMap::default(),
+            idle: FastMap::default(),
+            budget,
+        })
     }
 
     /// The position of `axis`.
@@ -96,6 +118,18 @@ impl<'a> Pairs<'a> {
                 .forest
                 .build(axis, |_, digit| Ok(if digit == only { rest } else { Node::EMPTY })),
         })
+    }
+
+    /// The diagram from the level `top` on that has some `leaf` for each digit of `axis`.
+    pub fn reading(
+        &mut self,
+        top: usize,
+        axis: Axis,
+        leaf: impl Fn(usize) -> Node,
+    ) -> Result<Node, Limit> {
+        let (first, axis) = (self.at(Axis::Old(top)), self.at(axis));
+        let own = self.forest.build(axis, |_, digit| Ok(leaf(digit)))?;
+        self.forest.skip(first..axis, own)
     }
 
     /// The steps from a `set` of `states`. They begin at the same level.
@@ -182,14 +216,15 @@ impl Aim<'_, '_> {
             return Ok(known);
         }
         let (axes, mut children) = (self.pairs.span(level..level + 1), Vec::new());
-        let width = self.pairs.forest.widths()[self.axis];
+        let digits = self.pairs.forest.widths()[self.axis];
+        let width = if self.is_digit { self.states.widths()[self.level] } else { digits };
         for old in 0..self.states.widths()[level] {
             let rest = self.states.child(target, old);
             children.push(if level < self.level {
                 let rest = self.before(level + 1, rest)?;
                 self.pairs.forest.skip(axes.start + 1..axes.end, rest)?
             } else {
-                let mut deeds = vec![Node::EMPTY; width];
+                let mut deeds = vec![Node::EMPTY; digits];
                 for &(value, steps) in
                     self.after(rest)?.iter().filter(|part| (part.0 as usize) < width)
                 {
@@ -198,7 +233,7 @@ impl Aim<'_, '_> {
                         _ if self.is_digit => (value as usize + width - old) % width,
                         _ => value as usize,
                     };
-                    if let Some(deed) = deeds.get_mut(digit) {
+                    for deed in deeds.iter_mut().skip(digit).step_by(width) {
                         *deed = self.pairs.forest.skip(self.axis + 1..axes.end, steps)?;
                     }
                 }

@@ -51,6 +51,10 @@ struct Division<'s, 'a> {
 impl Model<'_> {
     /// For each machine, options with every move that is on some cycle of `movers`, if any others could be dropped.
     pub(super) fn recurrent_moves(&mut self, movers: Movers) -> Result<Option<Vec<Node>>, Limit> {
+        // The options of a receiver do not say how its queues change.
+        if self.encoding.protocol.has_queues() {
+            return Ok(None);
+        }
         let all = self.moves()?;
         let mut moves = all.clone();
         self.divide_into_classes(&mut moves)?;

@@ -6,6 +6,7 @@ use selfstab_diagram::Node;
 use selfstab_state::{BinaryOp, Expr, Outcome};
 
 use super::evaluate::{Evaluator, Operation, Truth};
+use super::queues::{Sending, Traffic};
 
 /// All its diagrams begin at `top`. Rules commute with a shift, so any state of an orbit stands for all.
 pub(super) struct Rules {
@@ -14,6 +15,8 @@ pub(super) struct Rules {
     pub effects: Vec<Effect>,
     /// How many actions are enabled, where none has a fault.
     pub enabled: Node,
+    /// What becomes of each queue that it may add to, if it adds nothing.
+    pub idle: Vec<Sending>,
 }
 
 /// One outcome of one action.
@@ -25,7 +28,9 @@ pub(super) struct Effect {
     /// Where chance picks the outcome: how many enabled actions come before this one.
     pub rank: Node,
     /// Each level that it writes, with the new digit there; for a gap, with how far the variable advances.
+    /// Those of queues are not among them.
     pub targets: Vec<(usize, Node)>,
+    pub traffic: Traffic,
 }
 
 impl Evaluator<'_> {
@@ -68,7 +73,12 @@ impl Evaluator<'_> {
         let (encoding, protocol) = (self.encoding, self.encoding.protocol);
         let own = &protocol.machines()[machine];
         let written = protocol.machines_written_by(machine).into_iter();
-        let read = own.reads.iter().flat_map(|&variable| encoding.span(variable));
+        let read = own
+            .reads
+            .iter()
+            .copied()
+            .chain(protocol.queues_from(machine))
+            .flat_map(|variable| encoding.span(variable));
         let top =
             read.chain(written.flat_map(|other| encoding.levels_of(other))).min().unwrap_or(0);
         self.begin_at(top, anchor);
@@ -88,7 +98,8 @@ impl Evaluator<'_> {
                     faulty = self.forest.or(faulty, fault)?;
                 }
                 weightless = self.forest.minus(weightless, possible)?;
-                effects.push(Effect { action: index, possible, rank, targets });
+                let traffic = self.traffic(machine, outcome)?;
+                effects.push(Effect { action: index, possible, rank, targets, traffic });
             }
             faulty = self.forest.or(faulty, weightless)?;
             enabled = match enabled {
@@ -96,7 +107,9 @@ impl Evaluator<'_> {
                 _ => self.apply(Operation::Binary(BinaryOp::Add), &[enabled, guard.holds])?,
             };
         }
-        Ok(Rules { top, effects, enabled: self.spoil(enabled, faulty)? })
+        let idle =
+            protocol.queues_from(machine).map(|queue| self.sending(queue, &[])).try_collect()?;
+        Ok(Rules { top, effects, enabled: self.spoil(enabled, faulty)?, idle })
     }
 
     /// Where `outcome` has weight, and where that is negative or has no value.
@@ -127,7 +140,7 @@ impl Evaluator<'_> {
         for &(variable, _) in &outcome.assignments {
             // A variable of one value has no level, and yet can be given another.
             position(self, variable, true)?;
-            levels.extend(encoding.span(variable));
+            levels.extend(encoding.span(variable).filter(|&level| !encoding.is_queue(level)));
         }
         let mut targets = Vec::new();
         for level in levels.into_iter().sorted().dedup() {

@@ -13,6 +13,8 @@ use selfstab_state::Scheduler;
 
 use super::Model;
 use super::pairs::{Axis, MOVE, REMARK, REST};
+use super::queues::Traffic;
+use super::rules::Rules;
 use crate::step_kind::{Mark, Movers, Needed, StepKind};
 
 impl Model<'_> {
@@ -119,7 +121,7 @@ impl Model<'_> {
     }
 
     /// The steps in which `movers` act, each by one of its `options`. Those begin at their machine's
-    /// [top](super::rules::Rules::top), and say what becomes of every level of the machines that it writes.
+    /// [top](super::rules::Rules::top), and say what becomes of every level of the machines that it writes, and of its [queues](super::queues).
     pub(super) fn together(&mut self, options: &[Node], movers: Movers) -> Result<Node, Limit> {
         let (machines, mut steps) = (0..options.len(), self.pairs.acting(movers, None)?);
         let all_move = matches!(movers, Movers::Of(Scheduler { all_move: true, .. }));
@@ -147,9 +149,10 @@ impl Model<'_> {
             let privileged = self.privilege(machine)?;
             rests = self.pairs.forest.minus(rests, privileged)?;
         }
+        let untouched = self.without_traffic(machine, |_| false)?;
+        rests = self.pairs.forest.and(rests, untouched)?;
         let neighbours = protocol.machines()[machine].neighbours.iter().copied();
-        let writers =
-            neighbours.filter(|&other| protocol.machines_written_by(other).contains(&machine));
+        let writers = neighbours.filter(|&other| self.written(other).contains(&machine));
         let writers = writers.map(|other| encoding.level_of[other]).collect_vec();
         let levels = writers
             .iter()
@@ -157,8 +160,7 @@ impl Model<'_> {
         let (above, pairs) = (self.pairs.span(levels.start..top), &mut self.pairs);
         let (rests, options) =
             (pairs.forest.skip(above.clone(), rests)?, pairs.forest.skip(above, options)?);
-        let is_own =
-            |axis| matches!(axis, Axis::Change(level) if encoding.levels[level].machine == machine);
+        let is_own = |axis| matches!(axis, Axis::Change(level) if encoding.levels[level].machine == machine && !encoding.is_queue(level));
         let stays = pairs.cube(levels.clone(), |axis| is_own(axis).then_some(0))?;
         let unwritten = self.resting(levels.clone(), |level| writers.contains(&level))?;
         let forest = &mut self.pairs.forest;
@@ -185,12 +187,13 @@ impl Model<'_> {
     ) -> Result<Node, Limit> {
         let (top, home, mut moves) =
             (self.rules[machine].top, self.encoding.level_of[machine], Node::EMPTY);
-        let written = self.encoding.protocol.machines_written_by(machine);
+        let written = self.written(machine);
         let (encoding, pairs) = (&self.encoding, &mut self.pairs);
         let end = written.iter().map(|&other| encoding.level_of[other] + 1).max().unwrap_or(top);
         for effect in self.rules[machine].effects.iter().filter(|effect| wanted(effect.action)) {
             let is_kept = |level: usize| {
                 written.contains(&encoding.levels[level].machine)
+                    && !encoding.is_queue(level)
                     && effect.targets.iter().all(|target| target.0 != level)
             };
             let kept = |axis| matches!(axis, Axis::Change(level) if is_kept(level)).then_some(0);
@@ -203,6 +206,11 @@ impl Model<'_> {
                 let change = pairs.aim(&self.forest, top, Axis::Change(level), target)?;
                 these = pairs.forest.and(these, change)?;
             }
+            let idle = &self.rules[machine].idle;
+            let traffic =
+                pairs
+                    .with_traffic(&self.forest, (machine, top), idle, &effect.traffic, |_| false)?;
+            these = pairs.forest.and(these, traffic)?;
             moves = pairs.forest.or(moves, these)?;
         }
         Ok(moves)
@@ -215,17 +223,44 @@ impl Model<'_> {
         deed: usize,
         free: impl Fn(usize) -> bool,
     ) -> Result<Node, Limit> {
-        let (encoding, written) =
-            (&self.encoding, self.encoding.protocol.machines_written_by(machine));
+        let (untouched, written) = (self.without_traffic(machine, &free)?, self.written(machine));
+        let encoding = &self.encoding;
         let end = written.iter().map(|&other| encoding.level_of[other] + 1).max().unwrap_or(0);
-        self.pairs.cube(self.rules[machine].top..end, |axis| match axis {
+        let doing = self.pairs.cube(self.rules[machine].top..end, |axis| match axis {
             Axis::Change(level)
-                if written.contains(&encoding.levels[level].machine) && !free(level) =>
+                if written.contains(&encoding.levels[level].machine)
+                    && !encoding.is_queue(level)
+                    && !free(level) =>
             {
                 Some(0)
             }
             _ => (axis == Axis::Deed(encoding.level_of[machine])).then_some(deed),
-        })
+        })?;
+        self.pairs.forest.and(doing, untouched)
+    }
+
+    /// The steps in which `machine` neither takes from a queue nor adds to one, unless its levels are `free`.
+    fn without_traffic(
+        &mut self,
+        machine: usize,
+        free: impl Fn(usize) -> bool,
+    ) -> Result<Node, Limit> {
+        let Rules { top, idle, .. } = &self.rules[machine];
+        self.pairs.with_traffic(&self.forest, (machine, *top), idle, &Traffic::default(), free)
+    }
+
+    /// `machine`, and those whose `shared` variables it writes.
+    fn written(&self, machine: usize) -> Vec<usize> {
+        let protocol = self.encoding.protocol;
+        let written = protocol.machines()[machine]
+            .writes
+            .iter()
+            .filter(|&&variable| protocol.sender(variable).is_none());
+        written
+            .map(|&variable| protocol.variables()[variable].owner)
+            .chain([machine])
+            .dedup()
+            .collect()
     }
 
     /// The steps from where `machine` is surely privileged. They begin at its top.

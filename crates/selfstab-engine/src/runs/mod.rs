@@ -306,17 +306,22 @@ impl Kept {
     fn trace(self, protocol: &Protocol) -> Result<Trace, Error> {
         let mut trace = Trace { origin: self.start.origin, ..Trace::new(self.start.state) };
         for step in steps(&self.schedule) {
-            let (mut moves, mut next) = (Vec::new(), trace.last().to_vec());
+            let (mut made, mut next) = (Vec::new(), trace.last().to_vec());
             for turn in step.iter().sorted_by_key(|turn| turn.machine) {
                 let machine = turn.machine as usize;
                 let choices = protocol.choices(machine, trace.last())?;
                 let choice = choices.iter().find(|choice| choice.action == turn.action as usize);
                 let choice = choice
                     .ok_or_else(|| Error::defect("a long run has a move that is not enabled"))?;
-                protocol.apply(machine, choice, &mut next);
-                moves.push(Move { machine, rule: choice.rule });
+                made.push((machine, choice.clone()));
             }
-            trace.push(moves, next);
+            protocol.apply_all(made.iter().map(|(machine, choice)| (*machine, choice)), &mut next);
+            trace.push(
+                made.iter()
+                    .map(|(machine, choice)| Move { machine: *machine, rule: choice.rule })
+                    .collect(),
+                next,
+            );
         }
         Ok(trace)
     }

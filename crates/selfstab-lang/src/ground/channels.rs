@@ -146,13 +146,27 @@ impl Grounder<'_> {
         Ok(())
     }
 
-    /// A strong duty for each queue and message, which every way of receiving it pays.
+    /// A strong duty for each queue and message, which every way of receiving it pays. Before those of a queue comes
+    /// their union. They imply it, and it takes a search far less time.
     pub(super) fn deliveries(&self) -> Vec<Duty> {
-        let of_machine = |machine| {
-            let receivers = self.receivers(machine).into_values();
-            receivers.map(move |actions| Duty { machine, actions, is_strong: true, sure: None })
-        };
-        (0..self.machines.len()).flat_map(of_machine).collect()
+        let mut duties = Vec::new();
+        for machine in 0..self.machines.len() {
+            for (_, of_queue) in
+                &self.receivers(machine).into_iter().chunk_by(|((queue, _), _)| *queue)
+            {
+                let each = of_queue.map(|(_, actions)| actions).collect_vec();
+                let union =
+                    (each.len() > 1).then(|| each.iter().flatten().copied().sorted().collect());
+                let owed = union.into_iter().chain(each);
+                duties.extend(owed.map(|actions| Duty {
+                    machine,
+                    actions,
+                    is_strong: true,
+                    sure: None,
+                }));
+            }
+        }
+        duties
     }
 
     /// For each queue of `machine` and each message, the actions that receive it. To lose it is not to receive it.

@@ -23,7 +23,7 @@ fn every_entry_instantiates_and_names_its_legal_set() {
                 .unwrap()
                 .machines()
                 .len(),
-            4
+            if entry.name() == "alternating-bit" { 2 } else { 4 }
         );
         assert!(entry.source().lines().nth(1).unwrap().starts_with("# Legal: "));
         assert!(entry.summary().starts_with(char::is_uppercase));

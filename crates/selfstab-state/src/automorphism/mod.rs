@@ -158,6 +158,7 @@ impl Automorphisms {
             RandomDemon,
             Auxiliary,
             Channel,
+            BothEnds,
             Unsure,
             ReadWrite,
             Byzantine,

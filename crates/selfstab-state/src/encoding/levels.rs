@@ -67,7 +67,7 @@ impl Level {
     }
 }
 
-/// The levels of `machine`, of which there is at least one. A shifted variable has a level to itself,
+/// The levels of `machine`, of which there is at least one. A shifted variable or a queue has its levels to itself,
 /// constants, ghosts and other variables share none, and a variable of one value needs none. `side` tells whether another
 /// machine comes earlier (-1) or later (1).
 pub(super) fn of(
@@ -80,7 +80,10 @@ pub(super) fn of(
     let size = |variable: &usize| protocol.domain(*variable).size();
     let sizes = |variables: &[usize]| variables.iter().map(size).fold(1, u64::saturating_mul);
     let is_constant = |variable: usize| protocol.declaration(variable).constant;
-    let role = |variable: usize| (is_constant(variable), protocol.declaration(variable).is_ghost);
+    let role = |variable: usize| {
+        let queue = protocol.sender(variable).map(|_| variable);
+        (is_constant(variable), protocol.declaration(variable).is_ghost, queue)
+    };
     let mut owned = protocol.machines()[machine].owns.clone();
     owned.retain(|variable| size(variable) > 1);
     let mut bundles = owned.iter().map(|&variable| vec![variable]).collect_vec();

@@ -61,14 +61,7 @@ impl Encoding<'_> {
             None => vec![self.anchor(state)],
         };
         for next in anchors.into_iter().map(|anchor| self.state(digits, anchor)) {
-            let (mut moves, mut reached) = (Vec::new(), state.to_vec());
-            for &machine in &movers {
-                if let Some(choice) = protocol.choice_towards(machine, state, &next, None)? {
-                    protocol.apply(machine, &choice, &mut reached);
-                    moves.push(Move { machine, rule: choice.rule });
-                }
-            }
-            if moves.len() == movers.len() && reached == next {
+            if let Some(moves) = protocol.moves_of(&movers, [state, &next])? {
                 return Ok((moves, next));
             }
         }

@@ -134,6 +134,11 @@ impl<'a> Encoding<'a> {
         self.level_of[self.levels[level].machine] == level
     }
 
+    /// Whether `level` holds a queue, or a part of one.
+    pub fn is_queue(&self, level: usize) -> bool {
+        self.levels[level].places.iter().any(|place| self.protocol.sender(place.variable).is_some())
+    }
+
     /// The home of each machine, rising.
     pub fn homes(&self) -> impl DoubleEndedIterator<Item = usize> + Clone {
         (0..self.levels.len()).filter(|&level| self.is_home(level))

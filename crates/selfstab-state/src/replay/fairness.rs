@@ -120,13 +120,12 @@ impl Replay<'_> {
 
     /// Each mover of this `step`, with each action of its rule that has the step's effect.
     fn actions_in(&self, trace: &Trace, step: usize) -> Result<Vec<(usize, usize)>, EvalError> {
-        let (state, next, mut actions) = (&trace.states[step], &trace.states[step + 1], Vec::new());
-        for made in &trace.moves[step] {
-            let choices = self.protocol.choices_towards(made.machine, state, next)?.into_iter();
-            let named = choices.filter(|choice| choice.rule == made.rule);
-            actions.extend(named.map(|choice| (made.machine, choice.action)));
-        }
-        Ok(actions)
+        let ends = [&trace.states[step][..], &trace.states[step + 1]];
+        let parts = self.protocol.parts_of_step(self.named(&trace.moves[step], ends)?, ends);
+        Ok(parts
+            .iter()
+            .flat_map(|(mover, own)| own.iter().map(|choice| (*mover, choice.action)))
+            .collect())
     }
 }
 

@@ -172,17 +172,15 @@ impl Replay<'_> {
     ) -> Result<Option<Vec<Move>>, ReplayError> {
         let (state, next) =
             (&trace.states[step], self.shifted(shift, &trace.states[step + 1], amount));
-        let (mut moves, mut reached) = (trace.moves[step].clone(), state.clone());
-        for made in &mut moves {
-            let choices = self.protocol.choices_towards(made.machine, state, &next)?.into_iter();
-            let choices = choices.filter(|choice| allowed(made.machine, choice));
-            let Some(choice) = choices.min_by_key(|choice| choice.rule != made.rule) else {
-                return Ok(None);
-            };
-            self.protocol.apply(made.machine, &choice, &mut reached);
-            made.rule = choice.rule;
+        let (moves, ends) = (&trace.moves[step], [&state[..], &next]);
+        let movers = moves.iter().map(|made| made.machine);
+        let mut candidates = self
+            .protocol
+            .candidates(movers, ends, |place, choice| allowed(moves[place].machine, choice))?;
+        for ((_, own), made) in candidates.iter_mut().zip(moves) {
+            own.sort_by_key(|choice| choice.rule != made.rule);
         }
-        Ok((reached == next).then_some(moves))
+        Ok(self.protocol.moves_among(candidates, ends))
     }
 
     fn shifted(&self, shift: Option<&Shift>, state: &[i64], amount: u64) -> State {

@@ -12,7 +12,8 @@ use itertools::Itertools;
 use selfstab_base::{Budget, Error, Fail, Limit};
 
 use crate::{
-    Demon, EvalError, Feature, Features, Move, Notion, Protocol, Scheduler, TimeUnit, Trace,
+    Candidates, Demon, EvalError, Feature, Features, Move, Notion, Protocol, Scheduler, TimeUnit,
+    Trace,
 };
 
 pub use self::violation::Breach;
@@ -74,7 +75,7 @@ impl<'a> Replay<'a> {
         Features::new(&[
             Weak, Pseudo, Faults, Always, Start, LeadsTo, Random, Shared, Assume,
             Invariant, StepClaim, Ghost, RuleFairness, Gouda, RandomDemon,
-            Auxiliary, Channel, Unsure, ReadWrite, Byzantine,
+            Auxiliary, Channel, BothEnds, Unsure, ReadWrite, Byzantine,
         ])
     };
 
@@ -207,15 +208,21 @@ impl<'a> Replay<'a> {
             return Ok(Some(cause));
         }
         let (protocol, mut expected) = (self.protocol, state.to_vec());
-        let cannot_take = |rule, machine| {
-            let values = protocol.own_values(machine, next);
-            format!("rule {rule} cannot take machine {machine} to {values:?}")
+        let cannot_take = |rule, machine: usize| {
+            let values =
+                protocol.machines()[machine].owns.iter().map(|&own| match protocol.sender(own) {
+                    Some(_) => protocol.declaration(own).show(next[own]),
+                    None => next[own].to_string(),
+                });
+            format!("rule {rule} cannot take machine {machine} to [{}]", values.format(", "))
         };
-        for &Move { machine, rule } in moves {
-            let Some(choice) = protocol.choice_towards(machine, state, next, Some(rule))? else {
-                return Ok(Some(cannot_take(rule, machine)));
-            };
-            protocol.apply(machine, &choice, &mut expected);
+        let candidates = self.named(moves, [state, next])?;
+        if let Some(place) = candidates.iter().position(|(_, own)| own.is_empty()) {
+            return Ok(Some(cannot_take(moves[place].rule, moves[place].machine)));
+        }
+        protocol.apply_all(candidates.iter().map(|(mover, own)| (*mover, &own[0])), &mut expected);
+        if expected != next && protocol.step_among(candidates, [state, next]).is_some() {
+            return Ok(None);
         }
         let changed = expected.iter().zip(next).position(|(expected, value)| expected != value);
         let Some(variable) = changed else { return Ok(None) };
@@ -224,6 +231,12 @@ impl<'a> Replay<'a> {
             Some(it) => cannot_take(it.rule, machine),
             None => format!("machine {machine} changes without moving"),
         }))
+    }
+
+    /// The candidates for `moves` in this `step`, by the rules that those name.
+    fn named(&self, moves: &[Move], step: [&[i64]; 2]) -> Result<Candidates, EvalError> {
+        let movers = moves.iter().map(|made| made.machine);
+        self.protocol.candidates(movers, step, |place, choice| choice.rule == moves[place].rule)
     }
 
     fn rounds(&self, trace: &Trace) -> Result<u64, EvalError> {

@@ -38,13 +38,17 @@ impl Replay<'_> {
                 self.budget.poll()?;
                 let rows = lotteries.iter().copied().multi_cartesian_product().map(|outcome| {
                     let mut next = state.clone();
-                    moves
-                        .iter()
-                        .zip(outcome)
-                        .for_each(|(it, choice)| protocol.apply(it.machine, choice, &mut next));
+                    protocol.apply_all(
+                        moves.iter().map(|made| made.machine).zip(outcome.iter().copied()),
+                        &mut next,
+                    );
                     row_of.get(&next[..]).copied()
                 });
                 let Some(mut rows) = rows.collect::<Option<Vec<_>>>() else { continue };
+                // With queues, actions that fit the step one by one may not do so together.
+                if row_of.get(&trace.states[step + 1][..]).is_some_and(|row| !rows.contains(row)) {
+                    continue;
+                }
                 rows.sort_unstable();
                 let found = found.get_or_insert(StepWithin { rows, actions: Vec::new() });
                 let taken = moves.iter().zip(lotteries);
@@ -68,14 +72,14 @@ impl Replay<'_> {
         state: &[i64],
         next: &[i64],
     ) -> Result<Vec<Vec<Choice>>, ReplayError> {
-        let written =
-            self.protocol.machines()[shown.machine].writes.iter().map(|&it| next[it]).collect_vec();
+        let towards = self.protocol.choices_towards(shown.machine, state, next)?;
         let choices = self.protocol.choices(shown.machine, state)?;
         let actions = choices.chunk_by(|one, other| one.action == other.action);
-        let fitting = actions
-            .filter(|it| it[0].rule == shown.rule && it.iter().any(|it| it.values == written));
-        let distinct =
-            fitting.map(|it| it.iter().unique_by(|it| &it.values).cloned().collect_vec());
+        let fitting = actions.filter(|it| {
+            it[0].rule == shown.rule && it.iter().any(|outcome| towards.contains(outcome))
+        });
+        let distinct = fitting
+            .map(|it| it.iter().unique_by(|&outcome| outcome.effect()).cloned().collect_vec());
         let has_duties = !self.protocol.goal().duties.is_empty();
         let key = |lottery: &Vec<Choice>| {
             let values = lottery.iter().map(|outcome| outcome.values.clone()).collect_vec();

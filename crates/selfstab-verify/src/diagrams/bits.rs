@@ -34,6 +34,8 @@ pub(super) struct Bits<'a> {
     pub current: Vec<Bit>,
     /// The expressions that have been evaluated. Rules repeat many.
     known: Mutex<FastMap<Expr, ByValue>>,
+    /// For each queue that has been asked about, what its receiver leaves in it.
+    left: Mutex<FastMap<usize, ByValue>>,
     budget: &'a Budget,
 }
 
@@ -80,6 +82,7 @@ impl<'a> Bits<'a> {
             position,
             current,
             known: Mutex::default(),
+            left: Mutex::default(),
             budget,
         })
     }
@@ -217,6 +220,41 @@ impl<'a> Bits<'a> {
             ),
             Expr::Fail(_) => Ok(ByValue::new()),
         }
+    }
+
+    /// What `queue` holds once its receiver has moved or rested, and then these `messages` have been added.
+    pub fn contents(&self, queue: usize, messages: &[&Expr]) -> Result<ByValue, Limit> {
+        let (protocol, old) = (self.protocol, Expr::Var(queue));
+        let receiver = protocol.variables()[queue].owner;
+        let known = self.left.lock().unwrap_or_else(PoisonError::into_inner).get(&queue).cloned();
+        let mut contents = known.unwrap_or_default();
+        if contents.is_empty() {
+            let mut untaken = self.all.constant(true);
+            let when = |value, choices| {
+                self.join(&self.eval(value)?, &ByValue::from([(0, choices)]), |left, _| Some(left))
+            };
+            for (number, action) in protocol.machines()[receiver].actions.iter().enumerate() {
+                if let Some((_, taken)) =
+                    action.assignments().find(|(variable, _)| *variable == queue)
+                {
+                    let chosen = self
+                        .spell(&self.action[receiver], number as u64, 0)?
+                        .and(&self.all.bit(self.moved[receiver])?)?;
+                    untaken = untaken.minus(&chosen)?;
+                    contents = merge(contents, when(taken, chosen)?)?;
+                }
+            }
+            contents = merge(contents, when(&old, untaken)?)?;
+            self.left
+                .lock()
+                .unwrap_or_else(PoisonError::into_inner)
+                .insert(queue, contents.clone());
+        }
+        messages.iter().try_fold(contents, |contents, message| {
+            self.join(&contents, &self.eval(message)?, |before, message| {
+                Some(protocol.add_message(queue, before, message))
+            })
+        })
     }
 
     /// By how many of `sets` a valuation is in.

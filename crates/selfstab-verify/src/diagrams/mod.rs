@@ -109,7 +109,7 @@ impl Diagrams {
         Features::new(&[
             Weak, Pseudo, Faults, Always, Start, LeadsTo, Random, Shared, Assume,
             Invariant, StepClaim, Ghost, RuleFairness, Gouda, RandomDemon,
-            Auxiliary, Channel, Unsure, ReadWrite, Byzantine,
+            Auxiliary, Channel, BothEnds, Unsure, ReadWrite, Byzantine,
         ])
     };
 

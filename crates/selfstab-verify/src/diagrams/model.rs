@@ -115,12 +115,12 @@ impl<'a> Model<'a> {
         protocol.sure_conditions().try_for_each(|sure| self.condition(sure, &states).map(drop))?;
 
         let (mut privileged, mut effects) = (Vec::new(), Vec::new());
-        for machine in protocol.machines() {
+        for (index, machine) in protocol.machines().iter().enumerate() {
             let each = machine
                 .actions
                 .iter()
                 .enumerate()
-                .map(|it| self.effects(it, &machine.writes, &states));
+                .map(|action| self.effects(index, action, &states));
             let own: Vec<Effect> = each.flatten_ok().collect::<Result<_, _>>()?;
             let can_move =
                 own.iter().try_fold(bits.all.constant(false), |all, it| all.or(&it.1))?;
@@ -146,11 +146,11 @@ impl<'a> Model<'a> {
         Ok((states, privileged, steps))
     }
 
-    /// The outcomes of an action, unless it has a fault in one of `states`.
+    /// The outcomes of an action of `machine`, unless it has a fault in one of `states`.
     fn effects(
         &self,
+        machine: usize,
         (number, action): (usize, &Action),
-        writes: &[usize],
         states: &Set,
     ) -> Result<Vec<Effect>, VerifyError> {
         let (bits, guard) = (&self.bits, self.bits.eval(&action.guard)?);
@@ -162,13 +162,21 @@ impl<'a> Model<'a> {
             faulty = faulty.or(&enabled.minus(&bits.holds(&outcome.weight, |it| it >= 0)?)?)?;
             weightless = weightless.minus(&happens)?;
             let mut written = Vec::new();
-            for &variable in writes {
+            for &variable in &bits.protocol.machines()[machine].writes {
                 let assigned = outcome.assignments.iter().find(|it| it.0 == variable);
                 let values = bits.eval(assigned.map_or(&Expr::Var(variable), |it| &it.1))?;
                 let fits =
                     bits.select(&values, |it| bits.protocol.domain(variable).contains(it))?;
                 faulty = faulty.or(&happens.minus(&fits)?)?;
-                written.push((variable, values));
+                // It is for the sender to say what becomes of a queue.
+                match bits.protocol.sender(variable) {
+                    None => written.push((variable, values)),
+                    Some(sender) if sender == machine => {
+                        let messages = assigned.map_or(Vec::new(), |(_, value)| value.additions());
+                        written.push((variable, bits.contents(variable, &messages)?));
+                    }
+                    Some(_) => {}
+                }
             }
             effects.push((number, happens, written));
         }
@@ -179,7 +187,8 @@ impl<'a> Model<'a> {
         Ok(effects)
     }
 
-    /// If `machine` moves, it has one of its `effects`; and its variables that no mover writes keep their values.
+    /// If `machine` moves, it has one of its `effects`; and its variables that no mover writes keep their values,
+    /// or if they are queues what it leaves in them.
     fn deed(&self, machine: usize, effects: &[Effect], back: u64) -> Result<Set, Limit> {
         let (bits, machines) = (&self.bits, self.bits.protocol.machines());
         let mut deed = self.moves(machine)?.not()?;
@@ -190,8 +199,16 @@ impl<'a> Model<'a> {
             })?)?;
         }
         for variable in &machines[machine].owns {
-            let kept = self.becomes(*variable, &bits.eval(&Expr::Var(*variable))?, back)?;
-            let mut writers = machines.iter().positions(|it| it.writes.contains(variable));
+            let sender = bits.protocol.sender(*variable);
+            let kept = if sender.is_some() {
+                bits.contents(*variable, &[])
+            } else {
+                bits.eval(&Expr::Var(*variable))
+            };
+            let kept = self.becomes(*variable, &kept?, back)?;
+            let writers = machines.iter().positions(|other| other.writes.contains(variable));
+            let mut writers =
+                writers.filter(|&writer| sender.is_none_or(|sender| sender == writer));
             deed = deed.and(&writers.try_fold(kept, |any, it| any.or(&self.moves(it)?))?)?;
         }
         Ok(deed)

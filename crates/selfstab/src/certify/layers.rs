@@ -9,7 +9,7 @@ use std::collections::{BTreeMap, VecDeque};
 use selfstab_base::{Budget, Error, FastMap, Limit};
 use selfstab_engine::Problem;
 use selfstab_engine::ranking::{self, Purpose};
-use selfstab_state::{Demon, Notion, Protocol, Shift};
+use selfstab_state::{Demon, Duty, Notion, Protocol, Shift};
 use selfstab_verify::diagrams::{
     Debt, Derivation, Diagrams, Evidence, Layer, Model, Need, Reason, Set, Steps, Table,
 };
@@ -34,8 +34,8 @@ pub(super) struct Goal<'a> {
 struct Finder<'a> {
     model: &'a Model<'a>,
     debts: Vec<Debt>,
-    /// The duty whose turn it is to be looked at for starvation.
-    turn: usize,
+    /// The coarse duties and the fine ones, each in the order in which they are next looked at for starvation.
+    turns: [VecDeque<usize>; 2],
     /// What the engine has found, and the proof has yet to ask for.
     reached: Option<Set>,
     moving: VecDeque<(Set, Option<Reason>)>,
@@ -71,10 +71,13 @@ pub(super) fn find(goal: Goal<'_>, budget: &Budget) -> Result<Diagrams, Error> {
     let model = &Model::new(protocol, demon, [&order, &variables], shift.clone(), budget)?;
     model.run(|| {
         let (reached, moving) = (None, VecDeque::new());
+        let (debts, fine) =
+            (model.debts(notion)?, Duty::which_are_fine(&protocol.duties(demon, notion)));
         let mut finder = Finder {
             model,
-            debts: model.debts(notion)?,
-            turn: 0,
+            turns: [false, true]
+                .map(|is_fine| (0..debts.len()).filter(|&duty| fine[duty] == is_fine).collect()),
+            debts,
             reached,
             moving,
             rounds: VecDeque::new(),
@@ -251,9 +254,10 @@ impl Finder<'_> {
                 return Ok(Some((relapsing, Some(Reason::Legal))));
             }
         }
-        for _ in 0..self.debts.len() {
-            let (duty, Debt { paying, enabled, is_strong }) = (self.turn, &self.debts[self.turn]);
-            self.turn = (duty + 1) % self.debts.len();
+        for kind in [0, 1].map(|kind| vec![kind; self.turns[kind].len()]).concat() {
+            let duty = self.turns[kind][0];
+            let Debt { paying, enabled, is_strong } = &self.debts[duty];
+            self.turns[kind].rotate_left(1);
             let mut served = model.preimage(&model.only(steps, paying)?, left)?.and(left)?;
             if !is_strong {
                 served = served.or(&left.minus(enabled)?)?;

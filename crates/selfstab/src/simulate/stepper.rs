@@ -89,6 +89,16 @@ impl<'a> Stepper<'a> {
         if let Some(cause) = self.replay.objection_to_movers(state, &machines)? {
             return Err(refuse(cause));
         }
+        // Where a move sends or receives, only all the moves together tell whether they do the same.
+        let is_named = |place: usize, choice: &Choice| turns[place].rule == Some(choice.rule);
+        let together = recorded.filter(|_| protocol.has_queues()).map(|next| {
+            let candidates =
+                protocol.candidates(machines.iter().copied(), [state, next], is_named)?;
+            Ok::<_, Error>(protocol.step_among(candidates, [state, next]))
+        });
+        if let Some(choices) = together.transpose()?.flatten() {
+            return self.perform(state, machines.into_iter().zip(choices).collect());
+        }
         let mut movers = Vec::new();
         for (machine, turn) in machines.into_iter().zip(turns) {
             let fitting = self.fitting(machine, turn, state)?;
@@ -168,11 +178,10 @@ impl<'a> Stepper<'a> {
 
     fn perform(&self, state: &[i64], mut movers: Vec<(usize, Choice)>) -> Result<Taken, Error> {
         movers.sort_by_key(|(machine, _)| *machine);
-        let (mut moves, mut next) = (Vec::new(), state.to_vec());
-        for (machine, choice) in movers {
-            self.replay.protocol.apply(machine, &choice, &mut next);
-            moves.push(Move { machine, rule: choice.rule });
-        }
+        let (made, mut next) =
+            (movers.iter().map(|(machine, choice)| (*machine, choice)), state.to_vec());
+        self.replay.protocol.apply_all(made.clone(), &mut next);
+        let moves = made.map(|(machine, choice)| Move { machine, rule: choice.rule }).collect_vec();
         let mut step = Trace::new(state.to_vec());
         step.push(moves.clone(), next.clone());
         self.replay.run(&step)?;

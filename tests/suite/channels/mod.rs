@@ -1,0 +1,6 @@
+//! Channels: random `files` against a plain `oracle`, and `examples` of what users see.
+
+mod agreement;
+mod files;
+mod oracle;
+mod search;
