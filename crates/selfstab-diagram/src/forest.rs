@@ -84,6 +84,18 @@ impl Forest {
 
     /// The function at `level` with these children, one for each digit.
     pub fn node(&mut self, level: usize, children: &[Node]) -> Result<Node, Limit> {
+        self.node_among([], level, children)
+    }
+
+    /// The same, where the result is often one of some `likely` functions at that level. Comparing with
+    /// those costs less than a look at the unique table.
+    #[inline]
+    pub fn node_among<const N: usize>(
+        &mut self,
+        likely: [Node; N],
+        level: usize,
+        children: &[Node],
+    ) -> Result<Node, Limit> {
         debug_assert_eq!(children.len(), self.widths[level]);
         self.built += 1;
         if self.built.is_multiple_of(1 << 10) {
@@ -92,6 +104,17 @@ impl Forest {
                 return Err(Limit::GaveWay);
             }
         }
+        let has_them = |node: &Node| {
+            node.value().is_none()
+                && self.arena[node.place() + 1..]
+                    .iter()
+                    .zip(children)
+                    .all(|(own, other)| own == other)
+        };
+        likely.into_iter().find(has_them).map_or_else(|| self.unique(level, children), Ok)
+    }
+
+    fn unique(&mut self, level: usize, children: &[Node]) -> Result<Node, Limit> {
         let first = children[0];
         if first.value().is_some() && children.iter().all(|&child| child == first) {
             return Ok(first);
@@ -123,6 +146,17 @@ impl Forest {
     pub fn build(
         &mut self,
         level: usize,
+        child: impl FnMut(&mut Self, usize) -> Result<Node, Limit>,
+    ) -> Result<Node, Limit> {
+        self.build_among([], level, child)
+    }
+
+    /// The same, where the result is often [one of some](Self::node_among) `likely` functions.
+    #[inline]
+    pub(crate) fn build_among<const N: usize>(
+        &mut self,
+        likely: [Node; N],
+        level: usize,
         mut child: impl FnMut(&mut Self, usize) -> Result<Node, Limit>,
     ) -> Result<Node, Limit> {
         let start = self.scratch.len();
@@ -132,7 +166,7 @@ impl Forest {
             Ok(())
         });
         let mut scratch = std::mem::take(&mut self.scratch);
-        let node = filled.and_then(|()| self.node(level, &scratch[start..]));
+        let node = filled.and_then(|()| self.node_among(likely, level, &scratch[start..]));
         scratch.truncate(start);
         self.scratch = scratch;
         node

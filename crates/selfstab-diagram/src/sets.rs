@@ -66,7 +66,7 @@ impl Forest {
     fn digitwise<const OPERATION: u8>(&mut self, left: Node, right: Node) -> Result<Node, Limit> {
         // Neighbouring digits often have the same children.
         let mut last = ((Node::EMPTY, Node::EMPTY), Node::EMPTY);
-        let result = self.build(self.level(right), |forest, digit| {
+        let result = self.build_among([left, right], self.level(right), |forest, digit| {
             let parts = (forest.child(left, digit), forest.child(right, digit));
             if parts != last.0 {
                 last = (parts, forest.apply::<OPERATION, false>(parts.0, parts.1)?);

@@ -13,7 +13,7 @@ use crate::chance::{count_tuples, has_few_choices, lists_a_trap};
 use crate::explicit::{Explicit, Layout};
 use crate::sets::Digitwise;
 use crate::symbolic::Symbolic;
-use crate::{Cost, Decided, Engine, Problem, Query, Shortcuts, Solver, Starts, Task};
+use crate::{Cost, Decided, Engine, Problem, Query, Shortcuts, Solver, Starts, Task, squeeze};
 
 /// Bit sets up to this size are swept before diagrams would get far.
 const SMALL_SET_BYTES: u64 = 1 << 15;
@@ -197,6 +197,11 @@ impl<R: Representation> Solver for R {
             {
                 return Ok(Worst::Unbounded);
             }
+        }
+        if R::ENGINE == Engine::Symbolic
+            && let Some(worst) = squeeze::rounds(task, unit)?
+        {
+            return Ok(worst);
         }
         analyse::<R, _>(task, Marks::answering(Query::Worst(unit), task.problem.demon), |it| {
             it.worst(unit)

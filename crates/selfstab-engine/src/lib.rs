@@ -31,6 +31,7 @@ mod sets;
 mod small;
 mod solver;
 mod space;
+mod squeeze;
 mod step_kind;
 mod symbolic;
 #[cfg(test)]

@@ -26,8 +26,8 @@ pub struct Thresholds {
     pub(crate) heights_effort: usize,
     /// The work that a first turn along the steps is expected to take, in a race with the search against them.
     pub(crate) race_entry: u64,
-    /// One preimage of diagrams in so many is tried the other way.
-    pub(crate) trial_period: u32,
+    /// The counted work of the search for a run that attains a bound on the rounds, for each machine.
+    pub(crate) witness_effort: u64,
 }
 
 impl Thresholds {
@@ -43,7 +43,7 @@ impl Thresholds {
         max_cached: 1 << 21,
         heights_effort: 400,
         race_entry: 1 << 12,
-        trial_period: 8,
+        witness_effort: 4_000_000,
     };
 
     /// Those under which a small protocol spans many slabs and threads, and its diagrams are often collected.
@@ -59,6 +59,6 @@ impl Thresholds {
         max_cached: 200,
         heights_effort: 1 << 12,
         race_entry: 1,
-        trial_period: 2,
+        witness_effort: 20_000,
     };
 }

@@ -30,6 +30,11 @@ pub(super) struct Race {
 }
 
 impl Race {
+    /// Expects the first turn behind to take so many `times` the usual work.
+    pub fn raise_entry(&mut self, times: usize) {
+        self.prices[1] = self.prices[1].saturating_mul(times as u64);
+    }
+
     /// Gives every further turn to [`Side::Ahead`].
     pub fn leave_ahead_alone(&mut self) {
         self.prices[1] = u64::MAX;

@@ -128,6 +128,8 @@ impl<S: Sets> Analysis<'_, S> {
         let bias = if self.problem.protocol.declarations().len() > 1 { 0.25 } else { 1.0 };
         let (mut race, mut stairs) =
             (self.race(bias)?, Stairs::new(rounds.illegal.clone(), rounds.kind));
+        // A stair takes a search for each machine.
+        race.raise_entry(self.encoding.level_of.len().div_ceil(4));
         let mut ahead = vec![legal];
         ahead.extend(self.sets.first(&between).map(|_| between.clone()));
         while ahead.len() > 1 {

@@ -15,7 +15,7 @@ use super::{Analysis, Lasso, broken_run};
 use crate::model::Narrowing;
 use crate::model::NoStart;
 use crate::space::{Combine, Region, Sets, TupleRun};
-use crate::step_kind::{Movers, StepKind};
+use crate::step_kind::{Movers, Needed, StepKind};
 
 /// What takes the place of the space's own regions.
 pub(super) struct Scope<S: Sets> {
@@ -37,10 +37,12 @@ impl<S: Sets> Analysis<'_, S> {
     pub(super) fn narrow(&mut self) -> Result<(), Error> {
         let (protocol, notion) = (self.problem.protocol, self.problem.notion);
         if protocol.goal().always {
-            let (steps, states) = (self.steps(self.reduced)?, self.region(Region::States)?);
-            let breaking = self.region(Region::Illegal)?;
-            let can_break = self.sets.backward_reach(&steps, &states, breaking)?;
-            self.scope.closed = Some(self.sets.combine(Combine::Minus, &states, &can_break)?);
+            // The search stays among the states that meet the condition, which are mostly few.
+            let steps = self.steps(self.only(self.reduced, Needed::FromLegal))?;
+            let (meeting, breaking) = (self.region(Region::Legal)?, self.region(Region::Illegal)?);
+            let leaving = self.sets.preimage(&steps, &meeting, &breaking)?;
+            let can_break = self.sets.backward_reach(&steps, &meeting, leaving)?;
+            self.scope.closed = Some(self.sets.combine(Combine::Minus, &meeting, &can_break)?);
         }
         if notion.narrows_starts(protocol) {
             self.scope.starts = Some(self.starts()?);

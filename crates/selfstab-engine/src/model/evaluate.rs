@@ -16,6 +16,9 @@ const FAULT: u32 = 2 * SMALL as u32;
 /// The leaf of a `min` or `max` that has had no term yet. Those after it number the large values.
 const NOTHING: u32 = FAULT + 1;
 
+/// A fold of so many terms takes them one after another.
+const FEW_TERMS: usize = 8;
+
 /// What is done to the leaves of up to three diagrams. Unless it says otherwise, a fault gives a fault.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Operation {
@@ -191,6 +194,15 @@ impl<'a> Evaluator<'a> {
 
     /// The greatest `ceiling` is none.
     fn fold(&mut self, op: FoldOp, terms: &[(Expr, Expr)], ceiling: u32) -> Result<Node, Limit> {
+        // Each term costs as much as all before it. So where grouping changes nothing, a long fold is halved.
+        if terms.len() > FEW_TERMS
+            && (matches!(op, FoldOp::All | FoldOp::Any) || ceiling < u32::MAX)
+        {
+            let (first, second) = terms.split_at(terms.len() / 2);
+            let halves =
+                [self.fold(op, first, ceiling)?, Node::FULL, self.fold(op, second, ceiling)?];
+            return self.apply(Operation::Include(op, ceiling), &halves);
+        }
         let mut so_far = Node::leaf(op.empty().map_or(NOTHING, |value| value as u32));
         for (condition, term) in terms {
             let operands = [so_far, self.eval(condition)?, self.eval(term)?];

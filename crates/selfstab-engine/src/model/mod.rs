@@ -13,6 +13,7 @@ mod pairs;
 mod queues;
 mod recurrent;
 mod rules;
+pub(crate) mod settling;
 mod space;
 mod steps;
 pub(crate) mod symmetry;

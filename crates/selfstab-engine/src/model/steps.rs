@@ -66,11 +66,7 @@ impl Model<'_> {
             steps = self.pairs.forest.minus(steps, rests)?;
         }
         if mark == Some(Mark::Waiting) && movers != Movers::NewRound {
-            let excuses = self.for_each_machine(|model, machine| {
-                let remark = model.doing(machine, REMARK, |_| false)?;
-                let privileged = model.privilege(machine)?;
-                model.pairs.forest.minus(remark, privileged)
-            })?;
+            let excuses = self.for_each_machine(Self::excuse)?;
             let excuses = self.together(&excuses, Movers::Of(Scheduler::SINGLE))?;
             steps = self.pairs.forest.or(steps, excuses)?;
         }
@@ -261,6 +257,13 @@ impl Model<'_> {
             .chain([machine])
             .dedup()
             .collect()
+    }
+
+    /// As an option of `machine`: that a round stops waiting for it, since it is not privileged.
+    pub(super) fn excuse(&mut self, machine: usize) -> Result<Node, Limit> {
+        let (remark, privileged) =
+            (self.doing(machine, REMARK, |_| false)?, self.privilege(machine)?);
+        self.pairs.forest.minus(remark, privileged)
     }
 
     /// The steps from where `machine` is surely privileged. They begin at its top.

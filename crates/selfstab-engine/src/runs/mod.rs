@@ -97,7 +97,39 @@ pub fn search(
     problem: Problem<'_>,
     units: &[TimeUnit],
     seed: u64,
+    most_values: u64,
+) -> Result<LongRuns, Error> {
+    search_until(problem, units, seed, most_values, u64::MAX)
+}
+
+/// A whole run of `problem`, which stabilizes, that takes this `time`, if so much `work` finds one. No run takes more.
+pub(crate) fn attain(
+    problem: Problem<'_>,
+    unit: TimeUnit,
+    time: u64,
+    work: u64,
+) -> Result<Option<Trace>, Error> {
+    let budget = &problem.budget.quiet().metered(work);
+    let found = search_until(Problem { budget, ..problem }, &[unit], 0, 1 << 20, time)?;
+    // A deadline may have cut the search short, which the counted work alone must do.
+    problem.budget.spend(budget.spent())?;
+    match found.runs.into_iter().next() {
+        _ if found.counterexample.is_some() => Err(Error::defect("a run belies a verdict")),
+        Some((_, found, _)) if found > time => Err(Error::defect("a run belies a bound")),
+        Some((_, found, run)) if found == time && problem.protocol.is_legal(run.last())? => {
+            Ok(Some(run))
+        }
+        _ => Ok(None),
+    }
+}
+
+/// A [`search`] that ends once a run takes `enough` of the first unit.
+fn search_until(
+    problem: Problem<'_>,
+    units: &[TimeUnit],
+    seed: u64,
     mut most_values: u64,
+    enough: u64,
 ) -> Result<LongRuns, Error> {
     let Problem { protocol, demon, notion, budget, .. } = problem;
     admit(protocol, demon, notion)?;
@@ -124,6 +156,7 @@ pub fn search(
         aims: aims.unique().map(|unit| (unit, AtomicU64::new(0))).collect(),
         units,
         seed,
+        enough,
         values_a_step,
         most_steps: (most_values / values_a_step).max(1),
         records: Mutex::new(Records { longest: vec![None; units.len()], end: None }),
@@ -169,6 +202,7 @@ struct Search<'a> {
     aims: Vec<(TimeUnit, AtomicU64)>,
     units: &'a [TimeUnit],
     seed: u64,
+    enough: u64,
     values_a_step: u64,
     most_steps: u64,
     records: Mutex<Records>,
@@ -213,7 +247,8 @@ impl<'a> Search<'a> {
             let values = kept.map(|(_, run)| run.steps).sum::<u64>() * self.values_a_step;
             drop(records);
             let budget = self.problem.budget.ending_before_result(WRITINGS * values);
-            if budget.progress("the longest run so far", best, None).is_err() {
+            if best >= self.enough || budget.progress("the longest run so far", best, None).is_err()
+            {
                 return;
             }
         }

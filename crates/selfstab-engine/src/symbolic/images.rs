@@ -14,20 +14,9 @@ use super::CachedRelation;
 use super::worklist::Worklist;
 use crate::transducer::Stage;
 
-/// The two ways to a preimage within a set. Either can be ten times faster than the other.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub(super) enum Way {
-    /// The union of the preimages of all edges, cut down to the set.
-    #[default]
-    Union,
-    /// The set, less what no edge leads from.
-    Elimination,
-}
-
 /// Results by stage and operands. They hold bare nodes, so they go when the forest is collected.
 pub(super) struct Cache {
     preimages: Memo<(u32, Node), Node>,
-    stranded: Memo<(u32, Node, Node), Node>,
     trimmed: Memo<(u32, Node), Node>,
     reached: Memo<(u32, Node, Node), Node>,
 }
@@ -36,19 +25,17 @@ impl Cache {
     pub fn new(budget: &Budget) -> Result<Self, Limit> {
         Ok(Self {
             preimages: Memo::new(budget)?,
-            stranded: Memo::new(budget)?,
             trimmed: Memo::new(budget)?,
             reached: Memo::new(budget)?,
         })
     }
 
     pub fn len(&self) -> usize {
-        self.preimages.size() + self.stranded.size() + self.trimmed.size() + self.reached.size()
+        self.preimages.size() + self.trimmed.size() + self.reached.size()
     }
 
     pub fn clear(&mut self) {
         self.preimages.clear();
-        self.stranded.clear();
         self.trimmed.clear();
         self.reached.clear();
     }
@@ -64,27 +51,9 @@ pub(super) struct Images<'a> {
 }
 
 impl Images<'_> {
-    /// The tuples of `within` that have a step from `root` into `target`, found in this `way`.
-    pub fn preimage_within(
-        &mut self,
-        way: Way,
-        root: Stage,
-        within: Node,
-        target: Node,
-    ) -> Result<Node, Limit> {
-        match way {
-            Way::Union => {
-                self.preimage(0, root, target).and_then(|all| self.forest.and(within, all))
-            }
-            Way::Elimination => self
-                .stranded(0, root, within, target)
-                .and_then(|none| self.forest.minus(within, none)),
-        }
-    }
-
     /// The tuples that `stage` relates to one in `target`.
     #[inline(always)]
-    fn preimage(&mut self, level: usize, stage: Stage, target: Node) -> Result<Node, Limit> {
+    pub fn preimage(&mut self, level: usize, stage: Stage, target: Node) -> Result<Node, Limit> {
         if stage == Stage::IDENTITY || target == Node::EMPTY {
             return Ok(target);
         }
@@ -104,7 +73,10 @@ impl Images<'_> {
         let key = (self.steps.key_offset + stage.0, target);
         let mut children = vec![Node::EMPTY; self.forest.widths()[level]];
         for (digit, child) in children.iter_mut().enumerate() {
-            for edge in self.steps.transducer.edges(stage, digit) {
+            // The edges that keep the digit mostly give the largest parts, to which the others add little.
+            let edges = self.steps.transducer.edges(stage, digit);
+            let keeping = edges.partition_point(|edge| (edge.to as usize) < digit);
+            for edge in edges[keeping..].iter().chain(&edges[..keeping]) {
                 let part = self.forest.child(target, edge.to as usize);
                 let part = self.preimage(level + 1, edge.next, part)?;
                 *child = self.forest.or(*child, part)?;
@@ -113,40 +85,8 @@ impl Images<'_> {
                 }
             }
         }
-        let result = self.node(level, &children)?;
+        let result = self.node(target, level, &children)?;
         self.cache.preimages.insert(key, result)?;
-        Ok(result)
-    }
-
-    /// The tuples of `set` that `stage` relates to none in `target`. Each edge is tried only on what the
-    /// others have left, so where most of `set` has such a step this costs far less than a preimage.
-    fn stranded(
-        &mut self,
-        level: usize,
-        stage: Stage,
-        set: Node,
-        target: Node,
-    ) -> Result<Node, Limit> {
-        if stage == Stage::IDENTITY || target == Node::EMPTY || set == Node::EMPTY {
-            return self.forest.minus(set, target);
-        }
-        let key = (self.steps.key_offset + stage.0, set, target);
-        if let Some(&result) = self.cache.stranded.get(&key) {
-            return Ok(result);
-        }
-        let mut children = vec![Node::EMPTY; self.forest.widths()[level]];
-        for (digit, left) in children.iter_mut().enumerate() {
-            *left = self.forest.child(set, digit);
-            let edges = self.steps.transducer.edges(stage, digit);
-            for edge in
-                edges.iter().filter(|it| !it.moved).chain(edges.iter().filter(|it| it.moved))
-            {
-                let part = self.forest.child(target, edge.to as usize);
-                *left = self.stranded(level + 1, edge.next, *left, part)?;
-            }
-        }
-        let result = self.node(level, &children)?;
-        self.cache.stranded.insert(key, result)?;
         Ok(result)
     }
 
@@ -240,7 +180,7 @@ impl Images<'_> {
                 worklist.note_change(digit);
             }
         }
-        self.node(level, &children)
+        self.node(set, level, &children)
     }
 
     /// Adds to `union` the preimages of `children` under the edges from `digit`, but for the local one,
@@ -263,13 +203,14 @@ impl Images<'_> {
         Ok((union, local_stage))
     }
 
-    fn node(&mut self, level: usize, children: &[Node]) -> Result<Node, Limit> {
+    /// The node with these `children`, which is often the `likely` one.
+    fn node(&mut self, likely: Node, level: usize, children: &[Node]) -> Result<Node, Limit> {
         if self.forest.work() > self.max_work {
             return Err(Limit::GaveWay);
         }
         if self.cache.len().is_multiple_of(1 << 10) {
             self.budget.progress(self.progress_label, self.forest.work(), None)?;
         }
-        self.forest.node(level, children)
+        self.forest.node_among([likely], level, children)
     }
 }

@@ -4,7 +4,6 @@ mod heights;
 mod images;
 mod worklist;
 
-use std::cell::Cell;
 use std::sync::Arc;
 
 use num_bigint::BigUint;
@@ -12,7 +11,7 @@ use selfstab_base::{Budget, FastMap, Limit};
 use selfstab_diagram::{Forest, Node, Root};
 
 use self::heights::Heights;
-use self::images::{Cache, Images, Way};
+use self::images::{Cache, Images};
 use crate::Thresholds;
 use crate::sets::Digitwise;
 use crate::space::{Combine, Longest, Sets, Space, TupleRun, Visitor};
@@ -34,16 +33,6 @@ pub(crate) struct CachedRelation {
     transducer: Arc<Transducer>,
     /// Added to its stages, this tells them from those of the other relations.
     key_offset: u32,
-    habit: Cell<Habit>,
-}
-
-/// How a relation's preimages have gone. Now and then the other way gets as much work as the last
-/// one took, and if that is enough it takes over. Work is counted, so every run chooses alike.
-#[derive(Clone, Copy, Default)]
-struct Habit {
-    way: Way,
-    work: u64,
-    uses: u32,
 }
 
 impl Symbolic {
@@ -147,7 +136,7 @@ impl Digitwise for Symbolic {
     fn relation_of(&mut self, transducer: Arc<Transducer>) -> CachedRelation {
         let key_offset = self.stages;
         self.stages += transducer.stage_count() as u32;
-        CachedRelation { transducer, key_offset, habit: Cell::default() }
+        CachedRelation { transducer, key_offset }
     }
 
     fn load(&mut self, forest: &Forest, set: Node) -> Result<Root, Limit> {
@@ -185,23 +174,10 @@ impl Sets for Symbolic {
         within: &Root,
         target: &Root,
     ) -> Result<Root, Limit> {
-        let period = self.thresholds.trial_period;
         let (within, target) = (within.node(), target.node());
         let pass = |images: &mut Images<'_>, root| {
-            let Habit { way, work, uses } = steps.habit.get();
-            let mut attempt = |way, allowance: u64| {
-                let (before, limit) = (images.forest.work(), images.max_work);
-                images.max_work = limit.min(before.saturating_add(allowance));
-                let found = images.preimage_within(way, root, within, target);
-                images.max_work = limit;
-                steps.habit.set(Habit { way, work: images.forest.work() - before, uses: uses + 1 });
-                found
-            };
-            let other = if way == Way::Union { Way::Elimination } else { Way::Union };
-            match (uses % period == period - 1).then(|| attempt(other, work)) {
-                None | Some(Err(Limit::GaveWay)) => attempt(way, u64::MAX),
-                Some(found) => found,
-            }
+            let all = images.preimage(0, root, target)?;
+            images.forest.and(within, all)
         };
         self.pass(steps, "stepping back", pass, Node::EMPTY)
     }

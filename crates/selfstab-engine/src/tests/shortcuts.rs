@@ -7,16 +7,17 @@ use itertools::Itertools;
 use selfstab_base::Budget;
 use selfstab_lang::{Params, Program, catalogue};
 use selfstab_state::encoding::Encoding;
-use selfstab_state::{Demon, Protocol};
+use selfstab_state::{Demon, Fairness, Protocol, TimeUnit, Worst};
 
 use super::agreement::seeds;
 use super::graphs::outcome;
+use super::oracle::Oracle;
 use super::random::random_protocol;
 use crate::model::Model;
 use crate::space::{Region, Sets, Space};
 use crate::step_kind::{Needed, StepKind};
 use crate::symbolic::Symbolic;
-use crate::{Engine, Problem, Shortcuts, Thresholds};
+use crate::{Engine, Problem, Shortcuts, Task, Thresholds, squeeze};
 
 /// Each general engine: with every shortcut and with none, and then with the thresholds that users get.
 pub const WAYS: [(Engine, Shortcuts, &Thresholds); 6] = [
@@ -151,4 +152,33 @@ fn a_layer_is_dropped_only_if_it_has_no_cycle() {
         steps.filter(move |(_, next)| is_token(&state, next))
     });
     assert!(count_kept_steps(&protocol)[1] <= passes.count());
+}
+
+#[test]
+fn no_run_takes_more_rounds_than_the_values_need_to_settle() {
+    let (budget, mut attained) = (Budget::default(), 0);
+    let published = [("bfs-chain", 4), ("least-id", 3)].map(|(name, n)| instance(name, n));
+    let random = seeds(300).map(|seed| super::protocol(&random_protocol(seed, 100)));
+    for protocol in published.into_iter().chain(random) {
+        let encoding = Encoding::new(&protocol, None, Thresholds::TINY.grain).unwrap();
+        let mut model = Model::new(encoding, Thresholds::TINY, &budget).unwrap();
+        let Some(bound) = model.settling_rounds().unwrap() else { continue };
+        for demon in [Demon::Central, Demon::Distributed, Demon::Synchronous] {
+            let oracle = Oracle::new(&protocol, demon);
+            if oracle.violations(Fairness::Weak).is_empty() {
+                let worst = oracle.worst(TimeUnit::Rounds).unwrap();
+                assert!(worst <= bound, "{demon}: {worst} > {bound} for {protocol:?}");
+                attained += usize::from(worst == bound && bound > 1);
+            }
+        }
+    }
+    assert!(attained >= 3, "{attained}");
+}
+
+#[test]
+fn the_rounds_of_a_long_chain_take_no_search_of_its_states() {
+    let (protocol, budget) = (instance("bfs-chain", 12), Budget::default());
+    let task = &mut Task::new(Problem::new(&protocol, Demon::Distributed, &budget));
+    let worst = squeeze::rounds(task, TimeUnit::Rounds).unwrap();
+    assert!(matches!(worst, Some(Worst::Attained { count: 12, .. })), "{worst:?}");
 }
