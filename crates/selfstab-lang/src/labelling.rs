@@ -41,6 +41,11 @@ pub(crate) fn analyse(algorithm: &Algorithm) -> (Labelling, Vec<bool>) {
         let fields = channel.fields.iter().map(|(_, domain)| sorts.set(domain)).collect();
         sorts.fields.insert(channel.declaration, fields);
     }
+    for starts in &algorithm.starts {
+        sorts.locals = vec![sorts.fresh(INDEX), sorts.fresh(INDEX)];
+        let members = sorts.set(&starts.set);
+        sorts.unify(starts.declaration, members);
+    }
     for (declaration, first) in &algorithm.first_values {
         sorts.locals = vec![sorts.fresh(INDEX), sorts.fresh(INDEX)];
         let value = sorts.term(first);

@@ -125,6 +125,19 @@ impl Program {
         self.0.algorithm.start.is_some()
     }
 
+    /// Whether some variable is unbounded.
+    pub fn is_unbounded(&self) -> bool {
+        self.0.algorithm.starts.iter().any(|starts| starts.is_unbounded)
+    }
+
+    /// The name of each variable that has a `from`, and the set after that as it is written.
+    pub fn starts(&self) -> impl Iterator<Item = (&str, String)> {
+        let Parts { source, algorithm, .. } = &*self.0;
+        algorithm.starts.iter().map(|starts| {
+            (&*algorithm.declarations[starts.declaration].name, source.excerpt(starts.set.span))
+        })
+    }
+
     /// What the file provably cannot tell apart.
     pub fn labelling(&self) -> Labelling {
         self.0.labelling

@@ -218,6 +218,16 @@ pub(crate) struct Fair {
     pub span: Span,
 }
 
+/// What follows the `from` of a declaration.
+#[derive(Debug)]
+pub(crate) struct Starts {
+    pub declaration: usize,
+    /// Its local names are those of a domain.
+    pub set: Set,
+    /// Whether the domain is a range that has no upper end.
+    pub is_unbounded: bool,
+}
+
 #[derive(Debug)]
 pub(crate) struct Requirement {
     pub condition: Term,
@@ -240,6 +250,7 @@ pub(crate) struct Algorithm {
     pub channels: Vec<Channel>,
     /// A domain for each declaration but a channel's. Its first local name is the machine, and its second the link.
     pub domains: Vec<Set>,
+    pub starts: Vec<Starts>,
     /// Each ghost that has a first value, by its declaration. The local names are those of a domain.
     pub first_values: Vec<(usize, Term)>,
     pub blocks: Vec<Block>,
@@ -270,6 +281,7 @@ impl Algorithm {
             declarations,
             channels,
             domains,
+            starts,
             blocks,
             priorities: _,
             legal,
@@ -313,8 +325,12 @@ impl Algorithm {
         });
         let of_fair = fair.iter().map(|line| (Feature::RuleFairness, line.span));
         let of_channels = channels.iter().map(|channel| (Feature::Channel, channel.capacity.span));
+        let of_starts = starts.iter().map(|Starts { declaration: _, set, is_unbounded }| {
+            (if *is_unbounded { Feature::Unbounded } else { Feature::Start }, set.span)
+        });
         of_channels
             .chain(of_rules)
+            .chain(of_starts)
             .chain(of_variables)
             .chain(of_goal)
             .chain(of_claims)

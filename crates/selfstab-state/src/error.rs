@@ -1,6 +1,8 @@
 //! Why an expression can have no value.
 
-use selfstab_base::{Error, ErrorKind, Fail};
+use selfstab_base::{Error, ErrorKind, Fail, Limit};
+
+const PAST_64_BITS: &str = "a run reaches a value that does not fit in 64 bits";
 
 /// Why an expression or an action has no value in some state.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, thiserror::Error)]
@@ -8,6 +10,9 @@ pub enum Fault {
     /// A result does not fit in 64 bits.
     #[error("arithmetic overflows 64 bits")]
     Overflow,
+    /// The same where variables are unbounded. That is a limit of ours, and no mistake in the rules.
+    #[error("{PAST_64_BITS}")]
+    TooLarge,
     /// The right side of `div` or `mod` is zero.
     #[error("division by zero")]
     DivisionByZero,
@@ -60,6 +65,9 @@ fn hinted(hint: Option<&str>) -> String {
 
 impl From<EvalError> for Error {
     fn from(error: EvalError) -> Self {
-        Self::new(ErrorKind::Protocol, error)
+        match *error.fault {
+            Fault::TooLarge => Limit::Size(PAST_64_BITS).into(),
+            _ => Self::new(ErrorKind::Protocol, error),
+        }
     }
 }

@@ -43,9 +43,27 @@ impl Expr {
         Self::Unary(op, Box::new(operand))
     }
 
+    /// `left op right`.
+    pub fn binary(op: BinaryOp, left: Self, right: Self) -> Self {
+        Self::Binary(op, Box::new([left, right]))
+    }
+
     /// The fold of all of `terms`.
     pub fn fold(op: FoldOp, terms: impl IntoIterator<Item = Self>) -> Self {
         Self::Fold(op, terms.into_iter().map(|term| (Self::TRUE, term)).collect())
+    }
+
+    /// The expressions directly inside it.
+    pub fn parts_mut(&mut self) -> impl Iterator<Item = &mut Self> {
+        let (operands, terms): (&mut [Self], &mut [(Self, Self)]) = match self {
+            Self::Int(_) | Self::Var(_) | Self::Enabled(_) | Self::Fail(_) => Default::default(),
+            Self::Next(_) | Self::Moved(_) => Default::default(),
+            Self::Unary(_, operand) => (std::slice::from_mut(operand), &mut []),
+            Self::Binary(_, operands) => (&mut operands[..], &mut []),
+            Self::If(parts) => (&mut parts[..], &mut []),
+            Self::Fold(_, terms) => (&mut [], terms),
+        };
+        operands.iter_mut().chain(terms.iter_mut().flat_map(|(condition, term)| [condition, term]))
     }
 
     /// Calls `visitor` on this expression and on every one inside it.

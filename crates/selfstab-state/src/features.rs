@@ -52,6 +52,8 @@ pub enum Feature {
     Gouda,
     /// Chance picks the moves.
     RandomDemon,
+    /// Some variable has endlessly many values.
+    Unbounded,
     /// Some action is [auxiliary](Action::is_auxiliary).
     Auxiliary,
     /// Some machine or duty has a [condition](Machine::sure) under which it is sure.
@@ -83,6 +85,7 @@ impl Feature {
             Self::RuleFairness => "`fair`",
             Self::Gouda => "Gouda's fairness",
             Self::RandomDemon => "the random demon",
+            Self::Unbounded => "unbounded variables",
             Self::Auxiliary => "stale reads or channels",
             Self::Unsure => "Byzantine machines",
             Self::ReadWrite => "read-write atomicity",
@@ -164,7 +167,7 @@ impl Feature {
             origins: _,
         } = goal;
         let (Liveness::Unspecified | Liveness::EveryMachine | Liveness::Silent) = liveness;
-        // Of these four, only `sure` and `is_auxiliary` make a feature. Weights do, but the goal tells of those.
+        // Of these four, only `domain`, `sure` and `is_auxiliary` make a feature. Weights do, but the goal tells of those.
         let _ = |Variable { declaration: _, owner: _, link: _, domain: _ }| ();
         let _ = |Machine { neighbours: _, actions: _, sure: _, owns: _, reads: _, writes: _ }| ();
         let _ = |Action {
@@ -178,6 +181,7 @@ impl Feature {
                  }| ();
         let _ = |Outcome { weight: _, assignments: _ }| ();
         let of_goal = [
+            protocol.is_unbounded().then_some(Self::Unbounded),
             protocol.has_auxiliary_actions().then_some(Self::Auxiliary),
             protocol.sure_conditions().next().map(|_| Self::Unsure),
             always.then_some(Self::Always),

@@ -1,6 +1,6 @@
 //! Protocols as data, and what it means to run them.
 //!
-//! A [`Protocol`] is one instance of an algorithm, with every parameter fixed: finite variables,
+//! A [`Protocol`] is one instance of an algorithm, with every parameter fixed: variables,
 //! and machines with guarded actions, written as [`Expr`] trees. This crate gives those trees
 //! their meaning by evaluating them directly, and [`replay`]s evidence on that meaning. It never
 //! searches, so the engines and the certificate checker can both rest on it.
@@ -36,7 +36,9 @@ mod scheduler;
 mod semantics;
 mod shift;
 mod signs;
+mod slope;
 mod trace;
+mod truncation;
 mod verdict;
 
 pub use automorphism::{Automorphism, Automorphisms};
@@ -59,4 +61,5 @@ pub use semantics::Choice;
 pub use shift::Shift;
 pub use signs::{Property, Signs};
 pub use trace::{Counterexample, Move, Trace, Violation};
+pub use truncation::{Bounds, Truncation};
 pub use verdict::{Basis, TimeUnit, Verdict, Worst};

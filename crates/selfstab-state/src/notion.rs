@@ -73,7 +73,7 @@ impl Notion {
 
     /// Whether some states of `protocol` may be no starts.
     pub fn narrows_starts(self, protocol: &Protocol) -> bool {
-        self.faults.is_some() || protocol.goal().start != Expr::TRUE
+        self.faults.is_some() || protocol.goal().start != Expr::TRUE || protocol.is_unbounded()
     }
 
     /// Refuses a combination with `protocol` and `demon` that has no meaning.
@@ -101,6 +101,11 @@ impl Notion {
             (Stabilization::Weak, _) if protocol.has_liars() => {
                 "weak stabilization has no meaning among Byzantine machines: it asks only for some \
                  run, so the liars would help"
+                    .to_owned()
+            }
+            _ if self.faults.is_some() && protocol.is_unbounded() => {
+                "a bound on the faults does not go with unbounded variables: faults strike every \
+                 legal state, and there may be endlessly many"
                     .to_owned()
             }
             (Stabilization::Weak, _) if self.fairness != Fairness::None => format!(

@@ -165,6 +165,11 @@ impl Protocol {
         self.variables.iter().map(|variable| &variable.domain)
     }
 
+    /// Whether some variable is [unbounded](Domain::is_unbounded).
+    pub fn is_unbounded(&self) -> bool {
+        self.domains().any(Domain::is_unbounded)
+    }
+
     /// Whether each machine's neighbours are next to it in number, as on a ring or a chain.
     pub fn is_line(&self) -> bool {
         let is_next =

@@ -93,9 +93,12 @@ impl Protocol {
         self.is_start_under(Notion::default(), state)
     }
 
-    /// Whether `state` meets [what `notion` makes of `start`](crate::Goal::start_under).
+    /// Whether `state` has [values to start with](Domain::starts), and meets
+    /// [what `notion` makes of `start`](crate::Goal::start_under).
     pub fn is_start_under(&self, notion: Notion, state: &[i64]) -> Result<bool, EvalError> {
-        self.holds("`start`", self.goal().origins[2], self.goal().start_under(notion), state)
+        let (goal, mut values) = (self.goal(), self.domains().zip(state));
+        Ok(values.all(|(domain, &value)| domain.starts().contains(value))
+            && self.holds("`start`", goal.origins[2], goal.start_under(notion), state)?)
     }
 
     /// Whether `state` meets the trigger of the response with this index, and whether its reply.
@@ -298,6 +301,8 @@ impl Protocol {
     ) -> EvalError {
         let hint = origin.hint.filter(|_| matches!(fault, Fault::OutsideDomain { .. }));
         let state = self.describe(state);
+        let fault =
+            if fault == Fault::Overflow && self.is_unbounded() { Fault::TooLarge } else { fault };
         EvalError { line: origin.line, place, state, fault: Box::new(fault), hint }
     }
 }

@@ -3,12 +3,13 @@
 //! A shift is a symmetry when it commutes with every action and keeps every predicate. This file
 //! can prove that from the form of the expressions, at any size, by tracking how each value
 //! responds. The proof is sound and incomplete: where it fails, nothing is known.
+//! A shift of unbounded variables has the modulus 0, and its proof is in `slope.rs`.
 //! docs/methods/engines.md ("Symmetry") says why one state may then stand for its orbit.
 
 use std::cmp::Reverse;
 
 use crate::{
-    Action, BinaryOp, Expr, Feature, Features, Interval, Notion, Protocol, State, UnaryOp,
+    Action, BinaryOp, Domain, Expr, Feature, Features, Interval, Notion, Protocol, State, UnaryOp,
 };
 
 /// With more declarations than this, only each alone and all of one size together are candidates.
@@ -17,7 +18,7 @@ const MAX_DECLARATIONS_FOR_SUBSETS: usize = 6;
 /// Declarations whose variables all have one size, and so can be shifted together.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Shift {
-    declarations: Vec<usize>,
+    pub(crate) declarations: Vec<usize>,
     modulus: u64,
 }
 
@@ -39,7 +40,8 @@ impl Shift {
         declarations.dedup();
         let shifted = protocol.variables().iter();
         let shifted = shifted.filter(|it| declarations.binary_search(&it.declaration).is_ok());
-        let mut sizes = shifted.map(|variable| variable.domain.size());
+        let size = |domain: &Domain| if domain.is_unbounded() { 0 } else { domain.size() };
+        let mut sizes = shifted.map(|variable| size(&variable.domain));
         let modulus = sizes.next()?;
         let exist = declarations.iter().all(|&it| it < protocol.declarations().len());
         (exist && sizes.all(|size| size == modulus)).then_some(Self { declarations, modulus })
@@ -78,7 +80,7 @@ impl Shift {
         self.declarations.contains(&protocol.variables()[variable].declaration)
     }
 
-    /// The size of each shifted variable.
+    /// The size of each shifted variable, or 0 if they are unbounded.
     pub fn modulus(&self) -> u64 {
         self.modulus
     }

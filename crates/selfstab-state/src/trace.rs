@@ -24,6 +24,8 @@ pub struct Trace {
     pub cycle_from: usize,
     /// For a cycle, the last state is the cycle's first shifted by this much; 0 if it closes exactly.
     pub shift: Option<u64>,
+    /// For unbounded variables: whether `shift` is taken away, and not added.
+    pub falls: bool,
     /// The variables that `shift` applies to. It may be `None` where the amount is 0.
     pub shifted: Option<Shift>,
     /// Under a bound on the faults: the legal state of which the first is a corruption.
@@ -44,6 +46,13 @@ impl Trace {
     pub fn push(&mut self, moves: Vec<Move>, next: State) {
         self.moves.push(moves);
         self.states.push(next);
+    }
+
+    /// What each lap of its cycle adds to the shifted variables, if they are unbounded and that is not 0.
+    pub fn drift(&self) -> Option<i64> {
+        self.shifted.as_ref().filter(|shift| shift.modulus() == 0)?;
+        let amount = i64::try_from(self.shift?).ok().filter(|&amount| amount > 0)?;
+        Some(if self.falls { -amount } else { amount })
     }
 
     /// The last state; empty if there is none.

@@ -185,6 +185,7 @@ pub(crate) struct StoredTrace {
     origin: Option<Vec<Entry>>,
     cycle_from: Option<usize>,
     shift: Option<u64>,
+    drift: Option<i64>,
     shifted: Option<Vec<String>>,
 }
 
@@ -341,6 +342,7 @@ impl StoredTrace {
             moves: self.moves.iter().map(moves).collect(),
             cycle_from: self.cycle_from.unwrap_or(0),
             shift: self.shift,
+            falls: self.drift.is_some_and(|drift| drift < 0),
             shifted,
             origin: self.origin.as_ref().map(values),
             ..Trace::default()

@@ -34,6 +34,10 @@ pub enum Limit {
     #[doc(hidden)]
     #[error("a method used up its share of the work")]
     GaveWay,
+    /// Runs pass the bounds that were guessed for some unbounded variables. No result has this limit either.
+    #[doc(hidden)]
+    #[error("a run passes the bounds that were guessed")]
+    Outgrown,
 }
 
 /// A number of bytes, displayed in binary units.

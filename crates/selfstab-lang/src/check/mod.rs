@@ -6,6 +6,7 @@
 
 mod channels;
 mod claims;
+mod domains;
 mod expression;
 mod formula;
 mod scope;
@@ -90,6 +91,7 @@ pub(crate) fn file(file: &File<'_>) -> Result<(Algorithm, Scope), Mistake> {
     let algorithm = Algorithm {
         priorities: checker.priorities(file)?,
         fair: each(&file.fair, |line| checker.fair(line))?,
+        starts: checker.starts(file, &variable_types)?,
         first_values: checker.first_values(file, &variable_types)?,
         legal: checker.predicate(legal, goal)?,
         claims: checker.claims(file)?,
@@ -209,13 +211,6 @@ impl<'a> Checker<'a> {
         let usage = self.usage.clone();
         self.signatures.push(Signature { arguments, result, is_set, index, usage });
         Ok(())
-    }
-
-    fn domain(&mut self, variable: &syntax::Variable<'a>, of: Type) -> Result<Set, Mistake> {
-        self.enter(Place("a domain", Reads::Neighbours));
-        self.bind(variable.machine.unwrap_or(NAMELESS), Type::INTEGER)?;
-        self.bind(variable.link.unwrap_or(NAMELESS), Type::INTEGER)?;
-        self.set(&variable.domain, of)
     }
 
     fn parameter(

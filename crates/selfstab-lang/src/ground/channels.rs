@@ -29,7 +29,7 @@ impl Grounder<'_> {
             let (name, span) = (&self.declarations[*declaration].name, capacity.span);
             self.need_domains(span).map_err(Stop::into_problem)?;
             let fields = fields.iter().map(|(field, set)| {
-                let domain = self.domain(set, || format!("the field {} of {name}", field.name))?;
+                let domain = self.domain(set, &format!("the field {} of {name}", field.name))?;
                 Ok((field.clone(), domain))
             });
             let (fields, capacity): (Vec<_>, _) =

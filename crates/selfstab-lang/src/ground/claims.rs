@@ -57,15 +57,17 @@ impl Grounder<'_> {
     pub(super) fn ghosts_begin(&mut self, algorithm: &Algorithm) -> Grounded {
         let mut all = Fold::new(FoldOp::All, Span::default());
         for (ghost, first) in &algorithm.first_values {
+            let at_first =
+                |own: &Variable| Variable { domain: own.domain.starts().clone(), ..own.clone() };
+            let at_first = self.variables.iter().map(at_first).collect_vec();
             for variable in 0..self.variables.len() {
                 let Variable { declaration, owner, link, .. } = self.variables[variable];
                 if declaration != *ghost {
                     continue;
                 }
-                self.locals =
-                    [owner, link.unwrap_or(owner)].map(|end| Ok(Value::int(end as i64))).into();
+                self.bind_owner(owner, link);
                 let value = self.term(first)?;
-                self.ensure_in_domain(variable, &value, first.span)?;
+                self.ensure_in_domain(&at_first, variable, &value, first.span)?;
                 let own = Value::leaf(Expr::Var(variable));
                 let exists = Value::of_guard(&self.is_honest(owner));
                 all.push(exists, Value::binary(BinaryOp::Eq, own, value, first.span)?)?;
@@ -76,9 +78,18 @@ impl Grounder<'_> {
     }
 
     /// A first value outside the domain would silently take starts away, so every value that it may have has to fit.
-    fn ensure_in_domain(&self, variable: usize, value: &Value, span: Span) -> Result<(), Stop> {
-        let Variable { declaration, owner, domain, .. } = &self.variables[variable];
-        let Some(outside) = self.value_outside(&value.expr, domain) else { return Ok(()) };
+    /// The `variables` have the domains that runs start with.
+    fn ensure_in_domain(
+        &self,
+        variables: &[Variable],
+        variable: usize,
+        value: &Value,
+        span: Span,
+    ) -> Result<(), Stop> {
+        let Variable { declaration, owner, domain, .. } = &variables[variable];
+        let Some(outside) = self.value_outside(variables, &value.expr, domain) else {
+            return Ok(());
+        };
         let shown = &self.declarations[*declaration];
         let (name, outside, domain) = (&shown.name, shown.show(outside), shown.show_all(domain));
         let message =

@@ -18,7 +18,8 @@ impl Grounder<'_> {
         let (condition, mut claims) = (self.term(legal)?.expr, Vec::new());
         let [safe, safe_step, invariant, invariant_step] =
             ClaimKind::ALL.map(|kind| self.claimed(algorithm, kind, &mut claims));
-        let stated = self.narrow(true, Value::TRUE, start.as_ref())?;
+        let from = self.bounded_starts(algorithm)?;
+        let stated = self.narrow(true, from, start.as_ref())?;
         let first_values = algorithm.first_values.iter().map(|(_, value)| value);
         Ok(Goal {
             legal: condition,

@@ -212,18 +212,23 @@ impl<'a> Grounder<'a> {
         })
     }
 
-    /// A value outside `domain` that `expr` may have, as far as the domains of its variables tell.
-    pub(super) fn value_outside(&self, expr: &Expr, domain: &Domain) -> Option<i64> {
+    /// A value outside `domain` that `expr` may have, as far as the domains of `variables` tell.
+    pub(super) fn value_outside(
+        &self,
+        variables: &[Variable],
+        expr: &Expr,
+        domain: &Domain,
+    ) -> Option<i64> {
         let is_outside = |value: &i64| !domain.contains(*value);
-        match (expr, few_values(expr, &self.variables)) {
+        match (expr, few_values(expr, variables)) {
             (_, Some(values)) => values.into_iter().find(is_outside),
-            (Expr::Var(variable), _) if self.variables[*variable].domain == *domain => None,
-            (Expr::Var(variable), _) => self.variables[*variable].domain.values().find(is_outside),
+            (Expr::Var(variable), _) if variables[*variable].domain == *domain => None,
+            (Expr::Var(variable), _) => variables[*variable].domain.values().find(is_outside),
             (Expr::If(parts), _) => {
-                parts[1..].iter().find_map(|branch| self.value_outside(branch, domain))
+                parts[1..].iter().find_map(|branch| self.value_outside(variables, branch, domain))
             }
             _ => {
-                let Interval { low, high } = Interval::of(expr, &self.variables, &self.machines);
+                let Interval { low, high } = Interval::of(expr, variables, &self.machines);
                 [low, high].into_iter().chain((low..high).take(1 << 16)).find(is_outside)
             }
         }

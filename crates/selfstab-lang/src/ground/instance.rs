@@ -6,7 +6,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 use selfstab_base::Budget;
 use selfstab_graph::Graph;
-use selfstab_state::{Domain, Expr, Interval, Machine, Protocol, Variable};
+use selfstab_state::{Expr, Machine, Protocol, Variable};
 
 use super::value::{Stop, Value};
 use super::{Grounder, not_constant};
@@ -14,7 +14,7 @@ use crate::error::Mistake;
 use crate::limits;
 use crate::parse::syntax::Topology;
 use crate::span::Span;
-use crate::term::{Algorithm, Binder, Block, Set, Term};
+use crate::term::{Algorithm, Binder, Block, Term};
 
 impl<'a> Grounder<'a> {
     /// The protocol of `algorithm`, given a value for each of its parameters but perhaps a modulus.
@@ -69,11 +69,9 @@ impl<'a> Grounder<'a> {
                 false => vec![None],
             };
             for link in links {
-                self.locals =
-                    [owner, link.unwrap_or(owner)].map(|it| Ok(Value::int(it as i64))).into();
-                if let Some(set) = algorithm.domains.get(declaration) {
-                    let name = &self.declarations[declaration].name;
-                    let domain = self.domain(set, || format!("{name}[{owner}]"))?;
+                self.bind_owner(owner, link);
+                if declaration < algorithm.domains.len() {
+                    let domain = self.domain_of(algorithm, owner, declaration)?;
                     self.variables.push(Variable { declaration, owner, link, domain });
                 } else {
                     self.variables.extend(self.new_queue(declaration, owner, link).filter(&exists));
@@ -136,36 +134,6 @@ impl<'a> Grounder<'a> {
             );
         }
         Ok(count as usize)
-    }
-
-    /// `set`, as the domain of what has this `name`.
-    pub(super) fn domain(
-        &mut self,
-        set: &Set,
-        name: impl Fn() -> String,
-    ) -> Result<Domain, Mistake> {
-        if self.parameters.contains(&None) {
-            return self.open_domain(set);
-        }
-        let intervals = self.intervals(set)?;
-        let domain = match intervals[..] {
-            [Interval { low, high }] => Domain::range(low, high),
-            _ => Domain::set(intervals.iter().map(|point| point.low).collect()),
-        };
-        domain.ok_or_else(|| {
-            let Interval { low, high } =
-                intervals.first().copied().unwrap_or(Interval { low: 1, high: 0 });
-            let domain = format!("the domain of {}", name());
-            if low > high {
-                Mistake::new(set.span, format!("{domain} is {low}..{high}, which is empty"))
-                    .hint("a range includes both ends, the lower one first")
-            } else {
-                let limit = Domain::MAX_SIZE;
-                let message =
-                    format!("{domain} is {low}..{high}, over the limit of {limit} values");
-                Mistake::new(set.span, message).hint("check the value of each parameter here")
-            }
-        })
     }
 
     /// The block of each machine.

@@ -8,6 +8,7 @@ mod absence;
 mod action;
 mod channels;
 mod claims;
+mod domains;
 mod goal;
 mod hole;
 mod index;

@@ -6,7 +6,7 @@
 
 use std::collections::BTreeSet;
 
-use selfstab_state::{BinaryOp, Fault, FoldOp, Interval, NONE, UnaryOp};
+use selfstab_state::{BinaryOp, Domain, Fault, FoldOp, Interval, NONE, UnaryOp};
 
 use super::value::{Fold, Stop, Value};
 use super::{Grounded, Grounder, not_constant};
@@ -29,6 +29,8 @@ impl Member {
 enum Extent {
     Range(Interval),
     Listed(Vec<Member>),
+    /// A range with these ends, which depend on unbounded variables.
+    Endless([Value; 2]),
 }
 
 impl Grounder<'_> {
@@ -36,6 +38,7 @@ impl Grounder<'_> {
     pub fn intervals(&mut self, set: &Set) -> Result<Vec<Interval>, Mistake> {
         match self.extent(set).map_err(Stop::into_problem)? {
             Extent::Range(range) => Ok(vec![range]),
+            Extent::Endless(_) => Err(not_constant(set.span)),
             Extent::Listed(members) => {
                 let points = members.iter().map(|it| it.value.constant().map(Interval::point));
                 points.collect::<Option<_>>().ok_or_else(|| not_constant(set.span))
@@ -46,6 +49,13 @@ impl Grounder<'_> {
     pub(super) fn members(&mut self, set: &Set) -> Result<Box<dyn Iterator<Item = Member>>, Stop> {
         match self.extent(set)? {
             Extent::Listed(members) => Ok(Box::new(members.into_iter())),
+            Extent::Endless(_) => Err(Stop::Refused(
+                Mistake::new(
+                    set.span,
+                    "this range depends on an unbounded variable, so it cannot be written out",
+                )
+                .hint("range over fixed numbers, and add them to the variable"),
+            )),
             Extent::Range(range) => {
                 self.spend(range.count(), set.span)?;
                 Ok(Box::new((range.low..=range.high).map(Member::certain)))
@@ -76,21 +86,19 @@ impl Grounder<'_> {
                     .hint("join it, as in `(0..2) + {none}`"),
             )),
             (Some(low), Some(high)) => Ok(Extent::Range(Interval { low, high })),
-            _ => self.varying_range(&low, &high, span).map(Extent::Listed),
+            _ => self.varying_range(low, high, span),
         }
     }
 
-    fn varying_range(
-        &mut self,
-        low: &Value,
-        high: &Value,
-        span: Span,
-    ) -> Result<Vec<Member>, Stop> {
+    fn varying_range(&mut self, low: Value, high: Value, span: Span) -> Result<Extent, Stop> {
         self.need_domains(span)?;
         let least = Interval::of(&low.expr, &self.variables, &self.machines).low;
         // One candidate is kept even if it never belongs, so that a fault in an end is met.
         let greatest = Interval::of(&high.expr, &self.variables, &self.machines).high.max(least);
         let count = Interval { low: least, high: greatest }.count();
+        if count > Domain::MAX_SIZE && self.variables.iter().any(|own| own.domain.is_unbounded()) {
+            return Ok(Extent::Endless([low, high]));
+        }
         self.spend(count.saturating_mul((low.size + high.size) as u64 + 6), span)?;
         let member = |value| {
             let above = Value::binary(BinaryOp::Le, low.clone(), Value::int(value), span)?;
@@ -103,7 +111,7 @@ impl Grounder<'_> {
             };
             Ok(Member { condition, value: Value::int(value) })
         };
-        (least..=greatest).map(member).collect()
+        (least..=greatest).map(member).collect::<Result<_, _>>().map(Extent::Listed)
     }
 
     fn listed(&mut self, terms: &[Term], span: Span) -> Result<Extent, Stop> {
@@ -166,16 +174,16 @@ impl Grounder<'_> {
 
     pub(super) fn member(&mut self, member: &Term, set: &Set, span: Span) -> Grounded {
         let value = self.term(member)?;
-        match self.extent(set)? {
-            Extent::Listed(members) => self.is_among(&value, &members, span),
-            Extent::Range(_) if value.constant() == Some(NONE) => Ok(Value::int(0)),
-            Extent::Range(Interval { low, high }) => {
-                let is_number =
-                    Value::binary(BinaryOp::Ne, self.copy(&value, span)?, Value::int(NONE), span)?;
-                let ends = [[Value::int(low), value.clone()], [value, Value::int(high)]];
-                Ok(Value::and(is_number, self.all(BinaryOp::Le, ends.into_iter(), span)?))
-            }
-        }
+        let [low, high] = match self.extent(set)? {
+            Extent::Listed(members) => return self.is_among(&value, &members, span),
+            _ if value.constant() == Some(NONE) => return Ok(Value::int(0)),
+            Extent::Range(Interval { low, high }) => [low, high].map(Value::int),
+            Extent::Endless(ends) => ends,
+        };
+        let is_number =
+            Value::binary(BinaryOp::Ne, self.copy(&value, span)?, Value::int(NONE), span)?;
+        let ends = [[low, value.clone()], [value, high]];
+        Ok(Value::and(is_number, self.all(BinaryOp::Le, ends.into_iter(), span)?))
     }
 
     fn is_among(&mut self, value: &Value, members: &[Member], span: Span) -> Grounded {

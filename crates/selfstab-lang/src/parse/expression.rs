@@ -53,7 +53,7 @@ fn infix(parser: &Parser<'_>) -> Option<(Binding, Infix)> {
         "<=" => (Binding::Comparison, Infix::Binary(BinaryOp::Le)),
         ">" => (Binding::Comparison, Infix::Binary(BinaryOp::Gt)),
         ">=" => (Binding::Comparison, Infix::Binary(BinaryOp::Ge)),
-        ".." => (Binding::Range, Infix::Range),
+        ".." if !parser.is_open_end() => (Binding::Range, Infix::Range),
         "+" => (Binding::Sum, Infix::Binary(BinaryOp::Add)),
         "-" => (Binding::Sum, Infix::Binary(BinaryOp::Sub)),
         "*" => (Binding::Product, Infix::Binary(BinaryOp::Mul)),

@@ -44,6 +44,8 @@ struct Parser<'a> {
     previous: Span,
     /// How many expressions are being read, one inside the other.
     depth: usize,
+    /// Whether they are the domain of a variable, which may lack an upper end.
+    is_in_domain: bool,
     canonical: String,
 }
 
@@ -55,6 +57,7 @@ impl<'a> Parser<'a> {
             position: 0,
             previous: Span::default(),
             depth: 0,
+            is_in_domain: false,
             canonical: String::new(),
         })
     }

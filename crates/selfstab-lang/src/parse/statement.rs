@@ -180,9 +180,40 @@ impl<'a> Parser<'a> {
             return Err(self.expected("`in`").hint(hint));
         }
         self.expect_operator("in")?;
-        let domain = self.expression()?;
+        self.is_in_domain = true;
+        let (domain, is_open) = (self.expression()?, self.eat(".."));
+        self.is_in_domain = false;
+        let starts = self.eat_operator("from").then(|| self.expression()).transpose()?;
         let first = (is_ghost && self.eat_operator("=")).then(|| self.expression()).transpose()?;
-        Ok(Variable { name, constant, is_shared, is_ghost, machine, link, domain, first })
+        Ok(Variable {
+            name,
+            constant,
+            is_shared,
+            is_ghost,
+            machine,
+            link,
+            domain,
+            is_open,
+            starts,
+            first,
+        })
+    }
+
+    /// Whether the `..` that is next has no upper end. `from` can also be a name, as in `0..from - 1`.
+    pub(super) fn is_open_end(&self) -> bool {
+        let mut ahead = (1..).map(|ahead| self.peek(ahead));
+        match (self.peek(1), self.peek(2)) {
+            _ if !self.is_in_domain => false,
+            (Token::Word("from"), Token::Word(next)) => !OPERATORS.contains(&next),
+            (Token::Word("from"), Token::Number(_)) => true,
+            (Token::Word("from"), Token::Symbol("-" | "(" | "{")) => ahead
+                .take_while(|token| !matches!(token, Token::LineBreak | Token::End))
+                .any(|token| matches!(token, Token::Symbol(".." | "{"))),
+            _ => {
+                let next = ahead.position(|token| token != Token::LineBreak).unwrap_or(0) + 1;
+                next > 1 && self.is_statement(next)
+            }
+        }
     }
 
     fn definition(&mut self) -> Result<Definition<'a>, Mistake> {
@@ -203,7 +234,7 @@ impl<'a> Parser<'a> {
         self.canonical.push('\n');
         let mut rules = Vec::new();
         while !self.eat("}") {
-            if self.has_left_block() {
+            if self.is_statement(0) {
                 let mistake = Mistake::new(opening, "this `{` is never closed");
                 return Err(mistake.hint("end the block with `}` after its last rule"));
             }
@@ -213,9 +244,9 @@ impl<'a> Parser<'a> {
         Ok(Block { machines, rules })
     }
 
-    /// Whether what follows can only be a statement, or nothing.
-    fn has_left_block(&self) -> bool {
-        match (self.peek(0), self.peek(1)) {
+    /// Whether what follows so far `ahead` can only be a statement, or nothing.
+    fn is_statement(&self, ahead: usize) -> bool {
+        match (self.peek(ahead), self.peek(ahead + 1)) {
             (Token::End, _) | (Token::Word("machine" | "legal"), Token::Number(_)) => true,
             (Token::Word(first), Token::Word(second)) => {
                 KEYWORDS.contains(&first) && !OPERATORS.contains(&second)

@@ -126,6 +126,10 @@ pub(crate) struct Variable<'a> {
     /// In `r[i, j]`, the name of the neighbour.
     pub link: Option<Name<'a>>,
     pub domain: Node<'a>,
+    /// Whether `..` follows that, so that it is only the least value.
+    pub is_open: bool,
+    /// The set after `from`.
+    pub starts: Option<Node<'a>>,
     /// The value with which a ghost starts.
     pub first: Option<Node<'a>>,
 }

@@ -123,11 +123,15 @@ impl Trace {
             0 => "the first".to_owned(),
             later => format!("state {later}"),
         };
-        let added = self
-            .shift
-            .filter(|&it| it > 0)
-            .map(|it| format!(", with {it} added to {}", self.shifted.join(" and ")));
+        let added = self.shift.filter(|&amount| amount > 0).map(|amount| {
+            format!(", with {amount} {} {}", self.change(), self.shifted.join(" and "))
+        });
         Some(format!("the last state is {first}{}", added.unwrap_or_default()))
+    }
+
+    /// What a lap of its cycle does with the amount of its shift.
+    fn change(&self) -> &'static str {
+        if self.drift.is_some_and(|drift| drift < 0) { "taken from" } else { "added to" }
     }
 
     fn opening(&self) -> Option<String> {
@@ -142,9 +146,10 @@ impl Trace {
             ),
             0 => format!("Row {last} is row {first} again, so the run repeats for ever."),
             shift => format!(
-                "Row {last} is row {first} with {shift} added to every {}, wrapping round, so the same \
-                 moves repeat for ever.",
-                self.shifted.join(" and ")
+                "Row {last} is row {first} with {shift} {} every {}{}, so the same moves repeat for ever.",
+                self.change(),
+                self.shifted.join(" and "),
+                if self.drift.is_some() { "" } else { ", wrapping round" }
             ),
         })
     }

@@ -58,6 +58,7 @@ pub struct Trace {
     origin: Option<Vec<i64>>,
     outcomes: Vec<Vec<usize>>,
     shift: Option<u64>,
+    drift: Option<i64>,
     shifted: Vec<String>,
     reads: Vec<Vec<usize>>,
     /// For each expression that is watched, an entry for each state.
@@ -138,6 +139,7 @@ pub fn annotate(
     let mut trace = Trace {
         surely_privileged: None,
         byzantine: None,
+        drift: run.drift(),
         variables: variables.iter().map(|it| it.name.clone()).collect(),
         layout: Layout::of(protocol, nodes).into(),
         title: String::new(),
@@ -286,9 +288,16 @@ impl Trace {
     }
 
     /// For a cycle: the last state is the cycle's first with this much added to every
-    /// [`shifted`](Self::shifted) variable, modulo its size. With 0, it closes exactly.
+    /// [`shifted`](Self::shifted) variable, modulo its size. With 0, it closes exactly. For unbounded
+    /// variables it is the size of the [`drift`](Self::drift).
     pub fn shift(&self) -> Option<u64> {
         self.shift
+    }
+
+    /// For a cycle on which unbounded variables rise or fall for ever: what each lap adds to every
+    /// [`shifted`](Self::shifted) variable.
+    pub fn drift(&self) -> Option<i64> {
+        self.drift
     }
 
     /// The variables that [`shift`](Self::shift) applies to.

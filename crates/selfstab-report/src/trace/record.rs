@@ -31,6 +31,8 @@ pub(super) struct TraceRecord<'a, States> {
     #[serde(default, skip_serializing_if = "<[_]>::is_empty")]
     outcomes: Cow<'a, [Vec<usize>]>,
     shift: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    drift: Option<i64>,
     shifted: Cow<'a, [String]>,
     privileged: Cow<'a, [Vec<usize>]>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -154,6 +156,7 @@ impl<'a> Written<'a> {
             cycle_from: trace.cycle_from().filter(|&it| it > 0),
             outcomes: Cow::from(&trace.outcomes),
             shift: trace.shift,
+            drift: trace.drift,
             shifted: Cow::from(&trace.shifted),
             privileged: Cow::from(&trace.privileged),
             privileges: trace.privileges.as_ref().map(Cow::from),
@@ -228,6 +231,7 @@ impl Read {
             cycle_from,
             outcomes,
             shift,
+            drift,
             shifted,
             privileged,
             surely_privileged,
@@ -299,6 +303,7 @@ impl Read {
             origin,
             outcomes: outcomes.into_owned(),
             shift,
+            drift,
             shifted: shifted.into_owned(),
             reads: reads.into_owned(),
             watched: watched.into_owned().into(),

@@ -29,16 +29,23 @@ impl Replay<'_> {
     ///
     /// A run that ends shifted goes on as its own shifted copy. Unless the shift is evidently a
     /// symmetry, those copies are replayed too, until the run is back at the cycle's first state.
+    /// Unbounded variables never come back, so their shift has to be evident.
     /// A run that takes every step does not keep to the cycle, so all that it can reach is checked too.
     pub(super) fn cycle(&self, trace: &Trace, check: LapCheck<'_>) -> Result<(), ReplayError> {
         let (protocol, stem) = (self.protocol, trace.cycle_from);
         claim(stem < trace.moves.len(), "a cycle needs a step")?;
         let amount = trace.shift.ok_or_else(|| unproved("a cycle needs a shift"))?;
         let (shift, states) = (trace.shifted.as_ref(), &trace.states[stem..]);
-        claim(amount < shift.map_or(1, |it| it.modulus()), "the shift does not fit its variables")?;
-        let shifted = |state: &[i64]| match shift {
-            Some(shift) => shift.apply(protocol, state, amount),
-            None => state.to_vec(),
+        let drift = trace.drift();
+        let fits = match shift {
+            Some(shift) if drift.is_some() => shift.commutes(protocol),
+            _ => amount == 0 || shift.is_some_and(|shift| amount < shift.modulus()),
+        };
+        claim(fits, "the shift does not fit its variables")?;
+        let shifted = |state: &[i64]| match (shift.filter(|_| amount > 0), drift) {
+            (Some(shift), Some(drift)) => shift.add(protocol, state, drift).unwrap_or_default(),
+            (Some(shift), None) => shift.apply(protocol, state, amount),
+            (None, _) => state.to_vec(),
         };
         if shifted(&states[0]) != trace.last() {
             let cause = format!("the last state is not the first shifted by {amount}");
@@ -52,7 +59,8 @@ impl Replay<'_> {
             self.ledger_of(trace)?
         };
         check(states)?;
-        if amount != 0 && !shift.is_some_and(|shift| shift.is_evident(protocol)) {
+        if amount != 0 && drift.is_none() && !shift.is_some_and(|shift| shift.is_evident(protocol))
+        {
             let mut lap = Trace {
                 states: states.to_vec(),
                 moves: trace.moves[stem..].to_vec(),

@@ -1,10 +1,15 @@
 //! Claims about all the runs from a state, which no one trace shows. They are confirmed by a plain
 //! search on the rules.
 
-use selfstab_base::FastSet;
+use selfstab_base::{FastSet, Limit};
 
 use super::{Replay, ReplayError, at, claim, unproved};
-use crate::{State, Trace};
+use crate::{Shift, State, Trace};
+
+/// Where variables are unbounded a search might never end, so it stops after this many states.
+const MAX_UNBOUNDED_STATES: usize = 1 << 20;
+const TOO_MANY_STATES: Limit =
+    Limit::Size("the runs from one state reach over 2²⁰ others, and perhaps endlessly many");
 
 impl Replay<'_> {
     /// Whether `state` is legal, for `legal always` too. `None` if that takes more than the effort.
@@ -111,13 +116,22 @@ impl Replay<'_> {
         Ok(found.filter(|_| !is_unsure))
     }
 
-    /// Whether a breadth-first search from `start` meets a state that is `wanted`.
+    /// Whether a breadth-first search from `start` meets a state that is `wanted`. It takes one state of
+    /// each orbit of a shift over the integers.
     fn can_reach(
         &self,
         start: &[i64],
         mut wanted: impl FnMut(&[i64]) -> Result<bool, ReplayError>,
     ) -> Result<Option<bool>, ReplayError> {
-        let (mut seen, mut layer) = (FastSet::from_iter([start.to_vec()]), vec![start.to_vec()]);
+        let (protocol, is_unbounded) = (self.protocol, self.protocol.is_unbounded());
+        let shift = is_unbounded.then(|| Shift::of_integers(protocol)).flatten();
+        let shift = shift.map(|shift| (shift.variables(protocol)[0], shift));
+        let orbit = |state: &[i64]| {
+            let lowered =
+                |(first, shift): &(usize, Shift)| shift.add(protocol, state, -state[*first]);
+            shift.as_ref().and_then(lowered).unwrap_or_else(|| state.to_vec())
+        };
+        let (mut seen, mut layer) = (FastSet::from_iter([orbit(start)]), vec![start.to_vec()]);
         let mut memory = self.budget.reserve(0)?;
         while !layer.is_empty() {
             for state in std::mem::take(&mut layer) {
@@ -128,12 +142,15 @@ impl Replay<'_> {
                 if !self.spend(steps) {
                     return Ok(None);
                 }
+                if is_unbounded && seen.len() > MAX_UNBOUNDED_STATES {
+                    return Err(TOO_MANY_STATES.into());
+                }
                 self.budget.progress("following every run", seen.len() as u64, None)?;
                 memory.resize(
                     steps.saturating_add(seen.len() as u64).saturating_mul(bytes(&state)),
                 )?;
                 let next = self.protocol.steps(self.demon, &state)?.into_iter().map(|it| it.1);
-                layer.extend(next.filter(|it| seen.insert(it.clone())));
+                layer.extend(next.filter(|it| seen.insert(orbit(it))));
             }
         }
         Ok(Some(false))
