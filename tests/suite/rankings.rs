@@ -168,7 +168,6 @@ fn what_is_out_of_reach_has_no_certificate() {
     let no_time = Options::new().limits(Limits::new().timeout(std::time::Duration::ZERO));
     assert_eq!(refusal("alg3", ring(9, 2).k(39), no_time), ErrorKind::Limit);
     assert_eq!(refusal("alg2", ring(60, 8).k(465), Options::new()), ErrorKind::Limit);
-    assert_eq!(refusal("alg1", ring(3, 1), Options::new()), ErrorKind::Unsupported);
 }
 
 #[test]

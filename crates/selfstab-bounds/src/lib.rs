@@ -10,7 +10,6 @@ mod ring;
 mod solvers;
 pub mod specialist;
 mod theorems;
-pub mod unbounded;
 pub mod window;
 pub mod witness;
 

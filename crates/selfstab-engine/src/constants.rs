@@ -5,23 +5,20 @@
 //! solved. The answers are added up in the order of the assignments, so none depends on the threads.
 //! docs/methods/shortcuts.md has the argument.
 
-use std::cell::Cell;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use itertools::Itertools;
 use num_bigint::BigUint;
 use rayon::prelude::*;
 use selfstab_base::{Error, Fail, Limit, Work};
-use selfstab_state::replay::Replay;
 use selfstab_state::{
     Automorphism, Automorphisms, Feature, Features, Protocol, TimeUnit, Verdict, Worst,
 };
 
-use crate::analysis::REPLAY_EFFORT;
-use crate::finding::{Finding, Timed};
+use crate::finding::{Finding, Timed, replay};
 use crate::model::NoStart;
 use crate::violations::in_order;
-use crate::{Census, Problem, Shortcuts, Starts, Task};
+use crate::{Census, Problem, Shortcuts, Task};
 
 /// The features that are decided by the runs within one part.
 const SUPPORTS: Features = {
@@ -80,7 +77,6 @@ pub(crate) fn solve_apart(
     let has_liars = protocol.has_liars() && shortcuts != Shortcuts::Never;
     if constants.is_empty()
         || !(problem.is_large() || has_liars && constants.len() == protocol.flags().len())
-        || problem.starts != Starts::All
         || SUPPORTS.admit_under(protocol, demon, notion).is_err()
     {
         return Ok(None);
@@ -352,7 +348,7 @@ impl<'a, S: Solve> Parts<'a, S> {
         }
         let Some((finding, times)) = all else { return Ok(None) };
         let found = (Finding { census, automorphisms: None, ..finding }, times);
-        self.replay(&found).map(|()| Some(found))
+        replay(self.problem, &found).map(|()| Some(found))
     }
 
     /// The answer of two parts together, but for the census.
@@ -373,35 +369,18 @@ impl<'a, S: Solve> Parts<'a, S> {
         let shift = earlier.shift.clone().filter(|_| earlier.shift == later.shift);
         (Finding { shift, surely: earlier.surely.min(later.surely), ..earlier }, times.collect())
     }
-
-    /// Confirms the runs of an answer on the rules as they are written.
-    fn replay(&self, (finding, times): &Timed) -> Result<(), Error> {
-        let Problem { protocol, demon, notion, budget, .. } = self.problem;
-        let (effort, budget) = (Cell::new(REPLAY_EFFORT), &budget.overtime(None));
-        let replay = Replay { protocol, demon, budget, notion, effort: Some(&effort) };
-        if let Verdict::Fails(found) = &finding.verdict {
-            replay.counterexample(found)?;
-        }
-        for (unit, worst) in times {
-            if matches!(worst, Worst::Attained { count, run } if replay.time(run, *unit)? != *count)
-            {
-                return Err(Error::defect(
-                    "a part's worst run takes another time on the whole rules",
-                ));
-            }
-        }
-        Ok(())
-    }
 }
 
 /// `so_far`, with so many `copies` of a part that has this census.
 fn add(so_far: Option<Census>, own: Census, copies: u64) -> Census {
-    let Census { allowed, legal, terminal_legal, reached, usable_lines, untriggered_lines } = own;
+    let Census { allowed, legal, terminal_legal, reached, values, usable_lines, untriggered_lines } =
+        own;
     let mut all = so_far.unwrap_or_else(|| Census {
         allowed: BigUint::ZERO,
         legal: BigUint::ZERO,
         terminal_legal: BigUint::ZERO,
         reached: Some(BigUint::ZERO),
+        values: values.clone(),
         usable_lines: usable_lines.clone(),
         untriggered_lines: untriggered_lines.clone(),
     });
@@ -409,6 +388,9 @@ fn add(so_far: Option<Census>, own: Census, copies: u64) -> Census {
     all.legal += legal * copies;
     all.terminal_legal += terminal_legal * copies;
     all.reached = all.reached.zip(reached).map(|(all, own)| all + own * copies);
+    for (declaration, own) in values {
+        all.values.entry(declaration).and_modify(|all| *all = all.hull(own)).or_insert(own);
+    }
     all.usable_lines.extend(usable_lines);
     all.untriggered_lines.retain(|line| untriggered_lines.contains(line));
     all

@@ -13,7 +13,7 @@ use crate::chance::{count_tuples, has_few_choices, lists_a_trap};
 use crate::explicit::{Explicit, Layout};
 use crate::sets::Digitwise;
 use crate::symbolic::Symbolic;
-use crate::{Cost, Decided, Engine, Problem, Query, Shortcuts, Solver, Starts, Task, squeeze};
+use crate::{Cost, Decided, Engine, Problem, Query, Shortcuts, Solver, Task, squeeze};
 
 /// Bit sets up to this size are swept before diagrams would get far.
 const SMALL_SET_BYTES: u64 = 1 << 15;
@@ -26,7 +26,6 @@ const HEAD_START: u64 = 1 << 19;
 trait Representation {
     type Sets: Digitwise;
     const ENGINE: Engine;
-    const REFUSAL: &'static str;
 
     fn cost(task: &Task<'_>, query: Query) -> Cost;
 
@@ -42,7 +41,6 @@ pub(crate) struct Diagrams;
 impl Representation for BitSets {
     type Sets = Explicit;
     const ENGINE: Engine = Engine::Explicit;
-    const REFUSAL: &'static str = "bit sets need bounded variables";
 
     fn cost(task: &Task<'_>, query: Query) -> Cost {
         let Problem { protocol, demon, notion, symmetry, thresholds, .. } = task.problem;
@@ -108,7 +106,6 @@ impl Representation for BitSets {
 impl Representation for Diagrams {
     type Sets = Symbolic;
     const ENGINE: Engine = Engine::Symbolic;
-    const REFUSAL: &'static str = "the symbolic engine needs bounded variables";
 
     fn cost(_: &Task<'_>, _: Query) -> Cost {
         Cost::Unpredictable
@@ -131,10 +128,6 @@ impl<R: Representation> Solver for R {
 
     fn supports(&self) -> Features {
         analysis::SUPPORTS
-    }
-
-    fn serves(&self, problem: &Problem<'_>, _: Query) -> Result<(), &'static str> {
-        if problem.starts == Starts::All { Ok(()) } else { Err(R::REFUSAL) }
     }
 
     fn cost(&self, task: &Task<'_>, query: Query) -> Cost {

@@ -8,6 +8,7 @@
 //! diagrams do not pay, `words` computes the same `space` straight from the rules, for the `small` solver.
 //! The `bfs` solver lists orbits one by one instead, into a [`graph`], which also serves what is not a finite
 //! protocol. Expected times are [`chance`]'s.
+//! Unbounded variables are made finite by the `portfolio`, so no solver sees one.
 //! Each assignment of the `constants` can be a problem of its own. Past exhaustive reach, [`runs`] searches for long runs.
 //! docs/methods/engines.md has a diagram, and the reasons.
 
@@ -44,7 +45,7 @@ mod words;
 pub use finding::Finding;
 pub use model::Census;
 pub use portfolio::{Estimate, Portfolio};
-pub use problem::{Problem, Query, Shortcuts, Starts};
+pub use problem::{Problem, Query, Shortcuts};
 pub use sampler::Sampler;
 pub use solver::{Cost, Decided, Engine, Solver, Task};
 pub use thresholds::Thresholds;

@@ -1,7 +1,7 @@
 //! What a solver is asked: an instance, the runs that count, and the means that are allowed.
 
 use selfstab_base::Budget;
-use selfstab_state::{Demon, Notion, Protocol, TimeUnit};
+use selfstab_state::{Demon, Notion, Protocol, TimeUnit, Truncation};
 
 use crate::Thresholds;
 
@@ -14,8 +14,8 @@ pub struct Problem<'a> {
     pub demon: Demon,
     /// Which runs count, and what they have to do.
     pub notion: Notion,
-    /// Where runs start, as far as the rules and the notion leave that open.
-    pub starts: Starts,
+    /// If the protocol stands for one with unbounded variables, how it does. Runs are then followed up to its edge.
+    pub truncation: Option<&'a Truncation<'a>>,
     /// Whether one state may stand for all its shifts, where that is proved sound.
     pub symmetry: bool,
     /// Where the shortcuts of a search are taken.
@@ -33,13 +33,13 @@ pub struct Problem<'a> {
 impl<'a> Problem<'a> {
     /// Every run of `demon` from every state, with any symmetry allowed.
     pub fn new(protocol: &'a Protocol, demon: Demon, budget: &'a Budget) -> Self {
-        let (notion, starts) = (Notion::default(), Starts::All);
+        let (notion, truncation) = (Notion::default(), None);
         let shortcuts = Shortcuts::WhereLarge;
         Self {
             protocol,
             demon,
             notion,
-            starts,
+            truncation,
             symmetry: true,
             shortcuts,
             thresholds: Thresholds::USUAL,
@@ -74,26 +74,6 @@ pub enum Shortcuts {
 impl Shortcuts {
     /// With more tuples than this, marks included, an instance is large.
     pub(crate) const LARGE: f64 = (1 << 20) as f64;
-}
-
-/// The states from which runs start.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Starts {
-    /// Every state.
-    All,
-    /// The variables are whole numbers without bound, and start at most this far apart.
-    Spread(i64),
-}
-
-impl Starts {
-    /// What a verdict covers, where that is not every state.
-    pub fn scope(self) -> Option<String> {
-        let Self::Spread(spread) = self else { return None };
-        Some(format!(
-            "every start whose values differ by at most {spread}, and all that it can reach; \
-             not all of Z^n"
-        ))
-    }
 }
 
 /// What is asked about a problem.

@@ -6,7 +6,7 @@ use selfstab_state::{Basis, Feature, Features, Machine, Scheduler, TimeUnit, Wor
 
 use crate::analysis::{Analysis, Marks};
 use crate::words::{MoverMask, is_by_shifts};
-use crate::{Cost, Decided, Engine, Problem, Query, Solver, Starts, Task};
+use crate::{Cost, Decided, Engine, Problem, Query, Solver, Task};
 
 const MAX_STATES: u64 = 1 << 25;
 
@@ -41,15 +41,14 @@ impl Solver for WordSets {
     }
 
     fn serves(&self, problem: &Problem<'_>, query: Query) -> Result<(), &'static str> {
-        let Problem { protocol, demon, starts, .. } = *problem;
+        let Problem { protocol, demon, .. } = *problem;
         let sizes = || protocol.domains().map(|domain| domain.size());
         let states = sizes().fold(1, u64::saturating_mul);
         let degrees = || protocol.machines().iter().map(|it| it.neighbours.len());
         let is_tree = degrees().sum::<usize>() < 2 * degrees().len();
         let most =
             if is_by_shifts(demon, query) { MAX_STATES } else { MAX_LISTED[usize::from(is_tree)] };
-        let suits = starts == Starts::All
-            && matches!(Scheduler::of(demon).most, None | Some(1))
+        let suits = matches!(Scheduler::of(demon).most, None | Some(1))
             && query.is_basic()
             // On a line they save only the compiling, and would show other runs than diagrams do.
             && (degrees().any(|degree| degree > 2) || !problem.wants_runs && states <= MAX_LISTED[1])

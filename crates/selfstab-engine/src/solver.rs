@@ -4,7 +4,7 @@ use std::convert::Infallible;
 
 use selfstab_base::{Error, named};
 use selfstab_state::encoding::Encoding;
-use selfstab_state::{Basis, Counterexample, Feature, Features, Shift, TimeUnit, Worst};
+use selfstab_state::{Basis, Counterexample, Features, Shift, TimeUnit, Worst};
 
 use crate::bfs::{Look, Search};
 use crate::model::{Census, Model, Narrowing, symmetry};
@@ -20,13 +20,13 @@ pub enum Engine {
     Auto,
     /// A bit for each state. It serves any algorithm.
     Explicit,
-    /// Sets of states as decision diagrams. It serves any algorithm with finite variables.
+    /// Sets of states as decision diagrams. It serves any algorithm.
     Symbolic,
     /// Only the states that can lie on a cycle. It gives verdicts for the rules of `alg2` and
     /// `alg3`, and their variants, with k > l, under the central and distributed demons.
     Window,
-    /// The orbits that runs reach, listed breadth first on all threads. It serves any algorithm with
-    /// finite variables and no `random`.
+    /// The orbits that runs reach, listed breadth first on all threads. It serves any algorithm
+    /// without `random`.
     Bfs,
 }
 
@@ -110,12 +110,12 @@ impl<'a> Task<'a> {
             .map(Model::census)
             .or_else(|| self.words.as_ref().map(WordModel::census))
             .or_else(|| self.listed.as_ref()?.census.clone())?;
-        let (Narrowing { legal, reached, untriggered }, goal) =
+        let (Narrowing { legal, reached, values, untriggered }, goal) =
             (self.narrowing.clone(), self.problem.protocol.goal());
         let legal = if goal.always { legal? } else { census.legal };
         let Ok(untriggered_lines) =
             goal.untriggered_lines::<Infallible>(|response| Ok(!untriggered.contains(&response)));
-        Some(Census { legal, reached, untriggered_lines, ..census })
+        Some(Census { legal, reached, values, untriggered_lines, ..census })
     }
 
     /// The protocol as words, which are compiled once.
@@ -136,12 +136,16 @@ impl<'a> Task<'a> {
                 } else {
                     None
                 };
-                Model::within(
+                let mut model = Model::within(
                     Encoding::new(protocol, self.shift.clone(), thresholds.grain)?,
                     thresholds,
                     budget,
                     self.max_compiling,
-                )?
+                )?;
+                if !notion.narrows_starts(protocol) {
+                    model.refuse_faults()?;
+                }
+                model
             }
         };
         Ok(self.model.insert(model))
@@ -166,13 +170,10 @@ pub trait Solver {
     /// The features that it knows. It is never given a problem with another.
     fn supports(&self) -> Features;
 
-    /// Why it refuses a problem with `feature`, which it does not support.
-    fn refusal(&self, feature: Feature) -> String {
-        format!("the {} engine does not cover {feature}", self.name())
-    }
-
     /// Succeeds if it can answer `query` about `problem`, features apart, and otherwise says why not.
-    fn serves(&self, problem: &Problem<'_>, query: Query) -> Result<(), &'static str>;
+    fn serves(&self, _problem: &Problem<'_>, _query: Query) -> Result<(), &'static str> {
+        Ok(())
+    }
 
     /// What `query`, which it serves, would cost.
     fn cost(&self, task: &Task<'_>, query: Query) -> Cost;

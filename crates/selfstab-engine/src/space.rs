@@ -4,6 +4,7 @@ use std::ops::ControlFlow;
 
 use num_bigint::BigUint;
 use selfstab_base::Limit;
+use selfstab_state::Expr;
 
 use crate::graph::Run;
 use crate::step_kind::StepKind;
@@ -40,6 +41,10 @@ pub(crate) enum Region {
     States,
     Legal,
     Illegal,
+    /// The states in which a rule or the condition of `legal` has no value.
+    Halting,
+    /// The legal states in which `safe` or a `leads to` has none.
+    Unclear,
     /// The legal states that break `safe`.
     Unsafe,
     /// The states that break an `invariant`, or in which one has no value.
@@ -198,6 +203,16 @@ pub(crate) trait Space<S: Sets> {
     fn region(&mut self, sets: &mut S, region: Region) -> Result<S::Set, Limit>;
 
     fn steps(&mut self, sets: &mut S, kind: StepKind) -> Result<S::Relation, Limit>;
+
+    /// Whether some state is [halting](Region::Halting) or [unclear](Region::Unclear).
+    fn has_faults(&self) -> bool {
+        false
+    }
+
+    /// The tuples that meet `condition`, which reads only variables.
+    fn meeting(&mut self, _: &mut S, _condition: &Expr) -> Result<S::Set, Limit> {
+        Err(Limit::Unsupported("a condition that was not compiled"))
+    }
 
     /// The `nth` of some growing sets around the legal states, while they are far smaller than the whole.
     fn near_legal(&mut self, _: &mut S, _: StepKind, _nth: usize) -> Result<Option<S::Set>, Limit> {

@@ -1,5 +1,7 @@
-//! The sizes at which the engines change their ways. They affect the cost of a search, and no verdict or time.
+//! The sizes at which the engines change their ways. They affect the cost of a search and where it gives up, and no
+//! verdict or time that it gives.
 
+use selfstab_base::Work;
 use selfstab_state::encoding::Grain;
 
 /// They are data, so that tests can also take the ways of a large instance on a small one.
@@ -28,6 +30,8 @@ pub struct Thresholds {
     pub(crate) race_entry: u64,
     /// The counted work of the search for a run that attains a bound on the rounds, for each machine.
     pub(crate) witness_effort: u64,
+    /// The work for which unbounded variables are followed, once they have gone far beyond their starts.
+    pub(crate) patience: u64,
 }
 
 impl Thresholds {
@@ -44,6 +48,7 @@ impl Thresholds {
         heights_effort: 400,
         race_entry: 1 << 12,
         witness_effort: 4_000_000,
+        patience: Work::SECOND,
     };
 
     /// Those under which a small protocol spans many slabs and threads, and its diagrams are often collected.
@@ -60,5 +65,6 @@ impl Thresholds {
         heights_effort: 1 << 12,
         race_entry: 1,
         witness_effort: 20_000,
+        patience: Work::SECOND / 512,
     };
 }

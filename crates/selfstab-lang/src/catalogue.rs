@@ -43,6 +43,8 @@ macro_rules! entries {
 /// Every built-in algorithm.
 pub fn all() -> &'static [Entry] {
     entries![
+        "alg1",
+        "alg1-prime",
         "alg2",
         "alg3",
         "alg3-keep",

@@ -11,6 +11,7 @@ mod claims;
 pub mod enclosure;
 mod error;
 pub mod export;
+mod former;
 mod formula;
 mod ground;
 mod labelling;

@@ -12,7 +12,7 @@ use crate::ground::Grounder;
 use crate::parse::syntax::Topology;
 use crate::source::Source;
 use crate::term::{Algorithm, Scalar};
-use crate::{Error, Params, SourceError, check, parse};
+use crate::{Error, Params, SourceError, check, former, parse};
 
 /// An algorithm whose parameters are still open, and the model that it is run in. Cloning it is cheap.
 #[derive(Clone, Debug)]
@@ -52,6 +52,10 @@ impl Program {
     pub fn parse(text: &str) -> Result<Self, SourceError> {
         let source = Source::new(text)?;
         let (file, canonical) = parse::file(source.text()).map_err(|it| source.locate(it))?;
+        if let Some(today) = former::successor(&canonical) {
+            return Self::parse(today);
+        }
+        let canonical = former::spelling(&canonical).unwrap_or(canonical);
         let (mut algorithm, scope) = check::file(&file).map_err(|it| source.locate(it))?;
         let (labelling, pointers) = crate::labelling::analyse(&algorithm);
         algorithm.declarations.iter_mut().zip(pointers).for_each(|(it, is)| it.is_pointer = is);

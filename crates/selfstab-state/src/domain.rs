@@ -37,7 +37,7 @@ impl Domain {
     }
 
     /// The numbers `low..=high`, of which there is one at least, however many they are.
-    pub(crate) fn wide(low: i64, high: i64) -> Self {
+    pub fn wide(low: i64, high: i64) -> Self {
         Self { contents: Contents::Range { low, high }, starts: None }
     }
 

@@ -96,7 +96,7 @@ impl Shift {
                     (Div | Mod, &[_, Expr::Int(by @ 1..)], slope, _) if slope % by == 0 => {
                         Some(if *op == Div { slope / by } else { 0 })
                     }
-                    (Mul | Div | Mod, ..) => None,
+                    (Mul | Div | Mod | BinaryOp::Queue(..), ..) => None,
                     (BinaryOp::Eq | BinaryOp::Ne, [_, Expr::Int(NONE)], ..) => Some(0),
                     (_, _, left, right) => (left == right).then_some(0),
                 }

@@ -6,7 +6,9 @@ use itertools::Itertools;
 use selfstab_base::Budget;
 use selfstab_lang::Params;
 use selfstab_state::replay::Replay;
-use selfstab_state::{Counterexample, Liveness, Notion, Protocol, Signs, Stabilization, Violation};
+use selfstab_state::{
+    Counterexample, Liveness, Notion, Protocol, Signs, Stabilization, Truncation, Violation,
+};
 
 use crate::claim::Findings;
 use crate::diagrams::Expected;
@@ -116,7 +118,14 @@ pub(crate) fn check_one(
     if !times.is_empty() || !case.expected.is_empty() {
         notion.has_times().map_err(|it| VerifyError::refused(it.to_string()))?;
     }
-    let (verdict, bounds, signs) = stabilizes(ranking, &times, case, rules, replay)?;
+    // A ranking shows that runs meet no error. In a truncation, they then keep within its bounds.
+    let truncation =
+        case.bounds.as_ref().map(|bounds| Truncation::new(&protocol, bounds)).transpose();
+    let truncation = truncation.map_err(|error| VerifyError::refused(error.to_string()))?;
+    let ranked = truncation.as_ref().map_or(&protocol, |truncation| &truncation.finite);
+    let (verdict, bounds, signs) =
+        stabilizes(ranking, &times, case, rules, Replay { protocol: ranked, ..replay })?;
+    let signs = signs.filter(|_| truncation.is_none());
     ensure(bounds.len() == times.len(), || "a time needs a ranking over all states".to_owned())?;
     let times = times.into_iter().zip(bounds).map(|(time, bound)| {
         Ok((time.unit, worst_time(time, bound, replay).map_err(|it| in_time(it, time))?))

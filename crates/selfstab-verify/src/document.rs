@@ -55,6 +55,8 @@ pub(crate) struct Case {
     pub violation: Option<String>,
     pub trace: Option<StoredTrace>,
     pub packed_trace: Option<String>,
+    /// For unbounded variables: those of the truncation that the ranking is about.
+    pub bounds: Option<selfstab_state::Bounds>,
     pub ranking: Option<Ranking>,
     #[serde(default)]
     pub times: Vec<Time>,

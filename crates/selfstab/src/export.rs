@@ -1,7 +1,7 @@
 //! An instance as input for other tools, so that a verdict can be checked elsewhere.
 
 use selfstab_base::{Budget, Error, Fail, Work, named};
-use selfstab_engine::{Portfolio, Problem, Starts};
+use selfstab_engine::{Portfolio, Problem};
 use selfstab_lang::export::{Subject, dot, prism, promela, smv};
 use selfstab_state::{Demon, Expr, Protocol};
 
@@ -43,8 +43,9 @@ pub fn export(
 ) -> Result<String, Error> {
     let name = algorithm.name();
     let instance = Family::one_instance(algorithm, params, options.model)?;
-    if instance.starts() != Starts::All {
-        let cause = format!("{name} has unbounded values, and only finite models are exported");
+    if algorithm.program.is_unbounded() {
+        let cause =
+            format!("{name} has unbounded values, and exports do not cover unbounded variables");
         return Err(Error::unsupported(cause));
     }
     let budget = options.budget();

@@ -71,6 +71,7 @@ impl Instance {
     /// Every state that `assume` allows, rising. They are made as they are asked for.
     ///
     /// The limits hold for the whole listing, from this call on. One that is met is the last item.
+    /// With unbounded variables, the only item is an error.
     pub fn states(&self) -> impl Iterator<Item = Result<Vec<i64>, Error>> + Send + Sync + use<> {
         let (protocol, budget) = (self.protocol.clone(), self.options.budget());
         let allowed = move |(state, tried): (Vec<i64>, u64)| {
@@ -79,7 +80,10 @@ impl Instance {
             }
             Ok::<_, Error>(protocol.is_assumed(&state)?.then_some(state))
         };
+        let endless =
+            Error::from(Limit::Unsupported("a list of all states of unbounded variables"));
         let states = self.protocol.tuples().zip(0..).map(allowed).filter_map(Result::transpose);
+        let states = self.protocol.is_unbounded().then_some(Err(endless)).into_iter().chain(states);
         states.take_while_inclusive(|state| {
             !state.as_ref().is_err_and(|error| error.limit().is_some())
         })

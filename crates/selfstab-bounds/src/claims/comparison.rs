@@ -9,7 +9,7 @@ use selfstab_engine::graph::{Graph, Steps, System};
 use selfstab_state::{Demon, Move, State};
 
 use super::proofs::KEEP;
-use super::runs::{keep_moving, modulo};
+use super::runs::keep_moving;
 use super::searches::{stable_from, worst_moves};
 use super::{Case, Instance, Sizes};
 use crate::Algorithm;
@@ -68,7 +68,7 @@ pub(super) fn moves(algorithm: Algorithm, case: Case, budget: &Budget) -> Result
 pub(super) fn served(algorithm: Algorithm, case: Case, budget: &Budget) -> Result<i64, Error> {
     let (k, machines) = (case.l + 1, 0..case.n as usize);
     let protocol = Instance { case, k }.protocol(algorithm)?;
-    let orbits = modulo(&protocol, Demon::Central, k);
+    let orbits = Orbits { protocol: &protocol, demon: Demon::Central };
     let mut fewest = case.n;
     for staying in machines.clone() {
         let mut starts = Vec::new();

@@ -10,7 +10,6 @@ use super::searches::stable_from;
 use super::states::{self, Pair, StateTest, relate};
 use super::{Case, Formula, Sizes, comparison, proofs};
 use crate::Algorithm::{self, Three, Two};
-use crate::unbounded::Variant;
 
 /// The claims of the report.
 pub fn all() -> Vec<Statement> {
@@ -27,7 +26,7 @@ fn always(_: i64, _: i64) -> bool {
 #[rustfmt::skip]
 fn section_3() -> Vec<Statement> {
     let [central, distributed] =
-        [Central, Distributed].map(|demon| Runs(Rules::Unbounded(Variant::One), demon));
+        [Central, Distributed].map(|demon| Runs(Rules::Unbounded, demon));
     let non_increasing = |state: &Vec<i64>| state.is_sorted_by(|left, right| left >= right);
     vec![
         holds("Lemma 3.1", "Algorithm 1, central: machine 0 eventually moves",
@@ -39,7 +38,7 @@ fn section_3() -> Vec<Statement> {
         holds("Lemma 3.4", "Algorithm 1, central: the values become non-increasing",
             central.settle_in(non_increasing)).on_paper(),
         holds("Theorem 3.5", "Algorithm 1, central: it stabilizes",
-            runs::stabilizes(Variant::One.program().clone(), 5, &[Central])).on_paper(),
+            runs::stabilizes(runs::built_in("alg1"), 5, &[Central])).on_paper(),
         holds("Lemma 3.6", "Algorithm 1, distributed: machine 0 eventually moves",
             distributed.move_machine_zero()).on_paper(),
         holds("Lemma 3.7",
@@ -50,7 +49,7 @@ fn section_3() -> Vec<Statement> {
         holds("Lemma 3.9", "Algorithm 1, distributed: the values become non-increasing",
             distributed.settle_in(non_increasing)).on_paper(),
         holds("Theorem 3.10", "Algorithm 1, distributed: it stabilizes",
-            runs::stabilizes(Variant::One.program().clone(), 5, &[Distributed])).on_paper(),
+            runs::stabilizes(runs::built_in("alg1"), 5, &[Distributed])).on_paper(),
     ]
 }
 
@@ -136,7 +135,7 @@ fn section_5_1() -> Vec<Statement> {
     let (runs, central) = (Runs(Rules::Bounded(Three), Central), StateTest(Three, Central));
     vec![
         holds("Section 5, Algorithm 1'", "Algorithm 1', central and distributed: it stabilizes",
-            runs::stabilizes(Variant::OnePrime.program().clone(), 4, &[Central, Distributed])),
+            runs::stabilizes(runs::built_in("alg1-prime"), 4, &[Central, Distributed])),
         fails("Section 5.1, l = 1", "Algorithm 3 differs from Algorithm 2 only if l > 1",
             relate(Sizes { n: 3..=6, l: 1..=1 }, "central: stable from k =", BOTH,
                 both(comparison::states),

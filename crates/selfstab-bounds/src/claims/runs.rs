@@ -6,15 +6,14 @@
 use selfstab_base::claims::{Objection, Test};
 use selfstab_base::{Budget, Error, Fail, Limit};
 use selfstab_engine::graph::{Graph, Steps, System};
-use selfstab_engine::{Engine, Portfolio, Problem, Starts};
-use selfstab_lang::Program;
+use selfstab_engine::{Engine, Portfolio, Problem};
+use selfstab_lang::{Program, catalogue};
 use selfstab_state::{Demon, Fairness, Protocol, State};
 
 use super::searches::objection_to;
 use super::{Case, Formula, Sizes};
 use crate::Algorithm;
-use crate::orbits::{Orbits, Values};
-use crate::unbounded::{Unbounded, Variant};
+use crate::orbits::Orbits;
 
 const SIZES: Sizes = Sizes { n: 2..=5, l: 1..=3 };
 /// How far the values of an unbounded start may differ.
@@ -25,7 +24,8 @@ const MAX_K: i64 = 8;
 /// The rules whose runs are tested.
 #[derive(Clone, Copy)]
 pub(super) enum Rules {
-    Unbounded(Variant),
+    /// Algorithm 1.
+    Unbounded,
     Bounded(Algorithm),
     /// With too few states, which only a false claim asks for.
     #[cfg(test)]
@@ -92,18 +92,18 @@ impl Runs {
     ) -> Test {
         let Self(rules, demon) = self;
         match rules {
-            Rules::Unbounded(variant) => {
+            Rules::Unbounded => {
+                let program = built_in("alg1");
                 Test::of_each(with_spread(&SIZES), SIZES.cases(), shown, move |&case, budget| {
-                    let (protocol, values) =
-                        (&unbounded(variant.program(), case)?, Values::Spread(SPREAD));
-                    objection(&Orbits { protocol, demon, values }.graph(budget)?, case, budget)
+                    let protocol = &unbounded(&program, case)?;
+                    objection(&Orbits { protocol, demon }.graph(budget)?, case, budget)
                 })
             }
             #[cfg(test)]
             Rules::Cramped(algorithm) => {
                 Test::of_each("k = l", SIZES.cases(), shown, move |&case, budget| {
                     let protocol = case.with(|_, l| l).protocol(algorithm)?;
-                    objection(&modulo(&protocol, demon, case.l).graph(budget)?, case, budget)
+                    objection(&Orbits { protocol: &protocol, demon }.graph(budget)?, case, budget)
                 })
             }
             Rules::Bounded(algorithm) => {
@@ -111,7 +111,7 @@ impl Runs {
                 let cases = SIZES.cases().flat_map(|case| case.with_each(case.l + 1..=MAX_K));
                 Test::of_each(range, cases, shown, move |&instance, budget| {
                     let protocol = instance.protocol(algorithm)?;
-                    let graph = modulo(&protocol, demon, instance.k).graph(budget)?;
+                    let graph = Orbits { protocol: &protocol, demon }.graph(budget)?;
                     objection(&graph, instance.case, budget)
                 })
             }
@@ -125,20 +125,15 @@ pub(super) fn stabilizes(program: Program, largest: i64, demons: &'static [Demon
     Test::of_each(with_spread(&sizes), sizes.cases(), "no violation", move |&case, budget| {
         let protocol = unbounded(&program, case)?;
         let objection = |&demon: &Demon| {
-            let problem = Problem {
-                starts: Starts::Spread(SPREAD),
-                ..Problem::new(&protocol, demon, budget)
-            };
-            objection_to(
-                Portfolio::new(Engine::Auto).with(Unbounded::default()).decide(problem)?.verdict,
-            )
+            let problem = Problem::new(&protocol, demon, budget);
+            objection_to(Portfolio::new(Engine::Auto).decide(problem)?.verdict)
         };
         demons.iter().find_map(|demon| objection(demon).transpose()).transpose()
     })
 }
 
-pub(super) fn modulo(protocol: &Protocol, demon: Demon, k: i64) -> Orbits<'_> {
-    Orbits { protocol, demon, values: Values::Modulo(k) }
+pub(super) fn built_in(name: &str) -> Program {
+    catalogue::find(name).expect("it is built in").program()
 }
 
 fn with_spread(sizes: &Sizes) -> String {

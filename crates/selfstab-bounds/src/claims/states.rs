@@ -8,9 +8,9 @@ use selfstab_base::{Budget, Error, Fail};
 use selfstab_engine::graph::System;
 use selfstab_state::{Demon, Verdict, Violation};
 
-use super::runs::modulo;
 use super::searches::{exhaustive, fails, objection_to, stable_from};
 use super::{Case, Formula, Instance, Sizes};
+use crate::orbits::Orbits;
 use crate::{Algorithm, Ring, report_bounds};
 
 /// A test of the number of states of one algorithm under one demon.
@@ -129,7 +129,7 @@ pub(super) fn legal_states_agree(width: Formula) -> Test {
     Test::of_each(format!("{sizes}, k = l+1..7"), cases, shown, move |&instance, _| {
         let Instance { case: Case { n, l }, k } = instance;
         let protocols = [instance.protocol(Algorithm::Two)?, instance.protocol(Algorithm::Three)?];
-        for orbit in modulo(&protocols[0], Demon::Central, k).starts() {
+        for orbit in (Orbits { protocol: &protocols[0], demon: Demon::Central }).starts() {
             for shift in 0..k {
                 let state: Vec<i64> = orbit.iter().map(|value| (value + shift) % k).collect();
                 let is_in_l2 = (0..state.len()).any(|jump| {

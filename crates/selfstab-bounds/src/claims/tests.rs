@@ -13,7 +13,6 @@ use super::runs::{Rules, Runs};
 use super::states::StateTest;
 use super::*;
 use crate::Algorithm::{Three, Two};
-use crate::unbounded::Variant;
 
 #[track_caller]
 fn assert_refuted(test: Test, evidence: &str) {
@@ -36,7 +35,7 @@ fn every_numbered_result_and_figure_has_one_row() {
 #[test]
 fn a_move_count_that_is_one_too_low_is_refuted() {
     for demon in [Central, Distributed] {
-        let runs = Runs(Rules::Unbounded(Variant::One), demon);
+        let runs = Runs(Rules::Unbounded, demon);
         assert_refuted(runs.release_within(|_, l| (2 * l - 1).max(2)), "n = 2, l = 2: from");
     }
     let runs = |algorithm| Runs(Rules::Bounded(algorithm), Central);
@@ -46,7 +45,7 @@ fn a_move_count_that_is_one_too_low_is_refuted() {
 
 #[test]
 fn a_set_that_runs_miss_or_leave_is_refuted() {
-    let runs = Runs(Rules::Unbounded(Variant::One), Central);
+    let runs = Runs(Rules::Unbounded, Central);
     assert_refuted(runs.settle_in(|state| state[1] > state[0]), "never gets there");
     assert_refuted(runs.settle_in(|state| state[1] == state[0]), "leaves again");
 }
@@ -61,7 +60,7 @@ fn with_too_few_states_a_machine_stops_moving() {
 
 #[test]
 fn a_false_goal_or_relation_is_refuted() {
-    let text = Variant::One.program().canonical().replace(") <= l\nlive", ") < l\nlive");
+    let text = runs::built_in("alg1").source().replace(") <= l\nlive", ") < l\nlive");
     let stricter = selfstab_lang::Program::parse(&text).unwrap();
     assert_refuted(runs::stabilizes(stricter, 3, &[Central]), "a safety violation");
     assert_refuted(states::legal_states_agree(|_, l| l + 1), "they differ");

@@ -15,19 +15,12 @@ use serde::{Deserialize, Serialize};
 pub use self::evidence::{Certifier, Tail};
 pub use self::solving::SpecialSolvers;
 use crate::solvers::Construction;
-use crate::unbounded::Variant;
-pub use crate::unbounded::starts;
 use crate::window::{self, Window};
 use crate::witness::{self, Witness};
 use crate::{Algorithm, GapRing, Ring, proved_bound, recognise, report_bounds};
 
 /// The parameter whose values a specialist speaks of.
 pub const PARAMETER: &str = "k";
-
-/// The built-in algorithms that only the special solvers serve, by name.
-pub fn algorithms() -> impl Iterator<Item = (&'static str, &'static Program)> {
-    Variant::ALL.into_iter().map(|variant| (variant.name(), variant.program()))
-}
 
 /// Whether `program` is known by its very text, comments and layout apart.
 pub fn knows_verbatim(program: &Program) -> bool {

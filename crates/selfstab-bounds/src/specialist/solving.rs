@@ -12,7 +12,6 @@ use selfstab_state::Basis;
 
 use super::{Kept, Specialist};
 use crate::solvers::{Notes, WindowMethod};
-use crate::unbounded::Unbounded;
 use crate::window::{self, Window};
 use crate::{Algorithm, GapRing, recognise, report_bounds, witness};
 
@@ -46,7 +45,7 @@ impl SpecialSolvers {
     /// `portfolio`, with these solvers.
     pub fn join(&self, portfolio: Portfolio) -> Portfolio {
         let window = WindowMethod { is_verbatim: self.is_verbatim, notes: self.notes.clone() };
-        portfolio.with(window).with(Unbounded::default())
+        portfolio.with(window)
     }
 
     /// Whether the instance with this value stabilizes, and on what basis, if that can be told without

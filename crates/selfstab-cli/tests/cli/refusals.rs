@@ -23,7 +23,7 @@ fn bad_input_is_refused_in_one_line() {
         ("check alg3 -n 5 -l 2 -k 9 --set c", "NAME=VALUE"),
         ("check alg3 -n 5 -l 2 -k 9 --set k=8", "given twice"),
         ("check alg1 -n 4 -l 2 --set sprad=3", "did you mean `spread`?"),
-        ("check alg1 -n 4 -l 2 --engine symbolic", "bounded variables"),
+        ("check alg1 -n 4 -l 2 --engine window", "does not cover unbounded variables"),
         ("check alg3 -n 5 -l 2 -k 9 --demon distribted", "did you mean `distributed`?"),
         ("check alg3 -n 5 -l 2 -k 9 --format yaml", "the choices are text, json"),
         ("check alg3 -n 5 -l 2 -k 9 --threads 0", "from 1 to"),

@@ -22,7 +22,7 @@ impl<S: Sets> Analysis<'_, S> {
         if self.sets.first(&set).is_none() {
             return Ok(set);
         }
-        let (steps, states) = (self.steps(self.reduced)?, self.region(Region::States)?);
+        let (steps, states) = (self.steps(self.reduced)?, self.targets()?);
         let others = self.sets.combine(Combine::Minus, &states, &set)?;
         let exits = self.sets.preimage(&steps, &set, &others)?;
         let can_leave = self.sets.backward_reach(&steps, &set, exits)?;
@@ -40,7 +40,7 @@ impl<S: Sets> Analysis<'_, S> {
         if let Some(level) = resting {
             let machine = self.encoding.levels[level].machine;
             let (own, _) = self.payment(self.reduced, machine, None);
-            let (own, states) = (self.steps(own)?, self.region(Region::States)?);
+            let (own, states) = (self.steps(own)?, self.targets()?);
             let can_move = self.sets.preimage(&own, &endless, &states)?;
             endless = self.sets.combine(Combine::Minus, &endless, &can_move)?;
         }

@@ -8,6 +8,7 @@ mod claims;
 mod clock;
 mod constraint;
 mod cycles;
+mod halting;
 mod layers;
 mod moving;
 mod race;
@@ -195,7 +196,8 @@ impl<'a, S: Sets> Analysis<'a, S> {
     /// Whether there is no violation.
     pub fn holds(&mut self) -> Result<bool, Error> {
         self.reach()?;
-        Ok(self.first_violation()?.is_none())
+        let found = self.first_violation()?;
+        found.map_or_else(|| self.ensure_no_edge().map(|()| true), |_| Ok(false))
     }
 
     /// The first violation in the order of [`first_violation`], checked by a replay on the rules.
@@ -209,7 +211,9 @@ impl<'a, S: Sets> Analysis<'a, S> {
             return Ok(None);
         }
         self.reach()?;
-        let Some((violation, lasso)) = self.first_violation()? else { return Ok(None) };
+        let Some((violation, lasso)) = self.first_violation()? else {
+            return self.ensure_no_edge().map(|()| None);
+        };
         let lasso = self.with_stem(lasso)?;
         let mut found = Counterexample { violation, trace: self.trace(&lasso)? };
         self.replay(|replay| replay.mend(&mut found, self.encoding.shift.as_ref()))?;

@@ -4,11 +4,11 @@
 //! The reached states are closed under steps, so a fixpoint within them is that of all states, cut
 //! down. Evidence that is found among them gets a stem from a start.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use num_bigint::BigUint;
 use selfstab_base::{Error, Limit};
-use selfstab_state::{Move, Scheduler, Trace};
+use selfstab_state::{Interval, Move, Scheduler, Trace};
 
 use super::layers::Layers;
 use super::{Analysis, Lasso, broken_run};
@@ -19,17 +19,29 @@ use crate::step_kind::{Movers, Needed, StepKind};
 
 /// What takes the place of the space's own regions.
 pub(super) struct Scope<S: Sets> {
-    /// The legal states under `legal always`, reached or not.
-    closed: Option<S::Set>,
-    starts: Option<S::Set>,
-    reached: Option<S::Set>,
+    /// The legal states under `legal always`, reached or not; and the illegal ones.
+    pub closed: Option<S::Set>,
+    breaking: Option<S::Set>,
+    pub starts: Option<S::Set>,
+    pub reached: Option<S::Set>,
+    /// The states at the edge of a truncation that runs reach, which are not among the others, with the limit that they meet.
+    pub edge: Option<(S::Set, Limit)>,
+    /// See [`Census::values`](crate::Census::values).
+    pub values: BTreeMap<usize, Interval>,
     /// The responses whose trigger no legal state in the scope has been found to meet.
     pub untriggered: BTreeSet<usize>,
 }
 
 impl<S: Sets> Scope<S> {
-    pub const WHOLE: Self =
-        Self { closed: None, starts: None, reached: None, untriggered: BTreeSet::new() };
+    pub const WHOLE: Self = Self {
+        closed: None,
+        breaking: None,
+        starts: None,
+        reached: None,
+        edge: None,
+        values: BTreeMap::new(),
+        untriggered: BTreeSet::new(),
+    };
 }
 
 impl<S: Sets> Analysis<'_, S> {
@@ -37,15 +49,23 @@ impl<S: Sets> Analysis<'_, S> {
     pub(super) fn narrow(&mut self) -> Result<(), Error> {
         let (protocol, notion) = (self.problem.protocol, self.problem.notion);
         if protocol.goal().always {
+            // Faults strike states that no run need reach. There, single moves may halt where a joint one does not.
+            let may_halt = self.space.has_faults() && notion.faults.is_some();
+            let kind = if may_halt { StepKind::of(self.problem.demon) } else { self.reduced };
             // The search stays among the states that meet the condition, which are mostly few.
-            let steps = self.steps(self.only(self.reduced, Needed::FromLegal))?;
+            let steps = self.steps(self.only(kind, Needed::FromLegal))?;
             let (meeting, breaking) = (self.region(Region::Legal)?, self.region(Region::Illegal)?);
-            let leaving = self.sets.preimage(&steps, &meeting, &breaking)?;
-            let can_break = self.sets.backward_reach(&steps, &meeting, leaving)?;
+            let going_on = self.without_halting(Region::Legal)?;
+            let leaving = self.sets.preimage(&steps, &going_on, &breaking)?;
+            let can_break = self.sets.backward_reach(&steps, &going_on, leaving)?;
             self.scope.closed = Some(self.sets.combine(Combine::Minus, &meeting, &can_break)?);
+            self.scope.breaking = Some(self.sets.combine(Combine::Or, &can_break, &breaking)?);
         }
         if notion.narrows_starts(protocol) {
             self.scope.starts = Some(self.starts()?);
+            if self.space.has_faults() || self.problem.truncation.is_some() {
+                self.reach_up_to_faults()?;
+            }
         }
         Ok(())
     }
@@ -62,7 +82,8 @@ impl<S: Sets> Analysis<'_, S> {
 
     /// Whether so many states are starts that searching all is likely to cost less than finding what they reach.
     pub(super) fn has_many_starts(&mut self) -> Result<bool, Limit> {
-        let Some(starts) = self.scope.starts.as_ref().map(|it| self.sets.count(it)) else {
+        let unreached = self.scope.starts.as_ref().filter(|_| self.scope.reached.is_none());
+        let Some(starts) = unreached.map(|starts| self.sets.count(starts)) else {
             return Ok(false);
         };
         let states = self.region(Region::States)?;
@@ -102,14 +123,9 @@ impl<S: Sets> Analysis<'_, S> {
 
     /// The part of `region` that is in the scope.
     pub fn region(&mut self, region: Region) -> Result<S::Set, Limit> {
-        let mut own = |region| self.space.region(self.sets, region);
-        let set = match (region, &self.scope.closed) {
-            (Region::Legal, Some(closed)) => closed.clone(),
-            (Region::Illegal, Some(closed)) => {
-                let states = own(Region::States)?;
-                self.sets.combine(Combine::Minus, &states, closed)?
-            }
-            _ => own(region)?,
+        let set = match (region, &self.scope.closed, &self.scope.breaking) {
+            (Region::Legal, Some(own), _) | (Region::Illegal, _, Some(own)) => own.clone(),
+            _ => self.space.region(self.sets, region)?,
         };
         match &self.scope.reached {
             Some(reached) => self.sets.combine(Combine::And, &set, reached),
@@ -130,7 +146,8 @@ impl<S: Sets> Analysis<'_, S> {
         };
         Narrowing {
             legal: count(&self.scope.closed),
-            reached: count(&self.scope.reached),
+            reached: count(&self.scope.reached).filter(|_| self.scope.edge.is_none()),
+            values: self.scope.values.clone(),
             untriggered: self.scope.untriggered.clone(),
         }
     }

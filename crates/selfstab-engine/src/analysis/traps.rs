@@ -17,7 +17,7 @@ use selfstab_base::{Error, FastMap, FastSet, Limit, mix};
 
 use super::constraint::{Constraint, MAX_TRACE_VALUES};
 use super::{Analysis, Lasso, broken_run};
-use crate::space::{Combine, Region, Sets, TupleRun};
+use crate::space::{Combine, Sets, TupleRun};
 use crate::step_kind::{Mark, Movers, StepKind};
 
 /// How many outcomes are listed in search of a trap to show: at first, and at most.
@@ -49,7 +49,7 @@ impl<S: Sets> Analysis<'_, S> {
         let kind = StepKind { mark: Some(Mark::Choice), ..kind };
         let (take, choose) = (self.steps(kind)?, self.steps(StepKind::by(Movers::Choose))?);
         let (all, constraints) =
-            (self.region(Region::States)?, self.constraints(kind, &states, through, |_| true)?);
+            (self.targets()?, self.constraints(kind, &states, through, |_| true)?);
         let (mut safe, mut dropped) = (
             self.sets.preimage(&take, &states, &states)?,
             self.sets.combine(Combine::Minus, &all, &states)?,

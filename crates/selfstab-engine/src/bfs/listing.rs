@@ -7,12 +7,15 @@ use num_bigint::BigUint;
 use selfstab_base::{Error, Limit, Reservation, Work};
 
 use super::symmetry::Canon;
-use super::system::{System, Twins};
+use super::system::{Halt, System, Twins};
 use super::table::{Arrivals, Table};
 use crate::graph::{Digraph, Labelled};
 
 /// How many words of keys are looked up together, so that their misses of the cache overlap.
 const LOOKUPS: usize = 1 << 10;
+
+/// The work of a frontier, however small.
+const FRONTIER_WORK: u64 = 10_000;
 
 /// A *node* is the number of an orbit.
 pub(super) struct Listing {
@@ -20,6 +23,8 @@ pub(super) struct Listing {
     pub graph: Digraph,
     /// Whether each node meets the condition of `legal`.
     pub meets_legal: Vec<bool>,
+    /// The nodes in which runs halt, rising. They have no steps.
+    pub halted: Vec<(usize, Halt)>,
     /// Where the nodes end that are 0, 1, 2, … steps from the seeds.
     pub frontiers: Vec<usize>,
     /// The rules that some machine can use in some node, each with that machine.
@@ -30,6 +35,7 @@ pub(super) struct Listing {
 /// What one thread finds in a part of a frontier.
 struct Part {
     meets_legal: Vec<bool>,
+    halted: Vec<(usize, Halt)>,
     /// Where the steps of each node end, and the target of each.
     ends: Vec<usize>,
     targets: Vec<u32>,
@@ -72,21 +78,32 @@ impl Part {
 
 impl Listing {
     /// All that the orbits in `table` reach. It asks whether to `follow` each, given its key and whether it
-    /// meets the condition of `legal`. Any other gets no steps.
+    /// meets the condition of `legal`. Any other gets no steps. It shows `on_halt` each key in which runs halt.
     pub fn explore(
         system: &System<'_>,
         table: Table,
         follow: impl Fn(&[u64], bool) -> bool + Sync,
+        on_halt: impl Fn(&[u64]) -> Result<(), Error> + Sync,
     ) -> Result<Self, Error> {
         let (crew, words) = (&system.crew, system.symmetry.packing.words);
-        let (graph, meets_legal, frontiers, used) = Default::default();
-        let mut listing =
-            Self { table, graph, meets_legal, frontiers, used, memory: crew.budget.reserve(0)? };
+        let (graph, meets_legal, halted, frontiers, used) = Default::default();
+        let mut listing = Self {
+            table,
+            graph,
+            meets_legal,
+            halted,
+            frontiers,
+            used,
+            memory: crew.budget.reserve(0)?,
+        };
         while listing.graph.len() < listing.table.len() {
             listing.frontiers.push(listing.table.len());
+            // A variable that grows for ever can make frontiers of one node each.
+            crew.budget.count(system.truncation.map_or(0, |_| FRONTIER_WORK));
             for batch in crew.batches(listing.graph.len()..listing.table.len()) {
                 crew.budget.progress("listing states", batch.start as u64, None)?;
-                let found = crew.parts(batch, |nodes| listing.expand(system, nodes, &follow))?;
+                let found =
+                    crew.parts(batch, |nodes| listing.expand(system, nodes, &follow, &on_halt))?;
                 let (parts, arrivals): (Vec<Part>, Vec<_>) = found.into_iter().unzip();
                 listing.table.add(&arrivals, false, crew)?;
                 let lacking = parts.iter().map(|part| part.lacking.0.len()).sum();
@@ -106,6 +123,7 @@ impl Listing {
                         .for_each(|(&step, target)| part.targets[step] = target);
                     listing.graph.append(&part.ends, &part.targets);
                     listing.meets_legal.append(&mut part.meets_legal);
+                    listing.halted.append(&mut part.halted);
                     listing.used.extend(part.used);
                 }
             }
@@ -118,15 +136,28 @@ impl Listing {
         system: &System<'_>,
         nodes: Range<usize>,
         follow: impl Fn(&[u64], bool) -> bool,
+        on_halt: impl Fn(&[u64]) -> Result<(), Error>,
     ) -> Result<(Part, Arrivals), Error> {
         let (budget, mut canon) = (&system.crew.budget, Canon::new(&system.symmetry));
-        let (meets_legal, ends, targets, pending, lacking, used) = Default::default();
-        let mut part =
-            Part { meets_legal, ends, targets, pending, lacking, used, memory: budget.reserve(0)? };
+        let (meets_legal, halted, ends, targets, pending, lacking, used) = Default::default();
+        let mut part = Part {
+            meets_legal,
+            halted,
+            ends,
+            targets,
+            pending,
+            lacking,
+            used,
+            memory: budget.reserve(0)?,
+        };
         let (mut arrivals, mut steps) = (Arrivals::new(budget)?, 0);
         part.used =
             system.expand(nodes.clone().map(|node| self.table.key(node)), |place, moves| {
-                if follow(self.table.key(nodes.start + place), moves.is_legal) {
+                let (node, key) = (nodes.start + place, self.table.key(nodes.start + place));
+                if let Some(halt) = moves.halt {
+                    on_halt(key)?;
+                    part.halted.push((node, halt));
+                } else if follow(key, moves.is_legal) {
                     moves.for_each_step(Twins::Sorted, |_, vector| {
                         canon.of(vector).iter().for_each(|&word| part.pending.push(word));
                         steps += 1;
@@ -144,6 +175,14 @@ impl Listing {
         part.look_up(system, &self.table, &mut arrivals)?;
         part.pending = Vec::new();
         Ok((part, arrivals))
+    }
+
+    /// Why runs halt at `node`, if they do.
+    pub fn halt(&self, node: usize) -> Option<Halt> {
+        self.halted
+            .binary_search_by_key(&node, |&(own, _)| own)
+            .ok()
+            .map(|place| self.halted[place].1)
     }
 
     /// How many machines move in each step.

@@ -4,24 +4,26 @@ use std::collections::BTreeSet;
 
 use itertools::Itertools;
 use num_bigint::BigUint;
-use selfstab_base::{Error, Limit};
-use selfstab_state::{Expr, Scheduler, Shift, UnaryOp};
+use selfstab_base::{Error, Limit, Work};
+use selfstab_state::{Expr, Interval, Scheduler, Shift, UnaryOp};
 
 use super::listing::Listing;
 use super::look::Look;
 use super::symmetry::Canon;
 use super::symmetry::Symmetry;
-use super::system::System;
+use super::system::{Halt, System};
 use super::table::{Arrivals, Table};
 use crate::graph::Crew;
-use crate::model::{Narrowing, NoStart, nothing_assumed};
+use crate::model::{Narrowing, NoStart, explain_halt, nothing_assumed};
 use crate::{Census, Problem};
 
 pub(crate) struct Search<'a> {
     pub(super) problem: Problem<'a>,
     pub(super) system: System<'a>,
     pub(super) listing: Listing,
-    /// For each node: whether it is legal, and whether it is not.
+    /// The limit that runs meet at the edge of a truncation, if they reach it.
+    pub(super) edge: Option<Limit>,
+    /// For each node: whether it is legal, and whether it is not. Where the edge leaves that open, it is neither.
     pub(super) legal: Vec<bool>,
     pub(super) illegal: Vec<bool>,
     /// Whether it is legal and breaks `safe`, and whether it breaks an `invariant`.
@@ -41,23 +43,57 @@ pub(crate) struct Search<'a> {
 }
 
 impl Listing {
-    /// Whether each node is legal. Under `legal always`, the listing has followed all that meet the condition.
-    fn legal(&self, system: &System<'_>) -> Result<Vec<bool>, Limit> {
-        if !system.protocol.goal().always {
-            return Ok(self.meets_legal.clone());
+    /// Whether each node is legal, and whether it is illegal. Under `legal always`, the listing has followed all
+    /// that meet the condition.
+    fn legality(&self, system: &System<'_>) -> Result<[Vec<bool>; 2], Limit> {
+        let mut illegal = complement(&self.meets_legal);
+        self.halted.iter().for_each(|&(node, halt)| illegal[node] &= halt != Halt::Legal);
+        if system.protocol.goal().always {
+            let breaking = illegal.iter().positions(|&is| is);
+            illegal = self.graph.reversed(&system.crew)?.reach(breaking, |_| true, &system.crew)?;
         }
-        let breaking = self.meets_legal.iter().positions(|meets| !meets);
-        Ok(complement(&self.graph.reversed(&system.crew)?.reach(
-            breaking,
-            |_| true,
-            &system.crew,
-        )?))
+        let legal = self.meets_legal.iter().zip(&illegal).map(|(&meets, &breaks)| meets && !breaks);
+        Ok([legal.collect(), illegal])
+    }
+
+    /// The same where runs halt only at the edge of a truncation, beyond which nothing is known.
+    fn known_legality(&self, system: &System<'_>) -> Result<[Vec<bool>; 2], Limit> {
+        let ([mut legal, mut illegal], edge) =
+            (self.legality(system)?, self.halted.iter().map(|&(node, _)| node));
+        edge.clone().for_each(|node| (legal[node], illegal[node]) = (false, false));
+        if system.protocol.goal().always && !self.halted.is_empty() {
+            let unknown = self.graph.reversed(&system.crew)?.reach(edge, |_| true, &system.crew)?;
+            legal
+                .iter_mut()
+                .zip(unknown)
+                .for_each(|(is_legal, is_unknown)| *is_legal &= !is_unknown);
+        }
+        Ok([legal, illegal])
+    }
+
+    /// The least and the greatest value that a variable of this `declaration` has in a listed orbit.
+    fn values(&self, system: &System<'_>, declaration: usize) -> Option<Interval> {
+        let (protocol, symmetry) = (system.protocol, &system.symmetry);
+        let of_variable = |variable: usize| {
+            let (domain, field) = (protocol.domain(variable), symmetry.packing.fields[variable]);
+            if symmetry.shift.as_ref().is_some_and(|(shift, _)| shift.includes(protocol, variable))
+            {
+                return Some(Interval::of_numbers(domain));
+            }
+            let positions = (0..self.table.len()).map(|node| field.get(self.table.key(node)));
+            let (low, high) = positions.minmax().into_option()?;
+            Some(Interval { low: domain.value(low), high: domain.value(high) })
+        };
+        protocol.declared_by(declaration).filter_map(of_variable).reduce(Interval::hull)
     }
 
     /// How many states are `legal`, and how many meet the condition of `legal` and have no move.
     fn count_legal(&self, system: &System<'_>, legal: &[bool]) -> Result<[BigUint; 2], Limit> {
-        let is_terminal =
-            |node: usize| self.meets_legal[node] && self.graph.successors(node).is_empty();
+        let is_terminal = |node: usize| {
+            self.meets_legal[node]
+                && self.graph.successors(node).is_empty()
+                && self.halt(node).is_none()
+        };
         Ok([
             system.count(&self.table, |node| legal[node])?,
             system.count(&self.table, is_terminal)?,
@@ -87,8 +123,8 @@ impl System<'_> {
     fn legal_orbits(&self) -> Result<(Table, [BigUint; 2]), Error> {
         let candidates = self.orbits(&self.protocol.goal().legal)?;
         let count = candidates.len();
-        let listing = Listing::explore(self, candidates, |_, is_legal| is_legal)?;
-        let legal = listing.legal(self)?;
+        let listing = Listing::explore(self, candidates, |_, is_legal| is_legal, |_| Ok(()))?;
+        let [legal, _] = listing.legality(self)?;
         debug_assert!(!legal[count..].contains(&true));
         Ok((self.subset(&listing.table, &legal)?, listing.count_legal(self, &legal)?))
     }
@@ -117,10 +153,9 @@ impl<'a> Search<'a> {
         let symmetry = look.map_or_else(|| Symmetry::new(problem), |look| Ok(look.symmetry))?;
         let share =
             if max_work < budget.allowance() { budget.metered(max_work) } else { budget.clone() };
-        let found = Self::new(
-            problem,
-            System::new(symmetry, Scheduler::of(demon), Crew::new(&share, thresholds)),
-        );
+        let mut system = System::new(symmetry, Scheduler::of(demon), Crew::new(&share, thresholds));
+        system.truncation = problem.truncation;
+        let found = Self::new(problem, system);
         if share.allowance() < budget.allowance() {
             let has_given_way = share.spent() > max_work;
             budget.spend(share.spent().min(max_work))?;
@@ -166,31 +201,53 @@ impl<'a> Search<'a> {
                 system.nonempty(starts, || NoStart::AfterFaults.error())?
             }
         };
-        let listing = Listing::explore(&system, starts, |_, _| true)?;
-        let (legal, table) = (listing.legal(&system)?, &listing.table);
+        let explain = |key: &[u64]| {
+            explain_halt(protocol, problem.truncation, &system.symmetry.packing.state(key))
+        };
+        let on_halt = |key: &[u64]| {
+            system.crew.budget.count(Work::GATE * system.code.size() as u64);
+            explain(key).map(drop)
+        };
+        let listing = Listing::explore(&system, starts, |_, _| true, on_halt)?;
+        let ([legal, illegal], table) = (listing.known_legality(&system)?, &listing.table);
+        // Wider bounds may help, unless every run that halts has passed 64 bits.
+        let limits = listing.halted.iter().filter_map(|&(node, _)| explain(table.key(node)).ok());
+        let edge = limits.take_while_inclusive(|&limit| limit != Limit::Outgrown).last();
         let among_legal = |condition| system.select(table, |node| legal[node], condition);
-        let breaking =
-            |asked: &(dyn Fn(usize) -> bool + Sync), claim: &Expr| match *claim == Expr::TRUE {
-                true => Ok(Vec::new()),
-                false => system.select(table, asked, &Expr::unary(UnaryOp::Not, claim.clone())),
-            };
         let responses = goal
             .responses
             .iter()
             .map(|response| Ok([among_legal(&response.trigger)?, among_legal(&response.reply)?]));
         let responses: Vec<[Vec<bool>; 2]> = responses.collect::<Result<_, Error>>()?;
-        let (is_unsafe, breaks_invariant) =
-            (breaking(&|node| legal[node], &goal.safe)?, breaking(&|_| true, &goal.invariant)?);
+        let denied =
+            |claim: &Expr| (*claim != Expr::TRUE).then(|| Expr::unary(UnaryOp::Not, claim.clone()));
+        let is_unsafe =
+            denied(&goal.safe).map(|denied| system.select(table, |node| legal[node], &denied));
+        // An invariant that has no value counts as broken. If no earlier violation is found, the replay reports that.
+        let breaks_invariant = denied(&goal.invariant).map(|denied| {
+            system.select_or(table, |node| listing.halt(node).is_none(), &denied, |_| Ok(()))
+        });
+        let [is_unsafe, breaks_invariant] =
+            [is_unsafe, breaks_invariant].map(|found| found.unwrap_or(Ok(Vec::new())));
+        let (is_unsafe, breaks_invariant) = (is_unsafe?, breaks_invariant?);
 
         let everything = || system.count(table, |_| true);
-        if !is_narrowed {
+        // The other states of a truncation are of no interest.
+        let has_others = is_narrowed && problem.truncation.is_none();
+        if !has_others {
             counts = Some(listing.count_legal(&system, &legal)?);
         } else if goal.always && counts.is_none() {
             counts = Some(system.legal_orbits()?.1);
         }
+        let ranged = problem
+            .truncation
+            .iter()
+            .flat_map(|truncation| &truncation.ranged)
+            .filter(|_| edge.is_none());
         let narrowing = Narrowing {
             legal: counts.as_ref().filter(|_| goal.always).map(|[legal, _]| legal.clone()),
-            reached: is_narrowed.then(everything).transpose()?,
+            reached: (is_narrowed && edge.is_none()).then(everything).transpose()?,
+            values: ranged.filter_map(|&own| Some((own, listing.values(&system, own)?))).collect(),
             untriggered: BTreeSet::new(),
         };
         let census = |[legal, terminal_legal]: [BigUint; 2]| {
@@ -199,7 +256,7 @@ impl<'a> Search<'a> {
                 .machines()
                 .iter()
                 .flat_map(|machine| &machine.actions)
-                .filter(|_| is_narrowed)
+                .filter(|_| has_others)
             {
                 if !usable_lines.contains(&action.origin.line) && system.has_state(&action.guard)? {
                     usable_lines.insert(action.origin.line);
@@ -210,29 +267,30 @@ impl<'a> Search<'a> {
             } else {
                 everything()?
             };
-            let (reached, untriggered_lines) = Default::default();
+            let (reached, values, untriggered_lines) = Default::default();
             Ok::<_, Error>(Census {
                 allowed,
                 legal,
                 terminal_legal,
                 reached,
+                values,
                 usable_lines,
                 untriggered_lines,
             })
         };
         let census = counts.map(census).transpose()?;
-        let (illegal, heights) = (complement(&legal), None);
         Ok(Self {
             problem,
             system,
             listing,
+            edge,
             legal,
             illegal,
             is_unsafe,
             breaks_invariant,
             is_fair: true,
             responses,
-            heights,
+            heights: None,
             corrupted,
             census,
             narrowing,

@@ -87,7 +87,10 @@ impl System<'_> {
             self.crew.for_items(usize::try_from(size / 16).unwrap_or(usize::MAX)),
             prefixes.len() / PARTS + 1,
         );
-        let (shares, is_exact) = (prefixes.chunks(share).collect_vec(), !plan.code.may_fault(0));
+        let (shares, is_exact) = (
+            prefixes.chunks(share).collect_vec(),
+            !plan.code.may_fault(0) && !plan.code.may_fault(1),
+        );
         let arrivals = crew.each(shares.len(), |part| {
             let (mut found, mut canon, mut descent) =
                 (Arrivals::new(budget)?, Canon::new(symmetry), Descent::new(&plan, order.len()));
@@ -183,14 +186,17 @@ impl<'s> Plan<'s> {
         Self { system, conditions, is_read, code, lists_orbits, rivals, known: known.collect() }
     }
 
-    /// Whether the state `key` meets the conditions, by the plain evaluator.
+    /// Whether the state `key` meets the conditions, by the plain evaluator. One that has no value is false, since no
+    /// run need reach the state; but `assume` and `start` say which are reached, so they must have one.
     fn holds(&self, key: &[u64]) -> Result<bool, Error> {
-        let state = self.system.symmetry.packing.state(key);
+        let (protocol, state) = (self.system.protocol, self.system.symmetry.packing.state(key));
         for condition in self.conditions {
-            if self.system.protocol.eval(condition, &state).map_err(|_| self.system.explain(key))?
-                == 0
-            {
-                return Ok(false);
+            match protocol.eval(condition, &state) {
+                Err(_) if protocol.is_assumed(&state).and(protocol.is_start(&state)).is_err() => {
+                    return Err(self.system.explain(key));
+                }
+                Ok(0) | Err(_) => return Ok(false),
+                Ok(_) => {}
             }
         }
         Ok(true)

@@ -108,10 +108,11 @@ impl<'a> Symmetry<'a> {
             let fields = moved.map(|&variable| packing.fields[variable]).collect();
             (shift, fields)
         });
-        let values: u64 = protocol.domains().map(|domain| domain.size()).sum();
+        let values: u64 =
+            protocol.domains().map(|domain| domain.size()).fold(0, u64::saturating_add);
         let has_images = listed.len() > 1
             && (packing.words, twins.len(), shift.is_some()) == (1, 0, false)
-            && values * listed.len() as u64 <= MAX_IMAGES;
+            && values.saturating_mul(listed.len() as u64) <= MAX_IMAGES;
         let of_variable = |variable: usize| {
             let positions = 0..protocol.domain(variable).size() as u32;
             let image = |(position, map): (u32, &Automorphism)| {

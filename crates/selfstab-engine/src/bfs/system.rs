@@ -6,7 +6,7 @@ use std::sync::Mutex;
 
 use itertools::Itertools;
 use selfstab_base::{Error, FastMap, Reservation};
-use selfstab_state::{Expr, Protocol, Scheduler};
+use selfstab_state::{Expr, Protocol, Scheduler, Truncation};
 
 use super::code::{Code, Columns, LANES};
 use super::symmetry::Symmetry;
@@ -29,6 +29,8 @@ struct Action {
 
 pub(super) struct System<'a> {
     pub protocol: &'a Protocol,
+    /// See [`Problem::truncation`](crate::Problem::truncation).
+    pub truncation: Option<&'a Truncation<'a>>,
     pub scheduler: Scheduler,
     pub symmetry: Symmetry<'a>,
     pub crew: Crew,
@@ -56,11 +58,22 @@ pub(super) enum Twins {
     Unsorted,
 }
 
+/// What has no value in a state.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Halt {
+    /// Some rule, while the condition of `legal` has one.
+    Rule,
+    /// That condition.
+    Legal,
+}
+
 /// One state, and what can happen in it.
 pub(super) struct Moves<'s> {
     system: &'s System<'s>,
     /// Whether it meets the condition of `legal`.
     pub is_legal: bool,
+    /// Whether runs halt in it, since a rule or that condition has no value. It then has no moves.
+    pub halt: Option<Halt>,
     /// Each privileged machine, with its moves among `flips`.
     pub privileged: Vec<(usize, Range<usize>)>,
     /// The machines and duties whose condition for being sure is false.
@@ -150,6 +163,7 @@ impl<'a> System<'a> {
         }
         Self {
             protocol,
+            truncation: None,
             scheduler,
             symmetry,
             crew,
@@ -181,6 +195,7 @@ impl<'a> System<'a> {
         let mut moves = Moves {
             system: self,
             is_legal: false,
+            halt: None,
             privileged,
             unsure,
             flips,
@@ -203,20 +218,18 @@ impl<'a> System<'a> {
             }
             budget.spend((block.len() * (32 + self.code.size())) as u64)?;
             self.code.run(&symmetry.packing, &block, &mut columns);
-            let (legal, mut faulty) =
-                (columns.holds(self.code.outputs[0]), columns.faults[self.code.outputs[0]]);
-            faulty = self.sure.iter().fold(faulty, |all, &(_, sure)| all | columns.faults[sure]);
+            let unclear = columns.faults[self.code.outputs[0]];
+            let legal = columns.holds(self.code.outputs[0]) & !unclear;
+            let mut faulty =
+                self.sure.iter().fold(unclear, |all, &(_, sure)| all | columns.faults[sure]);
             counts.fill(0);
             for (index, action) in self.actions.iter().enumerate() {
                 let mut lanes = columns.holds(action.guard) & u64::MAX >> (LANES - block.len());
-                faulty |= action
-                    .writes
-                    .iter()
-                    .chain(&action.sends)
-                    .fold(columns.faults[action.guard], |all, write| {
-                        all | lanes & columns.faults[write.1]
-                    });
-                is_used[index] |= lanes != 0;
+                let values = action.writes.iter().chain(&action.sends);
+                faulty |= values.fold(columns.faults[action.guard], |all, write| {
+                    all | lanes & columns.faults[write.1]
+                });
+                is_used[index] |= lanes & !columns.faults[action.guard] != 0;
                 while lanes != 0 {
                     let lane = lanes.trailing_zeros() as usize;
                     enabled[lane * self.actions.len() + counts[lane]] = index as u32;
@@ -228,10 +241,14 @@ impl<'a> System<'a> {
                 let actions = enabled[lane * self.actions.len()..][..counts[lane]]
                     .iter()
                     .map(|&at| &self.actions[at as usize]);
+                moves.halt = None;
                 if faulty >> lane & 1 == 1
                     || moves.load(key, actions, |value| columns.values[value][lane]).is_none()
                 {
-                    return Err(self.explain(key));
+                    moves.halt =
+                        Some(if unclear >> lane & 1 == 1 { Halt::Legal } else { Halt::Rule });
+                    moves.privileged.clear();
+                    counts[lane] = 0;
                 }
                 if self.duties > 0 {
                     enabled[lane * self.actions.len()..][..counts[lane]]
@@ -257,6 +274,17 @@ impl<'a> System<'a> {
         asked: impl Fn(usize) -> bool + Sync,
         condition: &Expr,
     ) -> Result<Vec<bool>, Error> {
+        self.select_or(table, asked, condition, |key| Err(self.explain(key)))
+    }
+
+    /// The same, where a key for which it has no value counts too, unless `on_fault` makes that an error.
+    pub fn select_or(
+        &self,
+        table: &Table,
+        asked: impl Fn(usize) -> bool + Sync,
+        condition: &Expr,
+        on_fault: impl Fn(&[u64]) -> Result<(), Error> + Sync,
+    ) -> Result<Vec<bool>, Error> {
         if *condition == Expr::TRUE {
             return Ok((0..table.len()).map(asked).collect());
         }
@@ -272,24 +300,24 @@ impl<'a> System<'a> {
                 budget.spend((block.len() * code.size()) as u64)?;
                 let keys = Vec::from_iter(block.iter().map(|&node| table.key(node)));
                 code.run(&self.symmetry.packing, &keys, &mut columns);
-                if let Some(key) =
-                    keys.get(columns.faults[code.outputs[0]].trailing_zeros() as usize)
-                {
-                    return Err(self.explain(key));
+                let (values, faults) =
+                    (&columns.values[code.outputs[0]], columns.faults[code.outputs[0]]);
+                for (lane, node) in block.iter().enumerate() {
+                    let is_faulty = faults >> lane & 1 == 1;
+                    if is_faulty {
+                        on_fault(keys[lane])?;
+                    }
+                    holds[node - part.start] = is_faulty || values[lane] != 0;
                 }
-                block
-                    .iter()
-                    .zip(columns.values[code.outputs[0]])
-                    .for_each(|(node, value)| holds[node - part.start] = value != 0);
             }
-            Ok(holds)
+            Ok::<_, Error>(holds)
         })?;
         Ok(parts.concat())
     }
 
     /// The error in a state where something has no value.
     pub fn explain(&self, key: &[u64]) -> Error {
-        explain_state(self.protocol, &self.symmetry.packing.state(key))
+        explain_state(self.protocol, self.truncation, &self.symmetry.packing.state(key))
     }
 }
 

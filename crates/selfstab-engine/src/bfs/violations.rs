@@ -121,7 +121,10 @@ impl Search<'_> {
             },
         )?;
         self.narrowing.untriggered = untriggered;
-        Ok(found.map(|(violation, witness)| (violation, witness, last_step)))
+        match (found, self.edge) {
+            (None, Some(limit)) => Err(limit.into()),
+            (found, _) => Ok(found.map(|(violation, witness)| (violation, witness, last_step))),
+        }
     }
 
     /// The most steps from each node until it is legal.
@@ -204,7 +207,7 @@ impl Search<'_> {
             self.node_of(&mut Canon::new(&self.system.symmetry), key)
                 .is_some_and(|node| is_cyclic[node])
         };
-        let mut listing = Listing::explore(&system, states, follow)?;
+        let mut listing = Listing::explore(&system, states, follow, |_| Ok(()))?;
         Ok(Unfolded { steps: listing.labelled(&system)?, listing })
     }
 

@@ -13,7 +13,6 @@ mod explore;
 mod labelled;
 #[cfg(test)]
 mod tests;
-mod worst;
 
 use std::hash::BuildHasherDefault;
 

@@ -3,7 +3,7 @@
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use selfstab_base::{Budget, Cancel, Limit, Limits};
-use selfstab_state::{Fairness, TimeUnit};
+use selfstab_state::Fairness;
 
 use super::{Graph, Run, Steps, System};
 
@@ -73,23 +73,6 @@ impl Listed {
             };
             !is_owed || steps.iter().any(|step| step.1.contains(&mover))
         })
-    }
-
-    /// The time of `run`, from the definitions.
-    fn time(&self, run: &Run<usize>, unit: TimeUnit) -> u64 {
-        let (mut count, mut waiting) = (0, Vec::new());
-        for (pair, movers) in run.states.windows(2).zip(&run.movers) {
-            count += match unit {
-                TimeUnit::Steps => 1,
-                TimeUnit::Moves => movers.len() as u64,
-                _ => waiting.is_empty().into(),
-            };
-            if waiting.is_empty() {
-                waiting.extend((0..MOVERS).filter(|&mover| self.is_privileged(mover, pair[0])));
-            }
-            waiting.retain(|&it| !movers.contains(&it) && self.is_privileged(it, pair[1]));
-        }
-        count
     }
 
     /// Every run of at most `length` steps from a start that does not go on past state 0.
@@ -164,7 +147,7 @@ fn a_cycle_is_found_exactly_when_some_set_of_steps_is_a_fair_one() {
 }
 
 #[test]
-fn worst_times_and_shortest_runs_agree_with_listing_every_run() {
+fn shortest_runs_agree_with_listing_every_run() {
     let (mut random, budget) = (ChaCha8Rng::seed_from_u64(2), Budget::default());
     for _ in 0..300 {
         let mut system = Listed::random(&mut random, 7, 24);
@@ -173,13 +156,6 @@ fn worst_times_and_shortest_runs_agree_with_listing_every_run() {
         system.starts = vec![random.random_range(0..7), 5, 5];
         let graph = Graph::explore(&system, None, &budget).unwrap();
         let runs = system.runs(7);
-        for &unit in TimeUnit::ALL {
-            let worst = graph.worst(|&state| state == 0, unit, &budget).unwrap();
-            let Some((count, run)) = worst else { panic!("{system:?}") };
-            assert_eq!(Some(count), runs.iter().map(|run| system.time(run, unit)).max());
-            assert!(runs.contains(&run) && run.states.ends_with(&[0]));
-            assert_eq!(system.time(&run, unit), count);
-        }
         for wanted in 0..7 {
             let run = graph.find_state(|&state| state == wanted);
             let arrivals = runs.iter().filter(|run| run.states.ends_with(&[wanted]));
@@ -193,19 +169,12 @@ fn worst_times_and_shortest_runs_agree_with_listing_every_run() {
 }
 
 #[test]
-fn rounds_stay_bounded_on_a_cycle_that_starves_a_mover() {
+fn a_deadlock_and_the_components_are_found_past_a_cycle() {
     let steps = [(3, 0, 1), (3, 1, 2), (2, 1, 3), (2, 0, 4), (4, 2, 1), (1, 2, 0)];
     let steps = steps.map(|(state, mover, next)| (state, vec![mover], Some(next)));
     let system = Listed { starts: vec![3], steps: steps.to_vec() };
     let budget = Budget::default();
     let graph = Graph::explore(&system, None, &budget).unwrap();
-    let worst = |goal, unit| graph.worst(|&state| state == goal, unit, &budget).unwrap();
-    assert_eq!(worst(0, TimeUnit::Steps), None);
-    assert_eq!(worst(0, TimeUnit::Moves), None);
-    let Some((count, run)) = worst(0, TimeUnit::Rounds) else { panic!() };
-    system.assert_run(&run);
-    assert_eq!((count, system.time(&run, TimeUnit::Rounds)), (3, 3));
-    assert_eq!(worst(4, TimeUnit::Rounds), None, "a run can miss state 4");
     assert_eq!(graph.find_deadlock(|_| true).unwrap().states, [3, 1, 0]);
     let components = graph
         .steps

@@ -7,7 +7,7 @@ use selfstab_state::{Basis, Demon, Feature, Features, TimeUnit, Worst};
 
 pub(crate) use self::turn::{Turn, turn};
 use crate::bfs::Search;
-use crate::{Cost, Decided, Engine, Problem, Query, Solver, Starts, Task};
+use crate::{Cost, Decided, Engine, Problem, Query, Solver, Task};
 
 /// The most work for counting all states, where the listing has not seen them.
 const CENSUS_WORK: u64 = 2 * Work::SECOND;
@@ -44,14 +44,6 @@ impl Solver for Listed {
             ReadWrite,
             Byzantine,
         ])
-    }
-
-    fn serves(&self, problem: &Problem<'_>, _: Query) -> Result<(), &'static str> {
-        if problem.starts == Starts::All {
-            Ok(())
-        } else {
-            Err("the bfs engine needs bounded variables")
-        }
     }
 
     fn cost(&self, _: &Task<'_>, _: Query) -> Cost {

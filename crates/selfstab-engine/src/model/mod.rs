@@ -6,6 +6,7 @@
 mod claims;
 mod conserving;
 mod evaluate;
+mod faults;
 mod layers;
 mod movers;
 mod nearby;
@@ -19,7 +20,7 @@ mod steps;
 pub(crate) mod symmetry;
 mod transduce;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -27,9 +28,10 @@ use num_bigint::BigUint;
 use selfstab_base::{Budget, Error, ErrorKind, Fail, Limit};
 use selfstab_diagram::{Forest, Node};
 use selfstab_state::encoding::Encoding;
-use selfstab_state::{Demon, Duty, Expr, Scheduler, Signs};
+use selfstab_state::{Demon, Duty, Expr, Interval, Scheduler, Signs};
 
 use self::evaluate::Evaluator;
+pub(crate) use self::faults::{explain_fault, explain_halt, explain_state};
 use self::pairs::Pairs;
 use self::rules::Rules;
 use crate::Thresholds;
@@ -37,7 +39,8 @@ use crate::space::Region;
 use crate::step_kind::{Movers, Needed, StepKind};
 use crate::transducer::Transducer;
 
-/// Invariant: in every state, every action and predicate that matters there has a value.
+/// Invariant: `assume` and `start` have a value in every state. Where anything else has none, there is no such move
+/// and the condition is false, so whoever asks about those states has to look at the [faults](Region::Halting).
 /// The forest is never collected, so the nodes stay valid.
 pub(crate) struct Model<'a> {
     pub encoding: Rc<Encoding<'a>>,
@@ -46,6 +49,10 @@ pub(crate) struct Model<'a> {
     pub states: Node,
     pub legal: Node,
     pub illegal: Node,
+    /// The states in which a rule or the condition of `legal` has no value.
+    halting: Node,
+    /// Those that meet that condition, and in which `safe` or a `leads to` has none.
+    unclear: Node,
     /// The legal states that break `safe`.
     pub unsafe_states: Node,
     /// The states in which an `invariant` is false, or has no value.
@@ -124,20 +131,19 @@ impl<'a> Model<'a> {
 
         let states = forest.and(tuples, assume.holds)?;
         let legal_states = forest.and(states, legal.holds)?;
-        let mut faulty =
+        let unclear =
             responses.iter().try_fold(safe.faulty, |all, truth| forest.or(all, truth.faulty))?;
-        faulty = forest.and(faulty, legal_states)?;
-        faulty = forest.or(faulty, start.faulty)?;
-        let mut stuck = states;
+        let (mut faulty, mut stuck) = (Node::EMPTY, states);
         for privilege in privileges.iter().rev() {
             faulty = forest.or(faulty, privilege.faulty)?;
             stuck = forest.minus(stuck, privilege.holds)?;
         }
         faulty = sure.iter().try_fold(faulty, |all, truth| forest.or(all, truth.faulty))?;
         faulty = forest.or(faulty, legal.faulty)?;
-        faulty = forest.and(faulty, states)?;
-        faulty = forest.or(faulty, assume.faulty)?;
-        if let Some(digits) = forest.first(faulty) {
+        let (halting, mut undefined) =
+            (forest.and(faulty, states)?, forest.and(start.faulty, states)?);
+        (stuck, undefined) = (forest.minus(stuck, halting)?, forest.or(undefined, assume.faulty)?);
+        if let Some(digits) = forest.first(undefined) {
             return Err(explain_fault(&encoding, &digits));
         }
         if states == Node::EMPTY {
@@ -170,12 +176,15 @@ impl<'a> Model<'a> {
             true => privileged.iter().try_rfold(states, |left, &sure| forest.minus(left, sure))?,
             false => stuck,
         };
+        let illegal = forest.minus(states, legal_states)?;
         let mut pairs = Pairs::new(encoding.clone(), most_enabled as usize, budget)?;
         pairs.forest.max_work = max_work;
         Ok(Self {
             states,
             legal: legal_states,
-            illegal: forest.minus(states, legal_states)?,
+            illegal: forest.minus(illegal, legal.faulty)?,
+            halting,
+            unclear: forest.and(unclear, legal_states)?,
             unsafe_states: forest.minus(legal_states, safe.holds)?,
             terminal_legal: forest.and(stuck, legal_states)?,
             stuck,
@@ -213,6 +222,8 @@ pub struct Census {
     pub terminal_legal: BigUint,
     /// How many runs reach from their starts, where not all are starts and a search has told.
     pub reached: Option<BigUint>,
+    /// In a truncation, on the same terms: the values that they reach, by the declaration of each that has a range.
+    pub values: BTreeMap<usize, Interval>,
     /// The lines of the rules that some machine can use in some state.
     pub usable_lines: BTreeSet<usize>,
     /// The lines of the `leads to` whose trigger no legal run meets, where a search has told.
@@ -236,6 +247,7 @@ pub(crate) struct Narrowing {
     /// The legal states under `legal always`.
     pub legal: Option<BigUint>,
     pub reached: Option<BigUint>,
+    pub values: BTreeMap<usize, Interval>,
     /// The responses whose trigger no legal run meets.
     pub untriggered: BTreeSet<usize>,
 }
@@ -245,6 +257,7 @@ impl Narrowing {
     pub fn or(self, earlier: &Self) -> Self {
         Self {
             reached: self.reached.or_else(|| earlier.reached.clone()),
+            values: earlier.values.clone().into_iter().chain(self.values).collect(),
             untriggered: &self.untriggered | &earlier.untriggered,
             ..self
         }
@@ -260,11 +273,21 @@ impl Model<'_> {
         self
     }
 
+    /// Refuses a protocol in which something has no value in some state. That is for where every state is a start.
+    pub fn refuse_faults(&mut self) -> Result<(), Error> {
+        let faulty = self.forest.or(self.halting, self.unclear)?;
+        self.forest
+            .first(faulty)
+            .map_or(Ok(()), |digits| Err(explain_fault(&self.encoding, &digits)))
+    }
+
     pub fn diagram(&self, region: Region) -> Node {
         match region {
             Region::States => self.states,
             Region::Legal => self.legal,
             Region::Illegal => self.illegal,
+            Region::Halting => self.halting,
+            Region::Unclear => self.unclear,
             Region::Unsafe => self.unsafe_states,
             Region::Stuck => self.stuck,
             Region::Ending => self.ending,
@@ -314,6 +337,7 @@ impl Model<'_> {
             legal: count(self.legal),
             terminal_legal: count(self.terminal_legal),
             reached: None,
+            values: BTreeMap::new(),
             usable_lines: self.usable_lines.clone(),
             untriggered_lines: BTreeSet::new(),
         }
@@ -352,31 +376,4 @@ impl NoStart {
             .iter()
             .any(|reason| reason.error() == *error)
     }
-}
-
-/// Has the plain evaluator say what is wrong in a state where something has no value.
-pub(crate) fn explain_fault(encoding: &Encoding<'_>, digits: &[u32]) -> Error {
-    explain_state(encoding.protocol, &encoding.state(digits, 0))
-}
-
-/// The same, for the values of a state.
-pub(crate) fn explain_state(protocol: &selfstab_state::Protocol, state: &[i64]) -> Error {
-    let evaluate_all = || {
-        protocol.is_assumed(state)?;
-        for (index, machine) in protocol.machines().iter().enumerate() {
-            protocol.choices(index, state)?;
-            protocol.is_sure(index, &machine.sure, state)?;
-        }
-        for duty in &protocol.goal().duties {
-            protocol.is_sure(duty.machine, &duty.sure, state)?;
-        }
-        protocol.is_legal(state)?;
-        protocol.is_start(state)?;
-        protocol.is_safe(state)?;
-        (0..protocol.goal().responses.len())
-            .try_for_each(|it| protocol.responds(it, state).map(drop))?;
-        protocol.broken(selfstab_state::ClaimKind::Invariant, state).map(drop)
-    };
-    evaluate_all()
-        .map_or_else(Error::from, |()| Error::defect("a fault does not occur in its state"))
 }

@@ -2,8 +2,10 @@
 
 use selfstab_base::Limit;
 use selfstab_diagram::Node;
+use selfstab_state::Expr;
 
 use super::Model;
+use super::evaluate::Evaluator;
 use crate::sets::Digitwise;
 use crate::space::{Region, Space, TupleRun, escape_on};
 use crate::step_kind::StepKind;
@@ -16,6 +18,16 @@ impl<S: Digitwise> Space<S> for Model<'_> {
 
     fn steps(&mut self, sets: &mut S, kind: StepKind) -> Result<S::Relation, Limit> {
         Ok(sets.relation_of(self.transducer(kind)?))
+    }
+
+    fn has_faults(&self) -> bool {
+        [self.halting, self.unclear] != [Node::EMPTY; 2]
+    }
+
+    fn meeting(&mut self, sets: &mut S, condition: &Expr) -> Result<S::Set, Limit> {
+        let truth =
+            Evaluator::new(&self.encoding, &mut self.forest, self.budget)?.truth(condition)?;
+        sets.load(&self.forest, truth.holds)
     }
 
     fn near_legal(

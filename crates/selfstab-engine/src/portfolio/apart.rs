@@ -10,7 +10,7 @@ use selfstab_state::{TimeUnit, Worst};
 use super::Portfolio;
 use crate::constants::solve_apart;
 use crate::finding::{Finding, Timed};
-use crate::{Engine, Problem, Query, Solver, Starts, Task, listed};
+use crate::{Engine, Problem, Query, Solver, Task, listed};
 
 impl Portfolio {
     /// The worst times of a `task` that stabilizes. On a large one, spare threads take the first of the
@@ -22,8 +22,7 @@ impl Portfolio {
     ) -> Result<Vec<(TimeUnit, Worst)>, Error> {
         let (problem, engine) = (task.problem, self.engine);
         // Work that is being counted must not depend on the threads.
-        let may_share =
-            problem.is_large() && problem.starts == Starts::All && problem.budget.spent() == 0;
+        let may_share = problem.is_large() && problem.budget.spent() == 0;
         let threads = if may_share { problem.budget.threads() } else { 1 };
         let mut spare = threads.min(units.len()).saturating_sub(1);
         // A listing has work for every thread, and serves the units after it.

@@ -7,6 +7,8 @@
 //! estimate is less. Work is counted and not timed, so every run chooses alike.
 
 mod apart;
+mod guesses;
+mod unbounded;
 
 use std::collections::BTreeSet;
 
@@ -21,7 +23,7 @@ use crate::general::{BitSets, Diagrams};
 use crate::listed::{Listed, Turn, turn};
 use crate::model::NoStart;
 use crate::small::WordSets;
-use crate::{Census, Cost, Decided, Engine, Problem, Query, Solver, Starts, Task};
+use crate::{Census, Cost, Decided, Engine, Problem, Query, Solver, Task};
 
 /// How a query would be answered, as far as can be told without a search.
 #[derive(Clone, Copy, Debug)]
@@ -34,6 +36,13 @@ pub struct Estimate {
     pub explicit_memory: Option<u64>,
     /// Whether such sets may be swept.
     pub may_sweep: bool,
+}
+
+impl Estimate {
+    /// That of a query about which nothing is known but its `engine`.
+    pub fn unknown(engine: &'static str) -> Self {
+        Self { engine, is_specialised: false, explicit_memory: None, may_sweep: false }
+    }
 }
 
 /// The solvers that an [`Engine`] allows.
@@ -94,6 +103,9 @@ impl Portfolio {
 
     /// Whether `problem` stabilizes.
     pub fn decide(&mut self, problem: Problem<'_>) -> Result<Finding, Error> {
+        if problem.protocol.is_unbounded() {
+            return Ok(self.by_truncations(problem, &[])?.0);
+        }
         match self.apart(problem, &[])? {
             Some((finding, _)) => Ok(finding),
             None => self.verdict(&mut Task::new(problem), Query::Verdict),
@@ -128,6 +140,9 @@ impl Portfolio {
         problem: Problem<'_>,
         units: &[TimeUnit],
     ) -> Result<(Finding, Vec<(TimeUnit, Worst)>), Error> {
+        if problem.protocol.is_unbounded() {
+            return self.by_truncations(problem, units);
+        }
         self.apart(problem, units)?.map_or_else(|| self.time_whole(problem, units), Ok)
     }
 
@@ -168,10 +183,15 @@ impl Portfolio {
 
     /// How `query` about `problem` would be answered.
     pub fn estimate(&self, problem: Problem<'_>, query: Query) -> Result<Estimate, Error> {
+        if problem.protocol.is_unbounded() {
+            return self
+                .admit_unbounded(problem, query)
+                .map(|()| Estimate::unknown(self.engine.name()));
+        }
         let (task, solvers) = (&Task::new(problem), self.serving(&problem, query)?);
         let ByCost { specialised, sweep, .. } = self.by_cost(&solvers, task, query);
-        let explicit_memory = match (specialised, problem.starts, BitSets.cost(task, query)) {
-            (None, Starts::All, Cost::Sweep { bytes, .. }) => Some(bytes),
+        let explicit_memory = match (specialised, BitSets.cost(task, query)) {
+            (None, Cost::Sweep { bytes, .. }) => Some(bytes),
             _ => None,
         };
         Ok(Estimate {
@@ -206,6 +226,7 @@ impl Portfolio {
             automorphisms,
             verdict,
             census,
+            bounds: None,
             surely,
         })
     }
@@ -233,7 +254,7 @@ impl Portfolio {
         }
         match lacking {
             _ if !serving.is_empty() => Ok(serving),
-            Some((solver, feature)) => Err(Error::unsupported(solver.refusal(feature))),
+            Some((solver, feature)) => Err(uncovered(solver.name(), feature)),
             None => Err(Error::unsupported(unsuited.unwrap_or("there is no such engine here"))),
         }
     }
@@ -355,6 +376,10 @@ impl Portfolio {
         }
         attempt(self, task, unpredictable, u64::MAX)
     }
+}
+
+fn uncovered(engine: &str, feature: Feature) -> Error {
+    Error::unsupported(format!("the {engine} engine does not cover {feature}"))
 }
 
 #[cfg(test)]

@@ -43,6 +43,7 @@ const SUPPORTS: Features = {
     Features::new(&[
         Faults,
         Start,
+        Unbounded,
         LeadsTo,
         Shared,
         Assume,
@@ -311,9 +312,7 @@ impl<'a> Search<'a> {
                 _ => trace.moves.len(),
             };
             // Where every state is a start, the way to the violation is of no interest.
-            let is_narrowed =
-                notion.narrows_starts(protocol) || self.problem.starts != crate::Starts::All;
-            let stem = if is_narrowed { 0 } else { first };
+            let stem = if notion.narrows_starts(protocol) { 0 } else { first };
             trace.states.drain(..stem);
             trace.moves.drain(..stem);
             if violation == Violation::Cycle {

@@ -11,7 +11,7 @@ use selfstab_state::{Domain, Protocol, State, TimeUnit};
 
 use super::tactic::{Tactic, gradient};
 use super::walker::{Ending, Walker};
-use crate::{Problem, Sampler, Starts};
+use crate::{Problem, Sampler};
 
 #[derive(Clone)]
 pub(super) struct Start {
@@ -25,8 +25,6 @@ pub(super) struct Start {
 pub(super) struct StartMaker<'a> {
     problem: Problem<'a>,
     sampler: Sampler<'a>,
-    /// The values of a start, for variables that have no bounds of their own.
-    range: Option<Domain>,
     /// The variables of each declaration.
     namesakes: Vec<Vec<usize>>,
 }
@@ -34,16 +32,12 @@ pub(super) struct StartMaker<'a> {
 impl<'a> StartMaker<'a> {
     pub fn new(problem: Problem<'a>) -> Self {
         let protocol = problem.protocol;
-        let range = match problem.starts {
-            Starts::All => None,
-            Starts::Spread(spread) => Domain::range(0, spread),
-        };
         let declarations = 0..protocol.declarations().len();
         let namesakes = declarations.map(|index| protocol.declared_by(index).collect()).collect();
         // A sampler's first draw differs from its later ones, which must not depend on the thread.
-        let mut sampler = Sampler::new(protocol, range.clone());
+        let mut sampler = Sampler::new(protocol);
         _ = sampler.start(&mut ChaCha8Rng::seed_from_u64(0), problem.budget);
-        Self { problem, sampler, range, namesakes }
+        Self { problem, sampler, namesakes }
     }
 
     /// A random start, unless this draw gives none.
@@ -104,7 +98,7 @@ impl<'a> StartMaker<'a> {
     }
 
     fn domain(&self, variable: usize) -> &Domain {
-        self.range.as_ref().unwrap_or(self.problem.protocol.domain(variable))
+        self.problem.protocol.domain(variable).starts()
     }
 
     fn scramble(&self, state: &mut State, machine: usize, random: &mut impl Rng) {

@@ -149,7 +149,7 @@ impl Tactic {
         writes.clear();
         for &(variable, gate) in &rules[machine][action].assignments {
             let (old, size) =
-                (position.circuit.state()[variable], protocol.domain(variable).size());
+                (position.circuit.state()[variable], protocol.domain(variable).starts().size());
             let new = position.circuit.get(gate).unwrap_or(old);
             let by = ((new as f64 - old as f64) / size as f64).clamp(-1.0, 1.0);
             (rise, change) = (rise + by, change + by.abs());

@@ -10,7 +10,7 @@ mod search;
 
 use rand::Rng;
 use selfstab_base::{Budget, Error, Fail};
-use selfstab_state::{Domain, Expr, Protocol, State, Variable};
+use selfstab_state::{Expr, Protocol, State, Variable};
 
 use self::search::{Outcome, Search};
 
@@ -26,21 +26,19 @@ const BLIND_TERMS: u64 = 50_000_000;
 /// Draws starts of one protocol. Keep it for the next draw: it builds its search only once.
 pub struct Sampler<'a> {
     protocol: &'a Protocol,
-    range: Option<Domain>,
     draws: u64,
     search: Option<Search<'a>>,
 }
 
 impl<'a> Sampler<'a> {
-    /// If there is a `range`, values come from it and not from the domains. That is for a protocol
-    /// whose variables have no bounds of their own.
-    pub fn new(protocol: &'a Protocol, range: Option<Domain>) -> Self {
+    /// For the starts of `protocol`.
+    pub fn new(protocol: &'a Protocol) -> Self {
         let mut terms = protocol.variables().len() as u64;
         [&protocol.goal().assume, &protocol.goal().start]
             .iter()
             .for_each(|condition| condition.visit(&mut |_| terms += 1));
         let draws = (BLIND_TERMS / terms).clamp(LATER_DRAWS, FIRST_DRAWS);
-        Self { protocol, range, draws, search: None }
+        Self { protocol, draws, search: None }
     }
 
     /// A random start. It is an error if there is none, or if a long search finds none.
@@ -60,7 +58,7 @@ impl<'a> Sampler<'a> {
                 return Ok(state);
             }
         }
-        let search = self.search.get_or_insert_with(|| Search::new(protocol, self.range.as_ref()));
+        let search = self.search.get_or_insert_with(|| Search::new(protocol));
         let outcome = search.repair(&mut state, random, budget)?;
         let conditions = match protocol.goal() {
             goal if goal.start == Expr::TRUE => "`assume`",
@@ -80,7 +78,7 @@ impl<'a> Sampler<'a> {
     /// A random value for `variable`, and not one of those to `avoid` if there is another. They must
     /// be distinct and rising.
     pub fn value(&self, variable: usize, avoid: &[i64], random: &mut impl Rng) -> i64 {
-        let domain = self.range.as_ref().unwrap_or(self.protocol.domain(variable));
+        let domain = self.protocol.domain(variable).starts();
         let mut gaps = Vec::from_iter(avoid.iter().filter_map(|&value| domain.index_of(value)));
         if gaps.len() as u64 == domain.size() {
             gaps.clear();

@@ -65,7 +65,7 @@ pub(super) struct Search<'a> {
 }
 
 impl<'a> Search<'a> {
-    pub fn new(protocol: &'a Protocol, range: Option<&Domain>) -> Self {
+    pub fn new(protocol: &'a Protocol) -> Self {
         let count = protocol.variables().len();
         let mut clauses = Vec::new();
         for condition in [&protocol.goal().assume, &protocol.goal().start] {
@@ -83,7 +83,7 @@ impl<'a> Search<'a> {
         let groups = (0..clauses.len()).into_group_map_by(group).into_values().sorted().collect();
         Self {
             protocol,
-            domains: protocol.domains().map(|domain| range.unwrap_or(domain).clone()).collect(),
+            domains: protocol.domains().map(|domain| domain.starts().clone()).collect(),
             is_waiting: vec![false; clauses.len()],
             clauses,
             groups,

@@ -38,8 +38,7 @@ fn rare_starts_are_found() {
         ),
     ] {
         let protocol = protocol(&ring(n, lines));
-        let (mut sampler, mut random) =
-            (Sampler::new(&protocol, None), ChaCha8Rng::seed_from_u64(0));
+        let (mut sampler, mut random) = (Sampler::new(&protocol), ChaCha8Rng::seed_from_u64(0));
         let starts: BTreeSet<_> = (0..6)
             .map(|_| sampler.start(&mut random, &budget))
             .map(|start| start.unwrap_or_else(|error| panic!("{lines}: {error}")))
@@ -91,7 +90,7 @@ fn the_search_finds_a_start_just_if_there_is_one() {
         let exists = plain.tuples().any(|state| plain.is_start(&state).unwrap());
         let key = "const key in 0..2000000000\nassume key[0] == 77";
         let keyed = protocol(&ring(3, &format!("{lines}\n{key}")));
-        match Sampler::new(&keyed, None).start(&mut random, &budget) {
+        match Sampler::new(&keyed).start(&mut random, &budget) {
             Ok(_) => assert!(exists, "{lines}"),
             Err(error) => {
                 assert!(!exists && error.to_string().starts_with("no state"), "{lines}: {error}");

@@ -72,6 +72,8 @@ impl<'a> WordModel<'a> {
         let responses = REGIONS + self.encoding.levels.len();
         &self.regions[match region {
             Region::States | Region::Honest(_) | Region::Start | Region::StartAfterFaults => 0,
+            // Every fault has been refused.
+            Region::Halting | Region::Unclear => return &[],
             Region::Legal => 1,
             Region::Illegal => 2,
             Region::Unsafe => 3,
@@ -229,6 +231,7 @@ impl<'a> WordModel<'a> {
 
     pub fn census(&self) -> Census {
         Census {
+            values: Default::default(),
             allowed: chunks::count(self.chunks(Region::States)),
             legal: chunks::count(self.chunks(Region::Legal)),
             terminal_legal: chunks::count(&self.both([Region::Legal, Region::Stuck])),

@@ -57,7 +57,7 @@ impl Grounder<'_> {
                     .map_err(Stop::Refused)?;
                 let condition = Value::of_guard(&first.holds(variable));
                 self.spend(condition.size as u64, starts.set.span)?;
-                all.push(Value::TRUE, condition)?;
+                all.push(Value::of_guard(&self.is_honest(owner)), condition)?;
             }
         }
         self.locals.clear();

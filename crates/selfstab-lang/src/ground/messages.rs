@@ -195,7 +195,7 @@ impl Grounder<'_> {
             }
             let unit = Value::int(channel.unit(index) as i64);
             let mut part = Value::binary(BinaryOp::Mul, position.finish()?, unit, span)?;
-            if self.value_outside(&value.expr, domain).is_some() {
+            if self.value_outside(&self.variables, &value.expr, domain).is_some() {
                 let (name, domain) =
                     (&self.declarations[send.channel].name, field.show_all(domain));
                 let message = format!(

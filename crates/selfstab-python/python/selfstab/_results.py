@@ -33,6 +33,7 @@ class Trace(Document):
     outcomes: list[list[int]] | None
     cycle_from: int | None
     shift: int | None
+    drift: int | None
     shifted: list[str]
     byzantine: list[int] | None
     privileged: list[list[int]]
@@ -130,6 +131,7 @@ class Check(Answer):
     terminal_legal_states: str | None
     legal_runs_can_end: bool | None
     reached_states: str | None
+    reached_values: dict[str, list[int]] | None
     automorphisms: str | None
     checked: list[str] | None
     surely: bool | None

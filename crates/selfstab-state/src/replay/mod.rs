@@ -75,7 +75,7 @@ impl<'a> Replay<'a> {
         Features::new(&[
             Weak, Pseudo, Faults, Always, Start, LeadsTo, Random, Shared, Assume,
             Invariant, StepClaim, Ghost, RuleFairness, Gouda, RandomDemon,
-            Auxiliary, Channel, BothEnds, Unsure, ReadWrite, Byzantine,
+            Unbounded, Auxiliary, Channel, BothEnds, Unsure, ReadWrite, Byzantine,
         ])
     };
 

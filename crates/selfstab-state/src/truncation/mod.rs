@@ -30,6 +30,11 @@ pub struct Bounds {
     pub spread: Option<i64>,
 }
 
+impl Bounds {
+    /// With a greater spread, the residues would be too many for a domain.
+    pub const MAX_SPREAD: i64 = Domain::MAX_SIZE as i64 / 4 - 1;
+}
+
 /// A protocol with unbounded variables, made finite.
 pub struct Truncation<'a> {
     /// The protocol as it is written.
@@ -50,6 +55,7 @@ impl<'a> Truncation<'a> {
         let shift = Shift::new(original, (0..declarations.len()).filter(is_shifted).collect());
         let residues = shift
             .zip(bounds.spread)
+            .filter(|(_, spread)| *spread <= Bounds::MAX_SPREAD)
             .and_then(|(shift, spread)| Residues::new(original, shift, spread));
         if residues.is_none() && !bounds.shifted.is_empty() {
             return Err(Error::input(
@@ -85,7 +91,7 @@ impl<'a> Truncation<'a> {
 
     /// Whether there is a truncation of `protocol` in which the variables of `shift` are residues.
     pub fn can_shift(protocol: &Protocol, shift: &Shift) -> bool {
-        Residues::new(protocol, shift.clone(), Residues::MAX_SPREAD).is_some()
+        Residues::new(protocol, shift.clone(), Bounds::MAX_SPREAD).is_some()
     }
 
     /// A state of the original for which `state` stands, and a start if that is one. There is none if

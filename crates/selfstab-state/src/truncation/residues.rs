@@ -32,9 +32,6 @@ struct Rewriter<'a> {
 }
 
 impl Residues {
-    /// With a greater spread the residues would be no domain.
-    pub const MAX_SPREAD: i64 = Domain::MAX_SIZE as i64 / 4 - 1;
-
     /// There are none unless `shift` is a symmetry that also keeps `start`, and the values of each start
     /// come from ranges that lie within `spread` of one another.
     pub fn new(protocol: &Protocol, shift: Shift, spread: i64) -> Option<Self> {
@@ -42,7 +39,7 @@ impl Residues {
         let starts = || variables.iter().map(|&variable| protocol.domain(variable).starts());
         let widest =
             starts().map(Domain::max).max()?.checked_sub(starts().map(Domain::min).min()?)?;
-        let suits = (widest.max(1)..=Self::MAX_SPREAD).contains(&spread)
+        let suits = spread >= widest.max(1)
             && variables.len() <= MAX_VARIABLES
             && starts().all(Domain::is_range)
             && shift.commutes(protocol)

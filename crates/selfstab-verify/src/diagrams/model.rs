@@ -20,6 +20,8 @@ pub struct Model<'a> {
     pub(super) budget: &'a Budget,
     /// The tuples that `assume` allows.
     pub(super) states: Set,
+    /// Where a rule or the condition of `legal` has no value, each with what a refusal says of it. No run may get there.
+    pub(super) faults: Vec<(Set, String)>,
     /// Where each machine is surely privileged.
     pub privileged: Vec<Set>,
     pub(super) steps: Steps,
@@ -48,11 +50,13 @@ pub struct Debt {
     pub is_strong: bool,
 }
 
+const FAULTY_CONDITION: &str = "a condition has a fault";
+
 /// One outcome of an action: where it can happen, and the values of all that its machine writes.
 type Effect = (usize, Set, Vec<(usize, ByValue)>);
 
 impl<'a> Model<'a> {
-    /// Refuses an `order` that is not one of the machines, one of `variables` that lacks some, a `shift` that is no evident symmetry, and rules with a fault.
+    /// Refuses an `order` that is not one of the machines, one of `variables` that lacks some, and a `shift` that is no evident symmetry.
     pub fn new(
         protocol: &'a Protocol,
         demon: Demon,
@@ -83,14 +87,17 @@ impl<'a> Model<'a> {
             to_current: all.renaming(next.map(|(current, next)| (next, current)))?,
             steps: Steps { choices: full.clone(), pairs: full.clone() },
             states: full,
+            faults: Vec::new(),
             privileged: Vec::new(),
             bits,
             shift,
             demon,
             budget,
         };
-        let (states, privileged, choices) = model.run(|| model.compile(demon))?;
-        (model.states, model.privileged) = (states, privileged);
+        let mut faults = Vec::new();
+        let (states, privileged, choices) = model.run(|| model.compile(demon, &mut faults))?;
+        faults.retain(|(states, _)| !states.is_empty());
+        (model.states, model.privileged, model.faults) = (states, privileged, faults);
         model.steps = model.run(|| model.only(&model.steps, &choices))?;
         Ok(model)
     }
@@ -100,8 +107,12 @@ impl<'a> Model<'a> {
         self.bits.all.run(work)
     }
 
-    /// The states, where each machine is surely privileged, and the steps.
-    fn compile(&self, demon: Demon) -> Result<(Set, Vec<Set>, Set), VerifyError> {
+    /// The states, where each machine is surely privileged, and the steps. It adds to `faults`.
+    fn compile(
+        &self,
+        demon: Demon,
+        faults: &mut Vec<(Set, String)>,
+    ) -> Result<(Set, Vec<Set>, Set), VerifyError> {
         let (bits, protocol) = (&self.bits, self.bits.protocol);
         let variables = 0..protocol.variables().len();
         let anchor = variables.clone().find(|&it| self.is_shifted(it));
@@ -112,7 +123,10 @@ impl<'a> Model<'a> {
         let states = self.condition(&protocol.goal().assume, &tuples)?;
         ensure(!states.is_empty(), || "`assume` allows no state".to_owned())?;
 
-        protocol.sure_conditions().try_for_each(|sure| self.condition(sure, &states).map(drop))?;
+        for condition in protocol.sure_conditions().chain([&protocol.goal().legal]) {
+            let faulty = states.minus(&bits.holds(condition, |_| true)?)?;
+            faults.push((faulty, FAULTY_CONDITION.to_owned()));
+        }
 
         let (mut privileged, mut effects) = (Vec::new(), Vec::new());
         for (index, machine) in protocol.machines().iter().enumerate() {
@@ -120,7 +134,7 @@ impl<'a> Model<'a> {
                 .actions
                 .iter()
                 .enumerate()
-                .map(|action| self.effects(index, action, &states));
+                .map(|action| self.effects(index, action, &states, faults));
             let own: Vec<Effect> = each.flatten_ok().collect::<Result<_, _>>()?;
             let can_move =
                 own.iter().try_fold(bits.all.constant(false), |all, it| all.or(&it.1))?;
@@ -146,12 +160,13 @@ impl<'a> Model<'a> {
         Ok((states, privileged, steps))
     }
 
-    /// The outcomes of an action of `machine`, unless it has a fault in one of `states`.
+    /// The outcomes of an action of `machine`. Those of `states` in which it has no value are added to `faults`.
     fn effects(
         &self,
         machine: usize,
         (number, action): (usize, &Action),
         states: &Set,
+        faults: &mut Vec<(Set, String)>,
     ) -> Result<Vec<Effect>, VerifyError> {
         let (bits, guard) = (&self.bits, self.bits.eval(&action.guard)?);
         let enabled = bits.select(&guard, |it| it != 0)?;
@@ -180,10 +195,10 @@ impl<'a> Model<'a> {
             }
             effects.push((number, happens, written));
         }
-        self.refuse_any(
-            &faulty.or(&weightless)?.and(states)?,
-            &format!("rule {} has a fault", action.rule),
-        )?;
+        faults.push((
+            faulty.or(&weightless)?.and(states)?,
+            format!("rule {} has a fault", action.rule),
+        ));
         Ok(effects)
     }
 
@@ -249,11 +264,26 @@ impl<'a> Model<'a> {
     /// The part of `within` where `condition` holds. It must have a value in all of `within`.
     pub(super) fn condition(&self, condition: &Expr, within: &Set) -> Result<Set, VerifyError> {
         let values = self.bits.eval(condition)?;
-        self.refuse_any(
-            &within.minus(&self.bits.select(&values, |_| true)?)?,
-            "a condition has a fault",
-        )?;
+        self.refuse_any(&within.minus(&self.bits.select(&values, |_| true)?)?, FAULTY_CONDITION)?;
         Ok(within.and(&self.bits.select(&values, |it| it != 0)?)?)
+    }
+
+    /// The states in which the condition of `legal` has a value, and that is `wanted`.
+    pub(super) fn legal_is(&self, wanted: bool) -> Result<Set, Limit> {
+        let legal = &self.bits.protocol.goal().legal;
+        self.bits.holds(legal, |value| (value != 0) == wanted)?.and(&self.states)
+    }
+
+    /// Those of `states` that have no [fault](Self::faults).
+    pub(super) fn faultless(&self, states: &Set) -> Result<Set, Limit> {
+        self.faults.iter().try_fold(states.clone(), |left, (faulty, _)| left.minus(faulty))
+    }
+
+    /// Refuses the certificate if one of the `reached` states has one.
+    pub(super) fn refuse_faults(&self, reached: &Set) -> Result<(), VerifyError> {
+        self.faults
+            .iter()
+            .try_for_each(|(faulty, cause)| self.refuse_any(&faulty.and(reached)?, cause))
     }
 
     /// Refuses the certificate if `wrong` has a state.

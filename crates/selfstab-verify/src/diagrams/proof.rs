@@ -94,22 +94,23 @@ impl<'a> Derivation<'a> {
         evidence: &'a mut dyn Evidence,
     ) -> Result<Self, VerifyError> {
         let (protocol, states) = (model.bits.protocol, &model.states);
-        let (legal, starts) = (
-            model.condition(&protocol.goal().legal, states)?,
-            model.condition(protocol.goal().start_under(notion), states)?,
-        );
+        let starts = model.condition(protocol.goal().start_under(notion), states)?;
+        if !notion.narrows_starts(protocol) {
+            model.refuse_faults(states)?;
+        }
         let mut proof = Self {
             model,
             evidence,
             notion,
             debts: model.debts(notion)?,
             starts,
-            illegal: states.minus(&legal)?,
-            legal,
+            illegal: model.legal_is(false)?,
+            legal: model.legal_is(true)?,
         };
         if protocol.goal().always {
-            proof.illegal = proof.attracted("illegal", proof.illegal.clone(), states)?;
-            proof.legal = states.minus(&proof.illegal)?;
+            proof.illegal =
+                proof.attracted("illegal", proof.illegal.clone(), &model.faultless(states)?)?;
+            proof.legal = proof.legal.minus(&proof.illegal)?;
             proof.closure()?;
         }
         if let Some(faults) = notion.faults {
@@ -124,6 +125,7 @@ impl<'a> Derivation<'a> {
         if notion.narrows_starts(protocol) {
             let reached =
                 proof.closed("reached", &proof.starts.clone(), states, &model.steps, false)?;
+            model.refuse_faults(&reached)?;
             (proof.legal, proof.illegal) =
                 (proof.legal.and(&reached)?, proof.illegal.and(&reached)?);
         }
@@ -219,9 +221,9 @@ impl<'a> Derivation<'a> {
                 usable_lines.insert(line);
             }
         }
-        let legal = model.condition(&goal.legal, &model.states)?;
+        let legal = model.legal_is(true)?;
         let mut guards = protocol.machines().iter().flat_map(|machine| &machine.actions);
-        let terminal = guards.try_fold(legal.clone(), |stuck, action| {
+        let terminal = guards.try_fold(model.faultless(&legal)?, |stuck, action| {
             stuck.minus(&model.bits.holds(&action.guard, |value| value != 0)?)
         })?;
         let is_triggered = |response: usize| {
@@ -366,7 +368,7 @@ impl<'a> Derivation<'a> {
 
     fn closure(&self) -> Result<(), VerifyError> {
         let leaving = self.model.preimage(&self.model.steps, &self.illegal)?.and(&self.legal)?;
-        self.model.refuse_any(&leaving, "a step leaves the legal states")
+        self.model.refuse_any(&self.model.faultless(&leaving)?, "a step leaves the legal states")
     }
 
     /// The states that differ from one of `set` in the variables of at most one machine.

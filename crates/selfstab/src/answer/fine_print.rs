@@ -5,7 +5,7 @@ use itertools::Itertools;
 use selfstab_lang::Program;
 use selfstab_report::json::Json;
 use selfstab_report::page::{Cell, Page, counted};
-use selfstab_state::{Notion, Property};
+use selfstab_state::{Bounds, Domain, Expr, Notion, Property, Protocol};
 
 use super::warning::WarningRecord;
 
@@ -35,10 +35,11 @@ impl FinePrint<'_> {
         let near = notion.faults.map(|faults| {
             format!("differs from a legal one in at most {}", counted(faults, "machine"))
         });
+        let from = program.starts().map(|(name, set)| format!("has {name} in {set}"));
         let stated = program.has_start().then(|| "meets `start`".to_owned());
         let ghosts = (program.starts_ghosts() && near.is_none())
             .then(|| "has its ghosts at their first values".to_owned());
-        let conditions = stated.into_iter().chain(ghosts).chain(near).join(" and ");
+        let conditions = from.chain(stated).chain(ghosts).chain(near).join(" and ");
         let starts = (!conditions.is_empty())
             .then(|| format!("every state that {conditions}, and all that it can reach"));
         if !program.has_channels() {
@@ -48,6 +49,16 @@ impl FinePrint<'_> {
         let faults =
             if notion.faults.is_some() { "a queue counts with its receiver, and " } else { "" };
         Some(format!("{starts}; {faults}a message sent to a full queue is lost"))
+    }
+
+    /// A wider scope, where all variables of `protocol` are integers that start in one range, and are shifted together.
+    pub fn scope_up_to_shift(protocol: &Protocol, bounds: &Bounds) -> Option<String> {
+        let domain = protocol.domains().all_equal_value().ok()?;
+        let is_whole = bounds.values.is_empty() && domain.min() == Domain::LEAST;
+        (is_whole && protocol.goal().start == Expr::TRUE).then(|| {
+            let spread = domain.starts().size() - 1;
+            format!("every start whose values differ by at most {spread}, and all that it can reach; not all of Z^n")
+        })
     }
 
     /// The properties that the verdict covers.

@@ -4,11 +4,11 @@ use std::cell::Cell;
 
 use num_bigint::BigUint;
 use selfstab_base::{Budget, Error, ErrorKind, Fail};
-use selfstab_engine::{Finding, Portfolio, Starts};
+use selfstab_engine::{Finding, Portfolio};
 use selfstab_graph::Selection;
 use selfstab_report::json::{Json, JsonLimit};
 use selfstab_state::replay::Replay;
-use selfstab_state::{Basis, Expr, Protocol, Signs, TimeUnit, Violation};
+use selfstab_state::{Basis, Expr, Protocol, TimeUnit, Violation};
 
 use super::inquiry::{Inquiry, problem};
 use super::tally::Tally;
@@ -31,9 +31,8 @@ impl Inquiry<'_> {
             Ok(protocol) => protocol,
             Err(error) => return self.stopped(member, error),
         };
-        let finding =
-            self.portfolio.decide(problem(self.question, member, &protocol, &self.budget))?;
-        self.signs = finding.census.clone().map(Signs::from);
+        let finding = self.portfolio.decide(problem(self.question, &protocol, &self.budget))?;
+        self.signs = finding.signs();
         self.result(member, finding, &protocol)
     }
 
@@ -83,10 +82,10 @@ impl Inquiry<'_> {
     }
 
     pub(super) fn undecided(&self, member: &Member, engine: &str) -> CheckRecord {
-        let scope = || FinePrint::scope_of(&member.algorithm.program, self.question.model.notion);
+        let scope = FinePrint::scope_of(&member.algorithm.program, self.question.model.notion);
         CheckRecord {
             checked: self.question.checked(),
-            scope: member.starts().scope().or_else(scope),
+            scope,
             ..CheckRecord::undecided(Heading::of_member(self.question, member), engine)
         }
     }
@@ -111,9 +110,15 @@ impl Inquiry<'_> {
     ) -> Result<Check, Error> {
         let mut record = self.undecided(member, finding.engine);
         (record.counts, record.symmetry, record.surely) =
-            (counts(member, &finding, protocol), finding.shift.is_some(), finding.surely);
-        if let Some(census) = finding.census {
-            record.take_signs(&census.into(), &member.algorithm.program);
+            (counts(&finding, protocol), finding.shift.is_some(), finding.surely);
+        let wider = finding
+            .bounds
+            .as_ref()
+            .and_then(|bounds| FinePrint::scope_up_to_shift(protocol, bounds));
+        record.scope =
+            wider.filter(|_| self.question.model.notion.lowering.is_plain()).or(record.scope);
+        if let Some(signs) = finding.signs() {
+            record.take_signs(&signs, &member.algorithm.program);
         }
         match finding.verdict {
             selfstab_state::Verdict::Stabilizes => record.verdict.0 = Verdict::Stabilizes,
@@ -137,7 +142,7 @@ impl Inquiry<'_> {
             }
         }
         if record.violation == Some(Json(Violation::Closure))
-            && self.holds_always(member, protocol, budget)?
+            && self.holds_always(protocol, budget)?
         {
             record.warnings.push(WarningRecord::not_closed());
         }
@@ -153,16 +158,10 @@ impl Inquiry<'_> {
     }
 
     /// Whether `protocol` is found to stabilize with `legal always` in place of its `legal`.
-    fn holds_always(
-        &self,
-        member: &Member,
-        protocol: &Protocol,
-        budget: &Budget,
-    ) -> Result<bool, Error> {
+    fn holds_always(&self, protocol: &Protocol, budget: &Budget) -> Result<bool, Error> {
         let always = protocol.clone().with_legal_always();
         match Portfolio::new(self.question.method.engine).decide(problem(
             self.question,
-            member,
             &always,
             budget,
         )) {
@@ -175,15 +174,13 @@ impl Inquiry<'_> {
 }
 
 fn counts(
-    member: &Member,
-    Finding { census, shift, automorphisms, .. }: &Finding,
+    Finding { census, shift, automorphisms, bounds, .. }: &Finding,
     protocol: &Protocol,
 ) -> Counts {
+    let (reached, is_finite) =
+        (census.as_ref().and_then(|census| census.reached.as_ref()), !protocol.is_unbounded());
     let (census, states) =
-        (census.as_ref(), (member.starts() == Starts::All).then(|| protocol.count_states()));
-    // Among liars most tuples stand for nothing that the user has written.
-    let states =
-        if protocol.has_liars() { census.map(|census| census.allowed.clone()) } else { states };
+        (census.as_ref().filter(|_| is_finite), is_finite.then(|| protocol.count_states()));
     let orbits =
         states.as_ref().zip(shift.as_ref()).map(|(states, shift)| states / shift.modulus());
     let assumes_nothing = protocol.goal().assume == Expr::TRUE;
@@ -197,6 +194,7 @@ fn counts(
         legal_states: digits(census.map(|census| &census.legal)),
         terminal_legal_states: digits(census.map(|census| &census.terminal_legal)),
         automorphisms: digits(automorphisms.as_ref()),
-        reached_states: digits(census.and_then(|census| census.reached.as_ref())),
+        reached_states: digits(reached),
+        reached_values: bounds.as_ref().map(|bounds| bounds.values.clone()).unwrap_or_default(),
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use selfstab_base::{Budget, Error};
 use selfstab_bounds::specialist::SpecialSolvers;
 use selfstab_engine::{Portfolio, Problem, Query, chance};
-use selfstab_state::{Basis, Protocol, Signs, TimeUnit};
+use selfstab_state::{Basis, Bounds, Protocol, Signs, TimeUnit, Truncation};
 
 use super::memory::Memory;
 use super::revisions::{CURRENT, Revisions};
@@ -48,12 +48,7 @@ impl<'a> Inquiry<'a> {
         &self,
         largest: impl FnOnce() -> Result<Member, Error>,
     ) -> Result<selfstab_engine::Estimate, Error> {
-        let unknown = |engine| selfstab_engine::Estimate {
-            engine,
-            is_specialised: false,
-            explicit_memory: None,
-            may_sweep: false,
-        };
+        let unknown = selfstab_engine::Estimate::unknown;
         let query = match self.question.ask {
             Ask::Witness => return Ok(unknown(Basis::Construction.name())),
             Ask::Times(_) => Query::Worst(TimeUnit::Steps),
@@ -64,30 +59,26 @@ impl<'a> Inquiry<'a> {
             return Ok(unknown(self.question.method.engine.name()));
         }
         let protocol = member.protocol(&self.budget)?;
-        self.portfolio.estimate(problem(self.question, member, &protocol, &self.budget), query)
+        self.portfolio.estimate(problem(self.question, &protocol, &self.budget), query)
     }
 }
 
-/// What the solvers are given for a `member` of the family of `question`, whose protocol this is.
+/// What the solvers are given for the `protocol` of a member of the family of `question`.
 pub(super) fn problem<'a>(
     question: &Question,
-    member: &Member,
     protocol: &'a Protocol,
     budget: &'a Budget,
 ) -> Problem<'a> {
     let Model { demon, notion } = question.model;
-    Problem {
-        notion,
-        starts: member.starts(),
-        symmetry: question.method.symmetry,
-        ..Problem::new(protocol, demon, budget)
-    }
+    Problem { notion, symmetry: question.method.symmetry, ..Problem::new(protocol, demon, budget) }
 }
 
 /// Shows `report` each quantity of chance that `question` asks of a `problem` which stabilizes, with its worst start.
+/// No run passes the `bounds` of any unbounded variables.
 pub(super) fn estimate_each(
     question: &Question,
     problem: Problem<'_>,
+    bounds: Option<&Bounds>,
     units: &[TimeUnit],
     mut report: impl FnMut(Quantity, Value, Option<selfstab_state::Trace>),
 ) -> Result<(), Error> {
@@ -104,15 +95,26 @@ pub(super) fn estimate_each(
         return Ok(());
     }
     let precision = precision.unwrap_or(USUAL_PRECISION);
-    chance::measure(problem, &asked, chance::Accuracy { precision, exact }, |quantity, found| {
-        let quantity = match quantity {
-            chance::Quantity::Expected(unit) => Quantity::Expected(unit),
-            chance::Quantity::Within(_) => Quantity::Within,
-        };
-        report(
-            quantity,
-            Value::estimated(found.as_ref(), precision),
-            found.map(|found| found.start),
-        );
-    })
+    let truncation = bounds.map(|bounds| Truncation::new(problem.protocol, bounds)).transpose()?;
+    let protocol = truncation.as_ref().map_or(problem.protocol, |truncation| &truncation.finite);
+    let lift = |start| match &truncation {
+        Some(truncation) => truncation.lift(start).ok(),
+        None => Some(start),
+    };
+    chance::measure(
+        Problem { protocol, ..problem },
+        &asked,
+        chance::Accuracy { precision, exact },
+        |quantity, found| {
+            let quantity = match quantity {
+                chance::Quantity::Expected(unit) => Quantity::Expected(unit),
+                chance::Quantity::Within(_) => Quantity::Within,
+            };
+            report(
+                quantity,
+                Value::estimated(found.as_ref(), precision),
+                found.and_then(|found| lift(found.start)),
+            );
+        },
+    )
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use selfstab_base::{Budget, Error, ErrorKind, Fail, Limit, Work};
 use selfstab_bounds::specialist::SpecialSolvers;
-use selfstab_engine::{Engine, Finding, Portfolio, Starts};
+use selfstab_engine::{Engine, Finding, Portfolio};
 use selfstab_report::json::{Json, JsonLimit};
 use selfstab_state::{Basis, Signs};
 
@@ -53,9 +53,9 @@ impl Inquiry<'_> {
             ));
         }
         let protocol = member.protocol(budget)?;
-        let Finding { engine, basis, verdict, census, .. } =
-            self.portfolio.decide(problem(self.question, member, &protocol, budget))?;
-        self.signs = census.map(Signs::from);
+        let finding = self.portfolio.decide(problem(self.question, &protocol, budget))?;
+        self.signs = finding.signs();
+        let Finding { engine, basis, verdict, .. } = finding;
         match verdict {
             selfstab_state::Verdict::Undecided(limit) => Err(limit.into()),
             verdict => Ok((
@@ -70,17 +70,19 @@ impl Inquiry<'_> {
     /// that knows the rules has spared compiling them.
     fn signs_of(&mut self, value: i64, kept: Option<Signs>) -> Result<Option<Signs>, Error> {
         let (member, budget) = (self.question.family.member(Some(value))?, self.budget.clone());
-        if member.starts() != Starts::All || self.special.stable_from().is_some() {
+        if self.special.stable_from().is_some() {
             return Ok(None);
         } else if kept.is_some() {
             return Ok(kept);
         }
         let protocol = member.many().is_none().then(|| member.protocol(&budget)).transpose()?;
-        // Only a search tells whether a `leads to` is ever triggered.
-        match protocol.filter(|protocol| protocol.goal().responses.is_empty()) {
-            Some(protocol) => Ok(Some(
-                Portfolio::census(problem(self.question, &member, &protocol, &budget))?.into(),
-            )),
+        // Only a search tells whether a `leads to` is ever triggered, or how far unbounded variables go.
+        match protocol
+            .filter(|protocol| protocol.goal().responses.is_empty() && !protocol.is_unbounded())
+        {
+            Some(protocol) => {
+                Ok(Some(Portfolio::census(problem(self.question, &protocol, &budget))?.into()))
+            }
             None => self.decide(&member, value, &budget).map(|_| self.signs.take()),
         }
     }

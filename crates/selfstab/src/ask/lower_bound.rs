@@ -45,7 +45,7 @@ fn search(
     budget: &Budget,
 ) -> Result<LongRuns, Error> {
     let protocol = member.protocol(budget)?;
-    runs::search(problem(question, member, &protocol, budget), units, seed, most_values)
+    runs::search(problem(question, &protocol, budget), units, seed, most_values)
 }
 
 impl Inquiry<'_> {
@@ -108,8 +108,7 @@ impl Inquiry<'_> {
                 let member = whole.on(graphs.get(graph))?;
                 let protocol = member.protocol(budget)?;
                 let share = &budget.quiet().metered(FIRST_SHARE << pass);
-                let (problem, seed) =
-                    (problem(question, &member, &protocol, share), question.method.seed);
+                let (problem, seed) = (problem(question, &protocol, share), question.method.seed);
                 let found = runs::search(problem, units, seed.wrapping_add(pass), FEWER_VALUES)?;
                 Ok::<_, Error>((member, found))
             };
@@ -146,12 +145,7 @@ impl Inquiry<'_> {
         let (grace, seed) = (self.budget.overtime(Some(GRACE)).quiet(), self.question.method.seed);
         let found = member.protocol(&grace).and_then(|protocol| {
             let brief = &grace.metered(WORK_AT_A_LIMIT);
-            runs::search(
-                problem(self.question, member, &protocol, brief),
-                &open,
-                seed,
-                FEWER_VALUES,
-            )
+            runs::search(problem(self.question, &protocol, brief), &open, seed, FEWER_VALUES)
         });
         match found.and_then(|found| self.take(found, member, whole, record)) {
             Err(error) if error.kind() == ErrorKind::Internal => Err(error),
@@ -206,6 +200,7 @@ impl Inquiry<'_> {
             automorphisms: None,
             verdict: selfstab_state::Verdict::Fails(found),
             census: None,
+            bounds: None,
             surely: None,
         };
         let failing = self.result_within(member, finding, &protocol, &budget)?.record;

@@ -33,12 +33,13 @@ pub(super) fn outcome(
     budget: &Budget,
 ) -> Result<Outcome, Error> {
     let protocol = member.protocol(budget)?;
-    let problem = Problem { wants_runs: false, ..problem(question, member, &protocol, budget) };
+    let problem = Problem { wants_runs: false, ..problem(question, &protocol, budget) };
     let mut portfolio = Portfolio::new(question.method.engine);
-    let (Finding { engine, verdict, census, surely, .. }, times) = match units {
+    let (finding, times) = match units {
         [] => (portfolio.decide(problem)?, Vec::new()),
         _ => portfolio.time(problem, units)?,
     };
+    let (signs, Finding { engine, verdict, bounds, surely, .. }) = (finding.signs(), finding);
     let figure = |(unit, worst)| match worst {
         Worst::Counted(count) | Worst::Attained { count, .. } => {
             Ok((Quantity::Worst(unit), Value::counted(count)))
@@ -52,14 +53,16 @@ pub(super) fn outcome(
         selfstab_state::Verdict::Undecided(limit) => return Err(limit.into()),
     };
     if let Some(figures) = figures.as_mut().filter(|_| !units.is_empty()) {
-        estimate_each(question, problem, units, |quantity, value, _| {
+        estimate_each(question, problem, bounds.as_ref(), units, |quantity, value, _| {
             figures.push((quantity, value))
         })?;
         figures.sort_by_key(|(quantity, _)| {
             Quantity::OF_CHANCE.iter().position(|other| other == quantity)
         });
     }
-    let signs = census.ok_or(Limit::Size("the states of a graph are too many to count"))?.into();
+    // The signs matter only where every graph stabilizes.
+    let signs = signs.or_else(|| figures.is_none().then(Default::default));
+    let signs = signs.ok_or(Limit::Size("the states of a graph are too many to count"))?;
     Ok(Outcome { engine, figures, surely, signs, work: budget.spent(), group: None })
 }
 

@@ -66,8 +66,9 @@ impl Inquiry<'_> {
                 );
             }
         };
-        let problem = problem(self.question, member, &protocol, &self.budget);
+        let problem = problem(self.question, &protocol, &self.budget);
         let (finding, times) = self.portfolio.time(problem, units)?;
+        let bounds = finding.bounds.clone();
         let mut record = self.without_figures(self.result(member, finding, &protocol)?.record);
         let (graph, mut found) = (GraphRecord::of(member, member), Vec::new());
         for (unit, worst) in times {
@@ -95,9 +96,13 @@ impl Inquiry<'_> {
             .map(|(quantity, value, run)| keep(quantity, value, run, Some(&self.budget)))
             .collect_vec();
         if record.check.verdict.0 == Verdict::Stabilizes {
-            let ended = estimate_each(self.question, problem, units, |quantity, value, start| {
-                outcomes.push(keep(quantity, value, start, None))
-            });
+            let ended = estimate_each(
+                self.question,
+                problem,
+                bounds.as_ref(),
+                units,
+                |quantity, value, start| outcomes.push(keep(quantity, value, start, None)),
+            );
             outcomes.push(ended);
         }
         for error in outcomes.into_iter().filter_map(Result::err) {

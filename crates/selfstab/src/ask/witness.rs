@@ -46,9 +46,8 @@ impl Inquiry<'_> {
 
     fn check_by(&mut self, solver: impl Solver + 'static, member: &Member) -> Result<Check, Error> {
         let protocol = member.protocol(&self.budget)?;
-        let finding = self
-            .portfolio
-            .decide_by(solver, problem(self.question, member, &protocol, &self.budget))?;
+        let finding =
+            self.portfolio.decide_by(solver, problem(self.question, &protocol, &self.budget))?;
         self.result(member, finding, &protocol)
     }
 }

@@ -4,11 +4,9 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 use selfstab_base::{Budget, Error, ErrorKind, Fail, Limit};
-use selfstab_bounds::specialist;
-use selfstab_engine::Starts;
 use selfstab_report::Trace;
 use selfstab_report::json::{Json, JsonLimit};
-use selfstab_state::{TimeUnit, Violation};
+use selfstab_state::{Bounds, TimeUnit, Violation};
 use selfstab_verify::diagrams::Expected;
 use selfstab_verify::{Over, Ranking, Unit};
 use serde::Serialize;
@@ -33,6 +31,8 @@ pub(super) struct Case {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub packed_trace: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    bounds: Option<Bounds>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     ranking: Option<Ranking>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     times: Vec<Worst>,
@@ -55,11 +55,6 @@ impl Case {
         let Some(stabilizes) = check.stabilizes() else {
             return Err(undecided(check.limit.map(|JsonLimit(limit)| limit)));
         };
-        if specialist::starts(&heading.rules()?.program, &heading.values()) != Starts::All {
-            return Err(Error::unsupported(
-                "there is no certificate for an algorithm whose variables are unbounded",
-            ));
-        }
         let Some(network) =
             heading.network.as_ref().filter(|network| stabilizes && network.graph.is_none())
         else {
@@ -113,6 +108,7 @@ impl Case {
             violation: check.violation,
             trace: check.trace.clone(),
             packed_trace: None,
+            bounds: None,
             ranking: None,
             times: Vec::new(),
             rounds: None,
@@ -128,6 +124,7 @@ impl Case {
         time: Option<&Time>,
         member: Option<&GraphRecord>,
     ) -> Result<Self, Error> {
+        let bounds = ranker.truncate()?;
         let worst = |unit: Unit| {
             let (time, measured) = (time?, TimeUnit::from(unit));
             let WorstTime::Exactly(count) = time.worst(measured)? else { return None };
@@ -154,6 +151,7 @@ impl Case {
         ranker.has_expected = !expected.is_empty();
         let ranking = Some(ranker.ranking(&mut times)?);
         Ok(Self {
+            bounds,
             ranking,
             rounds: times.pop_if(|worst| worst.unit == Unit::Rounds),
             times,

@@ -5,10 +5,12 @@
 
 use selfstab_base::{Budget, Error, ErrorKind, Fail, Limit};
 use selfstab_bounds::specialist::Certifier;
-use selfstab_engine::{Engine, Problem, chance};
+use selfstab_engine::{Engine, Portfolio, Problem, chance};
 use selfstab_report::Trace;
 use selfstab_report::json::Json;
-use selfstab_state::{Basis, Liveness, Protocol, Shift, Stabilization};
+use selfstab_state::{
+    Basis, Bounds, Liveness, Protocol, Shift, Stabilization, Truncation, Verdict,
+};
 use selfstab_verify::constants::{self, Constants};
 use selfstab_verify::diagrams::{Diagrams, Expected, Symmetry};
 use selfstab_verify::ranking::Space;
@@ -78,6 +80,26 @@ impl<'a> Ranker<'a> {
             has_expected: false,
             budget,
         })
+    }
+
+    /// Where variables are unbounded, finds bounds that no run passes. All evidence is then about that truncation.
+    pub(super) fn truncate(&mut self) -> Result<Option<Bounds>, Error> {
+        if !self.protocol.is_unbounded() {
+            return Ok(None);
+        }
+        let heading = &self.check.heading;
+        let finding = Portfolio::new(Engine::Auto).decide(Problem {
+            notion: heading.model.notion,
+            symmetry: heading.allows_symmetry(),
+            ..Problem::new(&self.protocol, heading.model.demon, self.budget)
+        })?;
+        let bounds = match (finding.verdict, finding.bounds) {
+            (Verdict::Stabilizes, Some(bounds)) => bounds,
+            (Verdict::Undecided(limit), _) => return Err(limit.into()),
+            _ => return Err(Error::input("the result is not about these rules")),
+        };
+        self.protocol = Truncation::new(&self.protocol, &bounds)?.finite;
+        Ok(Some(bounds))
     }
 
     /// A ranking that also bounds `times`. It is of the kind that the engine's search was, or of another

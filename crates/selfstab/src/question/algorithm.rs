@@ -6,7 +6,6 @@ use std::path::Path;
 use std::sync::Arc;
 
 use selfstab_base::{Error, ErrorKind, Fail, text};
-use selfstab_bounds::specialist;
 use selfstab_lang::{Program, catalogue};
 use selfstab_state::{Demon, Lowering, TimeUnit};
 use serde::{Deserialize, Serialize};
@@ -43,12 +42,7 @@ pub struct Algorithm {
 impl Algorithm {
     /// The algorithm of the [`Catalogue`](crate::Catalogue) with this name.
     pub fn builtin(name: &str) -> Result<Self, Error> {
-        let special = || {
-            specialist::algorithms()
-                .find(|&(known, _)| known == name)
-                .map(|(_, program)| program.clone())
-        };
-        match catalogue::find(name).map(|entry| entry.program()).or_else(special) {
+        match catalogue::find(name).map(|entry| entry.program()) {
             Some(program) => Ok(Self { name: name.into(), is_builtin: true, program }),
             None => Err(selfstab_base::unknown("algorithm", name, builtin_names())),
         }
@@ -167,9 +161,7 @@ impl Algorithm {
 
 /// The names of the built-in algorithms.
 pub fn builtin_names() -> impl Iterator<Item = &'static str> {
-    specialist::algorithms()
-        .map(|(name, _)| name)
-        .chain(catalogue::all().iter().map(|entry| entry.name()))
+    catalogue::all().iter().map(|entry| entry.name())
 }
 
 /// An [`Algorithm`] on its way to another process: its name, its text unless it is built in, and its model.

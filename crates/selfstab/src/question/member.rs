@@ -6,7 +6,6 @@ use std::sync::Arc;
 
 use selfstab_base::{Budget, Error, Fail, Reservation, Work};
 use selfstab_bounds::specialist;
-use selfstab_engine::Starts;
 use selfstab_graph::{Graph, Selection};
 use selfstab_lang::limits::BYTES_PER_TERM;
 use selfstab_report::Trace;
@@ -95,11 +94,6 @@ impl Member {
         budget.count(Work::INSTANCE + terms * Work::TERM);
         let _memory = budget.reserve_aside(terms * BYTES_PER_TERM)?;
         Ok(Unrolled { protocol, _memory })
-    }
-
-    /// The states from which its runs start.
-    pub fn starts(&self) -> Starts {
-        specialist::starts(&self.algorithm.program, &self.values)
     }
 
     /// A replayed run of its `protocol`, as it is shown, unless that would pass the limits of `budget`.

@@ -7,12 +7,11 @@ mod state;
 mod stepper;
 
 use selfstab_base::{Error, Fail, Limit};
-use selfstab_engine::Starts;
 use selfstab_report::json::{Json, JsonLimit};
 use selfstab_report::page::{Page, counted};
 use selfstab_report::{Format, Trace, entitle};
 use selfstab_state::replay::Replay;
-use selfstab_state::{Domain, Feature, Features, Notion, Protocol, Scheduler, State};
+use selfstab_state::{Feature, Features, Notion, Protocol, Scheduler, State};
 use serde::{Deserialize, Serialize};
 
 use self::pasted::Pasted;
@@ -29,7 +28,7 @@ use crate::question::{Algorithm, Family, Options, Params};
 const SUPPORTS: Features = {
     use Feature::*;
     Features::new(&[
-        Always, Start, LeadsTo, Random, Shared, Assume,
+        Always, Start, Unbounded, LeadsTo, Random, Shared, Assume,
         Invariant, StepClaim, Ghost, RuleFairness, Gouda, RandomDemon,
         Auxiliary, Channel, Unsure, ReadWrite, Byzantine,
     ])
@@ -73,13 +72,8 @@ pub fn simulate(
     Notion::default().suits(&protocol, options.model.demon)?;
     let watches = Watches::new(algorithm, None, options)?;
     let plan = Plan::new(scenario, &protocol, Scheduler::of(options.model.demon))?;
-    let range = if let Starts::Spread(spread) = instance.starts() {
-        Domain::range(0, spread)
-    } else {
-        None
-    };
     let replay = Replay::new(&protocol, options.model.demon, &budget);
-    let mut stepper = Stepper::new(replay, range, scenario.seed);
+    let mut stepper = Stepper::new(replay, scenario.seed);
     let mut run = selfstab_state::Trace::new(match plan.start.clone() {
         Some(state) => state,
         None => stepper.random_state()?,

@@ -9,7 +9,7 @@ use rand_chacha::ChaCha8Rng;
 use selfstab_base::{Error, Fail};
 use selfstab_engine::Sampler;
 use selfstab_state::replay::Replay;
-use selfstab_state::{Choice, Domain, Move, Scheduler, State, Trace};
+use selfstab_state::{Choice, Move, Scheduler, State, Trace};
 
 use super::scenario::Fault;
 use super::schedule::{Entry, Turn};
@@ -24,8 +24,8 @@ pub(super) struct Stepper<'a> {
 }
 
 impl<'a> Stepper<'a> {
-    pub(super) fn new(replay: Replay<'a>, range: Option<Domain>, seed: u64) -> Self {
-        let sampler = Sampler::new(replay.protocol, range);
+    pub(super) fn new(replay: Replay<'a>, seed: u64) -> Self {
+        let sampler = Sampler::new(replay.protocol);
         Self { replay, sampler, random: ChaCha8Rng::seed_from_u64(seed) }
     }
 

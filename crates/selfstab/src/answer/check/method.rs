@@ -1,5 +1,6 @@
 //! How a verdict was reached, in words.
 
+use itertools::Itertools;
 use num_bigint::BigUint;
 use selfstab_engine::{Engine, runs};
 use selfstab_report::page::counted;
@@ -24,7 +25,14 @@ impl CheckRecord {
         if engine == runs::NAME {
             return "Only some runs were tried, in a search for long ones.".into();
         }
-        let Some(tuples) = &self.counts.states else { return format!("Engine: {engine}.") };
+        let automorphisms = self.counts.automorphisms.as_ref().map_or(String::new(), |count| {
+            format!(", up to {}", counted(rounded(count), "automorphism"))
+        });
+        let reached = self.reached();
+        let Some(tuples) = &self.counts.states else {
+            let shift = if self.symmetry { ", with the shift symmetry" } else { "" };
+            return format!("Engine: {engine}{shift}{automorphisms}.{reached}");
+        };
         let states = match &self.counts.allowed_states {
             Some(allowed) => counted(rounded(allowed), "state"),
             None => format!("At most {}", counted(rounded(tuples), "state")),
@@ -55,13 +63,20 @@ impl CheckRecord {
             }
             None => ", with no symmetry used".to_owned(),
         };
-        let automorphisms = self.counts.automorphisms.as_ref().map_or(String::new(), |count| {
-            format!(", up to {}", counted(rounded(count), "automorphism"))
-        });
-        let reached = self.counts.reached_states.as_ref().map_or(String::new(), |reached| {
-            format!(" Runs reach {}.", counted(rounded(reached), "state"))
-        });
         format!("Engine: {engine}. {states}{legal}{symmetry}{automorphisms}.{reached}")
+    }
+
+    /// A sentence on what runs reach, after a space, if anything is known of that.
+    fn reached(&self) -> String {
+        let values = self.counts.reached_values.iter();
+        let values =
+            values.map(|(name, [low, high])| format!("{name} in {low}..{high}")).join(" and ");
+        match self.counts.reached_states.as_deref().map(|count| counted(rounded(count), "state")) {
+            None if values.is_empty() => String::new(),
+            None => format!(" Runs keep {values}."),
+            Some(states) if values.is_empty() => format!(" Runs reach {states}."),
+            Some(states) => format!(" Runs reach {states}, with {values}."),
+        }
     }
 
     /// All orbits are equally large, and `assume` allows each whole or not at all.

@@ -5,6 +5,8 @@
 
 mod method;
 
+use std::collections::BTreeMap;
+
 use selfstab_base::{Error, Limit, named};
 use selfstab_bounds::specialist::{PARAMETER, Published, Specialist};
 use selfstab_lang::Program;
@@ -87,6 +89,8 @@ pub(crate) struct Counts {
     pub terminal_legal_states: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reached_states: Option<String>,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub reached_values: BTreeMap<String, [i64; 2]>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub automorphisms: Option<String>,
 }
@@ -218,10 +222,16 @@ macro_rules! verdict_methods {
                 self.$($check).+.counts.terminal_legal_states.as_deref()
             }
 
-            /// How many states runs reach, where `start` or a bound on the faults narrows the starts
+            /// How many states runs reach, where `from`, `start` or a bound on the faults narrows the starts
             /// and the verdict needed them.
             pub fn reached_states(&self) -> Option<&str> {
                 self.$($check).+.counts.reached_states.as_deref()
+            }
+
+            /// The least and the greatest value that runs give the unbounded variable of this name, if all
+            /// that they reach is known and the variable is not shifted.
+            pub fn reached_values(&self, variable: &str) -> Option<std::ops::RangeInclusive<i64>> {
+                self.$($check).+.counts.reached_values.get(variable).map(|&[low, high]| low..=high)
             }
 
             /// Signs that the verdict means less than it seems to.
