@@ -24,7 +24,7 @@ const MAX_CONSTANT: u64 = 1 << 36;
 
 /// The ring and its k, if `protocol` is an instance of one.
 pub fn instance(protocol: &Protocol, demon: Demon) -> Option<(GapRing, u64)> {
-    let k = protocol.domain(0).size();
+    let k = Some(protocol.domain(0).size()).filter(|_| !protocol.is_unbounded())?;
     let is_residue =
         |domain: &selfstab_state::Domain| (domain.min(), domain.max()) == (0, k as i64 - 1);
     let ring = protocol.domains().all(is_residue).then(|| ring(protocol, k as i64, demon))??;

@@ -62,6 +62,9 @@ fn every_command_that_shows_a_run_takes_a_watch() {
         }
     }
     run("table dijkstra-k -n 3 -k 2..4 --watch terminal").assert_refused("no run to watch");
+    let table = "table dijkstra-k -n 4 -k 1..2 --measure verdict --format json";
+    let refused = with(table, &[("--watch", "sum(j in 0..(k - 1) * 10 ^ 7: S[0])")]);
+    assert!(refused.status == 2 && refused.stderr.contains("the watch `sum("), "{refused:?}");
 }
 
 #[test]

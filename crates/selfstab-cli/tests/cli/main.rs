@@ -28,6 +28,7 @@ mod shapes;
 mod sweeps;
 mod tables;
 mod tokens;
+mod unbounded;
 
 use std::fs;
 use std::path::{Path, PathBuf};

@@ -50,7 +50,7 @@ impl<S: Sets> Analysis<'_, S> {
                         found => return Ok(found),
                     }
                 }
-                tuple = self.lap(&schedule, &tuple, |_, _| ())?;
+                tuple = self.lap(&schedule, &tuple, |_, _| ());
                 turns_left = turns_left.saturating_sub(n);
             }
         }
@@ -89,12 +89,14 @@ impl<S: Sets> Analysis<'_, S> {
         schedule: &Schedule,
         start: &[u32],
         mut record: impl FnMut(Vec<usize>, &[i64]),
-    ) -> Result<Vec<u32>, Error> {
+    ) -> Vec<u32> {
         let (protocol, mut state) = (self.problem.protocol, self.encoding.state(start, 0));
         for levels in &schedule.steps {
             let mut moves = Vec::new();
             for &level in levels {
-                let mut choices = protocol.choices(self.encoding.levels[level].machine, &state)?;
+                // No set that is searched for a cycle has a state in which a rule lacks a value.
+                let machine = self.encoding.levels[level].machine;
+                let mut choices = protocol.choices(machine, &state).unwrap_or_default();
                 if !choices.is_empty() {
                     moves.push((level, choices.swap_remove(schedule.preference % choices.len())));
                 }
@@ -106,7 +108,7 @@ impl<S: Sets> Analysis<'_, S> {
                 record(moves.iter().map(|it| it.0).collect(), &state);
             }
         }
-        Ok(self.encoding.tuple(&state))
+        self.encoding.tuple(&state)
     }
 
     /// So many `laps` from `start`, to which they return, if they are a fair cycle inside `within`.
@@ -123,9 +125,7 @@ impl<S: Sets> Analysis<'_, S> {
                 return Ok(None);
             }
             let from = run.last().clone();
-            self.lap(schedule, &from, |movers, state| {
-                run.push(movers, self.encoding.tuple(state))
-            })?;
+            self.lap(schedule, &from, |movers, state| run.push(movers, self.encoding.tuple(state)));
         }
         let is_owed = |level: &usize| {
             let mut privileges = run.states.iter().map(|it| self.space.is_privileged(*level, it));

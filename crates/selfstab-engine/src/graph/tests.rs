@@ -161,6 +161,7 @@ fn shortest_runs_agree_with_listing_every_run() {
             let arrivals = runs.iter().filter(|run| run.states.ends_with(&[wanted]));
             let shortest = arrivals.map(|run| run.movers.len()).min();
             assert_eq!(run.as_ref().map(|run| run.movers.len()), shortest);
+            run.iter().for_each(|run| system.assert_run(run));
             assert!(run.is_none_or(|run| runs.contains(&run) && run.states.ends_with(&[wanted])));
         }
         let run = graph.find_step(|_, _, &next| next == 0).unwrap();

@@ -95,6 +95,7 @@ impl Plan {
         }
         let lessons = lessons.into_iter().map(|lesson| News::Lesson(index, lesson));
         self.learn(lessons.chain([News::Row(index, row, by)]), &self.budget())?;
+        self.check_watches(index..index + 1)?;
         self.refuse_if_all_skipped()
     }
 

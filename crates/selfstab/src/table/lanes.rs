@@ -42,6 +42,7 @@ impl Plan {
         }
         self.attempt(false, &budget)?;
         self.stopped = self.stopped.or(budget.poll().err());
+        self.check_watches(0..self.cells.len())?;
         self.refuse_if_all_skipped()
     }
 

@@ -3,6 +3,7 @@
 //! Invariant: everything that a plan learns goes through [`Plan::learn`], which takes it in before
 //! it writes the results file. So a failed write loses nothing from the table.
 
+use std::ops::Range;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -127,6 +128,7 @@ impl Plan {
             plan.table_of(plan.cells.iter().map(blank).collect()).check_style()?;
         }
         plan.recall(CURRENT)?;
+        plan.check_watches(0..plan.cells.len())?;
         plan.planning = started.elapsed();
         Ok(plan)
     }
@@ -144,9 +146,19 @@ impl Plan {
                 None => cell.untouched(&state.known, limit, &spare),
             });
         let mut rows = rows.collect_vec();
-        // A watch that is too large to write out for some cell is left out of that cell's runs.
+        // If a watch is too large for some cell, the call that gave the cell its row has failed.
         rows.iter_mut().for_each(|row| _ = row.watch(&self.watches));
         self.table_of(rows)
+    }
+
+    /// Refuses a watch that cannot be written out for the row of one of these `cells`.
+    pub(super) fn check_watches(&self, cells: Range<usize>) -> Result<(), Error> {
+        for (cell, state) in self.cells[cells.clone()].iter().zip(&self.states[cells]) {
+            if let Some(row) = state.row.as_deref().filter(|_| !self.options.watch.is_empty()) {
+                row.clone().watch(&self.watches).map_err(|error| error.at(cell.heading.label()))?;
+            }
+        }
+        Ok(())
     }
 
     fn table_of(&self, rows: Vec<Answer>) -> Table {
