@@ -64,7 +64,7 @@ fn certificates_cover_times_classes_of_graphs_and_least_values() {
     );
     assert_eq!(certified(&folder, "time alg1 -n 3 -l 2 --set spread=2")["verdict"], "stabilizes");
     let found = certified(&folder, "time mine.stab --graph path -n 3 --set B=1 --demon random");
-    assert!(found["expected"]["steps"].is_object(), "{found}");
+    assert!(found["expected_steps"].is_object(), "{found}");
 }
 
 #[test]
