@@ -24,6 +24,9 @@ impl Algorithm {
             return Err(Error::Unsupported(message));
         }
         match usize::try_from(machines) {
+            _ if !self.starts.is_empty() => Err(Error::Unsupported(
+                "`from` is not supported among Byzantine machines; a `start` line is".to_owned(),
+            )),
             Ok(machines) if liars >= machines => Err(Error::NoHonestMachine { liars, machines }),
             _ => Ok(()),
         }

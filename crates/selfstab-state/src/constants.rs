@@ -123,12 +123,12 @@ impl Protocol {
             condition.as_ref().map(|sure| sure.given(&known)).filter(|sure| *sure != Expr::TRUE)
         };
         let (mut machines, mut kept) = (Vec::new(), Vec::new());
-        for machine in &self.machines {
-            let left = machine.actions.iter().enumerate();
+        for Machine { neighbours, actions, sure, owns: _, reads: _, writes: _ } in &self.machines {
+            let left = actions.iter().enumerate();
             let (positions, actions): (Vec<usize>, _) = left
                 .filter_map(|(position, action)| Some((position, action.given(&known)?)))
                 .unzip();
-            let (neighbours, sure) = (machine.neighbours.clone(), folded(&machine.sure));
+            let (neighbours, sure) = (neighbours.clone(), folded(sure));
             machines.push(Machine { neighbours, actions, sure, ..Machine::default() });
             kept.push(positions);
         }

@@ -133,13 +133,13 @@ fn compare(seed: u64) -> Option<Option<Violation>> {
 
 #[test]
 fn random_files_agree_with_the_oracle() {
-    let outcomes = (0..200).filter_map(compare).counts();
+    let outcomes = (0..300).filter_map(compare).counts();
     // It stabilizes, or has any of the seven violations.
-    assert!(outcomes.len() == 8 && outcomes[&None] > 25, "{outcomes:?}");
+    assert!(outcomes.len() == 8 && outcomes[&None] > 40, "{outcomes:?}");
 }
 
 #[test]
 #[ignore = "takes minutes"]
 fn many_more_files_agree_with_the_oracle() {
-    (200..1500).for_each(|seed| _ = compare(seed));
+    (300..1500).for_each(|seed| _ = compare(seed));
 }

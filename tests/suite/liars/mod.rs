@@ -236,6 +236,9 @@ fn what_has_no_meaning_among_liars_is_refused_by_name() {
         (&plain, one_liar().stabilization(Stabilization::Weak), "weak stabilization"),
         (&plain, one_liar().atomicity(Atomicity::ReadWrite), "read-write atomicity"),
         (&plain.replace("var x", "shared var x"), one_liar(), "`shared var`"),
+        (&plain.replace("0..2", "0.. from 0..2"), one_liar(), "unbounded"),
+        (&plain.replace("0..2", "0..2 from 0..1"), one_liar(), "`from`"),
+        (&format!("{plain}\nchannel msg(v in 0..1) capacity 1"), one_liar(), "channel"),
     ] {
         let error = refusal(text, &options);
         assert_eq!(error.kind(), ErrorKind::Unsupported);

@@ -64,10 +64,6 @@ impl Absence<'_> {
                         Expr::If([Expr::Var(self.first_flag + owner), fault, expr.clone()].into());
                 }
             }
-            Expr::Unary(_, operand) => self.guard(operand, honest),
-            Expr::Binary(_, operands) => {
-                operands.iter_mut().for_each(|operand| self.guard(operand, honest))
-            }
             Expr::If(parts) => {
                 let [condition, yes, no] = &mut **parts;
                 self.guard(condition, honest);
@@ -83,7 +79,7 @@ impl Absence<'_> {
                 }
                 honest.truncate(known);
             }
-            Expr::Int(_) | Expr::Enabled(_) | Expr::Moved(_) | Expr::Fail(_) => {}
+            _ => expr.parts_mut().for_each(|part| self.guard(part, honest)),
         }
     }
 

@@ -113,7 +113,7 @@ impl Grounder<'_> {
         }
         self.absence().guard_goal(goal);
         let liars = Expr::fold(FoldOp::Sum, (0..self.machines.len()).map(|one| self.is_liar(one)));
-        let are_few = Expr::Binary(BinaryOp::Le, [liars, Expr::Int(most as i64)].into());
+        let are_few = Expr::binary(BinaryOp::Le, liars, Expr::Int(most as i64));
         let stated = std::mem::replace(&mut goal.assume, Expr::TRUE);
         goal.assume = Expr::fold(FoldOp::All, [are_few, self.pins(), stated]);
         // A fault cannot give a liar variables.
@@ -127,8 +127,8 @@ impl Grounder<'_> {
         let pins = (0..absence.first_flag).filter(|&variable| absence.may_lack(variable));
         let pins = pins.map(|variable| {
             let Variable { owner, domain, .. } = &self.variables[variable];
-            let sides = [Expr::Var(variable), Expr::Int(domain.min())];
-            (self.is_liar(*owner), Expr::Binary(BinaryOp::Eq, sides.into()))
+            let is_least = Expr::binary(BinaryOp::Eq, Expr::Var(variable), Expr::Int(domain.min()));
+            (self.is_liar(*owner), is_least)
         });
         Expr::Fold(FoldOp::All, pins.collect())
     }
