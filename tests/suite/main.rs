@@ -6,6 +6,7 @@ mod certificates;
 mod chance;
 mod channels;
 mod claims;
+mod copies;
 mod every_n;
 mod forgeries;
 mod graphs;

@@ -8,6 +8,7 @@
 pub mod catalogue;
 mod check;
 mod claims;
+mod copies;
 pub mod enclosure;
 mod error;
 pub mod export;

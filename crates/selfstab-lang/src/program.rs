@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use selfstab_base::{Budget, unknown};
 use selfstab_graph::{Graph, Labelling};
-use selfstab_state::{BinaryOp, Feature, Lowering, Protocol};
+use selfstab_state::{BinaryOp, Lowering, Protocol};
 
 use crate::check::Scope;
 use crate::error::Mistake;
@@ -176,11 +176,6 @@ impl Program {
     ) -> Result<Protocol, Error> {
         self.refuse_unknowns()?;
         let grounder = self.settle(given, graph, None)?;
-        if let Some(feature) =
-            Feature::of_lowering(self.lowering()).find(|&it| it != Feature::Byzantine)
-        {
-            return Err(Error::Unsupported(format!("{feature} is not supported")));
-        }
         grounder.instance(&self.0.algorithm, budget).map_err(|mistake| self.locate(mistake))
     }
 
@@ -286,6 +281,9 @@ impl Program {
                         .named(&grounder.parameters, requirement.parameters.iter().copied()),
                 });
             }
+        }
+        if self.lowering().has_copies() {
+            algorithm.refuse_copies()?;
         }
         if self.lowering().has_liars() {
             let machines = grounder.constant(&algorithm.size).map_err(|it| self.locate(it))?;

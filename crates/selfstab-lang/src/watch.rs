@@ -59,15 +59,15 @@ impl Watch {
     ) -> Result<Vec<Expr>, Error> {
         let program = self.program.under(protocol.goal().lowering);
         let grounder = program.settle(params, graph, None)?;
-        // Conditions speak of the rules as they are written, and not of their variants for each lie.
-        let honest = program.under(Lowering { byzantine: None, ..program.lowering() });
-        let honest = protocol.has_liars().then(|| honest.instantiate_on(params, graph, None));
-        let honest = honest.transpose()?;
-        let protocol = honest.as_ref().unwrap_or(protocol);
+        // Conditions speak of the rules as they are written, and not of their variants for lies or copies.
+        let plain = || program.under(Lowering::default()).instantiate_on(params, graph, None);
+        let plain = (!program.lowering().is_plain()).then(plain).transpose()?;
         // The place of a mistake may be in either text.
         let unplaced = |mistake: Mistake| Mistake::new(Default::default(), mistake.message());
-        grounder
-            .beside(protocol, &self.term, self.is_per_machine)
-            .map_err(|mistake| self.program.locate(unplaced(mistake)))
+        let mut values = grounder
+            .beside(plain.as_ref().unwrap_or(protocol), &self.term, self.is_per_machine)
+            .map_err(|mistake| self.program.locate(unplaced(mistake)))?;
+        protocol.on_true_values(&mut values);
+        Ok(values)
     }
 }

@@ -39,6 +39,8 @@ pub struct Declaration {
     pub is_pointer: bool,
     /// What they hold, if they are queues. Each is a shared link variable of its receiver.
     pub channel: Option<Channel>,
+    /// The declaration of their originals, if they are [copies](crate::Protocol::with_copies).
+    pub copy_of: Option<Box<Self>>,
 }
 
 impl Declaration {
@@ -55,11 +57,18 @@ impl Declaration {
             is_link: false,
             is_pointer: false,
             channel: None,
+            copy_of: None,
         }
     }
 
-    /// The name of that of `owner`, for this `link`. A queue is named by its sender first.
+    /// The name of that of `owner`, for this `link`. A queue is named by its sender first, and a copy by its original.
     pub fn name_at(&self, owner: usize, link: Option<usize>) -> String {
+        if let Some((original, neighbour)) = self.copy_of.as_ref().zip(link) {
+            return format!(
+                "{}@{owner}",
+                original.name_at(neighbour, original.is_link.then_some(owner))
+            );
+        }
         match link {
             Some(sender) if self.kind == Kind::Queue => format!("{}[{sender},{owner}]", self.name),
             Some(link) => format!("{}[{owner},{link}]", self.name),

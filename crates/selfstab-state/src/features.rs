@@ -139,6 +139,7 @@ impl Feature {
             symbols: _,
             is_link: _,
             is_pointer: _,
+            copy_of: _,
             channel: _,
         } = declaration;
         let shared = if *kind == Kind::Queue { Self::Channel } else { Self::Shared };

@@ -119,6 +119,21 @@ impl Goal {
         [&self.safe_step, &self.invariant_step]
     }
 
+    /// Every expression in it.
+    pub(crate) fn expressions_mut(&mut self) -> impl Iterator<Item = &mut Expr> {
+        #[rustfmt::skip]
+        let Self {
+            legal, safe, safe_step, invariant, invariant_step, assume, start, start_after_faults,
+            claims, responses, duties,
+            always: _, is_random: _, liveness: _, lowering: _, origins: _,
+        } = self;
+        [legal, safe, safe_step, invariant, invariant_step, assume, start, start_after_faults]
+            .into_iter()
+            .chain(claims.iter_mut().flat_map(|claim| &mut claim.binding).map(|(_, value)| value))
+            .chain(responses.iter_mut().flat_map(|one| [&mut one.trigger, &mut one.reply]))
+            .chain(duties.iter_mut().flat_map(|duty| &mut duty.sure))
+    }
+
     /// The lines of the `leads to` that are triggered for none of their bindings, given which
     /// responses `is_triggered`.
     pub fn untriggered_lines<E>(

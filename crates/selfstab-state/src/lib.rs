@@ -12,6 +12,7 @@ mod automorphism;
 mod channel;
 mod claim;
 mod constants;
+mod copies;
 mod declaration;
 mod demon;
 mod domain;

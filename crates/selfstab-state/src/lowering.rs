@@ -48,6 +48,11 @@ impl Lowering {
         self.byzantine.is_some_and(|most| most > 0)
     }
 
+    /// Whether machines keep copies of their neighbours' variables.
+    pub fn has_copies(self) -> bool {
+        self.atomicity == Atomicity::ReadWrite
+    }
+
     /// Its atomicity, unless that is Dijkstra's.
     pub fn unusual_atomicity(self) -> Option<Atomicity> {
         Some(self.atomicity).filter(|atomicity| !is_composite(atomicity))

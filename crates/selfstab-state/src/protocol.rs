@@ -340,7 +340,11 @@ impl Machine {
     }
 
     /// The same, without the values that are assigned to `skipped` variables.
-    fn visit_except(&self, skipped: impl Fn(usize) -> bool, visitor: &mut impl FnMut(&Expr)) {
+    pub(crate) fn visit_except(
+        &self,
+        skipped: impl Fn(usize) -> bool,
+        visitor: &mut impl FnMut(&Expr),
+    ) {
         self.sure.iter().for_each(|condition| condition.visit(visitor));
         for action in &self.actions {
             action.guard.visit(visitor);

@@ -212,8 +212,9 @@ impl Protocol {
                 });
                 return format!("{} = [{}]", declaration.name, queues.join(", "));
             }
-            let owned = self.declared_by(index).chunk_by(|&it| self.variables()[it].owner);
-            let mut entries = owned.into_iter().map(|(_, variables)| {
+            let mut entries = self.machines().iter().map(|machine| {
+                let variables = machine.owns.iter().copied();
+                let variables = variables.filter(|&own| self.variables()[own].declaration == index);
                 let mut values = variables.map(|variable| match self.is_absent(variable, state) {
                     true => NO_VALUE.to_owned(),
                     false => declaration.show(state[variable]),

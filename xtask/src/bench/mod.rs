@@ -9,6 +9,7 @@ mod evidence;
 mod instances;
 mod long_runs;
 mod models;
+mod other_models;
 mod page;
 mod peers;
 mod reach;
@@ -42,6 +43,7 @@ enum Part {
     Graphs,
     Faults,
     Claims,
+    Models,
     Proofs,
     LeastK,
     Auto,
@@ -80,6 +82,7 @@ impl Part {
             Self::Graphs => reach::graphs,
             Self::Faults => chance::faults,
             Self::Claims => claims::run,
+            Self::Models => other_models::run,
             Self::Proofs => evidence::proofs,
             Self::LeastK => reach::least_k,
             Self::Auto => auto::run,

@@ -57,6 +57,28 @@ impl<S: Sets> Analysis<'_, S> {
         self.cycle(fewer, illegal, None)
     }
 
+    /// The same, where the legal states are closed. If only auxiliary actions are owed moves, the fewer steps are first
+    /// searched without fairness. As a rule they have no cycle, or one that is fair anyway.
+    pub(super) fn illegal_cycle_given_closure(
+        &mut self,
+        kind: StepKind,
+    ) -> Result<Option<Lasso>, Error> {
+        let machines = self.problem.protocol.machines();
+        let is_auxiliary = |duty: &Duty| {
+            duty.actions.iter().all(|&action| machines[duty.machine].actions[action].is_auxiliary)
+        };
+        if kind == self.reduced || self.takes_every_step || !self.duties.iter().all(is_auxiliary) {
+            return self.illegal_cycle(kind);
+        }
+        let duties = std::mem::take(&mut self.duties);
+        let found = self.illegal_cycle(self.reduced);
+        self.duties = duties;
+        match found? {
+            Some(cycle) if !self.is_fair_to_rules(&cycle.run, None)? => self.illegal_cycle(kind),
+            found => Ok(found),
+        }
+    }
+
     /// Whether a run of the demon, fair or not, can stay illegal for ever.
     pub(super) fn has_unfair_cycle(&mut self) -> Result<bool, Error> {
         let steps = self.steps(self.only(StepKind::of(self.problem.demon), Needed::OnCycles))?;

@@ -234,6 +234,7 @@ impl<'a, S: Sets> Analysis<'a, S> {
         let kind = if escape.is_none() { anywhere } else { StepKind::of(demon) };
         first_violation(protocol, demon, notion.stabilization, |symptom| match symptom {
             Symptom::IllegalCycle if self.lacks_traps => Ok(None),
+            Symptom::IllegalCycle if escape.is_none() => self.illegal_cycle_given_closure(kind),
             Symptom::IllegalCycle => self.illegal_cycle(kind),
             Symptom::LegalCycle(None) => self.legal_cycle(kind, None),
             Symptom::LegalCycle(Some(machine)) => {

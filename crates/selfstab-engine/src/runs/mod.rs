@@ -55,7 +55,6 @@ const SUPPORTS: Features = {
         Auxiliary,
         Channel,
         Unsure,
-        ReadWrite,
         Byzantine,
     ])
 };

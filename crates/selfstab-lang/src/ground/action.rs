@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::collections::BTreeSet;
 
-use selfstab_state::{Action, BinaryOp, Expr, FoldOp, Origin, Outcome, UnaryOp};
+use selfstab_state::{Action, BinaryOp, Expr, FoldOp, Origin, Outcome, UnaryOp, Variable};
 
 use super::value::{Fold, Stop, Value};
 use super::{Binding, Grounder};
@@ -257,6 +257,14 @@ impl Grounder<'_> {
             None => target(this, owner, None),
         });
         let meant = if is_reached { meant? } else { self.defer(meant)? };
+        if self.lowering.has_copies()
+            && self.declarations[assignment.variable].is_ghost
+            && self.binds_from_others(writer)
+        {
+            let message = "under read-write atomicity, a rule that assigns a ghost cannot bind a name to a neighbour's value";
+            let hint = "the ghost would get the true value, and the rule its copy; range over a fixed set, and choose with `where`";
+            return Err(Stop::Refused(Mistake::new(span, message).hint(hint)));
+        }
         // A ghost may be assigned from any machine's variables.
         self.reader = Some(writer).filter(|_| !self.declarations[assignment.variable].is_ghost);
         let value = self.term_if(is_reached && index.constant().is_some(), &assignment.value)?;
@@ -278,6 +286,20 @@ impl Grounder<'_> {
             Ok((variable, Value::choose(is_meant, self.copy(&value, span)?, kept)))
         });
         chosen.collect()
+    }
+
+    /// Whether a name of the present rule stands for a value that depends on another machine's variables.
+    fn binds_from_others(&self, machine: usize) -> bool {
+        let mut found = false;
+        for local in self.locals.iter().flatten() {
+            local.expr.visit(&mut |part| {
+                if let Expr::Var(variable) = part {
+                    let Variable { owner, declaration, .. } = self.variables[*variable];
+                    found |= owner != machine && !self.declarations[declaration].constant;
+                }
+            });
+        }
+        found
     }
 
     /// Succeeds if `writer` may write the assigned variable of `owner`, for this `link`.

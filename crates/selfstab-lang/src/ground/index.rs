@@ -26,18 +26,15 @@ impl<'a> Grounder<'a> {
             Attribute::Moved => Ok(Value::leaf(Expr::Moved(machine))),
             Attribute::Byzantine => Ok(Value::leaf(this.is_liar(machine))),
             Attribute::Enabled(None) if !this.lowering.has_liars() => {
-                Ok(Value::leaf(Expr::Enabled(machine)))
+                this.privileges(machine, span)
             }
             Attribute::Enabled(label) => this.guards(FoldOp::Sum, machine, label, span),
             Attribute::Privileged(label @ Some(_)) => {
                 this.guards(FoldOp::Any, machine, label, span)
             }
-            Attribute::Privileged(None) => Value::binary(
-                BinaryOp::Gt,
-                Value::leaf(Expr::Enabled(machine)),
-                Value::int(0),
-                span,
-            ),
+            Attribute::Privileged(None) => {
+                Value::binary(BinaryOp::Gt, this.privileges(machine, span)?, Value::int(0), span)
+            }
         })
     }
 

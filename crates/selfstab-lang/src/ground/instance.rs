@@ -46,7 +46,14 @@ impl<'a> Grounder<'a> {
         self.channels
             .drain()
             .for_each(|(index, channel)| declarations[index].channel = Some(channel));
+        let blocks = self.lowering.has_copies().then(|| self.blocks(algorithm)).transpose()?;
+        // A read is numbered after the rules of its machine's block.
+        let read_rules = blocks.map(|all| all.iter().map(|block| block.rules.len()).collect_vec());
         Protocol::new(declarations, self.variables, self.machines, goal)
+            .and_then(|plain| match read_rules {
+                Some(read_rules) => plain.with_copies(&read_rules),
+                None => Ok(plain),
+            })
             .map_err(|error| Mistake::new(algorithm.size.span, error.to_string()))
     }
 
@@ -85,7 +92,7 @@ impl<'a> Grounder<'a> {
         Ok(())
     }
 
-    /// `term` in a finished `protocol` without liars, once, or with each machine as its bound name. A term
+    /// `term` in a finished `protocol` without liars or copies, once, or with each machine as its bound name. A term
     /// that has no value in any state becomes an expression that faults.
     pub fn beside(
         mut self,

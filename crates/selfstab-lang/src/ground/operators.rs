@@ -15,8 +15,18 @@ const OVERFLOWING: i64 = 64;
 impl Grounder<'_> {
     pub(super) fn terminal(&mut self, span: Span) -> Grounded {
         let idle = (0..self.machines.len())
-            .map(|machine| [Value::leaf(Expr::Enabled(machine)), Value::int(0)]);
-        self.all(BinaryOp::Eq, idle, span)
+            .map(|machine| Ok([self.privileges(machine, span)?, Value::int(0)]));
+        let idle: Vec<_> = idle.collect::<Result<_, Stop>>()?;
+        self.all(BinaryOp::Eq, idle.into_iter(), span)
+    }
+
+    /// A number that is positive where `machine` is privileged. With copies, that is said of its guards as they are
+    /// written, on the true values.
+    pub(super) fn privileges(&mut self, machine: usize, span: Span) -> Grounded {
+        match self.lowering.has_copies() {
+            true => self.guards(FoldOp::Sum, machine, None, span),
+            false => Ok(Value::leaf(Expr::Enabled(machine))),
+        }
     }
 
     pub(super) fn distinct(&mut self, declaration: usize, span: Span) -> Grounded {

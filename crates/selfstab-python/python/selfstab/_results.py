@@ -36,6 +36,7 @@ class Trace(Document):
     drift: int | None
     shifted: list[str]
     byzantine: list[int] | None
+    copies: list[dict[str, Any]] | None
     privileged: list[list[int]]
     surely_privileged: list[list[int]] | None
     legal: list[bool]

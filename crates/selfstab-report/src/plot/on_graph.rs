@@ -189,8 +189,7 @@ impl<'a> Frames<'a> {
     fn beside_edge(&self, state: usize, machine: usize, other: usize) -> String {
         let (trace, layout) = (self.trace, &self.trace.layout);
         let shown = self.links.iter().filter_map(|&variable| {
-            let place =
-                layout.place(machine, variable).find(|&place| layout.links[place] == Some(other));
+            let place = layout.place_for(machine, variable, other);
             let place =
                 place.filter(|&place| !trace.is_absent(machine, trace.state(state)[place]))?;
             let (declaration, value) =

@@ -4,7 +4,7 @@
 //! ring. Every variable then has a panel, shaded by value. A trace too large for that is pooled
 //! into a bounded number of cells, so neither the picture nor its file grows without end.
 
-use selfstab_state::NONE;
+use selfstab_state::{Declaration, NONE};
 
 use super::axes::Axes;
 use super::canvas::{
@@ -61,7 +61,7 @@ impl Trace {
         }
         self.liars_in_words().into_iter().for_each(|liars| diagram.canvas.note(&liars));
         diagram.draw_privileges();
-        (0..self.variables().len()).for_each(|variable| diagram.draw_values(variable));
+        (0..self.variables().len()).for_each(|variable| diagram.draw_variable(variable));
         let closing = self.cycle_in_words().map_or(String::new(), |it| format!(" (a cycle: {it})"));
         let Diagram { axes, mut canvas, .. } = diagram;
         axes.draw_x(&mut canvas, |step| step.to_string());
@@ -247,16 +247,42 @@ impl Diagram<'_> {
         }
     }
 
-    fn draw_values(&mut self, variable: usize) {
+    /// One panel; or for copies, one for each side from which a machine has any.
+    fn draw_variable(&mut self, variable: usize) {
+        let (layout, count) = (&self.trace.layout, self.trace.machines());
+        let Declaration { name, copy_of, .. } = &layout.declarations[variable];
+        let Some(original) = copy_of else {
+            let first = |machine| layout.place(machine, variable).next();
+            return self.draw_values(variable, &format!("Values of {name}"), &first);
+        };
+        let sides = [("before", count - 1), ("after", 1)];
+        for (side, turn) in sides.into_iter().take(count - 1) {
+            let place = |machine| layout.place_for(machine, variable, (machine + turn) % count);
+            let side = if count == 2 { "opposite" } else { side };
+            if (0..count).any(|machine| place(machine).is_some()) {
+                let heading = format!("Copies of {} from the machine {side}", original.name);
+                self.draw_values(variable, &heading, &place);
+            }
+        }
+    }
+
+    /// The panel of the value that each machine has at some `place` in a state, if it has one.
+    fn draw_values(
+        &mut self,
+        variable: usize,
+        heading: &str,
+        place: &dyn Fn(usize) -> Option<usize>,
+    ) {
         let (trace, states) = (self.trace, self.states);
+        let held = |state, machine| place(machine).map_or(NONE, |place| trace.state(state)[place]);
         // `none` is shaded as one less than the least number.
         let places = (0..states).flat_map(|state| (0..trace.machines()).map(move |it| (state, it)));
-        let is_absent =
-            |state, machine| trace.is_absent(machine, trace.value(state, machine, variable));
-        let places = places.filter(|&(state, machine)| !is_absent(state, machine));
-        let all = places.clone().map(|(state, machine)| trace.value(state, machine, variable));
+        let is_absent = |state, machine| trace.is_absent(machine, held(state, machine));
+        let places = places
+            .filter(|&(state, machine)| place(machine).is_some() && !is_absent(state, machine));
+        let all = places.clone().map(|(state, machine)| held(state, machine));
         let none = all.filter(|&it| it != NONE).min().unwrap_or(0) - 1;
-        let value = |state, machine| trace.value(state, machine, variable).max(none);
+        let value = |state, machine| held(state, machine).max(none);
         let values = places.clone().map(|(state, machine)| value(state, machine));
         let (low, high) = (values.clone().min().unwrap_or(0), values.max().unwrap_or(0));
         let is_boolean = trace.is_boolean(variable);
@@ -277,9 +303,10 @@ impl Diagram<'_> {
                 "a liar, and what it shows to the mover on that side",
             ),
         ];
-        self.panel(&format!("Values of {}", trace.variables()[variable]), &legend, |this| {
+        self.panel(heading, &legend, |this| {
             this.paint(|state, machine| match is_absent(state, machine) {
                 true => LIAR,
+                false if place(machine).is_none() => PAPER,
                 false => colour(value(state, machine)),
             });
             this.draw_lies(variable);

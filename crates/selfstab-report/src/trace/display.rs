@@ -15,6 +15,7 @@ impl Page {
     pub fn trace(self, trace: &Trace) -> Self {
         self.grid(trace.grid())
             .lines(trace.naming())
+            .lines(trace.copies_in_table())
             .lines(trace.liars_in_table())
             .lines(trace.opening())
             .lines(trace.closing())

@@ -1,7 +1,8 @@
 //! Which value of a state is whose.
 //!
 //! A state has machine 0's values, then machine 1's, and so on. A machine has one for each
-//! variable, for a link variable one for each neighbour, and for a channel one for each queue that leads to it.
+//! variable, for a link variable one for each neighbour, for a channel one for each queue that leads to it,
+//! and of the copies of a variable one for each neighbour from which it reads that.
 
 use std::ops::Range;
 
@@ -32,6 +33,10 @@ impl Layout {
             is_pointer: it.is_pointer && !is_plain,
             ..it.clone()
         };
+        let shown = |own: &Declaration| match &own.copy_of {
+            Some(original) => shown(original).of_copies(),
+            None => shown(own),
+        };
         let neighbours =
             protocol.machines().iter().filter(|_| !is_plain).map(|it| it.neighbours.clone());
         Self::new(
@@ -49,7 +54,7 @@ impl Layout {
         )
     }
 
-    /// `senders` gives those of the queues that a machine has of the channel at some position.
+    /// `senders` gives the neighbours from which a machine has queues, or copies, of the declaration at some position.
     pub fn new(
         declarations: Vec<Declaration>,
         machines: usize,
@@ -61,8 +66,11 @@ impl Layout {
         for (machine, (variable, declaration)) in
             itertools::iproduct!(0..machines, declarations.iter().enumerate())
         {
-            match (declaration.kind, declaration.is_link) {
-                (Kind::Queue, _) => links.extend(senders(machine, variable).into_iter().map(Some)),
+            match (
+                declaration.kind == Kind::Queue || declaration.copy_of.is_some(),
+                declaration.is_link,
+            ) {
+                (true, _) => links.extend(senders(machine, variable).into_iter().map(Some)),
                 (_, true) => {
                     links.extend(neighbours.get(machine).into_iter().flatten().copied().map(Some))
                 }
@@ -86,6 +94,11 @@ impl Layout {
         let index = machine * self.declarations.len()
             + (0..self.declarations.len()).nth(variable).expect("a variable of the trace");
         self.starts[index]..self.starts[index + 1]
+    }
+
+    /// Where that for one `neighbour` is, if the machine has one.
+    pub fn place_for(&self, machine: usize, variable: usize, neighbour: usize) -> Option<usize> {
+        self.place(machine, variable).find(|&place| self.links[place] == Some(neighbour))
     }
 
     /// The machine that each value of a state belongs to.

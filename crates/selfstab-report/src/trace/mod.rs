@@ -4,6 +4,7 @@
 //! every machine named exists.
 
 mod channels;
+mod copies;
 mod display;
 mod layout;
 mod lies;
@@ -73,6 +74,7 @@ pub struct Move {
     machine: usize,
     rule: usize,
     label: Option<String>,
+    is_auxiliary: bool,
     shown: Vec<Lie>,
 }
 
@@ -100,6 +102,11 @@ impl Move {
         self.label.as_deref()
     }
 
+    /// Whether it only renews copies, or drops a message unread. Such a move does not count for `live every machine`.
+    pub fn is_auxiliary(&self) -> bool {
+        self.is_auxiliary
+    }
+
     /// What the machine was shown in place of each variable of a liar that its rule reads.
     pub fn shown(&self) -> &[Lie] {
         &self.shown
@@ -110,7 +117,9 @@ impl Move {
 pub fn labelled(protocol: &Protocol, moves: &[selfstab_state::Move]) -> Vec<Move> {
     let label = |&selfstab_state::Move { machine, rule }: &_| {
         let action = protocol.machines()[machine].actions.iter().find(|it| it.rule == rule);
-        Move { machine, rule, label: action.and_then(|it| it.label.clone()), shown: Vec::new() }
+        let label = action.and_then(|action| action.label.clone());
+        let is_auxiliary = action.is_some_and(|action| action.is_auxiliary);
+        Move { machine, rule, label, is_auxiliary, shown: Vec::new() }
     };
     moves.iter().map(label).collect()
 }
@@ -167,7 +176,8 @@ pub fn entitle(trace: &mut Trace, title: String) {
 }
 
 impl Trace {
-    /// The names of the variables that each machine has.
+    /// The names of the variables that each machine has. Under read/write atomicity they end with those of the
+    /// [copies](Self::copy), such as `copy of x`.
     pub fn variables(&self) -> &[String] {
         &self.variables
     }
@@ -218,8 +228,7 @@ impl Trace {
         from: usize,
         to: usize,
     ) -> Option<Vec<Vec<i64>>> {
-        let queue =
-            self.layout.place(to, channel).find(|&place| self.layout.links[place] == Some(from))?;
+        let queue = self.layout.place_for(to, channel, from)?;
         let channel = self.layout.declarations[channel].channel.as_ref()?;
         let messages = channel.queue.messages(self.states[state][queue]).into_iter();
         Some(messages.map(|message| channel.values(message)).collect())

@@ -9,6 +9,7 @@ use serde::de::Error as _;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::channels::ChannelRecord;
+use super::copies::CopyRecord;
 use super::values::MachineValues;
 use super::watched::scalars;
 use super::{Layout, Lie, Move, Trace, Watched};
@@ -52,6 +53,8 @@ pub(super) struct TraceRecord<'a, States> {
     pointers: Vec<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     channels: Vec<ChannelRecord>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    copies: Vec<CopyRecord>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     neighbours: Vec<Vec<usize>>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -106,6 +109,8 @@ struct MoveRecord {
     rule: usize,
     #[serde(skip_serializing_if = "Option::is_none")]
     label: Option<String>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    auxiliary: bool,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     shown: Vec<LieRecord>,
 }
@@ -125,10 +130,11 @@ impl<'a> Written<'a> {
                 (declaration.name.clone(), MachineValues::new(value, declaration, None));
             LieRecord { by: liar, variable, value }
         };
-        let stored = |Move { machine, rule, label, shown }| MoveRecord {
+        let stored = |Move { machine, rule, label, is_auxiliary, shown }| MoveRecord {
             machine,
             rule,
             label,
+            auxiliary: is_auxiliary,
             shown: shown.into_iter().map(told).collect(),
         };
         let moves = trace.moves.iter().map(|step| step.iter().cloned().map(stored).collect());
@@ -139,9 +145,10 @@ impl<'a> Written<'a> {
                 .map(|it| (it.name.clone(), it.symbols.clone()))
                 .collect(),
             channels: declarations.iter().filter_map(ChannelRecord::new).collect(),
-            links: those(|it| it.is_link && it.channel.is_none())
+            links: those(|it| it.is_link && it.channel.is_none() && it.copy_of.is_none())
                 .map(|it| it.name.clone())
                 .collect(),
+            copies: trace.layout.copy_records(),
             pointers: those(|it| it.is_pointer).map(|it| it.name.clone()).collect(),
             neighbours: neighbours.clone(),
             nodes: nodes.clone(),
@@ -189,7 +196,12 @@ impl Read {
             };
             Some(Declaration { is_link, is_pointer, ..Declaration::new(name, kind, symbols) })
         };
-        let declarations: Vec<_> = self.variables.iter().map(declared).collect::<Option<_>>()?;
+        let originals = &self.variables[..self.variables.len().checked_sub(self.copies.len())?];
+        let mut declarations: Vec<_> = originals.iter().map(declared).collect::<Option<_>>()?;
+        for copies in &self.copies {
+            let original = declarations.iter().find(|own| own.name == copies.of)?;
+            declarations.push(original.of_copies());
+        }
         let is_plain = self.neighbours.is_empty() && self.links.is_empty() && self.nodes.is_empty();
         let fits = !declarations.is_empty()
             && (is_plain || self.neighbours.len() == state.len())
@@ -198,7 +210,11 @@ impl Read {
                 .neighbours
                 .iter()
                 .all(|own| !own.is_empty() && own.iter().all(|&it| it < state.len()));
-        let senders = |machine: usize, channel| {
+        let senders = |machine: usize, channel: usize| {
+            if let Some(copies) = channel.checked_sub(originals.len()) {
+                let from = self.copies[copies].from.get(machine).into_iter().flatten().copied();
+                return from.filter(|&neighbour| neighbour < state.len()).collect();
+            }
             let queues = match &state[machine] {
                 MachineValues::Several(entries) if self.variables.len() > 1 => entries.get(channel),
                 only => Some(only),
@@ -274,11 +290,12 @@ impl Read {
             let variable = variables.iter().position(|name| *name == variable)?;
             Some(Lie { liar: by, variable, value: value.value(&layout.declarations[variable])? })
         };
-        let restored = |MoveRecord { machine, rule, label, shown }| {
+        let restored = |MoveRecord { machine, rule, label, auxiliary, shown }| {
             Some(Move {
                 machine,
                 rule,
                 label,
+                is_auxiliary: auxiliary,
                 shown: shown.into_iter().map(heard).collect::<Option<_>>()?,
             })
         };

@@ -115,8 +115,14 @@ pub(crate) fn explain(
         (Violation::Starvation, _) => {
             let moves = || (stem..trace.steps()).flat_map(|step| trace.moves(step));
             let mut honest = (0..trace.machines()).filter(|one| !trace.byzantine().contains(one));
-            let idle = honest.find(|&machine| moves().all(|m| m.machine() != machine));
-            format!("Machine {} never moves on {}:", idle.unwrap_or(0), cycle("legal "))
+            let idle = honest.find(|&machine| {
+                moves().all(|made| made.machine() != machine || made.is_auxiliary())
+            });
+            let (idle, cycle) = (idle.unwrap_or(0), cycle("legal "));
+            match moves().any(|made| made.machine() == idle) {
+                true => format!("Machine {idle} uses none of its own rules on {cycle}:"),
+                false => format!("Machine {idle} never moves on {cycle}:"),
+            }
         }
         _ => format!("A legal run need not end, on {}:", cycle("")),
     }

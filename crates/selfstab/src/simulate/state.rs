@@ -60,7 +60,9 @@ fn by_variable(text: &str, protocol: &Protocol) -> Result<Vec<i64>, Error> {
         || protocol.shown_declarations().iter().map(|declaration| declaration.name.as_str());
     let mut state = vec![None; protocol.flags().start];
     for (before, after) in text.split('=').tuple_windows() {
-        let name = words(before).last().unwrap_or_default();
+        // The name of some copies has several words.
+        let copies = names().find(|name| name.contains(' ') && before.trim_end().ends_with(name));
+        let name = copies.or(words(before).last()).unwrap_or_default();
         let declaration = names().position(|known| known == name);
         let declaration = declaration.ok_or_else(|| unknown("variable", name, names()))?;
         let list = after.rsplit_once(']').map_or(after, |(list, _)| list);
