@@ -4,6 +4,9 @@ use itertools::Itertools;
 
 use crate::{Domain, NONE, Queue};
 
+/// What text has in place of a liar's value.
+pub const NO_VALUE: &str = "-";
+
 /// The type of a variable.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Kind {

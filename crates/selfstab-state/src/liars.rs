@@ -8,9 +8,6 @@ use std::ops::Range;
 
 use crate::{Choice, Declaration, EvalError, Expr, Machine, Move, Protocol, State, UnaryOp};
 
-/// What text has in place of a liar's value.
-pub const NO_VALUE: &str = "-";
-
 impl Protocol {
     /// Whether some machine may be a liar.
     pub fn has_liars(&self) -> bool {

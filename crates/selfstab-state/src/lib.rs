@@ -43,7 +43,7 @@ mod truncation;
 mod verdict;
 
 pub use automorphism::{Automorphism, Automorphisms};
-pub use declaration::{Channel, Declaration, Kind};
+pub use declaration::{Channel, Declaration, Kind, NO_VALUE};
 pub use demon::{Demon, Fairness};
 pub use domain::Domain;
 pub use error::{EvalError, Fault};
@@ -52,7 +52,6 @@ pub use features::{Feature, Features};
 pub use goal::{Claim, ClaimKind, Duty, Goal, Liveness, Origin, Response};
 pub use interval::Interval;
 pub use joint::Candidates;
-pub use liars::NO_VALUE;
 pub use lowering::{Atomicity, Lowering};
 pub use notion::{Notion, Stabilization};
 pub use protocol::{Action, Machine, Outcome, Protocol, State, Variable};
