@@ -10,7 +10,7 @@ use crate::term::Algorithm;
 const SUPPORTS: Features = {
     use Feature::*;
     Features::new(&[
-        Always, Start, LeadsTo, Random, Assume, Invariant, StepClaim, Ghost, RuleFairness,
+        Always, Start, Unbounded, LeadsTo, Random, Assume, Invariant, StepClaim, Ghost, RuleFairness,
     ])
 };
 

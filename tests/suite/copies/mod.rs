@@ -46,6 +46,37 @@ fn dijkstras_ring_needs_one_state_less_than_twice_its_machines() {
     assert_eq!(time.worst(TimeUnit::Steps), Some(WorstTime::Exactly(35)));
 }
 
+/// The small cells of the table in docs/case-studies/report.md.
+#[test]
+fn the_reports_algorithms_need_more_states() {
+    for (name, n, l, least) in [
+        ("alg2", 3, 1, 5),
+        ("alg2", 3, 2, 9),
+        ("alg2", 4, 1, 7),
+        ("alg3", 3, 1, 9),
+        ("alg3", 3, 2, 12),
+    ] {
+        let params = Params::new().n(n).l(l).k(l + 1..=least + 1);
+        let found = selfstab::min_k(&builtin(name), &params, &stale()).unwrap();
+        assert_eq!(found.failing_k(), Vec::from_iter(l + 1..least), "{found}");
+        assert_eq!((found.min_k(), found.stable_from()), (Some(least), None), "{found}");
+    }
+}
+
+#[test]
+fn copies_of_unbounded_variables_start_where_those_do() {
+    let rules = "machine 0 { d[0] != 0 -> d[0] := 0 }\nmachine 1 { d[1] != d[0] + 1 -> d[1] := d[0] + 1 }\nlegal terminal";
+    let [unbounded, wide] = ["0.. from 0..2", "0..9 from 0..2"]
+        .map(|domain| file(&format!("chain 2\nvar d in {domain}\n{rules}")));
+    let found = selfstab::time(&unbounded, &Params::new(), &[TimeUnit::Steps], &stale()).unwrap();
+    // Machine 1 acts on its first copy, and then reads and acts both before and after the one move of machine 0.
+    assert_eq!(found.worst(TimeUnit::Steps), Some(WorstTime::Exactly(6)), "{found}");
+    assert!(found.run(TimeUnit::Steps).unwrap().copy(0, 1, 0, 0) <= Some(2));
+    found.certificate(&Limits::new()).unwrap();
+    // The copy of a bounded variable starts with any value of its domain.
+    assert!(refusal(selfstab::check(&wide, &Params::new(), &stale())).contains("would become 10"));
+}
+
 #[test]
 fn a_certificate_is_about_one_atomicity() {
     let (ring, limits) = (builtin("dijkstra-k"), Limits::new());
