@@ -174,6 +174,20 @@ fn what_cannot_serve_them_says_so() {
 }
 
 #[test]
+fn they_go_with_channels_whose_messages_are_bounded() {
+    let text = "chain 2\nvar d in int from 0..2\nchannel m(v in 0..3) capacity 1\n\
+        machine 0 { d[0] <= d[1] -> d[0] := d[0] + 1, send m(d[1] - d[0]) to 1 }\n\
+        machine 1 { receive m(v) from 0: true -> d[1] := d[1] + 1 }\nlegal d[0] - d[1] in -1..2\n";
+    let trace = &certified(&with(text), "check mine.stab")["trace"];
+    assert_eq!(trace["drift"], 1, "{trace}");
+    for domain in ["0..", "0.. from 0..3", "int from 0..3"] {
+        with(&text.replace("0..3", domain))
+            .run("check mine.stab")
+            .assert_refused("cannot be unbounded");
+    }
+}
+
+#[test]
 fn a_mistake_in_a_declaration_is_named() {
     for (declaration, cause) in [
         ("int", "needs `from`"),

@@ -15,6 +15,7 @@ impl<'a> Parser<'a> {
         let fields = self.in_brackets(|this| {
             let field = this.name()?;
             this.expect_operator("in")?;
+            this.refuse_unbounded_field()?;
             Ok((field, this.expression()?))
         })?;
         self.keyword(
@@ -30,6 +31,24 @@ impl<'a> Parser<'a> {
             is_lossy: is_lossy || self.eat("lossy"),
             is_unordered,
         })
+    }
+
+    /// Looks ahead for `0..` or `int from` in the domains that are left, where an expression would only be cut short.
+    fn refuse_unbounded_field(&self) -> Result<(), Mistake> {
+        let mut line =
+            (0..).take_while(|&ahead| !matches!(self.peek(ahead), Token::LineBreak | Token::End));
+        let is_open = |&ahead: &usize| {
+            matches!(
+                (self.peek(ahead), self.peek(ahead + 1), self.peek(ahead + 2)),
+                (Token::Symbol(".."), Token::Symbol(")" | ","), _)
+                    | (Token::Symbol(".."), Token::Word("from"), Token::Number(_))
+                    | (Token::Word("int"), Token::Word("from"), _)
+            )
+        };
+        let Some(ahead) = line.find(is_open) else { return Ok(()) };
+        let span = self.tokens[self.position + ahead].1;
+        Err(Mistake::new(span, "a field of a message cannot be unbounded")
+            .hint("give it a range with two ends; a run that sends a value outside it is an error"))
     }
 
     /// `receive channel(fields) from sender:`, if that is next.

@@ -140,12 +140,33 @@ impl Residues {
         }
         trace.states = states;
         if trace.shift.is_some() {
+            self.keep_one_lap(original, &mut trace);
             let first = self.variables[0];
             let drift = trace.last()[first] - trace.states[trace.cycle_from][first];
             (trace.shift, trace.falls) = (Some(drift.unsigned_abs()), drift < 0);
             trace.shifted = Some(self.shift.clone());
         }
         Some(trace)
+    }
+
+    /// Shortens a cycle that only repeats itself, shifted, until its residues are the same again.
+    fn keep_one_lap(&self, original: &Protocol, trace: &mut Trace) {
+        let (from, first) = (trace.cycle_from, self.variables[0]);
+        let (states, moves) = (&trace.states[from..], &trace.moves[from..]);
+        let repeats = |&lap: &usize| {
+            let drift = states[lap][first] - states[0][first];
+            let follows = |(early, late): (&State, &State)| {
+                self.shift.add(original, early, drift).as_ref() == Some(late)
+            };
+            moves.len() % lap == 0
+                && moves.ends_with(&moves[..moves.len() - lap])
+                && states.iter().zip(&states[lap..]).all(follows)
+        };
+        if let Some(lap) = (1..moves.len()).find(repeats).filter(|_| trace.outcomes.is_empty()) {
+            trace.moves.truncate(from + lap);
+            trace.states.truncate(from + lap + 1);
+            trace.legal.iter_mut().for_each(|legal| legal.truncate(from + lap + 1));
+        }
     }
 }
 
