@@ -134,11 +134,17 @@ impl Program {
         self.0.algorithm.starts.iter().any(|starts| starts.is_unbounded)
     }
 
-    /// The name of each variable that has a `from`, and the set after that as it is written.
-    pub fn starts(&self) -> impl Iterator<Item = (&str, String)> {
+    /// What each `from` is about, in words, and the set after it as that is written.
+    pub fn starts(&self) -> impl Iterator<Item = (String, String)> {
         let Parts { source, algorithm, .. } = &*self.0;
         algorithm.starts.iter().map(|starts| {
-            (&*algorithm.declarations[starts.declaration].name, source.excerpt(starts.set.span))
+            // A copy starts with any value of a bounded domain.
+            let with_copies = starts.is_unbounded && self.lowering().has_copies();
+            let (name, others) = (
+                &algorithm.declarations[starts.declaration].name,
+                if with_copies { " and its copies" } else { "" },
+            );
+            (format!("{name}{others}"), source.excerpt(starts.set.span))
         })
     }
 

@@ -10,6 +10,8 @@ const QUESTIONS: &[(&str, &str, u32)] = &[
     ("check dijkstra-k -n 12 -k 23 --atomicity read-write", "/verdict", 30),
     ("check dijkstra-k -n 8 -k 15 --demon distributed --atomicity read-write", "/verdict", 30),
     ("check min-plus-one --graph connected -n 5 --byzantine 1 --fairness weak", "/verdict", 60),
+    ("time benches/corpus/distances.stab --graph path -n 8 --measure steps", "/steps", 30),
+    ("time alg1-prime -n 5 -l 3 --demon distributed --measure steps", "/steps", 30),
 ];
 
 pub fn run(tools: &mut Tools, page: &mut Page) -> Result<()> {

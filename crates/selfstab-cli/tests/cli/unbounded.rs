@@ -174,6 +174,29 @@ fn what_cannot_serve_them_says_so() {
 }
 
 #[test]
+fn their_copies_start_within_the_same_set() {
+    // The same protocol, with its copies and reads written out by hand.
+    let by_hand = "chain 3\nvar d in 0.. from 0..1\nvar c[i, j] in 0.. from 0..1\n\
+        machine 0 { d[0] != 0 -> d[0] := 0 }\nmachine i in 1..2 {\n\
+        d[i] != 1 + min(j in neighbours(i): c[i, j]) -> d[i] := 1 + min(j in neighbours(i): c[i, j])\n\
+        for j in neighbours(i): c[i, j] != d[j] -> c[i, j] := d[j] }\n\
+        start c[0, 1] == 0\nlegal always all(i in 0..2: d[i] == i)\n";
+    let known = with(by_hand).run("time mine.stab --measure steps --format json").json();
+    let question =
+        "time mine.stab --graph path -n 3 --set B=1 --measure steps --atomicity read-write";
+    let found = certified(&with(DISTANCES), question);
+    assert_eq!(found["verdict"], "stabilizes");
+    for field in ["steps", "reached_states"] {
+        assert_eq!(found[field], known[field]);
+    }
+    assert!(found["scope"].as_str().unwrap().contains("has d and its copies in 0..B"), "{found}");
+
+    let clocks = pair("int from 0..1", "x[i] <= x[i+1] -> x[i] := x[i] + 1", "legal false");
+    let trace = &certified(&clocks, "check mine.stab --atomicity read-write")["trace"];
+    assert!(trace["drift"].as_i64() > Some(0), "{trace}");
+}
+
+#[test]
 fn they_go_with_channels_whose_messages_are_bounded() {
     let text = "chain 2\nvar d in int from 0..2\nchannel m(v in 0..3) capacity 1\n\
         machine 0 { d[0] <= d[1] -> d[0] := d[0] + 1, send m(d[1] - d[0]) to 1 }\n\
@@ -181,9 +204,11 @@ fn they_go_with_channels_whose_messages_are_bounded() {
     let trace = &certified(&with(text), "check mine.stab")["trace"];
     assert_eq!(trace["drift"], 1, "{trace}");
     for domain in ["0..", "0.. from 0..3", "int from 0..3"] {
-        with(&text.replace("0..3", domain))
-            .run("check mine.stab")
-            .assert_refused("cannot be unbounded");
+        let refused = with(&text.replace("0..3", domain)).run("check mine.stab");
+        assert!(
+            refused.status == 2 && refused.stderr.contains("cannot be unbounded"),
+            "{refused:?}"
+        );
     }
 }
 
