@@ -28,6 +28,11 @@ pub struct Unknown {
 }
 
 impl Unknown {
+    /// Whether its machines form a ring.
+    pub fn is_on_ring(&self) -> bool {
+        self.ring.is_some()
+    }
+
     /// An expression for the machine that is `offset` places to the right of the one whose rule it is.
     pub fn machine_at(&self, offset: i64) -> String {
         let (machine, sign) = (&self.machine, if offset < 0 { '-' } else { '+' });
