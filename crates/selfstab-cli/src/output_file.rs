@@ -1,4 +1,4 @@
-//! The files that a command writes when its work is done: certificates and plots.
+//! The files that a command writes when its work is done: certificates, plots and protocols.
 //!
 //! Invariant: they are written only through [`Outputs`], which refuses a path before the work
 //! starts, and keeps each output away from every other file that the command names.
@@ -45,6 +45,7 @@ pub struct Outputs {
     /// The files that the command has named so far.
     in_use: Vec<PathBuf>,
     certificate: Option<OutputFile>,
+    protocol: Option<OutputFile>,
     svg: Option<OutputFile>,
     tikz: Option<OutputFile>,
 }
@@ -53,7 +54,14 @@ impl Outputs {
     /// None yet, for a command that reads the files of `subject`.
     pub fn new(subject: &Subject, force: &Force) -> Self {
         let in_use = subject.files();
-        Self { force: force.force, in_use, certificate: None, svg: None, tikz: None }
+        Self {
+            force: force.force,
+            in_use,
+            certificate: None,
+            protocol: None,
+            svg: None,
+            tikz: None,
+        }
     }
 
     /// Keeps the later outputs away from `paths` too.
@@ -67,6 +75,13 @@ impl Outputs {
         if let Some(path) = &flag.certificate {
             self.certificate = Some(self.admit(path, OutputFile::certificate(path))?);
         }
+        Ok(self)
+    }
+
+    /// Adds the file for the rules that a synthesis finds, if one is wanted.
+    pub fn protocol(mut self, path: Option<&Path>) -> Result<Self, Failure> {
+        self.protocol =
+            path.map(|path| self.admit(path, OutputFile::protocol(path))).transpose()?;
         Ok(self)
     }
 
@@ -109,6 +124,16 @@ impl Outputs {
             Failure { report, ..error.into() }
         })?;
         Ok(file.write(&text)?)
+    }
+
+    /// Writes `protocol` if it is wanted. Without one, it says so and leaves the file as it was.
+    pub fn write_protocol(&self, protocol: Option<&str>, console: &Console) -> Result<(), Failure> {
+        match (&self.protocol, protocol) {
+            (Some(file), Some(protocol)) => file.write(protocol)?,
+            (Some(_), None) => console.note("no protocol was written: none was found"),
+            (None, _) => {}
+        }
+        Ok(())
     }
 
     /// Draws `trace`. Without one, it says so and leaves the file as it was.

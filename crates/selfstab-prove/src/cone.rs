@@ -7,6 +7,9 @@
 use itertools::{Itertools, izip};
 use selfstab_base::{Budget, Limit};
 
+/// The [work](selfstab_base::Work) of one step of the search, for each entry of the rows.
+const WORK_PER_ENTRY: u64 = 3;
+
 /// Columns with their coefficients.
 pub(crate) type Row = Vec<(usize, f64)>;
 
@@ -82,7 +85,7 @@ impl Cone {
             (vec![0.0; self.point.len()], (vec![0.0; self.point.len()], f64::INFINITY));
         let mut steps = 0;
         loop {
-            budget.poll()?;
+            budget.spend(WORK_PER_ENTRY * (self.entries.len() + 4 * values.len()) as u64)?;
             let excess =
                 izip!(&values, &floors).map(|(value, floor)| value.max(*floor)).collect_vec();
             let gradient = self.transposed_times(&excess);

@@ -58,7 +58,9 @@ fn descent(words: Words<'_>, budget: &Budget) -> Result<Option<Descent>, Limit> 
         let mut refined = Descent { among: among.clone(), ..plain.clone() };
         descend(words, &mut refined, budget).map(|it| it.then_some(refined)).transpose()
     };
-    for some in sets.chunks(budget.threads()) {
+    // Where work is counted, it must not depend on the threads.
+    let together = if budget.allowance() == u64::MAX { budget.threads() } else { 1 };
+    for some in sets.chunks(together) {
         if let Some(found) = budget.install(|| Ok(some.par_iter().find_map_first(attempt)))? {
             return found.map(Some);
         }

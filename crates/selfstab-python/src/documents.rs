@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use selfstab::{
-    Check, Format, MinK, Named, Proof, Simulation, Table, Time, TimeUnit, Trace, Verification,
+    Check, Format, MinK, Named, Proof, Simulation, Synthesis, Table, Time, TimeUnit, Trace,
+    Verification,
 };
 
 use crate::error::Result;
@@ -22,6 +23,7 @@ pub fn render(py: Python<'_>, kind: &str, document: &str, format: &str) -> Resul
             "min-k" => MinK::from_json(document)?.render(format),
             "time" => Time::from_json(document)?.render(format),
             "simulation" => Simulation::from_json(document)?.render(format),
+            "synthesis" => Synthesis::from_json(document)?.render(format),
             "table" => Table::from_json(document)?.render(format),
             "verification" => Verification::from_json(document)?.render(format),
             _ => return Err(PyValueError::new_err("this row has no result to write").into()),
@@ -58,12 +60,13 @@ pub fn draw_table(py: Python<'_>, document: &str, as_tikz: bool) -> Result<Strin
     py.detach(|| Ok(draw(&Table::from_json(document)?)))
 }
 
-/// The certificate of a check, a proof or times.
+/// The certificate of a check, a proof, times or a synthesis.
 #[pyfunction]
 pub fn certificate(py: Python<'_>, kind: &str, document: &str, limits: &Limits) -> Result<String> {
     limits.watch(py, || match kind {
         "time" => Time::from_json(document)?.certificate(&limits.inner),
         "proof" => Proof::from_json(document)?.certificate(&limits.inner),
+        "synthesis" => Synthesis::from_json(document)?.certificate(&limits.inner),
         _ => Check::from_json(document)?.certificate(&limits.inner),
     })
 }

@@ -135,6 +135,12 @@ impl Request {
         })
     }
 
+    fn synthesize(&self, py: Python<'_>, prove: bool) -> Result<String> {
+        self.ask(py, |algorithm, params, options| {
+            Ok(selfstab::synthesize(algorithm, params, &options.clone().prove(prove))?.to_json())
+        })
+    }
+
     fn certify_minimum(&self, py: Python<'_>, document: &str) -> Result<String> {
         self.ask(py, |algorithm, params, options| {
             MinK::from_json(document)?.certificate(algorithm, params, options)

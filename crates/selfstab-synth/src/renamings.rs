@@ -66,21 +66,24 @@ impl Renamings {
             map.iter()
                 .zip(&tables.0)
                 .for_each(|(&image, &value)| renamed.0[image as usize] = value);
-            let agrees =
-                |((facts, duties, moves), instance, state, has_moves): &(Outlook, _, State, _)| {
-                    let images = moves.iter().map(|(next, pays, breaks)| {
-                        (generator.apply(instance, next), *pays, *breaks)
-                    });
-                    let image: &Instance = instance;
-                    (*facts, *duties, images.sorted().collect())
-                        == outlook(
-                            sketch,
-                            image,
-                            &renamed,
-                            &generator.apply(image, state),
-                            *has_moves,
-                        )
-                };
+            let agrees = |((facts, duties, moves), instance, state, has_moves): &(
+                Outlook,
+                &Instance,
+                State,
+                bool,
+            )| {
+                let images = moves
+                    .iter()
+                    .map(|(next, pays, breaks)| (generator.apply(instance, next), *pays, *breaks));
+                (*facts, *duties, images.sorted().collect())
+                    == outlook(
+                        sketch,
+                        instance,
+                        &renamed,
+                        &generator.apply(instance, state),
+                        *has_moves,
+                    )
+            };
             if samples.iter().all(agrees) {
                 maps.push(map);
                 match Self::none(sketch).closed(&maps, most) {

@@ -226,6 +226,7 @@ pub(crate) enum Body {
     Case(Box<Case>),
     Least(Least),
     EveryN(EveryN),
+    Impossible(crate::impossible::Impossible),
 }
 
 /// Reads a certificate, or says what else `text` is.
@@ -237,18 +238,25 @@ pub(crate) fn read(text: &str) -> Result<(Subject, Body), VerifyError> {
         verdict: Option<IgnoredAny>,
         cases: Option<IgnoredAny>,
         every_n: Option<IgnoredAny>,
+        refutations: Option<IgnoredAny>,
+        problem: Option<IgnoredAny>,
     }
     let text = text.trim_start_matches('\u{feff}');
     if text.trim().is_empty() {
         return Err(VerifyError::unreadable("the file is empty"));
     }
-    let Outline { format, verdict, cases, every_n } = parse(text)?;
+    let Outline { format, verdict, cases, every_n, refutations, problem } = parse(text)?;
     if format != FORMAT {
         return Err(VerifyError::unreadable(format!(
             "the certificate has format {format}, and this release reads format {FORMAT}"
         )));
     }
     let mut body = match (verdict, cases) {
+        (Some(_), None) if refutations.is_some() => Body::Impossible(parse(text)?),
+        _ if problem.is_some() => {
+            let cause = "not a certificate: `synthesize --certificate FILE` writes one";
+            return Err(VerifyError::unreadable(cause));
+        }
         (Some(_), None) if every_n.is_some() => Body::EveryN(parse(text)?),
         (Some(_), None) => Body::Case(parse(text)?),
         (None, Some(_)) => Body::Least(parse(text)?),
@@ -263,6 +271,7 @@ pub(crate) fn read(text: &str) -> Result<(Subject, Body), VerifyError> {
         Body::Case(case) => &mut case.params,
         Body::Least(least) => &mut least.params,
         Body::EveryN(claim) => &mut claim.params,
+        Body::Impossible(claim) => &mut claim.params,
     };
     // A row repeats its shape among its parameters, and the rules have none of those names.
     for (name, value) in subject.by.values() {

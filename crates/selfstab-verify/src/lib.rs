@@ -2,7 +2,7 @@
 //!
 //! A failing verdict's certificate is a trace, which is replayed. A stabilizing verdict's is a
 //! [`ranking`] of listed states, lists of sets as [`diagrams`], a potential under which no pattern
-//! survives, or the name of a lemma. No engine's code is reachable from here.
+//! survives, or the name of a lemma. That unknown rules are [`impossible`] is shown by runs and clauses. No engine's code is reachable from here.
 //!
 //! `docs/methods/certificates.md` gives the format, and lists what the checker trusts.
 
@@ -15,6 +15,7 @@ pub mod diagrams;
 mod document;
 mod error;
 pub mod every_n;
+pub mod impossible;
 mod least;
 mod lemma;
 mod many;
@@ -82,6 +83,10 @@ pub fn verify(text: &str, budget: &Budget) -> Result<Claim, VerifyError> {
             (confirmed.params.clone(), confirmed.findings())
         }
         Body::EveryN(claim) => all_sizes::check(&claim, &rules, notion, budget)?,
+        Body::Impossible(claim) => {
+            let findings = impossible::check(&claim, &rules, notion, budget)?;
+            (claim.params, findings)
+        }
         Body::Least(least) => {
             let findings = least::check(&least, &rules, notion, budget)?;
             (least.params, findings)

@@ -89,7 +89,7 @@ pub(crate) struct Topic {
     numbering: Option<Cover>,
     #[serde(default, skip_serializing)]
     verdict: String,
-    /// A certificate that is no failing result has one of the next four fields, and no other result does.
+    /// A certificate that is no failing result has one of the next five fields, and no other result does.
     #[serde(skip_serializing)]
     ranking: Option<IgnoredAny>,
     #[serde(skip_serializing)]
@@ -98,6 +98,8 @@ pub(crate) struct Topic {
     cases: Option<IgnoredAny>,
     #[serde(skip_serializing)]
     every_n: Option<IgnoredAny>,
+    #[serde(skip_serializing)]
+    refutations: Option<IgnoredAny>,
 }
 
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
@@ -115,6 +117,9 @@ impl Topic {
     pub fn of_certificate(contents: impl Read) -> Option<Self> {
         let topic: Self = serde_json::from_reader(contents).ok()?;
         let evidence = topic.ranking.or(topic.members).or(topic.cases).or(topic.every_n);
+        // The result of a synthesis has an `every_n` too.
+        let is_synthesis = ["found", "impossible", "undecided"].contains(&&*topic.verdict);
+        let evidence = if is_synthesis { topic.refutations } else { evidence };
         let has_evidence = topic.verdict == "fails" || evidence.is_some();
         (has_evidence && !topic.rules.is_empty()).then_some(topic)
     }

@@ -11,6 +11,7 @@
 //! | [`time()`] | How long can it take? | [`Time`] |
 //! | [`witness()`] | How large a k can be shown to fail? | [`Check`] |
 //! | [`ask()`] | Any of those about one family, chosen by an [`Ask`] | [`Answer`] |
+//! | [`synthesize()`] | Are there rules for these unknowns? | [`Synthesis`] |
 //! | [`verify()`] | Does this certificate hold? | [`Verification`] |
 //! | [`simulate()`] | What does one run look like? | [`Simulation`] |
 //! | [`Instance`] | What can happen in this state? | [`Step`]s |
@@ -42,6 +43,7 @@ mod instance;
 mod output;
 mod paper;
 mod question;
+mod seal;
 mod simulate;
 mod store;
 mod table;
@@ -61,9 +63,9 @@ pub use selfstab_verify::diagrams::environment_for_ulimit;
 
 pub use crate::answer::{
     Answer, Answer as Row, Blank, Broken, Check, Coverage, Estimate, Graph, MinK, MinKStatus,
-    Proof, Time, Verdict, Warning, WarningKind, WorstTime,
+    Proof, Synthesis, SynthesisVerdict, Time, Verdict, Warning, WarningKind, WorstTime,
 };
-pub use crate::ask::{ask, check, min_k, minimize, prove, time, witness};
+pub use crate::ask::{ask, check, min_k, minimize, prove, synthesize, time, witness};
 pub use crate::catalogue::Catalogue;
 pub use crate::export::{ExportFormat, export};
 pub use crate::instance::{Instance, Step};

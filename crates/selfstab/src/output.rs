@@ -1,26 +1,30 @@
-//! The one way in which a certificate or a plot reaches a file.
+//! The one way in which a certificate, a plot or a synthesized protocol reaches a file.
 //!
 //! Invariant: an output replaces only an earlier output of its kind, which is known by its contents.
 //! What the file held stays there until the new contents are whole.
 
 use std::fs::{self, File};
-use std::io::{self, BufReader, Write};
+use std::io::{self, BufReader, Read, Write};
 use std::path::{Path, PathBuf};
 
 use selfstab_base::{Error, Fail, text};
 use selfstab_report::plot;
 
 use crate::directory::{Index, Topic};
+use crate::seal::is_sealed;
 use crate::store::ResultsFile;
 
 /// Linux follows no longer chain of symbolic links either.
 const MAX_LINKS: usize = 40;
 
-/// A path for a certificate or a plot, which destroys nothing else that is there.
+/// No protocol that synthesis writes is longer.
+const MAX_PROTOCOL_BYTES: u64 = 4 << 20;
+
+/// A path for a certificate, a plot or a synthesized protocol, which destroys nothing else that is there.
 ///
 /// It replaces an empty file or an earlier output of its kind, and any other file only by
-/// [`force`](Self::force). It never replaces a results file, a `.stab` file, or a path that it is
-/// told to [`spare`](Self::spare). A symbolic link is followed, and a pipe or a device is written to.
+/// [`force`](Self::force). It never replaces a results file, or a path that it is told to
+/// [`spare`](Self::spare), and only a protocol goes into a `.stab` file. A symbolic link is followed, and a pipe or a device is written to.
 ///
 /// ```no_run
 /// use selfstab::{Algorithm, Limits, Options, OutputFile, Params};
@@ -44,6 +48,7 @@ pub struct OutputFile {
 enum Kind {
     Certificate,
     Index,
+    Protocol,
     Svg,
     Tikz,
 }
@@ -53,6 +58,7 @@ impl Kind {
         match self {
             Self::Certificate => "a certificate",
             Self::Index => "the index of a table",
+            Self::Protocol => "a protocol as synthesis wrote it",
             Self::Svg | Self::Tikz => "a plot as selfstab wrote it",
         }
     }
@@ -62,6 +68,8 @@ impl Kind {
         match self {
             Self::Certificate => Topic::of_certificate(contents).is_some(),
             Self::Index => Index::read(contents).is_ok(),
+            Self::Protocol => io::read_to_string(contents.take(MAX_PROTOCOL_BYTES))
+                .is_ok_and(|text| is_sealed(&text)),
             Self::Svg => plot::is_own_svg(contents),
             Self::Tikz => plot::is_own_tikz(contents),
         }
@@ -72,6 +80,11 @@ impl OutputFile {
     /// The file for a certificate.
     pub fn certificate(path: impl Into<PathBuf>) -> Self {
         Self::new(path.into(), Kind::Certificate)
+    }
+
+    /// The file for the [protocol](crate::Synthesis::protocol) that a synthesis finds.
+    pub fn protocol(path: impl Into<PathBuf>) -> Self {
+        Self::new(path.into(), Kind::Protocol)
     }
 
     /// The file for the SVG of a trace or a table.
@@ -132,7 +145,9 @@ impl OutputFile {
             _ => {}
         }
         let (target, has_contents) = (resolved(&self.path), old.is_some_and(|old| old.len() > 0));
-        let is_algorithm = |path: &Path| path.extension() == Some("stab".as_ref());
+        let is_algorithm = |path: &Path| {
+            path.extension() == Some("stab".as_ref()) && !matches!(self.kind, Kind::Protocol)
+        };
         let cause = if is_algorithm(&self.path) || is_algorithm(&target) {
             "a `.stab` file is an algorithm, and is never overwritten".to_owned()
         } else if has_contents && ResultsFile::existing(&target).is_some() {

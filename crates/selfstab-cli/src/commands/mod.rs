@@ -4,6 +4,7 @@ mod claims;
 mod questions;
 mod simulate;
 mod sources;
+mod synthesize;
 mod table;
 mod tokens;
 
@@ -18,6 +19,7 @@ pub enum Command {
     MinK(questions::MinK),
     Table(Box<table::Args>),
     Time(questions::Time),
+    Synthesize(synthesize::Args),
     Simulate(simulate::Args),
     Witness(questions::Witness),
     Verify(claims::Verify),
@@ -36,6 +38,7 @@ impl Command {
             Self::MinK(args) => questions::min_k(&args, console),
             Self::Table(args) => table::run(*args, console),
             Self::Time(args) => questions::time(&args, console),
+            Self::Synthesize(args) => synthesize::run(&args, console),
             Self::Simulate(args) => simulate::run(args, console),
             Self::Witness(args) => questions::witness(&args, console),
             Self::Verify(args) => claims::verify(args, console),

@@ -42,6 +42,7 @@ from selfstab._results import (
     Trace,
     Verification,
 )
+from selfstab._synthesis import Synthesis, synthesize
 from selfstab._table import table
 
 __all__ = [
@@ -53,6 +54,7 @@ __all__ = [
     "Proof",
     "Simulation",
     "Step",
+    "Synthesis",
     "Table",
     "Time",
     "Trace",
@@ -63,6 +65,7 @@ __all__ = [
     "min_k",
     "prove",
     "simulate",
+    "synthesize",
     "table",
     "time",
     "tokens",

@@ -120,7 +120,7 @@ class Document:
         if kinds := [warning["kind"] for warning in fields.get("warnings") or []]:
             shown.append(f"warnings={list(dict.fromkeys(kinds))!r}")
         if fields.get("min_k") is not None:
-            larger = [value for value in fields["failing_k"] if value > fields["min_k"]]
+            larger = [value for value in fields.get("failing_k", []) if value > fields["min_k"]]
             shown += [f"larger_failing={reprlib.repr(larger)}"] if larger else []
         if fields.get("limit"):
             shown.append(f"limit={fields['limit']['kind']!r}")

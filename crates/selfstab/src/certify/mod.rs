@@ -5,6 +5,7 @@
 
 mod cases;
 mod every_n;
+mod impossible;
 mod layers;
 mod least;
 mod longest;
@@ -21,7 +22,8 @@ use serde::Serialize;
 
 use self::cases::{Case, undecided};
 use crate::answer::{
-    Answer, Check, CheckRecord, Heading, MinK, MinKStatus, Proof, Time, Verdict, WorstTime,
+    Answer, Check, CheckRecord, Heading, MinK, MinKStatus, Proof, Synthesis, Time, Verdict,
+    WorstTime,
 };
 use crate::question::{Algorithm, Ask, Options, Params, Question};
 
@@ -87,6 +89,14 @@ impl Proof {
     /// A JSON document from which `verify` confirms this verdict.
     pub fn certificate(&self, limits: &Limits) -> Result<String, Error> {
         of_proof(self, &Budget::start(limits))
+    }
+}
+
+impl Synthesis {
+    /// A JSON document from which `verify` confirms all that it has found [impossible](Self::rules_out).
+    pub fn certificate(&self, limits: &Limits) -> Result<String, Error> {
+        let budget = &Budget::start(limits);
+        confirmed(impossible::document(self, budget)?, budget)
     }
 }
 

@@ -26,6 +26,7 @@ pub struct Options {
     pub(crate) method: Method,
     pub(crate) limits: Limits,
     pub(crate) watch: Vec<String>,
+    pub(crate) prove: bool,
 }
 
 impl Options {
@@ -36,6 +37,7 @@ impl Options {
             method: Method::default(),
             limits: Limits::new(),
             watch: Vec::new(),
+            prove: false,
         }
     }
 
@@ -126,7 +128,13 @@ impl Options {
         self
     }
 
-    /// Seeds the search for long runs. By default 0.
+    /// For synthesis: whether to go on until [`prove`](crate::prove()) accepts the rules.
+    pub fn prove(mut self, prove: bool) -> Self {
+        self.prove = prove;
+        self
+    }
+
+    /// Seeds the search for long runs, and synthesis. By default 0.
     pub fn seed(mut self, seed: u64) -> Self {
         self.method.seed = seed;
         self
