@@ -121,7 +121,8 @@ impl Program {
             lines.extend(self.written_out(rule, unknown, found));
             // A comment must not swallow the `}` of a block that is written on one line.
             let after = text[end..].lines().next().unwrap_or_default();
-            lines.extend(after.trim_start().starts_with('}').then(String::new));
+            let ends_block = after.trim_start().starts_with('}');
+            lines.extend((ends_block && found.is_empty()).then(String::new));
             whole += &text[done..start];
             whole += &lines.join(&format!("\n{indent}"));
             done = end;

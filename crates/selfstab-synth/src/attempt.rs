@@ -18,7 +18,7 @@ use crate::sat::Sat;
 pub type Judge<'a> = &'a (dyn Fn(&Program, &Params) -> Result<Option<Trace>, Error> + Sync);
 
 /// How far each size is explored, one after another, before the judge is asked.
-const EFFORTS: [usize; 3] = [200, 1_600, 12_800];
+const EFFORTS: [usize; 4] = [64, 384, 2_304, 13_824];
 
 /// How many changes are tried to make a solution simpler, and how many of them are explored.
 const CHANGES: usize = 2_000;
@@ -34,6 +34,8 @@ pub(crate) struct Setting<'a> {
     pub lessons: &'a Lessons,
     pub writer: &'a Writer<'a>,
     pub judge: Judge<'a>,
+    /// Whether the solver proposes as few moves as it can. Otherwise it stays near its last proposal.
+    pub is_frugal: bool,
     pub budget: &'a Budget,
 }
 
@@ -55,8 +57,8 @@ pub(crate) struct Attempt<'a> {
 
 impl<'a> Attempt<'a> {
     pub fn new(setting: Setting<'a>, mut random: ChaCha8Rng) -> Result<Self, Error> {
-        let Setting { sketch, restrictions, lessons, budget, .. } = setting;
-        let mut solver = Sat::new(sketch.rows.len(), &mut random, budget);
+        let Setting { sketch, restrictions, lessons, is_frugal, budget, .. } = setting;
+        let mut solver = Sat::new(sketch.rows.len(), is_frugal, &mut random, budget);
         restrictions.iter().chain(lessons.clauses.keys()).for_each(|clause| solver.add(clause));
         let explorers = sketch.instances.iter().map(|own| Explorer::new(sketch, own, budget));
         let explorers = explorers.collect::<Result<_, _>>()?;

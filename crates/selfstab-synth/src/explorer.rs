@@ -22,7 +22,8 @@ const FLAWS: usize = 12;
 /// Past so many, the remembered facts are forgotten.
 const MAX_FACTS: usize = 1 << 18;
 
-pub(crate) struct Explorer<'a> {
+/// The exploration of one size.
+pub struct Explorer<'a> {
     sketch: &'a Sketch,
     instance: &'a Instance,
     candidate: Knowledge,
@@ -62,6 +63,7 @@ struct Local {
 struct Change(Word, u64);
 
 impl<'a> Explorer<'a> {
+    /// One that has no candidate yet.
     pub fn new(sketch: &'a Sketch, instance: &'a Instance, budget: &Budget) -> Result<Self, Error> {
         let (protocol, mut end) = (&instance.protocol, 0);
         let fields = protocol.domains().map(|domain| {
@@ -117,8 +119,12 @@ impl<'a> Explorer<'a> {
             self.conditions.1.clear();
         }
         self.candidate.clone_from(candidate);
-        (self.graph, self.nodes) = Default::default();
-        (self.words, self.is_seen, self.stack, self.postponed) = Default::default();
+        self.graph.nodes.clear();
+        self.graph.edges.clear();
+        self.graph.corruptions.clear();
+        self.nodes.clear();
+        self.words.clear();
+        (self.is_seen, self.stack, self.postponed) = Default::default();
         let count = self.count();
         let mut strides = std::iter::repeat_with(|| random.random_range(0..count));
         let stride = strides.find(|&stride| num_integer::gcd(stride, count) == 1).unwrap_or(1);
@@ -229,7 +235,7 @@ impl<'a> Explorer<'a> {
             (markers, duties) = (markers | local.markers, duties | local.duties);
             is_known &= local.changes.is_some();
             self.options[machine].clear();
-            self.options[machine].extend(local.changes.iter().flatten());
+            self.options[machine].extend_from_slice(local.changes.as_deref().unwrap_or_default());
         }
         let key = (word | markers) & self.conditions.0;
         let facts = self.conditions.1.get(&key).copied().unwrap_or_else(|| {

@@ -47,7 +47,7 @@ impl Lessons {
 
 /// The lesson of `runs`, if they show a violation of `candidate`. Its clause denies the moves that they make, and of
 /// all else that the tables say in their states, only what the violation needs.
-pub(crate) fn learn(
+pub fn learn(
     sketch: &Sketch,
     instance: &Instance,
     runs: Vec<Run>,

@@ -17,5 +17,8 @@ mod sat;
 mod search;
 
 pub use attempt::Judge;
+pub use explorer::Explorer;
+pub use lessons::learn;
 pub use rules::Completion;
 pub use search::{Outcome, Search};
+

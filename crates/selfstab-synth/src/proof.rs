@@ -20,7 +20,8 @@ pub(crate) fn trim(
     for (position, clause) in clauses.iter().enumerate() {
         match clause[..] {
             [one, other, ..] => {
-                [one, other].iter().for_each(|&own| watchers[slot(own)].push(position))
+                watchers[slot(one)].push((position, other));
+                watchers[slot(other)].push((position, one));
             }
             _ => short.push(position),
         }
@@ -54,7 +55,8 @@ fn slot(literal: Literal) -> usize {
 /// Unit propagation, with the first two literals of each clause watched.
 struct Propagator {
     clauses: Vec<Clause>,
-    watchers: Vec<Vec<usize>>,
+    /// For each literal: the clauses that watch it, each with another of its literals.
+    watchers: Vec<Vec<(usize, Literal)>>,
     /// The clauses with fewer than two literals.
     short: Vec<usize>,
     is_true: Vec<bool>,
@@ -99,8 +101,8 @@ impl Propagator {
         for next in 0.. {
             let (falsified, mut conflict) = (-self.trail.get(next)?.0, None);
             let mut watchers = std::mem::take(&mut self.watchers[slot(falsified)]);
-            watchers.retain(|&position| {
-                if position >= end || conflict.is_some() {
+            watchers.retain_mut(|&mut (position, ref mut known)| {
+                if position >= end || conflict.is_some() || self.is_true[slot(*known)] {
                     return position < end;
                 }
                 let clause = &mut self.clauses[position];
@@ -108,13 +110,14 @@ impl Propagator {
                     clause.swap(0, 1);
                 }
                 let other = clause[0];
+                *known = other;
                 if self.is_true[slot(other)] {
                     return true;
                 }
                 match (2..clause.len()).find(|&place| !self.is_true[slot(-clause[place])]) {
                     Some(place) => {
                         clause.swap(1, place);
-                        self.watchers[slot(clause[1])].push(position);
+                        self.watchers[slot(clause[1])].push((position, other));
                         return false;
                     }
                     None if self.is_true[slot(-other)] => conflict = Some(position),

@@ -43,6 +43,17 @@ struct Rule {
     offers: Vec<(usize, usize)>,
 }
 
+impl Rule {
+    /// How many conditions it is written with, and then how many tests those make.
+    fn length(&self) -> (usize, usize) {
+        let conditions = self.tests.iter().map(|&test| match test {
+            Test::Lacks(column, _) => Test::Lacks(column, 0),
+            equal => equal,
+        });
+        (conditions.dedup().count(), self.tests.len())
+    }
+}
+
 /// What the rules of one table are made from.
 struct Sheet<'a> {
     table: &'a Table,
@@ -166,7 +177,7 @@ impl<'a> Sheet<'a> {
                 self.ways(view, number).flat_map(|sources| self.grown(view, sources, may_offer));
             let best = grown.min_by_key(|rule| {
                 let new = rule.offers.iter().filter(|&&(view, number)| times[view][number] == 0);
-                (std::cmp::Reverse(new.count()), rule.tests.len())
+                (std::cmp::Reverse(new.count()), rule.length())
             });
             let best = best.expect("a move can be made with constants");
             best.offers.iter().for_each(|&(view, number)| times[view][number] += 1);

@@ -44,16 +44,17 @@ pub(crate) fn bytes_of(length: usize) -> u64 {
 }
 
 impl Sat {
-    /// One without clauses, for the variables below `bound`.
-    pub fn new(bound: usize, random: &mut impl Rng, budget: &Budget) -> Self {
+    /// One without clauses, for the variables below `bound`. If it `is_frugal`, its every guess is "false".
+    pub fn new(bound: usize, is_frugal: bool, random: &mut impl Rng, budget: &Budget) -> Self {
         let mut variables = (0..bound as Literal).collect_vec();
         variables.shuffle(random);
         let (budget, derived) = (budget.clone(), Vec::new());
         let listener = Listener { budget, variables: variables.clone(), derived, bytes: 0 };
         let mut solver = Solver::new(SolverOpts::default(), listener);
+        let guess = if is_frugal { lbool::FALSE } else { lbool::UNDEF };
         let mut literals = vec![Lit::UNDEF; bound];
         for variable in variables {
-            literals[variable as usize] = Lit::new(solver.new_var_default(), true);
+            literals[variable as usize] = Lit::new(solver.new_var(guess, true), true);
         }
         Self { solver, literals }
     }

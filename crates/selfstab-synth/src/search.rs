@@ -78,7 +78,9 @@ impl Search {
         let mut rounds = FIRST_ROUNDS;
         for wave in 0.. {
             let attempts = 1 << (wave / WAVES_TO_DOUBLE).min(MAX_ATTEMPTS.ilog2() as usize);
-            match self.wave(attempts, rounds, judge, budget)? {
+            // Few moves make rules that are easy to read and to prove, but a contradiction comes later.
+            let is_frugal = wave < 3 || wave % 4 == 0;
+            match self.wave(attempts, rounds, is_frugal, judge, budget)? {
                 None => rounds += rounds / 10,
                 Some(Ending::Found(completion)) => return Ok(Outcome::Found(completion)),
                 Some(Ending::Contradiction(_)) if self.stages.len() > 1 => drop(self.stages.pop()),
@@ -95,13 +97,14 @@ impl Search {
         &mut self,
         attempts: usize,
         rounds: usize,
+        is_frugal: bool,
         judge: Judge<'_>,
         budget: &Budget,
     ) -> Result<Option<Ending>, Error> {
         let randoms = (0..attempts).map(|_| ChaCha8Rng::from_rng(&mut self.random)).collect_vec();
         let Self { sketch, renamings, lessons, stages, .. } = &*self;
         let (restrictions, writer) = (&stages[stages.len() - 1], &Writer::new(sketch));
-        let setting = Setting { sketch, renamings, restrictions, lessons, writer, judge, budget };
+        let setting = Setting { sketch, renamings, restrictions, lessons, writer, judge, is_frugal, budget };
         let first_to_end = AtomicUsize::new(attempts);
         let attempt = |(position, random): (usize, ChaCha8Rng)| {
             let counts = || position < first_to_end.load(Ordering::Relaxed);

@@ -4,7 +4,7 @@
 
 use itertools::Itertools;
 use selfstab_base::{Budget, Error, ErrorKind, Fail, FastMap, Limit, Work};
-use selfstab_engine::{Portfolio, Problem};
+use selfstab_engine::{Engine, Portfolio, Problem};
 use selfstab_lang::uniform::Irregular;
 use selfstab_lang::{Params as Fixed, Program};
 use selfstab_report::json::{self, Json, JsonLimit};
@@ -31,8 +31,8 @@ const PROVING: u64 = 8 * Work::SECOND;
 /// The search for a proof is given up when the same rules have been found so many times.
 const MAX_TRIES: u32 = 8;
 
-/// The work for the worst time at one size.
-const TIMING: u64 = Work::SECOND / 2;
+/// A worst time is looked for at the largest size, and at those with up to so many states. Each gets so much work.
+const TIMING: (u64, u64) = (1 << 22, Work::SECOND / 2);
 
 /// Finds rules for each `unknown` of a ring or a chain, or proves that there are none.
 ///
@@ -358,11 +358,15 @@ impl Task<'_> {
         if notion.has_times().is_err() || self.algorithm.is_by_chance(demon) {
             return Ok(None);
         }
-        for (&n, params) in passed.sizes.iter().zip(passed.instances(program)).rev() {
-            let budget = self.budget.metered(TIMING);
+        for (place, (&n, params)) in passed.sizes.iter().zip(passed.instances(program)).rev().enumerate() {
+            let (budget, (most_states, work)) = (self.budget, TIMING);
             let times = self.unroll(program, &params).and_then(|protocol| {
-                Portfolio::new(self.options.method.engine)
-                    .time(self.problem(&protocol, &budget), &[TimeUnit::Steps])
+                let engine = match protocol.count_states() > most_states.into() {
+                    true if place > 0 => return Err(Limit::GaveWay.into()),
+                    true => Engine::Symbolic,
+                    false => Engine::Auto,
+                };
+                Portfolio::new(engine).time(self.problem(&protocol, &budget.metered(work)), &[TimeUnit::Steps])
             });
             let steps = match times
                 .map(|(_, mut times)| times.pop())
