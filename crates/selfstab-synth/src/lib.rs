@@ -21,4 +21,3 @@ pub use explorer::Explorer;
 pub use lessons::learn;
 pub use rules::Completion;
 pub use search::{Outcome, Search};
-

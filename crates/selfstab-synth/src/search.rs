@@ -104,7 +104,8 @@ impl Search {
         let randoms = (0..attempts).map(|_| ChaCha8Rng::from_rng(&mut self.random)).collect_vec();
         let Self { sketch, renamings, lessons, stages, .. } = &*self;
         let (restrictions, writer) = (&stages[stages.len() - 1], &Writer::new(sketch));
-        let setting = Setting { sketch, renamings, restrictions, lessons, writer, judge, is_frugal, budget };
+        let setting =
+            Setting { sketch, renamings, restrictions, lessons, writer, judge, is_frugal, budget };
         let first_to_end = AtomicUsize::new(attempts);
         let attempt = |(position, random): (usize, ChaCha8Rng)| {
             let counts = || position < first_to_end.load(Ordering::Relaxed);

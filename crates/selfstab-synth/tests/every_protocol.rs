@@ -11,8 +11,6 @@ use selfstab_lang::{FoundRule, Params, Program};
 use selfstab_sketch::{Clause, Knowledge, Sketch};
 use selfstab_state::{Demon, Fairness, Notion, Stabilization, Trace, Verdict};
 
-
-
 use selfstab_synth::{Explorer, Outcome, Search, learn};
 
 /// Networks whose unknowns have at most 512 protocols. Each has a rule with the label `a`.
@@ -91,9 +89,18 @@ fn draw(random: &mut ChaCha8Rng, budget: &Budget) -> Option<Sketch> {
     Sketch::new(&Program::parse(&text).ok()?, &sizes, demon, notion, budget).ok()
 }
 
-fn judge(sketch: &Sketch, program: &Program, params: &Params, budget: &Budget) -> Result<Option<Trace>, Error> {
+fn judge(
+    sketch: &Sketch,
+    program: &Program,
+    params: &Params,
+    budget: &Budget,
+) -> Result<Option<Trace>, Error> {
     let (protocol, asked) = (program.instantiate(params).unwrap(), &sketch.instances[0]);
-    let problem = Problem { notion: asked.notion, symmetry: false, ..Problem::new(&protocol, asked.demon, budget) };
+    let problem = Problem {
+        notion: asked.notion,
+        symmetry: false,
+        ..Problem::new(&protocol, asked.demon, budget)
+    };
     match Portfolio::new(Engine::Auto).decide(problem)?.verdict {
         Verdict::Fails(found) => Ok(Some(found.trace)),
         verdict => Ok(None).inspect(|_| assert_eq!(verdict, Verdict::Stabilizes)),
@@ -105,10 +112,14 @@ fn protocols(sketch: &Sketch) -> Vec<Knowledge> {
     let views = sketch.views().zip(sketch.possible_views().concat());
     let offers = views.filter(|(_, is_possible)| *is_possible).flat_map(|((_, offers), _)| offers);
     let all = offers.copied().unique().powerset().map(|offered| {
-        Knowledge(sketch.knowledge(offered).0.into_iter().map(|value| value.or(Some(false))).collect())
+        Knowledge(
+            sketch.knowledge(offered).0.into_iter().map(|value| value.or(Some(false))).collect(),
+        )
     });
     let has_one = |tables: &Knowledge| {
-        sketch.views().all(|(_, offers)| offers.iter().filter(|&&offer| tables.of(offer) == Some(true)).count() <= 1)
+        sketch.views().all(|(_, offers)| {
+            offers.iter().filter(|&&offer| tables.of(offer) == Some(true)).count() <= 1
+        })
     };
     all.filter(|tables| !sketch.program.counts_moves() || has_one(tables)).collect()
 }
@@ -117,10 +128,13 @@ fn protocols(sketch: &Sketch) -> Vec<Knowledge> {
 fn spelt_out(sketch: &Sketch, tables: &Knowledge) -> Program {
     let rules = sketch.tables.iter().map(|table| {
         let entries = (0..table.views).cartesian_product(0..table.moves);
-        let offered = entries.filter(|&(view, number)| tables.of(table.offers(view)[number]) == Some(true));
+        let offered =
+            entries.filter(|&(view, number)| tables.of(table.offers(view)[number]) == Some(true));
         let spelt = |view, sign| {
             let columns = table.columns.iter().zip(table.digits(view));
-            columns.map(move |(column, digit)| format!("{} {sign} {}", column.text, column.values[digit]))
+            columns.map(move |(column, digit)| {
+                format!("{} {sign} {}", column.text, column.values[digit])
+            })
         };
         let rule = |(view, number)| FoundRule {
             conditions: spelt(view, "==").collect(),
@@ -147,13 +161,20 @@ fn agrees_with_the_list(sketch: &Sketch, random: &mut ChaCha8Rng, budget: &Budge
             let passes = verdict == Ok(None);
             let is_refuted = sketch.refutes(instance, &[], &tables, budget).unwrap();
             // The graph of all states does not say which are near a legal one.
-            assert!(passes != is_refuted || !passes && instance.notion.faults.is_some(), "{about}\n{}", program.source());
+            assert!(
+                passes != is_refuted || !passes && instance.notion.faults.is_some(),
+                "{about}\n{}",
+                program.source()
+            );
             if let Ok(Some(Trace { states, origin, .. })) = verdict {
                 let mut explorer = Explorer::new(sketch, instance, budget).unwrap();
                 explorer.begin(&tables, random);
                 let runs = explorer.follow(&states, origin.as_ref(), budget).unwrap().remove(0);
                 let breach = learn(sketch, instance, runs, &tables, budget).unwrap().expect(&about);
-                assert!(sketch.confirms(&breach, budget).unwrap() && !meets(&tables, &breach.clause), "{about}");
+                assert!(
+                    sketch.confirms(&breach, budget).unwrap() && !meets(&tables, &breach.clause),
+                    "{about}"
+                );
                 clauses.push(breach.clause);
             }
             passes
@@ -161,15 +182,25 @@ fn agrees_with_the_list(sketch: &Sketch, random: &mut ChaCha8Rng, budget: &Budge
         solutions.extend(passes.then_some(tables));
     }
     for (solution, clause) in solutions.iter().cartesian_product(&clauses) {
-        assert!(meets(solution, clause), "{about}\n{clause:?} denies\n{}", spelt_out(sketch, solution).source());
+        assert!(
+            meets(solution, clause),
+            "{about}\n{clause:?} denies\n{}",
+            spelt_out(sketch, solution).source()
+        );
     }
     let premises = sketch.premises(budget).unwrap();
     let is_left = |solution| premises.iter().all(|premise| meets(solution, premise));
-    assert_eq!(solutions.iter().any(is_left), !solutions.is_empty(), "the lemmas lose every solution of {about}");
+    assert_eq!(
+        solutions.iter().any(is_left),
+        !solutions.is_empty(),
+        "the lemmas lose every solution of {about}"
+    );
 
     let mut search = Search::new(sketch.clone(), random.random(), budget).unwrap();
     match search.run(&|program, params| judge(sketch, program, params, budget), budget) {
-        Ok(outcome) => assert_eq!(matches!(outcome, Outcome::Found(_)), !solutions.is_empty(), "{about}"),
+        Ok(outcome) => {
+            assert_eq!(matches!(outcome, Outcome::Found(_)), !solutions.is_empty(), "{about}")
+        }
         Err(error) => assert!(error.to_string().contains("no state"), "{about}\n{error}"),
     }
     !solutions.is_empty()
@@ -185,7 +216,10 @@ fn clauses_lemmas_and_outcomes_agree_with_the_list_of_all_protocols() {
             counts[usize::from(agrees_with_the_list(&sketch, random, budget))] += 1;
         }
     }
-    assert!(counts.iter().all(|&count| count >= seeds / 10), "{counts:?} are impossible and solvable");
+    assert!(
+        counts.iter().all(|&count| count >= seeds / 10),
+        "{counts:?} are impossible and solvable"
+    );
 }
 
 /// Each of these has solutions, and none that a lemma would leave.
@@ -200,12 +234,24 @@ fn a_lemma_is_left_out_where_it_would_lose_every_solution() {
         (format!("legal true\n{hub}"), Demon::Random, Notion::default()),
         // It has to go on moving, to go through 1, or to take one step at a time.
         ("legal privileged(0)".to_owned(), Demon::Central, Notion::default()),
-        ("legal true\nsilent\nlive x[0] == 2 leads to x[0] == 1\nlive true leads to x[0] == 0".to_owned(), Demon::Central, Notion::default()),
-        ("legal x[0] == 0\nsilent\ninvariant step x'[0] >= x[0] - 1".to_owned(), Demon::Central, Notion::default()),
+        (
+            "legal true\nsilent\nlive x[0] == 2 leads to x[0] == 1\nlive true leads to x[0] == 0"
+                .to_owned(),
+            Demon::Central,
+            Notion::default(),
+        ),
+        (
+            "legal x[0] == 0\nsilent\ninvariant step x'[0] >= x[0] - 1".to_owned(),
+            Demon::Central,
+            Notion::default(),
+        ),
     ];
     for (goal, demon, notion) in cases {
-        let text = format!("chain 2\nvar x in 0..2\nmachine 0 {{ unknown writes x[0] }}\nmachine 1 {{ }}\n{goal}");
-        let sketch = Sketch::new(&Program::parse(&text).unwrap(), &[Params::new()], demon, notion, budget);
+        let text = format!(
+            "chain 2\nvar x in 0..2\nmachine 0 {{ unknown writes x[0] }}\nmachine 1 {{ }}\n{goal}"
+        );
+        let sketch =
+            Sketch::new(&Program::parse(&text).unwrap(), &[Params::new()], demon, notion, budget);
         assert!(agrees_with_the_list(&sketch.unwrap(), random, budget), "{goal}");
     }
 }

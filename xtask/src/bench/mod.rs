@@ -13,6 +13,7 @@ mod other_models;
 mod page;
 mod peers;
 mod reach;
+mod synthesis;
 mod threads;
 mod tools;
 
@@ -45,6 +46,7 @@ enum Part {
     Claims,
     Models,
     Proofs,
+    Synthesis,
     LeastK,
     Auto,
     Others,
@@ -84,6 +86,7 @@ impl Part {
             Self::Claims => claims::run,
             Self::Models => other_models::run,
             Self::Proofs => evidence::proofs,
+            Self::Synthesis => synthesis::run,
             Self::LeastK => reach::least_k,
             Self::Auto => auto::run,
             Self::Others => reach::others,

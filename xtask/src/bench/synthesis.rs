@@ -35,9 +35,13 @@ pub fn run(tools: &mut Tools, page: &mut Page) -> Result<()> {
         let file = root().join(format!("benches/synthesis/{name}.stab"));
         let mut runs: Vec<Timed> = Vec::new();
         for seed in 0..SEEDS {
-            let question = format!("synthesize {} {flags} --threads 1 --seed {seed}", file.display());
+            let question =
+                format!("synthesize {} {flags} --threads 1 --seed {seed}", file.display());
             let run = tools.once(&question, "/verdict", seconds)?;
-            ensure!(run.answer.as_ref().is_none_or(|answer| answer == verdict), "`{question}` is not {verdict}");
+            ensure!(
+                run.answer.as_ref().is_none_or(|answer| answer == verdict),
+                "`{question}` is not {verdict}"
+            );
             runs.push(run);
         }
         runs.sort_by(|one, other| one.seconds.total_cmp(&other.seconds));

@@ -26,6 +26,7 @@ mod refusals;
 mod sentences;
 mod shapes;
 mod sweeps;
+mod synthesis;
 mod tables;
 mod tokens;
 mod unbounded;

@@ -66,6 +66,11 @@ fn the_page_of_models_shows_what_its_commands_print() {
     follow_page("models.md");
 }
 
+#[test]
+fn the_page_on_synthesis_shows_what_its_commands_print() {
+    follow_page("synthesis.md");
+}
+
 fn follow_page(name: &str) {
     let page = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../docs/guide").join(name);
     let shown = fs::read_to_string(&page).unwrap();

@@ -17,9 +17,14 @@ fn folder(text: &str) -> Folder {
 #[test]
 fn the_least_k_has_a_protocol_and_each_below_it_a_proof() {
     let folder = folder(RING);
-    let outcome = folder.run("synthesize p.stab -n 2..5 -k 2..6 --output f.stab --certificate c.json --format json");
+    let outcome = folder.run(
+        "synthesize p.stab -n 2..5 -k 2..6 --output f.stab --certificate c.json --format json",
+    );
     let result = outcome.json();
-    assert_eq!((outcome.status, &result["verdict"], &result["min_k"]), (0, &json!("found"), &json!(4)));
+    assert_eq!(
+        (outcome.status, &result["verdict"], &result["min_k"]),
+        (0, &json!("found"), &json!(4))
+    );
     assert_eq!((&result["impossible_k"], &result["sizes"]), (&json!([2, 3]), &json!([2, 3, 4, 5])));
     assert_eq!(result["protocol"], folder.read("f.stab"));
     assert!(folder.read("f.stab").starts_with("# Dijkstra's problem"));
@@ -28,7 +33,11 @@ fn the_least_k_has_a_protocol_and_each_below_it_a_proof() {
     assert_eq!(result["worst_time"], json!({"n": 5, "steps": steps}));
     folder.run("check f.stab -n 5 -k 5").assert_refused("k == 4");
     let claim = folder.run("verify c.json").stdout;
-    assert!(claim.starts_with("valid") && claim.contains("with k = 3, impossible for n = 2..5 together"), "{claim}");
+    assert!(
+        claim.starts_with("valid")
+            && claim.contains("with k = 3, impossible for n = 2..5 together"),
+        "{claim}"
+    );
 }
 
 #[test]
@@ -37,11 +46,17 @@ fn a_proof_feeds_back_the_sizes_that_fail() {
     let outcome = folder.run("synthesize p.stab -n 2 -k 3 --prove --format json");
     assert_eq!((outcome.status, &outcome.json()["sizes"]), (1, &json!([2, 3, 4, 5])));
     folder.write("p.stab", COLOUR);
-    assert_eq!(folder.run("synthesize p.stab -n 3 --prove --output f.stab --format json").json()["every_n"], true);
+    assert_eq!(
+        folder.run("synthesize p.stab -n 3 --prove --output f.stab --format json").json()["every_n"],
+        true
+    );
     assert_eq!(folder.run("prove f.stab").status, 0);
     folder.write("p.stab", &format!("{COLOUR}start x[0] == 0"));
     let unproved = folder.run("synthesize p.stab -n 3 --prove");
-    assert!(unproved.status == 3 && unproved.stdout.contains("are not proved for every n"), "{unproved:?}");
+    assert!(
+        unproved.status == 3 && unproved.stdout.contains("are not proved for every n"),
+        "{unproved:?}"
+    );
 }
 
 #[test]
@@ -51,7 +66,10 @@ fn pointers_are_tabled_as_left_and_right_and_symmetry_ties_them() {
     folder.write("p.stab", &text);
     assert_eq!(folder.run("synthesize p.stab -n 4 -k 1 --demon synchronous").status, 1);
     folder.write("p.stab", &text.replace("symmetric", ""));
-    assert_eq!(folder.run("synthesize p.stab -n 4 -k 1 --demon synchronous --output f.stab").status, 0);
+    assert_eq!(
+        folder.run("synthesize p.stab -n 4 -k 1 --demon synchronous --output f.stab").status,
+        0
+    );
     assert_eq!(folder.run("check f.stab -n 4 -k 1 --demon synchronous").status, 0);
     folder.write("p.stab", &text.replace("require n >= 3", "require n >= 2"));
     folder.run("synthesize p.stab -n 2 -k 1").assert_refused("a ring of two");
@@ -60,7 +78,9 @@ fn pointers_are_tabled_as_left_and_right_and_symmetry_ties_them() {
 #[test]
 fn one_seed_gives_one_protocol_whatever_the_threads() {
     let folder = folder(include_str!("../../../../benches/synthesis/leader.stab"));
-    let [one, many] = [1, 4].map(|threads| folder.run(&format!("synthesize p.stab -n 2,3,5 --seed 2 --threads {threads}")));
+    let [one, many] = [1, 4].map(|threads| {
+        folder.run(&format!("synthesize p.stab -n 2,3,5 --seed 2 --threads {threads}"))
+    });
     assert!(one.status == 0 && one == many, "{one:?}\n{many:?}");
 }
 
@@ -78,7 +98,11 @@ fn a_forged_proof_is_invalid() {
         (format!("{proof}/premises/0"), json!([1]), "no premise"),
         (format!("{proof}/breaches/0/clause"), json!([]), "show no violation"),
         (format!("{proof}/breaches/0/clause"), json!([i32::MIN]), "show no violation"),
-        (format!("{proof}/breaches/0/runs/0"), json!({"start": [0, 0], "steps": [[[9, 9, []]]]}), "show no violation"),
+        (
+            format!("{proof}/breaches/0/runs/0"),
+            json!({"start": [0, 0], "steps": [[[9, 9, []]]]}),
+            "show no violation",
+        ),
         (format!("{proof}/derived/0/1"), json!([1 << 30]), "does not follow"),
         (format!("{proof}/derived"), json!([]), "contradiction"),
     ] {
@@ -103,7 +127,15 @@ fn an_output_replaces_only_an_earlier_one_that_is_unedited() {
 #[test]
 fn what_cannot_be_served_is_refused_by_name() {
     let folder = folder(RING);
-    for command in ["check -n 3", "prove", "time -n 3", "simulate -n 3", "export -n 3 --to smv", "min-k -n 3", "table -n 3"] {
+    for command in [
+        "check -n 3",
+        "prove",
+        "time -n 3",
+        "simulate -n 3",
+        "export -n 3 --to smv",
+        "min-k -n 3",
+        "table -n 3",
+    ] {
         let (name, flags) = command.split_once(' ').unwrap_or((command, ""));
         folder.run(&format!("{name} p.stab {flags} -k 3")).assert_refused("`unknown`");
     }
@@ -133,7 +165,9 @@ fn what_cannot_be_served_is_refused_by_name() {
 
 #[test]
 fn unknown_is_still_a_name() {
-    let folder = folder("ring 3\nvar unknown in 0..1\nmachine i in 0..2 {\nunknown: unknown[i] == 1 -> unknown[i] := 0\n}\nlegal terminal");
+    let folder = folder(
+        "ring 3\nvar unknown in 0..1\nmachine i in 0..2 {\nunknown: unknown[i] == 1 -> unknown[i] := 0\n}\nlegal terminal",
+    );
     assert_eq!(folder.run("check p.stab").status, 0);
 }
 
@@ -147,7 +181,10 @@ fn a_limit_leaves_it_undecided() {
 fn the_stored_documents_keep_opening() {
     let certificate = sample("certificates/impossible-1.json");
     assert!(selfstab::verify_file(certificate, &selfstab::Limits::new()).unwrap().is_valid());
-    let result = selfstab::Synthesis::from_json(&std::fs::read_to_string(sample("synthesis-1.json")).unwrap()).unwrap();
+    let result = selfstab::Synthesis::from_json(
+        &std::fs::read_to_string(sample("synthesis-1.json")).unwrap(),
+    )
+    .unwrap();
     assert_eq!((result.min_k(), result.impossible_k()), (Some(4), &[2, 3][..]));
     assert!(result.certificate(&selfstab::Limits::new()).unwrap().contains("refutations"));
 }

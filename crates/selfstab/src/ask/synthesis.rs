@@ -358,7 +358,9 @@ impl Task<'_> {
         if notion.has_times().is_err() || self.algorithm.is_by_chance(demon) {
             return Ok(None);
         }
-        for (place, (&n, params)) in passed.sizes.iter().zip(passed.instances(program)).rev().enumerate() {
+        for (place, (&n, params)) in
+            passed.sizes.iter().zip(passed.instances(program)).rev().enumerate()
+        {
             let (budget, (most_states, work)) = (self.budget, TIMING);
             let times = self.unroll(program, &params).and_then(|protocol| {
                 let engine = match protocol.count_states() > most_states.into() {
@@ -366,7 +368,8 @@ impl Task<'_> {
                     true => Engine::Symbolic,
                     false => Engine::Auto,
                 };
-                Portfolio::new(engine).time(self.problem(&protocol, &budget.metered(work)), &[TimeUnit::Steps])
+                Portfolio::new(engine)
+                    .time(self.problem(&protocol, &budget.metered(work)), &[TimeUnit::Steps])
             });
             let steps = match times
                 .map(|(_, mut times)| times.pop())
