@@ -24,6 +24,9 @@ pub struct Question {
 /// A rule, the neighbour that it is about, and what its machine becomes.
 type Move = (usize, usize, Node);
 
+/// The next state, with the movers and their rules.
+type Step = (usize, Vec<(usize, usize)>);
+
 /// The moves of machine `i` where it sees these `nodes`.
 pub fn moves(file: &File, nodes: &[Node], i: usize) -> Vec<Move> {
     let mut found = Vec::new();
@@ -60,8 +63,8 @@ pub struct World<'a> {
     facts: Vec<Facts<'a>>,
     /// By state and machine, the moves under each lie. A liar has none.
     views: Vec<Vec<Vec<Vec<Move>>>>,
-    /// By state: each next state, with the movers and their rules.
-    steps: Vec<Vec<(usize, Vec<(usize, usize)>)>>,
+    /// By state.
+    steps: Vec<Vec<Step>>,
     pub legal: BTreeSet<usize>,
     pub starts: BTreeSet<usize>,
 }

@@ -371,9 +371,8 @@ impl<'a> Frames<'a> {
                 );
             }
         }
-        for made in
-            (state < trace.steps() && is_legible).then(|| trace.moves(state)).unwrap_or_default()
-        {
+        let moves = if state < trace.steps() && is_legible { trace.moves(state) } else { &[] };
+        for made in moves {
             for lies in made.shown().chunk_by(|one, next| one.liar() == next.liar()) {
                 let values =
                     lies.iter().map(|lie| trace.show(lie.variable(), lie.value())).join(",");
