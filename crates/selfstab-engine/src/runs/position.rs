@@ -196,8 +196,8 @@ impl<'a> Position<'a> {
         let mut resting = self.machines.iter().filter(|status| status.moved <= self.landmark_step);
         let has_changed = |status: &Status| status.since > self.landmark_step;
         match fairness {
+            Fairness::None => self.circuit.wiring.protocol.goal().duties.is_empty(),
             _ if self.circuit.wiring.protocol.tells_actions_apart() => false,
-            Fairness::None => true,
             Fairness::Weak => resting.all(|status| !status.is_privileged || has_changed(status)),
             Fairness::Strong => resting.all(|status| !status.is_privileged && !has_changed(status)),
             _ => false,

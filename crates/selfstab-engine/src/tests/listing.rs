@@ -137,7 +137,10 @@ fn every_notion_on_symmetric_graphs() {
             .flatten()
             .find(|(protocol, ..)| protocol.count_states() <= 256_u32.into())
             .unwrap();
-        let protocol = if seed % 5 == 4 { refined(&protocol, seed) } else { protocol };
+        if seed % 5 == 4 {
+            let about = format!("refined by seed {seed}, {graph} of {n}\n{text}");
+            compare(&refined(&protocol, seed), &mut rng.clone(), &budgets, &about, &mut seen);
+        }
         compare(
             &protocol,
             rng,

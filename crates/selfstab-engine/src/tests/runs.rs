@@ -34,15 +34,15 @@ fn dijkstra(n: i64, k: i64) -> Protocol {
 fn a_bound_is_never_above_the_worst_time_and_mostly_equals_it() {
     let (budget, mut violations) = (Budget::default(), BTreeSet::new());
     let (mut exact, mut below, mut missed) = (0, 0, 0);
-    for seed in seeds(120) {
+    let again = seeds(120).filter(|seed| seed % 4 == 2).map(|seed| (seed, true));
+    for (seed, is_refined) in seeds(120).map(|seed| (seed, false)).chain(again) {
         let random = &mut ChaCha8Rng::seed_from_u64(seed);
         let text = match (random_protocol(seed, 100), seed % 4) {
             (text, 0) => random_claims(&text, "S", random),
             (text, 1) => with_shared_writes(&text, random),
             (text, _) => text,
         };
-        let protocol =
-            if seed % 4 == 2 { refined(&protocol(&text), seed) } else { protocol(&text) };
+        let protocol = if is_refined { refined(&protocol(&text), seed) } else { protocol(&text) };
         for &demon in Demon::ALL {
             let faults = random.random_ratio(1, 3).then(|| random.random_range(0..3));
             let notion = Notion { faults, ..Notion::from(*Fairness::ALL.choose(random).unwrap()) };
@@ -57,7 +57,8 @@ fn a_bound_is_never_above_the_worst_time_and_mostly_equals_it() {
                 assert!(all.contains(&met.violation), "{context}");
                 violations.insert(met.violation);
             } else if all.first().is_some_and(|&first| first <= Violation::Safety) {
-                missed += 1;
+                // A lap with auxiliary moves is not known to be fair, so such a cycle may go unseen.
+                missed += usize::from(!is_refined);
             }
             for (unit, count, _) in found.runs.into_iter().filter(|_| all.is_empty()) {
                 let Some(worst) = oracle.worst(unit) else { continue };
