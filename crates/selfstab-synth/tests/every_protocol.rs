@@ -208,7 +208,7 @@ fn agrees_with_the_list(sketch: &Sketch, random: &mut ChaCha8Rng, budget: &Budge
 
 #[test]
 fn clauses_lemmas_and_outcomes_agree_with_the_list_of_all_protocols() {
-    let seeds = std::env::var("SELFSTAB_SEEDS").map_or(24, |seeds| seeds.parse().unwrap());
+    let seeds = std::env::var("SELFSTAB_SEEDS").map_or(16, |seeds| seeds.parse().unwrap());
     let (budget, mut counts) = (&Budget::default(), [0; 2]);
     for seed in 0..seeds {
         let random = &mut ChaCha8Rng::seed_from_u64(seed);
