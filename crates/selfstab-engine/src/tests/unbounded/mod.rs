@@ -163,7 +163,6 @@ fn every_engine_agrees_with_the_runs_on_the_integers() {
             *cases.entry(compare(&file, demon, notion, found, &about)).or_default() += 1;
         }
     }
-    println!("{cases:?}");
     let wanted = [
         "an error",
         "fails",
