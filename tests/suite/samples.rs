@@ -52,6 +52,16 @@ fn documents_with_ghosts_duties_broken_claims_and_lower_bounds_keep_opening() {
 }
 
 #[test]
+fn documents_with_channels_keep_opening() {
+    for (name, finding) in [("channels", "stabilizes"), ("queues", "fails (cycle")] {
+        let result = verify(&sample(&format!("certificates/{name}-1.json")), &Limits::new());
+        assert!(result.unwrap().claim().expect(name).contains(finding), "{name}");
+    }
+    let result = Check::from_json(&sample("certificates/queues-1.json")).unwrap();
+    assert!(result.trace().unwrap().messages(0, 1, 0, 1).is_some());
+}
+
+#[test]
 fn documents_among_liars_keep_opening() {
     for (name, finding) in [("liars", "stabilizes"), ("lies", "fails (cycle")] {
         let result = verify(&sample(&format!("certificates/{name}-1.json")), &Limits::new());

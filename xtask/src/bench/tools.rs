@@ -146,10 +146,14 @@ impl Tools {
 
     /// Times SPIN's verifier. Generating and compiling it are not counted.
     pub fn spin(&mut self, model: &Model, seconds: u32) -> Result<Option<Timed>> {
+        self.spin_on(model.promela(), seconds)
+    }
+
+    /// The same for the model in `text`.
+    pub fn spin_on(&mut self, text: String, seconds: u32) -> Result<Option<Timed>> {
         if !self.has_spin {
             return Ok(None);
         }
-        let text = model.promela();
         fs::write(self.scratch.path().join("model.pml"), &text)?;
         read(&mut self.in_scratch("spin -o2 -a model.pml"))?;
         read(&mut self.in_scratch(
