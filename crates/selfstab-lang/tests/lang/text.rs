@@ -35,7 +35,7 @@ fn the_canonical_text_is_a_file_that_says_the_same() {
         let program = Program::parse(source).unwrap();
         let again = Program::parse(program.canonical()).unwrap();
         assert_eq!(again.canonical(), program.canonical());
-        let changed = Program::parse(&source.replace("n-1", "n-2")).unwrap();
+        let changed = Program::parse(&source.replace("n-1", "n-2").replace("k-1", "k-2")).unwrap();
         assert_ne!(changed.canonical(), program.canonical());
     }
 }

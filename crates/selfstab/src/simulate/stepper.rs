@@ -9,10 +9,11 @@ use rand_chacha::ChaCha8Rng;
 use selfstab_base::{Error, Fail};
 use selfstab_engine::Sampler;
 use selfstab_state::replay::Replay;
-use selfstab_state::{Choice, Move, Scheduler, State, Trace};
+use selfstab_state::{Choice, Move, Protocol, Scheduler, State, Trace};
 
 use super::scenario::Fault;
 use super::schedule::{Entry, Turn};
+use super::state::owned_by;
 
 /// The moves of a step, and the state that they lead to.
 pub(super) type Taken = (Vec<Move>, State);
@@ -84,7 +85,9 @@ impl<'a> Stepper<'a> {
                 machine = (!self.fitting(other, turn, state)?.is_empty()).then_some(other);
             }
             machines
-                .push(machine.ok_or_else(|| refuse(format!("no machine can move{}", how(turn))))?);
+                .push(machine.ok_or_else(|| {
+                    refuse(format!("no machine can move{}", how(turn, protocol)))
+                })?);
         }
         if let Some(cause) = self.replay.objection_to_movers(state, &machines)? {
             return Err(refuse(cause));
@@ -114,8 +117,9 @@ impl<'a> Stepper<'a> {
             let best =
                 fitting.into_iter().filter(|choice| Some(likeness(choice)) == best).collect_vec();
             let outcomes = best.chunk_by(|one, next| one.action == next.action).next();
-            let outcomes = outcomes
-                .ok_or_else(|| refuse(format!("machine {machine} cannot move{}", how(turn))))?;
+            let outcomes = outcomes.ok_or_else(|| {
+                refuse(format!("machine {machine} cannot move{}", how(turn, protocol)))
+            })?;
             movers.push((machine, self.toss(outcomes)));
         }
         self.perform(state, movers)
@@ -190,8 +194,16 @@ impl<'a> Stepper<'a> {
 }
 
 /// Such as " by rule 1 to [5]".
-fn how(Turn { rule, label, values, .. }: &Turn) -> String {
+fn how(Turn { machine, rule, label, values }: &Turn, protocol: &Protocol) -> String {
     let by = label.as_ref().map(|label| format!(" by `{label}`"));
     let by = by.or(rule.map(|rule| format!(" by rule {rule}")));
-    by.into_iter().chain(values.as_ref().map(|values| format!(" to {values:?}"))).collect()
+    let to = values.as_ref().map(|values| {
+        let own = owned_by(*machine, protocol);
+        let shown = values.iter().enumerate().map(|(place, &value)| match own.get(place) {
+            Some(&variable) => protocol.declaration(variable).show(value),
+            None => value.to_string(),
+        });
+        format!(" to [{}]", shown.format(", "))
+    });
+    by.into_iter().chain(to).collect()
 }
