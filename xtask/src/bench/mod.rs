@@ -2,6 +2,7 @@
 
 mod auto;
 mod chance;
+mod channels;
 mod claims;
 mod commands;
 mod corpus;

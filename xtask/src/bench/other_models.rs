@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 
+use super::channels;
 use super::page::Page;
 use super::tools::Tools;
 
@@ -9,6 +10,7 @@ use super::tools::Tools;
 const QUESTIONS: &[(&str, &str, u32)] = &[
     ("check dijkstra-k -n 12 -k 23 --atomicity read-write", "/verdict", 30),
     ("check dijkstra-k -n 8 -k 15 --demon distributed --atomicity read-write", "/verdict", 30),
+    ("check flushing -n 6 -k 11", "/verdict", 60),
     ("check min-plus-one --graph connected -n 5 --byzantine 1 --fairness weak", "/verdict", 60),
     ("time benches/corpus/distances.stab --graph path -n 8 --measure steps", "/steps", 30),
     ("time alg1-prime -n 5 -l 3 --demon distributed --measure steps", "/steps", 30),
@@ -26,5 +28,5 @@ pub fn run(tools: &mut Tools, page: &mut Page) -> Result<()> {
         "Each of [these models](guide/models.md) is lowered to one ordinary protocol.",
     );
     page.table("question | answer | measured", &rows);
-    Ok(())
+    channels::beside_spin(tools, page)
 }
