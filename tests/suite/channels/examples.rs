@@ -97,7 +97,7 @@ fn a_run_shows_its_queues_and_is_read_back() {
     }
     let error = instance.parse_state("0/<(Ask,1),(Ask,1),(Ask,1)>,1/<>").unwrap_err();
     assert!(error.to_string().contains("the queue msg[1,0]"), "{error}");
-    let scenario = scenario.schedule("1=0/<(Reply,1)>");
+    let scenario = scenario.schedule("0=0/<(Reply,1)>");
     let error = selfstab::simulate(&asking, &Params::new(), &scenario, &options).unwrap_err();
     assert!(error.to_string().contains("cannot move to [0, <(Reply,1)>]"), "{error}");
 }

@@ -66,7 +66,11 @@ pub(super) fn read(
 ) -> Result<Vec<Entry>, Error> {
     let lines = text.split(['\n', ';']).map(|line| shortened(line, scheduler)).join(",");
     let joined = lines.split('+').map(str::trim).join("+");
-    let entries = joined.split(|letter: char| letter.is_whitespace() || letter == ',');
+    let mut is_in_queue = false;
+    let entries = joined.split(move |letter: char| {
+        is_in_queue = letter == '<' || (is_in_queue && letter != '>');
+        !is_in_queue && (letter.is_whitespace() || letter == ',')
+    });
     let actions = protocol.machines().iter().flat_map(|machine| &machine.actions);
     let labels = actions.filter_map(|action| action.label.as_deref()).unique().collect_vec();
     let steps = entries.filter(|entry| !entry.is_empty()).enumerate().map(|(index, entry)| {
