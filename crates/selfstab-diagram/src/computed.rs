@@ -22,8 +22,8 @@ struct Slot {
     epoch: u16,
 }
 
-/// Most results are asked for again soon or never, so a table that fits a core's cache is the quickest.
-const MOST_SLOTS: usize = 1 << 16;
+/// Most results are asked for again soon or never, so a table that fits a core's cache is mostly the quickest.
+const USUAL_SLOTS: usize = 1 << 16;
 
 const VACANT: Slot =
     Slot { left: Node::EMPTY, right: Node::EMPTY, result: Node::EMPTY, operation: !0, epoch: 0 };
@@ -41,17 +41,22 @@ pub(crate) struct Computed {
 impl Computed {
     pub fn new(budget: &Budget) -> Result<Self, Limit> {
         let (spilled, memory) = (FastMap::default(), budget.reserve(0)?);
-        Ok(Self { slots: vec![VACANT], most_slots: MOST_SLOTS, spilled, epoch: 1, memory })
+        Ok(Self { slots: vec![VACANT], most_slots: USUAL_SLOTS, spilled, epoch: 1, memory })
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, key: Key) -> Option<Node> {
         let slot = &self.slots[self.place(key)];
         if (slot.operation, slot.left, slot.right) == key {
             return Some(slot.result);
         }
         // Whatever evicted a spilled result belongs to the same outermost operation.
-        if slot.epoch == self.epoch { self.spilled.get(&key).copied() } else { None }
+        if slot.epoch == self.epoch { self.get_spilled(key) } else { None }
+    }
+
+    #[inline(never)]
+    fn get_spilled(&self, key: Key) -> Option<Node> {
+        self.spilled.get(&key).copied()
     }
 
     #[inline]
@@ -79,7 +84,7 @@ impl Computed {
 
     /// Repeats the slots until there are `count`, so that each result is still in its own.
     pub fn grow(&mut self, count: usize) -> Result<(), Limit> {
-        let count = count.min(self.most_slots);
+        let count = count.min(self.most_slots).max(self.slots.len());
         self.claim(count)?;
         while self.slots.len() < count {
             self.slots.extend_from_within(..);

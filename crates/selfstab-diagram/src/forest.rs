@@ -12,6 +12,9 @@ use selfstab_base::{Budget, Limit, Reservation, Work, mix};
 use crate::computed::Computed;
 use crate::node::{INNER, Node};
 
+/// The most slots that the computed table grows to.
+const MOST_COMPUTED: usize = 1 << 20;
+
 /// Diagrams over one list of digits.
 pub struct Forest {
     widths: Vec<usize>,
@@ -27,6 +30,8 @@ pub struct Forest {
     pub(crate) roots: Vec<Weak<Cell<Node>>>,
     pub(crate) arena_after_collection: usize,
     built: u64,
+    /// The work, and the number of nodes, when the computed table was last [reviewed](Self::review_computed).
+    reviewed: (u64, usize),
     /// Soon after this [work](Self::work), making a node ends with [`Limit::GaveWay`].
     pub max_work: u64,
     pub(crate) budget: Budget,
@@ -46,6 +51,7 @@ impl Forest {
             roots: Vec::new(),
             arena_after_collection: 0,
             built: 0,
+            reviewed: (0, 0),
             max_work: u64::MAX,
             budget: budget.clone(),
             memory: budget.reserve(0)?,
@@ -68,6 +74,18 @@ impl Forest {
     #[inline]
     pub fn level(&self, node: Node) -> usize {
         self.arena[node.place()].0 as usize
+    }
+
+    /// The first level on whose digit `node` depends, or else the number of levels.
+    pub fn top(&self, mut node: Node) -> usize {
+        while node.value().is_none() {
+            let children = self.children(node);
+            if children.iter().any(|&child| child != children[0]) {
+                return self.level(node);
+            }
+            node = children[0];
+        }
+        self.widths.len()
     }
 
     /// The function that is left of `node` once its first digit is known.
@@ -103,6 +121,7 @@ impl Forest {
             if self.built > self.max_work {
                 return Err(Limit::GaveWay);
             }
+            self.review_computed()?;
         }
         let has_them = |node: &Node| {
             node.value().is_none()
@@ -114,13 +133,28 @@ impl Forest {
         likely.into_iter().find(has_them).map_or_else(|| self.unique(level, children), Ok)
     }
 
+    /// Where operations seldom make a new node, they mostly redo what the computed table has lost. Then that doubles.
+    #[cold]
+    fn review_computed(&mut self) -> Result<(), Limit> {
+        let (work, slots) = (self.built - self.reviewed.0, self.computed.most_slots);
+        if work >= slots as u64 {
+            let new = self.nodes.saturating_sub(self.reviewed.1) as u64;
+            if 3 * new < work && slots < MOST_COMPUTED {
+                self.computed.most_slots *= 2;
+                self.computed.grow(2 * slots)?;
+            }
+            self.reviewed = (self.built, self.nodes);
+        }
+        Ok(())
+    }
+
     fn unique(&mut self, level: usize, children: &[Node]) -> Result<Node, Limit> {
         let first = children[0];
         if first.value().is_some() && children.iter().all(|&child| child == first) {
             return Ok(first);
         }
         if 2 * self.nodes >= self.table.len() {
-            self.rebuild_table(2 * self.table.len())?;
+            self.grow_table()?;
         }
         let hash = hash(level, children);
         let mut slot = hash as usize & (self.table.len() - 1);
@@ -206,6 +240,27 @@ impl Forest {
         self.memory.resize(((arena + 2 * slots) * size_of::<Node>()) as u64)
     }
 
+    /// Doubles the unique table. Its entries keep nearly their order, so this goes through memory in one direction.
+    #[cold]
+    fn grow_table(&mut self) -> Result<(), Limit> {
+        let slots = 2 * self.table.len();
+        self.claim(self.arena.capacity(), slots + slots / 2)?;
+        self.computed.grow(slots)?;
+        let old = std::mem::replace(&mut self.table, vec![(0, Node::EMPTY); slots]);
+        old.into_iter().filter(|entry| entry.1 != Node::EMPTY).for_each(|entry| self.enter(entry));
+        self.claim(self.arena.capacity(), slots)
+    }
+
+    #[inline]
+    fn enter(&mut self, (hash, node): (u32, Node)) {
+        let mask = self.table.len() - 1;
+        let mut slot = hash as usize & mask;
+        while self.table[slot].1 != Node::EMPTY {
+            slot = (slot + 1) & mask;
+        }
+        self.table[slot] = (hash, node);
+    }
+
     /// Indexes the arena again, in a table of `slots`; the computed table grows with it.
     fn rebuild_table(&mut self, slots: usize) -> Result<(), Limit> {
         self.claim(self.arena.capacity(), slots)?;
@@ -215,12 +270,7 @@ impl Forest {
         let mut place = 0;
         while place < self.arena.len() {
             let node = Node::inner(place);
-            let hash = hash(self.level(node), self.children(node));
-            let mut slot = hash as usize & (slots - 1);
-            while self.table[slot].1 != Node::EMPTY {
-                slot = (slot + 1) & (slots - 1);
-            }
-            self.table[slot] = (hash, node);
+            self.enter((hash(self.level(node), self.children(node)), node));
             place += 1 + self.children(node).len();
         }
         Ok(())

@@ -77,15 +77,16 @@ impl Transducer {
 
     /// The [edges](Self::edges) in two parts. The first that keeps the digit without a move stays within
     /// one sub-diagram, where a fixpoint saturates it: its stage is given apart from the others.
-    #[inline]
+    #[inline(always)]
     pub fn split(
         &self,
         stage: Stage,
         digit: usize,
     ) -> (Option<Stage>, impl Iterator<Item = Edge> + '_) {
-        let edges = self.edges(stage, digit).iter().copied();
-        let local = edges.clone().find(|it| it.to as usize == digit && !it.moved);
-        (local.map(|it| it.next), edges.filter(move |&it| Some(it) != local))
+        let edges = self.edges(stage, digit);
+        let local = edges.iter().position(|edge| edge.to as usize == digit && !edge.moved);
+        let (before, rest) = edges.split_at(local.unwrap_or(edges.len()));
+        (rest.first().map(|edge| edge.next), before.iter().chain(rest.iter().skip(1)).copied())
     }
 
     /// The edges from `digit` at any stage.

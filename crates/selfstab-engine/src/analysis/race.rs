@@ -23,8 +23,8 @@ pub(super) struct Race {
     prices: [u64; 2],
     /// The same for a turn that was broken off, and otherwise 0.
     begun: [u64; 2],
-    /// All the work of [`Side::Ahead`].
-    total: u64,
+    /// All the work of each side.
+    totals: [u64; 2],
     /// How many times as dear a turn ahead has to be, before the other side gets one.
     bias: f64,
 }
@@ -46,7 +46,7 @@ impl<S: Sets> Analysis<'_, S> {
     /// chain of simple sets that runs enter, so the side ahead gets little of the `bias` that it has elsewhere.
     pub(super) fn race(&mut self, bias: f64) -> Result<Race, Limit> {
         let (mut race, entry) = (
-            Race { prices: [0, u64::MAX], begun: [0; 2], total: 0, bias },
+            Race { prices: [0, u64::MAX], begun: [0; 2], totals: [0; 2], bias },
             self.problem.thresholds.race_entry,
         );
         if S::IS_UNPREDICTABLE && self.takes_shortcuts() {
@@ -64,8 +64,11 @@ impl<S: Sets> Analysis<'_, S> {
         mut turn: impl FnMut(&mut Self, Side) -> Result<T, Limit>,
     ) -> Result<(Side, T), Limit> {
         loop {
+            // Even where its turns are the dearer, the side behind gets a share: they may grow cheaper.
+            let share = (race.totals[0] as f64 / 4.0 / race.bias) as u64;
+            let unspent = share.saturating_sub(race.totals[1] - race.begun[1]);
             let (offer, asked) =
-                ((race.prices[0].max(race.total / 4) as f64 / race.bias) as u64, race.prices[1]);
+                (unspent.max((race.prices[0] as f64 / race.bias) as u64), race.prices[1]);
             let (side, allowance) = match offer > asked {
                 true => (Side::Behind, offer),
                 false => (Side::Ahead, ((asked as f64 + 1.0) * 2.0 * race.bias).ceil() as u64),
@@ -76,7 +79,7 @@ impl<S: Sets> Analysis<'_, S> {
             let found = turn(self, side);
             self.sets.pause_at(u64::MAX)?;
             let work = self.sets.work() - before;
-            race.total += if side == Side::Ahead { work } else { 0 };
+            race.totals[index] += work;
             race.prices[index] = race.begun[index] + work;
             race.begun[index] = if found.is_ok() { 0 } else { race.prices[index] };
             match found {

@@ -3,6 +3,8 @@
 //! Results are remembered by operation and operands, so a `let` is worked out once however often it is
 //! used. No view of a machine is listed: an operation costs as much as its operands have nodes.
 
+use std::cmp::Reverse;
+
 use indexmap::IndexSet;
 use selfstab_base::{Budget, FastMap, Limit, Memo};
 use selfstab_diagram::{Forest, Node};
@@ -16,7 +18,7 @@ const FAULT: u32 = 2 * SMALL as u32;
 /// The leaf of a `min` or `max` that has had no term yet. Those after it number the large values.
 const NOTHING: u32 = FAULT + 1;
 
-/// A fold of so many terms takes them one after another.
+/// A fold of so many terms takes them as they come.
 const FEW_TERMS: usize = 8;
 
 /// What is done to the leaves of up to three diagrams. Unless it says otherwise, a fault gives a fault.
@@ -118,14 +120,13 @@ impl<'a> Evaluator<'a> {
 
     /// The greatest of some `counts`, or 0.
     pub fn greatest(&self, counts: impl Iterator<Item = Node> + Clone) -> u32 {
-        let inner = self.forest.inner_nodes(counts.clone());
-        let children = inner.iter().flat_map(|&node| self.forest.children(node)).copied();
-        children
-            .chain(counts)
-            .filter_map(Node::value)
-            .filter(|&leaf| leaf < FAULT)
-            .max()
-            .unwrap_or(0)
+        self.leaves(counts).filter(|&leaf| leaf < FAULT).max().unwrap_or(0)
+    }
+
+    fn leaves(&self, diagrams: impl Iterator<Item = Node> + Clone) -> impl Iterator<Item = u32> {
+        let inner = self.forest.inner_nodes(diagrams.clone()).into_iter();
+        let children = inner.flat_map(|node| self.forest.children(node)).copied();
+        children.chain(diagrams).filter_map(Node::value)
     }
 
     /// `values`, but a fault in the set `faulty`.
@@ -194,19 +195,27 @@ impl<'a> Evaluator<'a> {
 
     /// The greatest `ceiling` is none.
     fn fold(&mut self, op: FoldOp, terms: &[(Expr, Expr)], ceiling: u32) -> Result<Node, Limit> {
-        // Each term costs as much as all before it. So where grouping changes nothing, a long fold is halved.
-        if terms.len() > FEW_TERMS
-            && (matches!(op, FoldOp::All | FoldOp::Any) || ceiling < u32::MAX)
-        {
-            let (first, second) = terms.split_at(terms.len() / 2);
-            let halves =
-                [self.fold(op, first, ceiling)?, Node::FULL, self.fold(op, second, ceiling)?];
-            return self.apply(Operation::Include(op, ceiling), &halves);
-        }
-        let mut so_far = Node::leaf(op.empty().map_or(NOTHING, |value| value as u32));
+        let (first, include) = (
+            Node::leaf(op.empty().map_or(NOTHING, |value| value as u32)),
+            Operation::Include(op, ceiling),
+        );
+        let mut parts = Vec::new();
         for (condition, term) in terms {
-            let operands = [so_far, self.eval(condition)?, self.eval(term)?];
-            so_far = self.apply(Operation::Include(op, ceiling), &operands)?;
+            parts.push([self.eval(condition)?, self.eval(term)?]);
+        }
+        // A term costs as much as all that is above its last level. So where the order is free, the lowest go first.
+        let commutes = matches!(op, FoldOp::All | FoldOp::Any) || ceiling < u32::MAX;
+        if commutes
+            && parts.len() > FEW_TERMS
+            && self.leaves(parts.iter().flatten().copied()).all(|leaf| leaf < FAULT)
+        {
+            parts.sort_by_cached_key(|part| {
+                Reverse(part.map(|node| self.forest.top(node)).into_iter().min())
+            });
+        }
+        let mut so_far = first;
+        for [condition, term] in parts {
+            so_far = self.apply(include, &[so_far, condition, term])?;
         }
         if op.empty().is_some() { Ok(so_far) } else { self.apply(Operation::Finish, &[so_far]) }
     }

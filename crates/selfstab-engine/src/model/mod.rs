@@ -20,17 +20,19 @@ mod steps;
 pub(crate) mod symmetry;
 mod transduce;
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 use std::sync::Arc;
 
+use itertools::Itertools;
 use num_bigint::BigUint;
 use selfstab_base::{Budget, Error, ErrorKind, Fail, Limit};
 use selfstab_diagram::{Forest, Node};
 use selfstab_state::encoding::Encoding;
 use selfstab_state::{Demon, Duty, Expr, Interval, Scheduler, Signs};
 
-use self::evaluate::Evaluator;
+use self::evaluate::{Evaluator, Truth};
 pub(crate) use self::faults::{explain_fault, explain_halt, explain_state};
 use self::pairs::Pairs;
 use self::rules::Rules;
@@ -134,7 +136,8 @@ impl<'a> Model<'a> {
         let unclear =
             responses.iter().try_fold(safe.faulty, |all, truth| forest.or(all, truth.faulty))?;
         let (mut faulty, mut stuck) = (Node::EMPTY, states);
-        for privilege in privileges.iter().rev() {
+        let height = |privilege: &&Truth| Reverse(forest.top(privilege.holds));
+        for privilege in privileges.iter().sorted_by_cached_key(height) {
             faulty = forest.or(faulty, privilege.faulty)?;
             stuck = forest.minus(stuck, privilege.holds)?;
         }

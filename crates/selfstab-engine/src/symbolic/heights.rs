@@ -7,6 +7,7 @@
 use selfstab_base::{Budget, FastMap, Limit, Memo};
 use selfstab_diagram::{Forest, Function, Functions, Node};
 
+use super::CachedRelation;
 use super::worklist::Worklist;
 use crate::space::TupleRun;
 use crate::transducer::{Edge, Stage, Transducer};
@@ -17,6 +18,7 @@ type BestEdges = FastMap<(usize, Stage, Node), Option<(i32, Edge)>>;
 pub(super) struct Heights<'a> {
     sets: &'a Forest,
     steps: &'a Transducer,
+    orders: &'a [Vec<usize>],
     /// What a step costs, and what each of its movers adds to that.
     costs: (i32, i32),
     functions: Functions,
@@ -29,7 +31,7 @@ pub(super) struct Heights<'a> {
 impl<'a> Heights<'a> {
     pub fn new(
         sets: &'a Forest,
-        steps: &'a Transducer,
+        steps: &'a CachedRelation,
         counts_moves: bool,
         max_work: u64,
         budget: &'a Budget,
@@ -38,7 +40,8 @@ impl<'a> Heights<'a> {
         functions.allowance = max_work;
         let (preceding, raised) = (Memo::new(budget)?, Memo::new(budget)?);
         let costs = if counts_moves { (0, 1) } else { (1, 0) };
-        Ok(Self { sets, steps, costs, functions, preceding, raised, budget })
+        let (orders, steps) = (steps.orders(sets.widths()), &*steps.transducer);
+        Ok(Self { sets, steps, orders, costs, functions, preceding, raised, budget })
     }
 
     /// The time of the longest run from `starts` whose steps all begin in `within`, and the first such
@@ -130,11 +133,11 @@ impl<'a> Heights<'a> {
         }
         let width = self.functions.width(level);
         let mut children = Vec::from_iter((0..width).map(|it| self.functions.child(heights, it)));
-        let mut worklist = Worklist::new(self.steps, stage, level, width);
+        let mut worklist = Worklist::new(self.steps, stage, level, self.orders);
         while let Some(digit) = worklist.next() {
             let (within, mut child) = (self.sets.child(within, digit), children[digit]);
             let (local, others) = self.steps.split(stage, digit);
-            for edge in others.filter(|_| within != Node::EMPTY) {
+            for edge in others.filter(|edge| within != Node::EMPTY && worklist.is_news(edge.to)) {
                 let onward = self.precede(level + 1, edge.next, children[edge.to as usize])?;
                 let onward = self.functions.restrict(onward, self.sets, within)?;
                 child = self.functions.max(

@@ -110,13 +110,13 @@ impl Images<'_> {
         if let Some(&result) = self.cache.trimmed.get(&key) {
             return Ok(result);
         }
-        let result = self.fix_children(level, stage, kept, |images, digit, children| {
+        let result = self.fix_children(level, stage, kept, |images, digit, children, _| {
             if children[digit] == Node::EMPTY {
                 return Ok(Node::EMPTY);
             }
             let within = images.forest.child(within, digit);
             let (exits, local) =
-                images.add_preimages(level, stage, digit, children, Node::EMPTY)?;
+                images.add_preimages(level, stage, digit, children, Node::EMPTY, |_| true)?;
             let exits = images.forest.and(exits, within)?;
             let Some(local) = local else { return Ok(exits) };
             let endless = images.trim(level + 1, local, within, within)?;
@@ -145,16 +145,22 @@ impl Images<'_> {
         if let Some(&result) = self.cache.reached.get(&key) {
             return Ok(result);
         }
-        let result = self.fix_children(level, stage, target, |images, digit, children| {
-            let (part, within) = (children[digit], images.forest.child(within, digit));
-            if part == within {
-                return Ok(part);
+        let result = self.fix_children(level, stage, target, |images, digit, children, news| {
+            let (old, within) = (children[digit], images.forest.child(within, digit));
+            if old == within {
+                return Ok(old);
             }
-            let (part, local_stage) = images.add_preimages(level, stage, digit, children, part)?;
-            let part = images.forest.and(part, within)?;
-            local_stage.map_or(Ok(part), |local_stage| {
-                images.backward_reach(level + 1, local_stage, within, part)
-            })
+            // The child already has what the others gave at its last update.
+            let is_news = |to| news.is_news(to);
+            let (part, local) =
+                images.add_preimages(level, stage, digit, children, old, is_news)?;
+            let part = if part == old { old } else { images.forest.and(part, within)? };
+            match local {
+                Some(local) if part != old || news.is_first_pass() => {
+                    images.backward_reach(level + 1, local, within, part)
+                }
+                _ => Ok(part),
+            }
         })?;
         if level > 0 {
             self.cache.reached.insert(key, result)?;
@@ -168,14 +174,15 @@ impl Images<'_> {
         level: usize,
         stage: Stage,
         set: Node,
-        mut update: impl FnMut(&mut Self, usize, &[Node]) -> Result<Node, Limit>,
+        mut update: impl FnMut(&mut Self, usize, &[Node], &Worklist<'_>) -> Result<Node, Limit>,
     ) -> Result<Node, Limit> {
         let width = self.forest.widths()[level];
         let mut children: Vec<Node> =
             (0..width).map(|digit| self.forest.child(set, digit)).collect();
-        let mut worklist = Worklist::new(&self.steps.transducer, stage, level, width);
+        let orders = self.steps.orders(self.forest.widths());
+        let mut worklist = Worklist::new(&self.steps.transducer, stage, level, orders);
         while let Some(digit) = worklist.next() {
-            let child = update(self, digit, &children)?;
+            let child = update(self, digit, &children, &worklist)?;
             if std::mem::replace(&mut children[digit], child) != child {
                 worklist.note_change(digit);
             }
@@ -192,10 +199,11 @@ impl Images<'_> {
         digit: usize,
         children: &[Node],
         mut union: Node,
+        is_wanted: impl Fn(u32) -> bool,
     ) -> Result<(Node, Option<Stage>), Limit> {
         let (local_stage, others) = self.steps.transducer.split(stage, digit);
         for edge in others {
-            if union != Node::FULL {
+            if union != Node::FULL && is_wanted(edge.to) {
                 let part = self.preimage(level + 1, edge.next, children[edge.to as usize])?;
                 union = self.forest.or(union, part)?;
             }

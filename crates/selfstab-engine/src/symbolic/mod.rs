@@ -4,6 +4,7 @@ mod heights;
 mod images;
 mod worklist;
 
+use std::cell::OnceCell;
 use std::sync::Arc;
 
 use num_bigint::BigUint;
@@ -33,6 +34,14 @@ pub(crate) struct CachedRelation {
     transducer: Arc<Transducer>,
     /// Added to its stages, this tells them from those of the other relations.
     key_offset: u32,
+    /// For each level, the order in which fixpoints update its digits.
+    orders: OnceCell<Vec<Vec<usize>>>,
+}
+
+impl CachedRelation {
+    fn orders(&self, widths: &[usize]) -> &[Vec<usize>] {
+        self.orders.get_or_init(|| worklist::orders(&self.transducer, widths))
+    }
 }
 
 impl Symbolic {
@@ -136,7 +145,7 @@ impl Digitwise for Symbolic {
     fn relation_of(&mut self, transducer: Arc<Transducer>) -> CachedRelation {
         let key_offset = self.stages;
         self.stages += transducer.stage_count() as u32;
-        CachedRelation { transducer, key_offset }
+        CachedRelation { transducer, key_offset, orders: OnceCell::new() }
     }
 
     fn load(&mut self, forest: &Forest, set: Node) -> Result<Root, Limit> {
@@ -243,8 +252,7 @@ impl Sets for Symbolic {
         let share = self.thresholds.heights_effort * widths.len().pow(3)
             / widths.iter().copied().fold(1, usize::max);
         let allowance = self.max_work.min(share as u64);
-        let heights =
-            Heights::new(&self.forest, &steps.transducer, counts_moves, allowance, &self.budget)?;
+        let heights = Heights::new(&self.forest, &steps, counts_moves, allowance, &self.budget)?;
         match heights.longest(within.node(), starts.node(), self.thresholds.max_cached) {
             Err(Limit::GaveWay | Limit::Memory { .. }) => Ok(None),
             found => found,

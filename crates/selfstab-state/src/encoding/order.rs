@@ -3,6 +3,8 @@
 //! Past each level, a diagram has to remember the machines that still have a neighbour to come: the
 //! *frontier*. Its size is about exponential in the widest frontier, so that is what is kept small.
 
+use itertools::Itertools;
+
 use crate::{Machine, Protocol};
 
 /// How many first machines are tried.
@@ -17,7 +19,7 @@ pub fn of(protocol: &Protocol) -> Vec<usize> {
     }
     let starts = (0..machines.len()).step_by(machines.len().div_ceil(STARTS));
     let orders = starts
-        .map(|first| greedy(machines, first))
+        .flat_map(|first| [greedy(machines, first), depth_first(machines, first)])
         .map(|order| (2.0 * cost(machines, &order), order));
     let orders = [(cost(machines, &numbered), numbered)].into_iter().chain(orders);
     orders.min_by(|one, other| one.0.total_cmp(&other.0)).map_or_else(Vec::new, |it| it.1)
@@ -79,4 +81,18 @@ fn greedy(machines: &[Machine], first: usize) -> Vec<usize> {
         met.extend(neighbours.iter().filter(|&&it| !frontier.is_placed[it]));
     }
     order
+}
+
+/// Walks a spanning tree from `first`, the smallest branch first. On a tree the frontier then stays logarithmic.
+fn depth_first(machines: &[Machine], first: usize) -> Vec<usize> {
+    fn branch(machines: &[Machine], root: usize, is_met: &mut [bool]) -> Vec<usize> {
+        if std::mem::replace(&mut is_met[root], true) {
+            return Vec::new();
+        }
+        let branches = machines[root].neighbours.iter().map(|&next| branch(machines, next, is_met));
+        [root].into_iter().chain(branches.sorted_by_key(Vec::len).flatten()).collect()
+    }
+    let is_met = &mut vec![false; machines.len()];
+    let roots = [first].into_iter().chain(0..machines.len());
+    roots.flat_map(|root| branch(machines, root, is_met)).collect()
 }
