@@ -69,7 +69,7 @@ pub fn unseen(tools: &mut Tools, page: &mut Page) -> Result<()> {
 
 pub fn further(tools: &mut Tools, page: &mut Page) -> Result<()> {
     let text = "These also played a part in tuning, after the twelve.";
-    beside_baseline(tools, page, FURTHER, UNSEEN_SECONDS, ["Eight further algorithms", text])
+    beside_baseline(tools, page, FURTHER, UNSEEN_SECONDS, ["Further algorithms", text])
 }
 
 pub fn textbook(tools: &mut Tools, page: &mut Page) -> Result<()> {

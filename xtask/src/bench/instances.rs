@@ -25,7 +25,7 @@ pub const TWELVE: &[Instance] = &[
     Instance("random-colouring --graph petersen -k 4 --demon distributed", "steps"),
 ];
 
-/// Further algorithms, which led to the classes of whole machines and to the stairs of rounds.
+/// Further algorithms, which also played a part in tuning.
 pub const FURTHER: &[Instance] = &[
     Instance("reset-tree --graph path -n 6 --demon distributed --numbering given", ""),
     Instance("error-tree --graph cycle -n 8", "moves"),
@@ -35,11 +35,6 @@ pub const FURTHER: &[Instance] = &[
     Instance("prime-election -n 13", ""),
     Instance("clustering --graph binary-tree -n 10 --demon distributed --numbering given", "steps"),
     Instance("widest-path --graph cycle -n 9 --demon distributed --numbering given", ""),
-];
-
-/// Algorithms that were written down after the engines, and played no part in tuning them. Each has the least size
-/// of those tried at which the baseline took two seconds.
-pub const UNSEEN: &[Instance] = &[
     Instance("total-dominating --graph complete -n 7 --numbering given", "moves"),
     Instance("register-tree --graph cycle -n 9 --demon distributed --numbering given", ""),
     Instance("medians --graph binary-tree -n 14 --demon distributed", "rounds"),
@@ -51,6 +46,27 @@ pub const UNSEEN: &[Instance] = &[
         "weighted-matching --graph path -n 28 --demon distributed --numbering given",
         "rounds",
     ),
+    Instance("level-tree --graph cycle -n 7 --demon distributed --numbering given", "rounds"),
+    Instance("tail-unison --graph cycle -n 10 --demon distributed", ""),
+    Instance("two-packing --graph cycle -n 14 --numbering given", "moves"),
+    Instance("tree-sizes --graph binary-tree -n 7", "moves"),
+    Instance("sync-dominating --graph grid:3x4 --demon synchronous --numbering given", "steps"),
+    Instance("unfriendly --graph grid:4x5", "rounds"),
+    Instance("link-colouring --graph binary-tree -n 63 --demon distributed --numbering given", ""),
+    Instance("alternator --graph cycle -n 14 --demon distributed --numbering given", ""),
+];
+
+/// Algorithms that were written down after the engines, and played no part in tuning them. Each has the least size
+/// of those tried at which the baseline took about two seconds or more.
+pub const UNSEEN: &[Instance] = &[
+    Instance("aggregate --graph binary-tree -n 8 --demon distributed --numbering given", "moves"),
+    Instance("sync-matching --graph grid:4x4 --demon synchronous --numbering given", "steps"),
+    Instance("two-dominating --graph grid:6x6", ""),
+    Instance("capped-tree --graph cycle -n 14 --demon distributed --numbering given", "rounds"),
+    Instance("tree-waves --graph binary-tree -n 80 --numbering given", ""),
+    Instance("largest-first --graph grid:5x5 --demon distributed --numbering given", "rounds"),
+    Instance("tree-election --graph binary-tree -n 8", "moves"),
+    Instance("min-unison --graph cycle -n 6 --demon distributed", ""),
 ];
 
 /// Larger instances of the twelve, each with the seconds in which it ought to be decided.
