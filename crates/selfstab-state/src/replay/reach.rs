@@ -83,7 +83,9 @@ impl Replay<'_> {
         let replies = |reached: &[i64]| {
             Ok(self.protocol.is_legal(reached)? && self.protocol.responds(response, reached)?[1])
         };
+        // A run that has ended goes nowhere, even if a machine that is not sure could move.
         Ok(self.notion.takes_every_step(self.demon)
+            && trace.shift.is_some()
             && self.can_reach(trace.last(), replies)? == Some(true))
     }
 
