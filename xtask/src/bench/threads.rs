@@ -44,7 +44,7 @@ pub fn run(tools: &mut Tools, page: &mut Page) -> Result<()> {
     page.section(
         "One thread against two",
         &format!(
-            "Every instance of the corpus that one thread finishes in {SLOW} s or more, and some for the engines that use every \
+            "Every instance of the corpus, the further algorithms apart, that one thread finishes in {SLOW} s or more, and some for the engines that use every \
              thread. Graphs, numberings, assignments of the constants and measures run side by side. One search on diagrams \
              uses one thread."
         ),
