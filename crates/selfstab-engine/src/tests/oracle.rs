@@ -73,6 +73,8 @@ pub struct Oracle<'a> {
     graph: DiGraph<Facts, Step>,
     /// Reached or not.
     legal_states: Vec<State>,
+    /// The states in which a rule has no value. That is an error only if runs reach one.
+    faulty: Vec<State>,
 }
 
 pub fn all_states(protocol: &Protocol) -> impl Iterator<Item = State> {
@@ -162,7 +164,12 @@ impl<'a> Oracle<'a> {
             });
             nodes.insert(state, node);
         }
+        let mut faulty = Vec::new();
         for (state, &node) in &nodes {
+            if protocol.all_choices(state).is_err() {
+                faulty.push(state.clone());
+                continue;
+            }
             for (moves, next, paid) in steps_with_debts(protocol, demon, state) {
                 let movers: Machines = moves.iter().map(|made| made.machine).collect();
                 let moved = movers.intersection(&paid).copied();
@@ -180,7 +187,7 @@ impl<'a> Oracle<'a> {
         }
         let legal_states =
             graph.node_weights().filter(|it| it.legal).map(|it| it.state.clone()).collect();
-        Self { protocol, demon, graph, legal_states }
+        Self { protocol, demon, graph, legal_states, faulty }
     }
 
     /// Without the states that no run from a start reaches, unless there is no start.
@@ -221,6 +228,11 @@ impl<'a> Oracle<'a> {
 
     /// Every violation that exists, in the order of reporting.
     pub fn violations(&self, notion: impl Into<Notion>) -> Vec<Violation> {
+        let is_faulty = |facts: &Facts| self.faulty.contains(&facts.state);
+        assert!(
+            !self.graph.node_weights().any(is_faulty),
+            "a rule has no value in a state that runs reach"
+        );
         use Violation::*;
         let (graph, goal, Notion { fairness, stabilization, .. }) =
             (&self.graph, self.protocol.goal(), notion.into());
