@@ -292,7 +292,13 @@ impl<'a> Oracle<'a> {
     pub fn holds_unfairly(&self, notion: Notion) -> bool {
         let mut graph = self.graph.clone();
         graph.node_weights_mut().for_each(|facts| facts.enabled.clear());
-        let unfair = Self { demon: Demon::Central, graph, legal_states: Vec::new(), ..*self };
+        let unfair = Self {
+            demon: Demon::Central,
+            graph,
+            legal_states: Vec::new(),
+            faulty: Vec::new(),
+            ..*self
+        };
         unfair.violations(Notion { fairness: Fairness::None, ..notion }).is_empty()
     }
 
