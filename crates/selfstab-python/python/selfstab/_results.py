@@ -22,8 +22,9 @@ class Trace(Document):
     A cycle's last state is its first with `shift` added to the `shifted` variables. If some steps
     lead up to the cycle, it begins at state `cycle_from`. Under a bound on the faults, state 0 is
     the legal state `origin` with the machines `corrupted` changed. The machines in `byzantine`
-    have None for their variables, and a move that reads one has what it was `shown`. For each of the
-    `channels`, a machine has a list of its queues, each with the sender `from` and the `messages`.
+    have None for their variables, and a move that reads one has what it was `shown`. For each of
+    the `channels`, a machine has a list of its queues, each with the sender `from` and the
+    `messages`.
     """
 
     variables: list[str]
