@@ -9,9 +9,6 @@ use super::tools::{Timed, Tools};
 /// The seconds in which what is decided in one ought to be certified.
 const TARGET: u32 = 60;
 
-/// Once the certificates of the corpus have taken so many seconds together, each further one gets so few.
-const ALLOWANCE: (f64, u32) = (75.0, 8);
-
 /// Runs `question` with a certificate, and then `verify`. Gives both, and the size of the file.
 fn certified(tools: &mut Tools, question: &str, seconds: u32) -> Result<[String; 3]> {
     let path = tools.scratch(&format!("{}.json", question.replace(['/', ' '], "")));
@@ -48,7 +45,7 @@ pub fn certificates(tools: &mut Tools, page: &mut Page) -> Result<()> {
     page.section("Certificates", "Writing includes the verdict, and one run of the checker.");
     page.table("instance | written | checked | file", &rows);
 
-    let (mut rows, mut spent) = (Vec::new(), 0.0);
+    let mut rows = Vec::new();
     for (index, &asked) in TWELVE.iter().enumerate() {
         let is_quick = |timed: &Timed| timed.finished().is_some_and(|seconds| seconds <= 1.0);
         let instance =
@@ -57,19 +54,19 @@ pub fn certificates(tools: &mut Tools, page: &mut Page) -> Result<()> {
         if is_quick(&decided) {
             let ((command, field), path) =
                 (question(instance.0, instance.1), tools.scratch(&format!("{index}.json")));
-            let seconds = if spent < ALLOWANCE.0 { TARGET } else { ALLOWANCE.1 };
-            let certified =
-                tools.once(&format!("{command} --memory 4G --certificate {path}"), &field, seconds);
-            spent += certified.as_ref().map_or(0.0, |timed| timed.seconds);
+            let certified = tools.once(
+                &format!("{command} --memory 4G --certificate {path}"),
+                &field,
+                TARGET,
+            )?;
             let size = std::fs::metadata(path)
                 .map_or("–".into(), |file| format!("{} kB", file.len().div_ceil(1000)));
-            rows.push(vec![instance.name(), decided.time(), certified?.to_string(), size]);
+            rows.push(vec![instance.name(), decided.time(), certified.to_string(), size]);
         }
     }
     page.paragraph(&format!(
         "These are the questions of the twelve that are answered in a second, or else their verdicts if those are. Each \
-         gets {TARGET} s and 4 GB, or {} s once they have taken {} s together.",
-        ALLOWANCE.1, ALLOWANCE.0
+         gets {TARGET} s and 4 GB."
     ));
     page.table("instance | answered | certified | file", &rows);
     Ok(())
