@@ -1,4 +1,4 @@
-//! The forms that make certificates smaller: layers that go forward, orbits, and constants taken apart.
+//! The forms that make certificates smaller: layers that go forward, cuts, orbits, and constants taken apart.
 
 use std::collections::BTreeMap;
 use std::io::Read;
@@ -16,7 +16,7 @@ use selfstab_base::Budget;
 use selfstab_lang::Program;
 use selfstab_state::{Notion, Protocol};
 use selfstab_verify::diagrams::{
-    Derivation, Diagrams, Evidence, Layer, Model, Need, Reason, Set, Table,
+    Derivation, Diagrams, Evidence, Layer, Model, Moves, Need, Reason, Set, Table,
 };
 use selfstab_verify::{Unit, VerifyError};
 use serde_json::{Value, json};
@@ -31,6 +31,7 @@ const UNITS: [Unit; 3] = [Unit::Steps, Unit::Moves, Unit::Rounds];
 /// Finds every set forward, which the library does only for large instances.
 struct Forward<'a> {
     model: &'a Model<'a>,
+    cuts: std::vec::IntoIter<(Set, Option<Reason>)>,
     table: Table,
     parts: BTreeMap<String, Vec<Layer>>,
 }
@@ -58,6 +59,7 @@ impl Evidence for Forward<'_> {
                 }
                 (kept, Some(Reason::Transient))
             }
+            Need::Cut if self.cuts.len() > 0 => self.cuts.next().unwrap(),
             Need::Attracted(Some(set)) => (set.clone(), None),
             _ => return Ok(None),
         };
@@ -70,6 +72,28 @@ impl Evidence for Forward<'_> {
     fn is_forward(&self, _: Unit) -> bool {
         true
     }
+}
+
+/// Those of some random sets that are accepted as cuts. A false one could hide a cycle.
+fn random_cuts(
+    model: &Model,
+    protocol: &Protocol,
+    rng: &mut ChaCha8Rng,
+) -> Vec<(Set, Option<Reason>)> {
+    let Some(mut moves) = Moves::new(model).unwrap() else { return Vec::new() };
+    let (states, machines) = (protocol.tuples().collect_vec(), protocol.machines().len());
+    let cut = |_| {
+        let [machine, one, other] = [(); 3].map(|()| rng.random_range(0..machines));
+        let state = states.choose(rng).unwrap();
+        let [own, one, other] = [machine, one, other].map(|owner| {
+            model.has_values(owner, &protocol.own_values(owner, state), None).unwrap()
+        });
+        let sets = [Ok(own.clone()), own.and(&one), own.and(&one).unwrap().and(&other)];
+        let set = sets.choose(rng).unwrap().clone().unwrap();
+        let set = if rng.random() { set.not().unwrap() } else { set };
+        moves.cut(machine, &set).is_ok().then_some((set, Some(Reason::Cuts(machine))))
+    };
+    (0..100).filter_map(cut).collect()
 }
 
 /// Diagrams that go forward, with the bounds that they show, if the instance stabilizes. The variables are in any order.
@@ -85,10 +109,19 @@ fn forward(
     let budget = Budget::default();
     let model = &Model::new(protocol, demon, [&order, &variables], None, &budget).ok()?;
     model.run(|| {
-        let mut finder = Forward { model, table: Table::default(), parts: BTreeMap::new() };
+        let mut finder = Forward {
+            model,
+            cuts: random_cuts(model, protocol, rng).into_iter(),
+            table: Table::default(),
+            parts: BTreeMap::new(),
+        };
         let mut proof = Derivation::new(model, Notion::default(), &mut finder).ok()?;
         proof.stabilizes(false, false).ok()?;
-        let bounds = UNITS.map(|unit| proof.bound(unit).unwrap());
+        let bounds = UNITS.map(|unit| proof.bound(unit, 0).unwrap());
+        assert!(
+            proof.bound(Unit::Rounds, 99).unwrap() >= bounds[2],
+            "settling shows too few rounds"
+        );
         let diagrams = Diagrams {
             order,
             variables,
@@ -150,6 +183,56 @@ fn forward_layers_show_what_the_oracle_finds_and_no_more() {
         }
     }
     assert!(timed > 10 && refused > 20, "{timed}, {refused}");
+}
+
+#[test]
+fn the_rounds_of_listed_states_are_those_of_the_oracle() {
+    let mut timed = 0;
+    for seed in 0..300 {
+        let text = random_protocol(seed, 100);
+        let algorithm = Algorithm::from_source("random", &text).unwrap();
+        let options = Options::new().demon(Demon::ALL[seed as usize % Demon::ALL.len()]);
+        let found = time(&algorithm, &Params::new(), &[TimeUnit::Rounds], &options);
+        let Some(found) = found.ok().filter(|found| found.worst(TimeUnit::Rounds).is_some()) else {
+            continue;
+        };
+        let mut document = parsed(found.certificate(&Limits::new()));
+        let Some(count @ 1..) = document["rounds"]["count"].as_u64() else { continue };
+        assert!(document["ranking"]["states"].is_object() && is_true(&document), "seed {seed}");
+        document["rounds"] = json!({"unit": "rounds", "count": count});
+        assert!(claim(&document).is_some(), "seed {seed}");
+        assert!(!accepts(&document, "/rounds/count", json!(count - 1)), "seed {seed}");
+        timed += 1;
+    }
+    assert!(timed > 10, "{timed}");
+}
+
+#[test]
+fn cuts_and_settling_values_show_nothing_of_other_rules() {
+    let text = "chain 4\nvar d in 0..4\nlet want(i) = min(4, min(j in neighbours(i): d[j]) + 1)\n\
+        machine 0 { d[0] != 0 -> d[0] := 0 }\nmachine i in 1..3 { d[i] != want(i) -> d[i] := want(i) }\n\
+        legal terminal\nlive true leads to true";
+    let algorithm = Algorithm::from_source("distances", text).unwrap();
+    let options = Options::new().demon(Demon::Distributed);
+    let found = time(&algorithm, &Params::new(), &[TimeUnit::Rounds], &options).unwrap();
+    let mut honest = parsed(found.certificate(&Limits::new()));
+    let parts = honest["ranking"]["diagrams"]["parts"].clone();
+    assert!(parts["rounds"].is_null() && parts["moving"].is_null());
+    honest["rounds"]["run"] = Value::Null;
+    assert!(claim(&honest).unwrap().ends_with("worst rounds to a legal state: at most 4"));
+    assert!(!accepts(&honest, "/rounds/count", json!(3)));
+
+    honest["rounds"] = Value::Null;
+    assert!(accepts_rules(&honest, "legal terminal", "legal terminal\nsafe true"));
+    for cycling in ["d[0] := d[0] }", "d[0] := 0\n d[0] == 0 and d[1] == 4 -> d[0] := 4 }"] {
+        assert!(!accepts_rules(&honest, "d[0] := 0 }", cycling));
+    }
+    let first = &parts["cuts"][0][0];
+    for wrong in [json!([]), json!([first]), json!([[first, {"cuts": 4}]])] {
+        assert!(!accepts(&honest, "/ranking/diagrams/parts/cuts", wrong));
+    }
+    // The first cut is about machine 0, which machine 3 does not read.
+    assert!(!accepts(&honest, "/ranking/diagrams/parts/cuts/0/1/cuts", json!(3)));
 }
 
 fn on(graph: &str, n: i64) -> Params {
@@ -265,6 +348,8 @@ fn expected_times_over_orbits_are_those_over_all_states() {
 fn samples_of_these_forms_keep_verifying() {
     for (name, field, finding) in [
         ("forward", "\"transient\"", "worst rounds to a legal state"),
+        ("cuts", "\"cuts\"", "worst rounds to a legal state: 4"),
+        ("listed-rounds", "\"permutations\"", "worst rounds to a legal state"),
         ("orbits", "\"permutations\"", "worst moves to a legal state"),
         ("constants", "\"constants\"", "stabilizes"),
         ("expected-orbits", "\"renames\"", "stabilizes with probability 1; worst expected steps"),

@@ -18,6 +18,7 @@ use crate::states::States;
 use crate::window::{Frame, ReportRing, Window};
 use crate::{
     Patterns, Ranking, Ranks, Rules, Unit, VerifyError, WindowRanks, names, patterns, ranking,
+    rounds,
 };
 
 /// A case that has been confirmed.
@@ -171,8 +172,9 @@ fn stabilizes(
             let is_timed = times.iter().any(|time| time.unit != Unit::Rounds)
                 || (by_chance && !case.expected.is_empty());
             proof.stabilizes(by_chance, is_timed)?;
-            let bounds =
-                times.iter().map(|time| proof.bound(time.unit).map_err(|it| in_time(it, time)));
+            let bounds = times
+                .iter()
+                .map(|time| proof.bound(time.unit, time.count).map_err(|it| in_time(it, time)));
             let bounds = bounds.collect::<Result<_, _>>()?;
             case.expected.iter().try_for_each(|it| it.check(proof, demon))?;
             let goal = protocol.goal();
@@ -189,8 +191,8 @@ fn stabilizes(
             Ok((verdict.to_owned(), bounds, Some(proof.signs()?)))
         }),
         Ranking::Constants(constants) => {
-            let units = Vec::from_iter(times.iter().map(|time| time.unit));
-            let (bounds, signs) = constants.check(replay, &units)?;
+            let claimed = Vec::from_iter(times.iter().map(|time| (time.unit, time.count)));
+            let (bounds, signs) = constants.check(replay, &claimed)?;
             Ok(("stabilizes".to_owned(), bounds, Some(signs)))
         }
         Ranking::States { shifted, permutations, ranks, waits } => {
@@ -201,7 +203,10 @@ fn stabilizes(
                 (Some(ranks), _) if time.unit != Unit::Rounds => {
                     Ok(ranking::check(&states.timed(time.unit), ranks, budget)?.into())
                 }
-                (_, Some(diagrams)) => diagrams.with(replay, |proof| proof.bound(time.unit)),
+                (_, Some(diagrams)) => {
+                    diagrams.with(replay, |proof| proof.bound(time.unit, time.count))
+                }
+                _ if time.unit == Unit::Rounds => rounds::worst(&states, ranks, budget),
                 _ => Err(VerifyError::refused("nothing bounds it")),
             };
             let bounds = times.iter().map(|time| bound(time).map_err(|it| in_time(it, time)));

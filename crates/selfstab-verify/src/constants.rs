@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::diagrams::Diagrams;
 use crate::error::ensure;
-use crate::{Unit, VerifyError, orbits};
+use crate::{Unit, VerifyError, orbits, side_by_side};
 
 /// The most assignments that `assume` may allow.
 const MAX_ASSIGNMENTS: usize = 1 << 16;
@@ -64,13 +64,14 @@ impl Constants {
         ])
     };
 
-    /// Confirms the verdict. Gives a bound for each of `units`, and the signs.
+    /// Confirms the verdict. Gives a bound for each of the `times` that are claimed, and the signs.
     pub(crate) fn check(
         &self,
         replay: Replay<'_>,
-        units: &[Unit],
+        times: &[(Unit, u64)],
     ) -> Result<(Vec<u64>, Signs), VerifyError> {
-        let leaders = leaders(replay.protocol, &self.permutations, replay.budget)?;
+        let Replay { protocol, demon, notion, budget, .. } = replay;
+        let leaders = leaders(protocol, &self.permutations, budget)?;
         ensure(leaders.len() == self.parts.len(), || {
             format!(
                 "there are {} parts, and the constants need {}",
@@ -78,22 +79,24 @@ impl Constants {
                 leaders.len()
             )
         })?;
-        let (mut bounds, mut all) = (vec![0; units.len()], Vec::new());
-        for (values, diagrams) in leaders.iter().zip(&self.parts) {
-            let part = replay.protocol.with_constants(values);
+        let confirm = |index: usize| {
+            let values = &leaders[index];
+            let part = protocol.with_constants(values);
             let protocol = &part.map_err(|error| VerifyError::refused(error.to_string()))?;
-            let signs = diagrams.with(Replay { protocol, ..replay }, |proof| {
-                proof.stabilizes(false, units.iter().any(|&unit| unit != Unit::Rounds))?;
-                for (bound, &unit) in bounds.iter_mut().zip(units) {
-                    *bound = proof.bound(unit)?.max(*bound);
-                }
-                proof.signs()
-            });
-            all.push(
-                signs.map_err(|error| error.within(&format!("with the constants {values:?}")))?,
+            let found = self.parts[index].with(
+                Replay::new(protocol, demon, budget).under(notion),
+                |proof| {
+                    proof.stabilizes(false, times.iter().any(|&(unit, _)| unit != Unit::Rounds))?;
+                    let bounds = times.iter().map(|&(unit, claimed)| proof.bound(unit, claimed));
+                    Ok((bounds.collect::<Result<Vec<_>, _>>()?, proof.signs()?))
+                },
             );
-        }
-        let signs = all.into_iter().reduce(Signs::with);
+            found.map_err(|error| error.within(&format!("with the constants {values:?}")))
+        };
+        let all = side_by_side(leaders.len(), budget, confirm, VerifyError::is_limit)?;
+        let worst = |time: usize| all.iter().map(|(bounds, _)| bounds[time]).max().unwrap_or(0);
+        let bounds = (0..times.len()).map(worst).collect();
+        let signs = all.into_iter().map(|(_, signs)| signs).reduce(Signs::with);
         Ok((bounds, signs.ok_or_else(|| VerifyError::refused("`assume` allows no state"))?))
     }
 }

@@ -104,7 +104,7 @@ pub(crate) struct Time {
     pub count: u64,
     /// Without one, the count is only a bound.
     pub run: Option<StoredTrace>,
-    /// Where the verdict's ranking lists the states, a time has one of these.
+    /// Where the verdict's ranking lists the states, steps and moves have ranks, and rounds may have diagrams.
     pub ranks: Option<Ranks>,
     pub diagrams: Option<Diagrams>,
 }

@@ -29,6 +29,10 @@ pub struct Refusal {
 }
 
 impl VerifyError {
+    pub(crate) fn is_limit(&self) -> bool {
+        matches!(self, Self::Limit(_))
+    }
+
     pub(crate) fn refused(cause: impl Into<String>) -> Self {
         Self::Refused(Refusal { cause: cause.into(), step: None })
     }

@@ -26,7 +26,9 @@ mod packing;
 mod patterns;
 pub mod ranking;
 mod ranks;
+pub mod rounds;
 mod rules;
+mod side_by_side;
 pub mod states;
 mod variant;
 mod walks;
@@ -47,6 +49,7 @@ pub use packing::pack;
 pub use patterns::{Guide, Patterns};
 pub use ranks::Ranks;
 pub use rules::Rules;
+pub use side_by_side::side_by_side;
 pub use walks::Tier;
 
 /// A trace takes this many times more memory once it is read than it does as text.

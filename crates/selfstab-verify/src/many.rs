@@ -2,6 +2,8 @@
 
 mod numberings;
 
+use std::sync::Arc;
+
 use itertools::Itertools;
 use selfstab_base::Budget;
 use selfstab_graph::{Cover, Graph, Labelling, Metric, Shape};
@@ -12,7 +14,7 @@ use crate::case::{self, Confirmed};
 use crate::document::Case;
 use crate::error::ensure;
 use crate::over::{Over, ensure_shape, read};
-use crate::{Rules, VerifyError, census};
+use crate::{Rules, VerifyError, census, side_by_side};
 
 /// Confirms `case`, on the one graph or the many that `rules` are about.
 pub(crate) fn check(
@@ -37,8 +39,8 @@ impl Over {
     ) -> Result<Confirmed, VerifyError> {
         let (class, stabilizes) = (self.class()?, case.verdict == "stabilizes");
         let members = if stabilizes { &case.members[..] } else { std::slice::from_ref(case) };
-        let (mut graphs, mut names, mut all) = (Vec::new(), Vec::new(), None::<Confirmed>);
-        for member in members {
+        let confirmed = |index: usize| {
+            let member = &members[index];
             let stored = member
                 .graph
                 .as_ref()
@@ -55,13 +57,14 @@ impl Over {
             };
             let own =
                 confirm().map_err(|error| error.within(&format!("graph {}", stored.graph6)))?;
-            all = Some(match all {
-                Some(others) => others.worst_with(own),
-                None => own,
-            });
-            graphs.extend(rules.graph.as_deref().cloned());
-            names.push(stored.graph6.clone());
-        }
+            Ok((own, rules.graph, stored.graph6.clone()))
+        };
+        let (each, graphs, names): (Vec<_>, Vec<_>, Vec<_>) =
+            side_by_side(members.len(), budget, confirmed, VerifyError::is_limit)?
+                .into_iter()
+                .multiunzip();
+        let mut graphs = graphs.into_iter().flatten().map(Arc::unwrap_or_clone).collect_vec();
+        let all = each.into_iter().reduce(Confirmed::worst_with);
         let mut all = all.ok_or_else(|| VerifyError::refused("there is no graph"))?;
         graphs.iter().try_for_each(|graph| ensure_shape(graph, &self.shape))?;
         let nodes = rules

@@ -135,7 +135,8 @@ impl<'a> Minimal<'a> {
     }
 
     /// The number of the minimal state to which `state` leads, when the automorphisms take turns to lower it.
-    pub fn index(&self, state: &[i64]) -> usize {
+    /// Each that does is shown to `applied`.
+    pub fn index(&self, state: &[i64], mut applied: impl FnMut(&Automorphism)) -> usize {
         let positions = self.protocol.domains().zip(state).map(|(domain, &value)| {
             domain.index_of(value).expect("a move keeps each value in its domain") as u32
         });
@@ -148,6 +149,7 @@ impl<'a> Minimal<'a> {
                 for &(to, from) in &own.changes {
                     positions[to] = own.map.position(from, before[from]);
                 }
+                applied(&own.map);
                 idle = 0;
             }
         }
@@ -184,7 +186,7 @@ mod tests {
             let grown = |orbit: Vec<State>, _| {
                 orbit.iter().flat_map(images).chain(orbit.clone()).unique().collect()
             };
-            let found = minimal.state(minimal.index(&state));
+            let found = minimal.state(minimal.index(&state, |_| ()));
             assert!((0..4).fold(vec![state], grown).contains(&found));
         }
     }

@@ -38,7 +38,7 @@ struct Digit {
 
 /// The states of one instance under one demon.
 pub struct States<'a> {
-    protocol: &'a Protocol,
+    pub(crate) protocol: &'a Protocol,
     demon: Demon,
     budget: &'a Budget,
     digits: Vec<Digit>,
@@ -223,7 +223,26 @@ impl<'a> States<'a> {
         Ok(signs)
     }
 
-    fn state(&self, mut index: usize) -> State {
+    pub(crate) fn size(&self) -> usize {
+        self.classes.len()
+    }
+
+    pub(crate) fn is_illegal(&self, index: usize) -> bool {
+        self.classes[index] == Class::Illegal
+    }
+
+    /// For each machine, which it is in the state that stands for `state`.
+    pub(crate) fn images(&self, state: &[i64]) -> Vec<usize> {
+        let mut images = Vec::from_iter(0..self.protocol.machines().len());
+        if let Some(minimal) = &self.minimal {
+            minimal.index(state, |map| {
+                images.iter_mut().for_each(|image| *image = map.machines[*image])
+            });
+        }
+        images
+    }
+
+    pub(crate) fn state(&self, mut index: usize) -> State {
         if let Some(minimal) = &self.minimal {
             return minimal.state(index);
         }
@@ -238,7 +257,7 @@ impl<'a> States<'a> {
     /// The number of the state that stands for `state`.
     fn index(&self, state: &[i64]) -> usize {
         if let Some(minimal) = &self.minimal {
-            return minimal.index(state);
+            return minimal.index(state, |_| ());
         }
         let place = |position: usize| {
             let place = self.digits[position].domain.index_of(state[position]);
@@ -260,7 +279,7 @@ impl<'a> States<'a> {
     }
 
     /// Calls `visit` with the target and the moves of every step from the state `from`.
-    fn steps(
+    pub(crate) fn steps(
         &self,
         from: usize,
         mut visit: impl FnMut(usize, &[(usize, &Choice)]),
@@ -289,7 +308,7 @@ struct Convergence<'a> {
 
 impl Space for Convergence<'_> {
     fn size(&self) -> usize {
-        self.states.classes.len()
+        self.states.size()
     }
 
     fn steps(&self, from: usize, visit: &mut dyn FnMut(RankedStep)) -> Result<(), VerifyError> {

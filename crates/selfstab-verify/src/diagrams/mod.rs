@@ -1,10 +1,12 @@
 //! Evidence as decision diagrams, for instances whose states are too many to list and for every notion.
 //!
 //! `sets` wraps a library of others, `bits` evaluates expressions on its diagrams, `model` builds the
-//! steps from those, and `proof` and `times` say what the certificate's sets have to show.
+//! steps from those, and `proof` and `times` say what the certificate's sets have to show. `local` has the
+//! arguments that look at one machine at a time.
 
 mod bits;
 mod expected;
+mod local;
 mod model;
 mod proof;
 mod sets;
@@ -19,6 +21,7 @@ use selfstab_state::{Feature, Features};
 use serde::{Deserialize, Serialize};
 
 pub use self::expected::{Expected, Symmetry};
+pub use self::local::Moves;
 pub use self::model::{Debt, Model, Steps};
 pub use self::proof::{Derivation, Evidence, Need, Reason};
 pub use self::sets::{Set, Table};

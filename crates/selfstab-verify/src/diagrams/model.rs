@@ -25,17 +25,19 @@ pub struct Model<'a> {
     /// Where each machine is surely privileged.
     pub privileged: Vec<Set>,
     pub(super) steps: Steps,
+    /// Without a shift, the [deed](Self::deed) of each machine.
+    pub(super) deeds: Vec<Set>,
     /// The cubes of the current bits, of the next ones, and of those that tell the demon's choice.
-    cubes: [Set; 3],
+    pub(super) cubes: [Set; 3],
     to_next: Renaming,
-    to_current: Renaming,
+    pub(super) to_current: Renaming,
 }
 
 /// Some steps.
 #[derive(Clone)]
 pub struct Steps {
     /// Over a state, the demon's choice, and the next state.
-    choices: Set,
+    pub(super) choices: Set,
     /// The same, for any choice.
     pairs: Set,
 }
@@ -88,16 +90,19 @@ impl<'a> Model<'a> {
             steps: Steps { choices: full.clone(), pairs: full.clone() },
             states: full,
             faults: Vec::new(),
+            deeds: Vec::new(),
             privileged: Vec::new(),
             bits,
             shift,
             demon,
             budget,
         };
-        let mut faults = Vec::new();
-        let (states, privileged, choices) = model.run(|| model.compile(demon, &mut faults))?;
+        let (mut faults, mut deeds) = (Vec::new(), Vec::new());
+        let (states, privileged, choices) =
+            model.run(|| model.compile(demon, &mut faults, &mut deeds))?;
         faults.retain(|(states, _)| !states.is_empty());
         (model.states, model.privileged, model.faults) = (states, privileged, faults);
+        model.deeds = deeds;
         model.steps = model.run(|| model.only(&model.steps, &choices))?;
         Ok(model)
     }
@@ -107,11 +112,12 @@ impl<'a> Model<'a> {
         self.bits.all.run(work)
     }
 
-    /// The states, where each machine is surely privileged, and the steps. It adds to `faults`.
+    /// The states, where each machine is surely privileged, and the steps. It adds to `faults` and `deeds`.
     fn compile(
         &self,
         demon: Demon,
         faults: &mut Vec<(Set, String)>,
+        deeds: &mut Vec<Set>,
     ) -> Result<(Set, Vec<Set>, Set), VerifyError> {
         let (bits, protocol) = (&self.bits, self.bits.protocol);
         let variables = 0..protocol.variables().len();
@@ -150,8 +156,10 @@ impl<'a> Model<'a> {
         for back in 0..self.shift.as_ref().map_or(1, Shift::modulus) {
             let mut part = allowed.clone();
             for (machine, own) in effects.iter().enumerate() {
-                if !part.is_empty() {
-                    part = part.and(&self.deed(machine, own, back)?)?;
+                if self.shift.is_none() || !part.is_empty() {
+                    let deed = self.deed(machine, own, back)?;
+                    part = part.and(&deed)?;
+                    deeds.extend(self.shift.is_none().then_some(deed));
                     self.tidy("building the steps")?;
                 }
             }
@@ -269,7 +277,7 @@ impl<'a> Model<'a> {
     }
 
     /// The states in which the condition of `legal` has a value, and that is `wanted`.
-    pub(super) fn legal_is(&self, wanted: bool) -> Result<Set, Limit> {
+    pub fn legal_is(&self, wanted: bool) -> Result<Set, Limit> {
         let legal = &self.bits.protocol.goal().legal;
         self.bits.holds(legal, |value| (value != 0) == wanted)?.and(&self.states)
     }
@@ -320,6 +328,11 @@ impl<'a> Model<'a> {
     /// Where one of `steps` begins.
     pub(super) fn sources(&self, steps: &Steps) -> Result<Set, Limit> {
         self.preimage(steps, &self.constant(true))
+    }
+
+    /// Where a step with one of these `choices` begins.
+    pub(super) fn sources_of(&self, choices: &Set) -> Result<Set, Limit> {
+        self.steps.choices.and_exists(choices, &self.cubes[1].and(&self.cubes[2])?)
     }
 
     /// The [duties](Protocol::duties) to which a proof may appeal. One about runs that take every step

@@ -9,6 +9,7 @@ use selfstab_base::Limit;
 use selfstab_state::{Demon, Fairness, Liveness, Notion, Signs, Stabilization};
 use serde::{Deserialize, Serialize};
 
+use super::local::Moves;
 use super::model::{Debt, Model, Steps};
 use super::sets::Set;
 use crate::error::ensure;
@@ -29,6 +30,8 @@ pub enum Need<'a> {
         /// In which direction.
         backward: bool,
     },
+    /// A further [cut](Moves::cut), if there is one.
+    Cut,
     /// The first layer of the proof that a further machine moves only finitely often, if there is one.
     Mover,
     /// The next layer of that proof.
@@ -52,6 +55,8 @@ pub enum Need<'a> {
 pub enum Reason {
     /// It is the first of those that bound the moves of this machine.
     Bounds(usize),
+    /// It is a [cut](Moves::cut) for the moves of this machine.
+    Cuts(usize),
     /// A run in the part that it drops would be unfair: the duty of this number has no step there.
     /// Under a fairness, the first duties are those to the machines.
     Starves(usize),
@@ -239,15 +244,38 @@ impl<'a> Derivation<'a> {
         })
     }
 
+    /// The steps without the moves that [cuts](Moves::cut) drop.
+    fn uncut(&mut self) -> Result<Steps, VerifyError> {
+        const PART: &str = "cuts";
+        let (model, mut cut) = (self.model, self.evidence.next(PART, Need::Cut)?);
+        if cut.is_none() {
+            return Ok(model.steps.clone());
+        }
+        let mut moves = Moves::new(model)?.ok_or_else(|| {
+            VerifyError::refused("cuts do not go with a shift, or with shared variables")
+        })?;
+        while let Some((set, reason)) = cut {
+            model.tidy(PART)?;
+            let machine =
+                (0..model.privileged.len()).find(|&own| reason == Some(Reason::Cuts(own)));
+            let machine = machine.ok_or_else(|| VerifyError::refused("a cut names no machine"))?;
+            moves.cut(machine, &set).map_err(|error| error.within(PART))?;
+            cut = self.evidence.next(PART, Need::Cut)?;
+        }
+        Ok(moves.steps()?)
+    }
+
     /// The steps that an endless run `within` a set ends up with: those without the machines that are shown,
     /// one after another, to move only finitely often. Invariant: layer t of a machine has all of
-    /// `within` from which a run of the steps so far, inside that set, can move it t times.
+    /// `within` from which a run of the steps so far, inside that set, can move it t times. Such a run can be
+    /// divided, since no step leads back into `within` from outside.
     fn lasting(&mut self, within: &Set) -> Result<Steps, VerifyError> {
         const PART: &str = "moving";
-        let (model, mut steps) = (self.model, self.model.steps.clone());
+        let (model, mut steps) = (self.model, self.uncut()?);
         let covers = |layer: &Set, set: Set| {
             model.refuse_any(&set.minus(layer)?.and(within)?, "moving: a layer lacks a state")
         };
+        let mut indivisible = None;
         while let Some((mut layer, reason)) = self.evidence.next(PART, Need::Mover)? {
             let machine =
                 (0..model.privileged.len()).find(|&it| reason == Some(Reason::Bounds(it)));
@@ -255,15 +283,20 @@ impl<'a> Derivation<'a> {
                 model.moves(machine.ok_or_else(|| {
                     VerifyError::refused("moving: a first layer names no machine")
                 })?)?;
-            let own = model.only(&steps, &moves)?;
+            let divided = match indivisible {
+                Some(known) => known,
+                None => Moves::indivisible(model, &steps)?,
+            };
+            let own = model.only(&divided, &moves)?;
             covers(&layer, within.clone())?;
             while !layer.and(within)?.is_empty() {
                 let (next, _) = self.take(PART, Need::Moving)?;
                 covers(&next, model.preimage(&own, &layer)?)?;
-                covers(&next, model.preimage(&steps, &next)?)?;
+                covers(&next, model.preimage(&divided, &next)?)?;
                 layer = next;
             }
             steps = model.only(&steps, &moves.not()?)?;
+            indivisible = Some(model.only(&divided, &moves.not()?)?);
         }
         Ok(steps)
     }

@@ -113,6 +113,7 @@ impl Universe {
     /// Its cache grows with the `size` of the problem.
     pub fn new(bits: Bit, size: u64, budget: &Budget) -> Result<Self, Limit> {
         let cache = size
+            .saturating_mul(8)
             .clamp(1 << 12, 1 << 23)
             .min(budget.free_memory() / 8 / CACHE_ENTRY_BYTES)
             .max(1)

@@ -3,25 +3,29 @@
 //! Backward, the set for t has the states from which a run can still take t. Forward, it has those at which a run can
 //! have taken t. Either list is enough, and one is often far smaller than the other.
 
-use selfstab_base::Limit;
-
+use super::bits::ByValue;
+use super::local::Moves;
 use super::proof::{Derivation, Need};
 use crate::{Unit, VerifyError};
 
 impl Derivation<'_> {
-    /// A time that no run from a start exceeds.
-    pub fn bound(&mut self, unit: Unit) -> Result<u64, VerifyError> {
+    /// A time that no run from a start exceeds. Rounds need no sets where [settling](Moves::settling) shows the time `claimed`.
+    pub fn bound(&mut self, unit: Unit, claimed: u64) -> Result<u64, VerifyError> {
         let (model, is_forward) = (self.model, self.evidence.is_forward(unit));
-        let costs = match unit {
-            Unit::Rounds => return self.rounds(is_forward),
-            Unit::Steps => vec![(1, model.steps.clone())],
-            Unit::Moves => {
-                let by_movers = model.by_movers()?.into_iter().filter(|(cost, _)| *cost > 0);
-                by_movers
-                    .map(|(cost, choices)| Ok((cost as usize, model.only(&model.steps, &choices)?)))
-                    .collect::<Result<_, Limit>>()?
+        let choices = match unit {
+            Unit::Rounds => {
+                let settled = Moves::settling(model, &self.illegal, claimed)?;
+                return settled.map_or_else(|| self.rounds(is_forward), Ok);
             }
+            Unit::Steps => ByValue::from([(1, model.constant(true))]),
+            Unit::Moves => model.by_movers()?.split_off(&1),
         };
+        // Only the last step of a run cannot be divided, since that might get legal part of the way.
+        let (indivisible, mut costs) = (Moves::indivisible(model, &model.steps)?, Vec::new());
+        for (cost, choices) in choices {
+            let steps = model.only(&indivisible, &choices)?;
+            costs.push((cost as usize, steps, model.sources_of(&choices)?));
+        }
         // Backward, entry t has every reached state from which a run can take t or more, and is needed while it has
         // a start. Forward, it has every illegal state at which a run has taken t or more.
         let mut at_least = match is_forward {
@@ -33,12 +37,16 @@ impl Derivation<'_> {
             if !is_forward && at_least[time - 1].and(&self.starts)?.is_empty() {
                 return Ok(time as u64 - 2);
             }
-            let longer = costs.iter().try_fold(model.constant(false), |any, (cost, steps)| {
+            let (mut longer, mut can_end) = (model.constant(false), false);
+            for (cost, steps, sources) in &costs {
                 let earlier = &at_least[time.saturating_sub(*cost)];
-                any.or(&model.follow(steps, earlier, is_forward)?)
-            })?;
-            // The last step of a run counts too, though it ends in a legal state.
-            if is_forward && longer.is_empty() {
+                can_end = can_end || (is_forward && !sources.and(earlier)?.is_empty());
+                longer = longer.or(&match !is_forward && time <= *cost {
+                    true => sources.clone(),
+                    false => model.follow(steps, earlier, is_forward)?,
+                })?;
+            }
+            if is_forward && !can_end {
                 return Ok(time as u64 - 1);
             }
             let longer = longer.and(&self.illegal)?;

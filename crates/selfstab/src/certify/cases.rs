@@ -2,13 +2,12 @@
 
 use std::sync::Arc;
 
-use rayon::prelude::*;
 use selfstab_base::{Budget, Error, ErrorKind, Fail, Limit};
 use selfstab_report::Trace;
 use selfstab_report::json::{Json, JsonLimit};
 use selfstab_state::{Bounds, TimeUnit, Violation};
 use selfstab_verify::diagrams::Expected;
-use selfstab_verify::{Over, Ranking, Unit};
+use selfstab_verify::{Over, Ranking, Unit, side_by_side};
 use serde::Serialize;
 
 use super::rankings::{Ranker, Worst};
@@ -75,16 +74,8 @@ impl Case {
             )?;
             Ok(Self { params: Some(whole.values.clone()), graph, ..own })
         };
-        let (member, count) = (&member, graphs.list(budget)?);
-        let found = budget.install(|| {
-            Ok((0..count).into_par_iter().map(member).collect::<Vec<Result<_, Error>>>())
-        })?;
-        // The others may have held the memory that one lacked.
-        let members = found.into_iter().enumerate().map(|(index, found)| match found {
-            Err(error) if matches!(error.limit(), Some(Limit::Memory { .. })) => member(index),
-            found => found,
-        });
-        let members = members.collect::<Result<_, _>>()?;
+        let is_limit = |error: &Error| error.kind() == ErrorKind::Limit;
+        let members = side_by_side(graphs.list(budget)?, budget, member, is_limit)?;
         Ok((over(&whole, network), Self { members, ..case }))
     }
 

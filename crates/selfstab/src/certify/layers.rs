@@ -1,7 +1,8 @@
 //! Finds the sets that a proof by diagrams asks for, on the checker's own model.
 //!
-//! The symbolic engine gives the reached states, the rounds, and a ranking by the moves of each machine.
-//! It also tells whether layers had better go forward. The rest is found a step at a time, which is also what checking it costs.
+//! The symbolic engine gives the reached states. Where cuts and settling values are not enough, it gives a ranking by the
+//! moves of each machine, and the rounds. It also tells whether layers had better go forward. The rest is found a step at
+//! a time, which is also what checking it costs.
 
 use std::collections::hash_map::Entry;
 use std::collections::{BTreeMap, VecDeque};
@@ -9,11 +10,16 @@ use std::collections::{BTreeMap, VecDeque};
 use selfstab_base::{Budget, Error, FastMap, Limit};
 use selfstab_engine::Problem;
 use selfstab_engine::ranking::{self, Purpose};
-use selfstab_state::{Demon, Duty, Notion, Protocol, Shift};
+use selfstab_state::{Demon, Duty, Notion, Protocol, Shift, Stabilization};
 use selfstab_verify::diagrams::{
-    Debt, Derivation, Diagrams, Evidence, Layer, Model, Need, Reason, Set, Steps, Table,
+    Debt, Derivation, Diagrams, Evidence, Layer, Model, Moves, Need, Reason, Set, Steps, Table,
 };
 use selfstab_verify::{Unit, VerifyError};
+
+use super::cuts;
+
+/// With so few states, the layers of a time go backward. To find the cheaper side would cost more than it saves.
+const BACKWARD_UP_TO: u64 = 1 << 20;
 
 /// What is to be shown of an instance.
 #[derive(Clone, Copy)]
@@ -25,7 +31,8 @@ pub(super) struct Goal<'a> {
     pub surely: bool,
     /// Whether the verdict is to be shown, and not only the times.
     pub has_verdict: bool,
-    pub units: &'a [Unit],
+    /// The worst times that are to be shown.
+    pub times: &'a [(Unit, u64)],
     /// Whether an expected time is bounded too, by evidence of its own.
     pub has_expected: bool,
     pub may_shift: bool,
@@ -36,7 +43,8 @@ struct Finder<'a> {
     debts: Vec<Debt>,
     /// The coarse duties and the fine ones, each in the order in which they are next looked at for starvation.
     turns: [VecDeque<usize>; 2],
-    /// What the engine has found, and the proof has yet to ask for.
+    /// What has been found, and the proof has yet to ask for.
+    cuts: VecDeque<(Set, Reason)>,
     reached: Option<Set>,
     moving: VecDeque<(Set, Option<Reason>)>,
     rounds: VecDeque<Set>,
@@ -63,7 +71,7 @@ pub(super) fn find(goal: Goal<'_>, budget: &Budget) -> Result<Diagrams, Error> {
         variables.clear();
     }
     let by_chance = protocol.is_by_chance(demon) && !surely;
-    let purpose = match goal.units.iter().any(|&unit| unit != Unit::Rounds) {
+    let purpose = match goal.times.iter().any(|&(unit, _)| unit != Unit::Rounds) {
         true => Purpose::Time,
         false if by_chance && goal.has_expected => Purpose::Reach,
         false => Purpose::Convergence,
@@ -78,6 +86,7 @@ pub(super) fn find(goal: Goal<'_>, budget: &Budget) -> Result<Diagrams, Error> {
             turns: [false, true]
                 .map(|is_fine| (0..debts.len()).filter(|&duty| fine[duty] == is_fine).collect()),
             debts,
+            cuts: VecDeque::new(),
             reached,
             moving,
             rounds: VecDeque::new(),
@@ -87,13 +96,26 @@ pub(super) fn find(goal: Goal<'_>, budget: &Budget) -> Result<Diagrams, Error> {
             parts: BTreeMap::new(),
         };
         let importer = &mut Importer { model, cubes: FastMap::default() };
-        if goal.units.contains(&Unit::Rounds) && demon != Demon::Synchronous {
+        if let Some(&(_, count)) = goal.times.iter().find(|(unit, _)| *unit == Unit::Rounds)
+            && demon != Demon::Synchronous
+            && Moves::settling(model, &model.legal_is(false)?, count)?.is_none()
+        {
             let (is_forward, rounds) = ranking::rounds(problem(), shift.clone(), importer)?;
             (finder.has_forward_rounds, finder.rounds) = (is_forward, rounds.into());
         }
-        if goal.has_verdict {
+        let mut sought = purpose;
+        if goal.has_verdict
+            && (purpose, notion.stabilization) == (Purpose::Convergence, Stabilization::Strong)
+            && let Some(cuts) = cuts::find(model)?
+        {
+            (finder.cuts, sought) = (cuts, Purpose::Reach);
+        }
+        if purpose == Purpose::Time && protocol.count_states() <= BACKWARD_UP_TO.into() {
+            sought = Purpose::Reach;
+        }
+        if goal.has_verdict && (sought != Purpose::Reach || notion.narrows_starts(protocol)) {
             let ranking::Ranking { reached, moving, is_forward } =
-                ranking::find(problem(), shift, purpose, importer)?;
+                ranking::find(problem(), shift, sought, importer)?;
             finder.is_forward = is_forward;
             let layers = |(machine, layers): (usize, Vec<Set>)| {
                 (0..)
@@ -107,8 +129,9 @@ pub(super) fn find(goal: Goal<'_>, budget: &Budget) -> Result<Diagrams, Error> {
         if goal.has_verdict {
             proof.stabilizes(by_chance, purpose != Purpose::Convergence)?;
         }
-        goal.units.iter().try_for_each(|&unit| proof.bound(unit).map(drop))?;
-        let forward = goal.units.iter().copied().filter(|&unit| finder.is_forward(unit)).collect();
+        goal.times.iter().try_for_each(|&(unit, count)| proof.bound(unit, count).map(drop))?;
+        let units = goal.times.iter().map(|&(unit, _)| unit);
+        let forward = units.filter(|&unit| finder.is_forward(unit)).collect();
         let Finder { table, parts, .. } = finder;
         Ok(Diagrams {
             order,
@@ -138,7 +161,13 @@ impl ranking::Builder for Importer<'_> {
 
     fn choice(&mut self, machine: usize, cases: Vec<(ranking::Own, Set)>) -> Result<Set, Limit> {
         self.model.tidy("converting the ranking")?;
-        cases.into_iter().try_fold(self.model.constant(false), |any, (values, rest)| {
+        // Many values lead to the same set, and their cubes are far cheaper to join.
+        #[expect(
+            clippy::mutable_key_type,
+            reason = "a set is hashed by its node, which never changes"
+        )]
+        let mut by_rest = FastMap::default();
+        for (values, rest) in cases {
             let cube = match self.cubes.entry((machine, values)) {
                 Entry::Occupied(known) => known.into_mut(),
                 Entry::Vacant(new) => {
@@ -147,8 +176,11 @@ impl ranking::Builder for Importer<'_> {
                     new.insert(cube)
                 }
             };
-            any.or(&cube.and(&rest)?)
-        })
+            let cubes = by_rest.entry(rest).or_insert_with(|| cube.clone());
+            *cubes = cubes.or(cube)?;
+        }
+        let none = self.model.constant(false);
+        by_rest.iter().try_fold(none, |any, (rest, cubes)| any.or(&cubes.and(rest)?))
     }
 }
 
@@ -159,6 +191,7 @@ impl Evidence for Finder<'_> {
         need: Need<'_>,
     ) -> Result<Option<(Set, Option<Reason>)>, VerifyError> {
         let found = match need {
+            Need::Cut => self.cuts.pop_front().map(|(set, reason)| (set, Some(reason))),
             // The proof may not have needed the last layers of the machine before.
             Need::Mover => {
                 std::iter::from_fn(|| self.moving.pop_front()).find(|moved| moved.1.is_some())

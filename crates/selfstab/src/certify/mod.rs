@@ -4,6 +4,7 @@
 //! figure that the checker does not confirm.
 
 mod cases;
+mod cuts;
 mod every_n;
 mod impossible;
 mod layers;

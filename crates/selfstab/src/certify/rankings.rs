@@ -15,7 +15,7 @@ use selfstab_verify::constants::{self, Constants};
 use selfstab_verify::diagrams::{Diagrams, Expected, Symmetry};
 use selfstab_verify::ranking::Space;
 use selfstab_verify::states::States;
-use selfstab_verify::{Ranking, Ranks, Rules, Unit, VerifyError, pack};
+use selfstab_verify::{Ranking, Ranks, Rules, Unit, VerifyError, pack, rounds, side_by_side};
 use serde::Serialize;
 
 use super::layers::{self, Goal};
@@ -38,7 +38,8 @@ pub(super) struct Worst {
 /// A list trusts less than diagrams do, so it serves up to so many states or orbits; fewer on each of many graphs.
 const FEW_STATES: [u64; 2] = [1 << 18, 1 << 10];
 
-/// Each assignment of the constants gets diagrams of its own, if their orbits are no more than these.
+/// Each assignment of the constants gets diagrams of its own, if their orbits are no more than these, or than the
+/// views of one machine. One diagram for all would have to tell those apart.
 const FEW_PARTS: usize = 128;
 
 /// An expected time is stored as a whole number of these parts of a step.
@@ -171,15 +172,15 @@ impl<'a> Ranker<'a> {
     }
 
     fn over_diagrams(&self, times: &mut [Worst]) -> Result<Option<Ranking>, Error> {
-        let units = &Vec::from_iter(times.iter().map(|worst| worst.unit));
-        Ok(Some(match self.by_constants(units)? {
+        let times = &Vec::from_iter(times.iter().map(|worst| (worst.unit, worst.count)));
+        Ok(Some(match self.by_constants(times)? {
             Some(constants) => Ranking::Constants(constants),
-            None => Ranking::Diagrams(self.diagrams(&self.protocol, true, units)?),
+            None => Ranking::Diagrams(self.diagrams(&self.protocol, true, times)?),
         }))
     }
 
     /// There is no such evidence for a small instance, for many assignments, or where one of them has no start.
-    fn by_constants(&self, units: &[Unit]) -> Result<Option<Constants>, Error> {
+    fn by_constants(&self, times: &[(Unit, u64)]) -> Result<Option<Constants>, Error> {
         let (protocol, model) = (&self.protocol, &self.check.heading.model);
         if protocol.open_constants().is_empty()
             || protocol.count_states() <= FEW_STATES[0].into()
@@ -192,12 +193,18 @@ impl<'a> Ranker<'a> {
             Err(VerifyError::Limit(Limit::Size(_))) => return Ok(None),
             leaders => leaders?,
         };
-        if leaders.len() > FEW_PARTS {
+        let views = protocol.machines().iter().map(|machine| {
+            let sizes = machine.reads.iter().map(|&read| protocol.domain(read).size() as usize);
+            sizes.fold(1, usize::saturating_mul)
+        });
+        if leaders.len() > views.fold(FEW_PARTS, usize::max) {
             return Ok(None);
         }
         let part =
-            |values: &Vec<i64>| self.diagrams(&protocol.with_constants(values)?, true, units);
-        match leaders.iter().map(part).collect() {
+            |index: usize| self.diagrams(&protocol.with_constants(&leaders[index])?, true, times);
+        match side_by_side(leaders.len(), self.budget, part, |error| {
+            error.kind() == ErrorKind::Limit
+        }) {
             Ok(parts) => Ok(Some(Constants { permutations, parts })),
             Err(error)
                 if error.kind() != ErrorKind::Limit && model.notion.narrows_starts(protocol) =>
@@ -224,7 +231,7 @@ impl<'a> Ranker<'a> {
         &self,
         protocol: &Protocol,
         has_verdict: bool,
-        units: &[Unit],
+        times: &[(Unit, u64)],
     ) -> Result<Diagrams, Error> {
         let (check, notion) = (self.check, self.check.heading.model.notion);
         let surely = check.surely == Some(true) && notion.stabilization != Stabilization::Weak;
@@ -236,7 +243,7 @@ impl<'a> Ranker<'a> {
                 notion,
                 surely,
                 has_verdict,
-                units,
+                times,
                 has_expected: self.has_expected,
                 may_shift,
             },
@@ -285,8 +292,11 @@ impl<'a> Ranker<'a> {
         };
         for time in times {
             match time.unit {
+                // The checker works those out itself.
+                Unit::Rounds if self.protocol.machines().len() <= rounds::MAX_MACHINES => {}
                 Unit::Rounds => {
-                    time.diagrams = Some(self.diagrams(&self.protocol, false, &[time.unit])?)
+                    let times = [(time.unit, time.count)];
+                    time.diagrams = Some(self.diagrams(&self.protocol, false, &times)?)
                 }
                 unit => time.ranks = rank(&states.timed(unit))?,
             }
