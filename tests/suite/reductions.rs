@@ -208,6 +208,23 @@ fn the_rounds_of_listed_states_are_those_of_the_oracle() {
 }
 
 #[test]
+fn a_set_that_any_machine_can_leave_is_no_cut() {
+    let text = "chain 3\nvar x in 0..1\nmachine 0 { true -> x[0] := 1 - x[0] }\n\
+        machine 1 { x[1] != x[0] -> x[1] := x[0] }\nmachine 2 { true -> x[2] := 1 - x[2] }\nlegal false";
+    let protocol = Program::parse(text).unwrap().instantiate(&Default::default()).unwrap();
+    let budget = Budget::default();
+    let model = &Model::new(&protocol, Demon::Central, [&[0, 1, 2], &[]], None, &budget).unwrap();
+    model.run(|| {
+        let mut moves = Moves::new(model).unwrap().unwrap();
+        assert!(moves.cut(1, &model.constant(true)).is_ok());
+        for (owner, cause) in [(0, "may leave"), (1, "may leave"), (2, "more than machine 1")] {
+            let refusal = moves.cut(1, &model.has_values(owner, &[0], None).unwrap()).unwrap_err();
+            assert!(refusal.to_string().contains(cause), "{refusal}");
+        }
+    });
+}
+
+#[test]
 fn cuts_and_settling_values_show_nothing_of_other_rules() {
     let text = "chain 4\nvar d in 0..4\nlet want(i) = min(4, min(j in neighbours(i): d[j]) + 1)\n\
         machine 0 { d[0] != 0 -> d[0] := 0 }\nmachine i in 1..3 { d[i] != want(i) -> d[i] := want(i) }\n\
