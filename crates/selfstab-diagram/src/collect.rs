@@ -1,10 +1,11 @@
-//! Frees the nodes that no root holds, by sliding the others down the arena.
+//! Frees the nodes that no root holds, by copying the others into a new store.
 
 use std::cell::Cell;
-use std::rc::Rc;
+use std::rc::{Rc, Weak};
 
-use selfstab_base::Limit;
+use selfstab_base::{FastSet, Limit, Memo};
 
+use crate::store::Store;
 use crate::{Forest, Node};
 
 /// A diagram that survives collections, for as long as this value or a clone of it lives.
@@ -35,56 +36,67 @@ impl Forest {
 
     /// [Collects](Self::collect) if the forest has grown enough since it last did, and tells whether.
     pub fn collect_if_grown(&mut self) -> Result<bool, Limit> {
-        let has_grown = self.arena.len() > SMALL_ARENA.max(3 * self.arena_after_collection);
+        let has_grown = self.store.arena.len() > SMALL_ARENA.max(3 * self.arena_after_collection);
         if has_grown {
             self.collect()?;
         }
         Ok(has_grown)
     }
 
-    /// Frees every node that no root holds. Every [`Node`] outside a [`Root`] becomes invalid.
-    pub fn collect(&mut self) -> Result<(), Limit> {
-        let roots: Vec<Rc<Cell<Node>>> = self.roots.iter().filter_map(|it| it.upgrade()).collect();
-        let mut live = self.inner_nodes(roots.iter().map(|root| root.get()));
-        live.sort_unstable();
-        // Children come before their parents, so they have moved by the time they are needed.
-        let mut moved: Vec<Node> = Vec::with_capacity(live.len());
-        let renumber = |node: Node, moved: &[Node]| match node.value() {
-            Some(_) => node,
-            None => moved[live.partition_point(|&other| other < node)],
-        };
-        let mut end = 0;
-        for &node in &live {
-            let width = self.children(node).len();
-            self.arena[end] = self.arena[node.place()];
-            for word in 1..=width {
-                self.arena[end + word] = renumber(self.arena[node.place() + word], &moved);
-            }
-            moved.push(Node::inner(end));
-            end += 1 + width;
+    /// Frees every node that no root holds, and empties the accounts. Every [`Node`] outside a [`Root`] becomes invalid.
+    /// It tells how many nodes are left.
+    pub fn collect(&mut self) -> Result<u64, Limit> {
+        let empty = |old: &Store| Store::new(old.widths.clone(), old.grain, &old.budget);
+        let mut fresh = Self::of(empty(&self.store)?);
+        // The results make room for the copies.
+        self.store.memo = empty(&self.store)?.memo;
+        let roots = Vec::from_iter(self.roots.iter().filter_map(Weak::upgrade));
+        let copies = fresh.copy(self, roots.iter().map(|root| root.get()))?;
+        roots.iter().zip(copies).for_each(|(root, copy)| root.set(copy));
+        let left = fresh.work();
+        self.desk.unentered.take();
+        self.desk.room = fresh.desk.room;
+        self.store = Store { most_asked: self.store.most_asked, ..fresh.store };
+        self.arena_after_collection = self.store.arena.len();
+        Ok(left)
+    }
+
+    /// Some `diagrams` of `source`, in this forest. A level may be some times as wide here: then so many digits in a
+    /// row stand for one of the source.
+    pub fn copy(
+        &mut self,
+        source: &Self,
+        diagrams: impl IntoIterator<Item = Node>,
+    ) -> Result<Vec<Node>, Limit> {
+        let copies = &mut Memo::new(&self.store.budget)?;
+        diagrams.into_iter().map(|node| self.copy_node(source, node, copies)).collect()
+    }
+
+    fn copy_node(
+        &mut self,
+        source: &Self,
+        node: Node,
+        copies: &mut Memo<Node, Node>,
+    ) -> Result<Node, Limit> {
+        if let Some(copy) = node.value().map(|_| node).or_else(|| copies.get(&node).copied()) {
+            return Ok(copy);
         }
-        roots.iter().for_each(|root| root.set(renumber(root.get(), &moved)));
-        self.arena.truncate(end);
-        self.arena_after_collection = end;
-        self.nodes = live.len();
-        self.reindex()
+        let (level, children) = (source.level(node), source.store.children(node));
+        let spread = self.widths()[level] / source.widths()[level];
+        let copy = self.build(level, |forest, digit| {
+            forest.copy_node(source, children.get(digit / spread), copies)
+        })?;
+        copies.insert(node, copy).map(|()| copy)
     }
 
     /// The inner nodes of these diagrams, each once.
     pub fn inner_nodes(&self, diagrams: impl IntoIterator<Item = Node>) -> Vec<Node> {
-        let mut seen = vec![0u64; self.arena.len().div_ceil(64)];
-        let mut is_new = |node: &Node| {
-            let (word, bit) = (node.place() / 64, 1 << (node.place() % 64));
-            let is_new = node.value().is_none() && seen[word] & bit == 0;
-            if is_new {
-                seen[word] |= bit;
-            }
-            is_new
-        };
+        let mut seen = FastSet::default();
+        let mut is_new = |node: &Node| node.value().is_none() && seen.insert(*node);
         let mut found: Vec<Node> = diagrams.into_iter().filter(&mut is_new).collect();
         let mut next = 0;
         while let Some(&node) = found.get(next) {
-            found.extend(self.children(node).iter().copied().filter(&mut is_new));
+            found.extend(self.children(node).filter(&mut is_new));
             next += 1;
         }
         found

@@ -4,6 +4,28 @@
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Node(pub(crate) u32);
 
+/// The children of a node under construction.
+pub struct Row {
+    few: [Node; Self::FEW],
+    many: Vec<Node>,
+}
+
+impl Row {
+    const FEW: usize = 32;
+
+    /// One without any.
+    pub const NEW: Self = Self { few: [Node::EMPTY; Self::FEW], many: Vec::new() };
+
+    /// So many empty sets. Few of them take no allocation.
+    #[inline(always)]
+    pub fn of(&mut self, width: usize) -> &mut [Node] {
+        if width > Self::FEW {
+            self.many = vec![Node::EMPTY; width];
+        }
+        self.few.get_mut(..width).unwrap_or(&mut self.many)
+    }
+}
+
 /// The bit that marks an inner node; the others then give its place in the arena.
 pub(crate) const INNER: u32 = 1 << 31;
 

@@ -3,39 +3,37 @@
 use num_bigint::BigUint;
 use selfstab_base::{FastMap, Limit, Memo};
 
-use crate::{Forest, Node};
+use crate::computed::Recent;
+use crate::{Forest, Node, Row, Worker};
 
 const AND: u8 = 0;
 const OR: u8 = 1;
 const MINUS: u8 = 2;
 
-impl Forest {
+impl Worker<'_> {
     /// The intersection.
-    #[inline]
-    pub fn and(&mut self, left: Node, right: Node) -> Result<Node, Limit> {
-        self.outermost::<AND>(left, right)
+    #[inline(always)]
+    pub fn and(self, left: Node, right: Node) -> Result<Node, Limit> {
+        self.apply::<AND>(None, left, right)
     }
 
     /// The union.
-    #[inline]
-    pub fn or(&mut self, left: Node, right: Node) -> Result<Node, Limit> {
-        self.outermost::<OR>(left, right)
+    #[inline(always)]
+    pub fn or(self, left: Node, right: Node) -> Result<Node, Limit> {
+        self.apply::<OR>(None, left, right)
     }
 
     /// The tuples of `left` that are not in `right`.
-    #[inline]
-    pub fn minus(&mut self, left: Node, right: Node) -> Result<Node, Limit> {
-        self.outermost::<MINUS>(left, right)
-    }
-
-    #[inline]
-    fn outermost<const OPERATION: u8>(&mut self, left: Node, right: Node) -> Result<Node, Limit> {
-        self.apply::<OPERATION, true>(left, right)
-    }
-
     #[inline(always)]
-    fn apply<const OPERATION: u8, const IS_OUTERMOST: bool>(
-        &mut self,
+    pub fn minus(self, left: Node, right: Node) -> Result<Node, Limit> {
+        self.apply::<MINUS>(None, left, right)
+    }
+
+    /// A caller that has the `recent` results at hand passes them on.
+    #[inline(always)]
+    fn apply<const OPERATION: u8>(
+        self,
+        recent: Option<Recent<'_>>,
         left: Node,
         right: Node,
     ) -> Result<Node, Limit> {
@@ -48,38 +46,69 @@ impl Forest {
             (OR, Node::FULL, _) | (MINUS, _, Node::EMPTY) => left,
             (MINUS, ..) if left == right => Node::EMPTY,
             _ if left == right => left,
-            _ => match self.computed.get((OPERATION, left, right)) {
+            _ => match recent.unwrap_or_else(|| self.store.computed.recent()).get((
+                self.code(OPERATION),
+                left,
+                right,
+            )) {
                 Some(known) => known,
-                None => {
-                    let result = self.digitwise::<OPERATION>(left, right);
-                    if IS_OUTERMOST {
-                        self.computed.end_epoch();
-                    }
-                    result?
-                }
+                None => self.digitwise::<OPERATION>(left, right)?,
             },
         })
     }
 
     /// Applies the operation to the children for each digit. `right` is an inner node.
     #[inline(never)]
-    fn digitwise<const OPERATION: u8>(&mut self, left: Node, right: Node) -> Result<Node, Limit> {
-        // Neighbouring digits often have the same children.
-        let mut last = ((Node::EMPTY, Node::EMPTY), Node::EMPTY);
-        let result = self.build_among([left, right], self.level(right), |forest, digit| {
-            let parts = (forest.child(left, digit), forest.child(right, digit));
-            if parts != last.0 {
-                last = (parts, forest.apply::<OPERATION, false>(parts.0, parts.1)?);
-            }
-            Ok(last.1)
-        })?;
-        self.computed.insert((OPERATION, left, right), result)?;
+    fn digitwise<const OPERATION: u8>(self, left: Node, right: Node) -> Result<Node, Limit> {
+        let (key, began) = ((self.code(OPERATION), left, right), self.desk.ticks.get());
+        if let Some(known) = self.store.computed.get_dear(key) {
+            return Ok(known);
+        }
+        let (level, sides) = (self.store.level(right), [self.children(left), self.children(right)]);
+        let (mut row, recent) = (Row::NEW, self.store.computed.recent());
+        let children = row.of(self.widths()[level]);
+        self.fill(
+            (0, level),
+            children,
+            (Node::EMPTY, Node::EMPTY),
+            move |digit| (sides[0].get(digit), sides[1].get(digit)),
+            #[inline(always)]
+            move |worker, _, (left, right)| worker.apply::<OPERATION>(Some(recent), left, right),
+        )?;
+        let result = self.node(sides, level, children)?;
+        self.store.computed.insert(self.is_alone(), key, result, self.desk.ticks.get() - began)?;
         Ok(result)
+    }
+
+    /// An account has to ask for the nodes of a result itself, so the computed table tells the accounts apart.
+    #[inline(always)]
+    fn code(self, operation: u8) -> u8 {
+        operation + 3 * self.store.terms.account as u8
+    }
+}
+
+impl Forest {
+    /// As [`Worker::and`].
+    #[inline]
+    pub fn and(&mut self, left: Node, right: Node) -> Result<Node, Limit> {
+        self.worker().and(left, right)
+    }
+
+    /// As [`Worker::or`].
+    #[inline]
+    pub fn or(&mut self, left: Node, right: Node) -> Result<Node, Limit> {
+        self.worker().or(left, right)
+    }
+
+    /// As [`Worker::minus`].
+    #[inline]
+    pub fn minus(&mut self, left: Node, right: Node) -> Result<Node, Limit> {
+        self.worker().minus(left, right)
     }
 
     /// Whether some tuple is in both. It stops at the first.
     pub fn meet(&self, left: Node, right: Node) -> Result<bool, Limit> {
-        let (mut seen, mut open) = (Memo::new(&self.budget)?, vec![(left, right)]);
+        let (mut seen, mut open) = (Memo::new(&self.store.budget)?, vec![(left, right)]);
         while let Some((left, right)) = open.pop() {
             if left == Node::EMPTY || right == Node::EMPTY || seen.get(&(left, right)).is_some() {
                 continue;
@@ -87,9 +116,7 @@ impl Forest {
                 return Ok(true);
             }
             seen.insert((left, right), ())?;
-            open.extend(
-                self.children(left).iter().copied().zip(self.children(right).iter().copied()),
-            );
+            open.extend(self.children(left).zip(self.children(right)));
         }
         Ok(false)
     }

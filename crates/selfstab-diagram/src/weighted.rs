@@ -3,8 +3,8 @@
 //! A value is the function's peak, less what each edge on the tuple's path loses. So functions that
 //! differ by a constant share their nodes, and a sum of local terms is as small as its terms.
 //!
-//! They are kept in a [`Forest`] of their own. A node there has each child followed by its loss, and
-//! last its *span*: the most that any path loses. Invariant: some edge of a node loses nothing.
+//! They are kept in a [`Forest`] of their own. A node there has its *span*, the most that any path loses,
+//! and then each child followed by its loss. Invariant: some edge of a node loses nothing.
 
 use selfstab_base::{Budget, Limit, Memo};
 
@@ -12,6 +12,9 @@ use crate::{Forest, Node};
 
 /// The span of a function that lacks some value.
 const PARTIAL: u32 = i32::MAX as u32;
+
+/// More than any two values differ by.
+const FAR: i32 = i32::MAX / 2;
 
 /// A function of the digits from some level on. It is valid until the next collection.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -94,16 +97,13 @@ impl Functions {
     }
 
     /// The function that is left once the first digit is known.
-    #[inline]
-    pub fn child(&self, Function { peak, shape }: Function, digit: usize) -> Function {
-        if shape.value().is_some() {
-            return Function { peak, shape };
+    #[inline(always)]
+    pub fn child(&self, function: Function, digit: usize) -> Function {
+        let words = self.forest.store.children(function.shape);
+        match (words.get(1 + 2 * digit), words.get(2 + 2 * digit)) {
+            (Node::FULL, _) => Function::NOWHERE,
+            (shape, loss) => Function { peak: function.peak - loss.0 as i32, shape },
         }
-        let [shape, loss] = [0, 1].map(|word| self.forest.child(shape, 2 * digit + word));
-        if shape == Node::FULL {
-            return Function::NOWHERE;
-        }
-        Function { peak: peak - loss.0 as i32, shape }
     }
 
     /// The value at a tuple.
@@ -121,13 +121,14 @@ impl Functions {
             return Err(Limit::Size("a count outgrew 2²⁹"));
         }
         self.words.clear();
+        self.words.push(Node::EMPTY);
         let mut span = 0;
         for child in children {
             let loss = child.peak().map_or(0, |it| (peak - it) as u32);
             span = span.max(loss + self.span(child.shape));
             self.words.extend([child.shape, Node(loss)]);
         }
-        self.words.push(Node(span.min(PARTIAL)));
+        self.words[0] = Node(span.min(PARTIAL));
         Ok(Function { peak, shape: self.forest.node(level, &self.words)? })
     }
 
@@ -174,40 +175,43 @@ impl Functions {
     }
 
     /// The least and the most by which `one` is above `other`. No value is far below any value.
+    #[inline(always)]
     fn differences(
         &mut self,
         level: usize,
         one: Function,
         other: Function,
     ) -> Result<(i32, i32), Limit> {
-        const FAR: i32 = i32::MAX / 2;
-        let (key, lead) = ((one.shape, other.shape), one.peak - other.peak);
-        let (least, most) = match key {
+        let (least, most) = match (one.shape, other.shape) {
             (Node::FULL, Node::FULL) => return Ok((FAR, -FAR)),
             (Node::FULL, _) => return Ok((-FAR, -FAR)),
             (_, Node::FULL) => return Ok((FAR, FAR)),
-            _ if key.0 == key.1 => (0, 0),
-            _ => match self.differences.get(&key) {
-                Some(&known) => known,
-                None => {
-                    let (one, other, mut range) =
-                        (one.levelled().0, other.levelled().0, (FAR, -FAR));
-                    for digit in 0..self.width(level) {
-                        let (least, most) = self.differences(
-                            level + 1,
-                            self.child(one, digit),
-                            self.child(other, digit),
-                        )?;
-                        range = (range.0.min(least), range.1.max(most));
-                    }
-                    self.differences.insert(key, range)?;
-                    self.compared += 1;
-                    self.afford()?;
-                    range
-                }
-            },
+            (one, other) if one == other => (0, 0),
+            (one, other) => {
+                let shapes = (one.min(other), one.max(other));
+                let (least, most) = match self.differences.get(&shapes) {
+                    Some(&known) => known,
+                    None => self.compare(level, shapes)?,
+                };
+                if one < other { (least, most) } else { (-most, -least) }
+            }
         };
+        let lead = one.peak - other.peak;
         Ok((least + lead, most + lead))
+    }
+
+    /// The same for two `shapes`, with peaks of 0.
+    fn compare(&mut self, level: usize, shapes: (Node, Node)) -> Result<(i32, i32), Limit> {
+        let [one, other] = [shapes.0, shapes.1].map(|shape| Function { peak: 0, shape });
+        let mut range = (FAR, -FAR);
+        for digit in 0..self.width(level) {
+            let (one, other) = (self.child(one, digit), self.child(other, digit));
+            let (least, most) = self.differences(level + 1, one, other)?;
+            range = (range.0.min(least), range.1.max(most));
+        }
+        self.differences.insert(shapes, range)?;
+        self.compared += 1;
+        self.afford().map(|()| range)
     }
 
     /// The sum of two functions at `level`, where both have a value.
@@ -282,12 +286,12 @@ impl Functions {
         if self.work() > self.allowance { Err(Limit::GaveWay) } else { Ok(()) }
     }
 
-    #[inline]
+    #[inline(always)]
     fn span(&self, shape: Node) -> u32 {
         match shape {
             Node::EMPTY => 0,
             Node::FULL => PARTIAL,
-            _ => self.forest.children(shape).last().map_or(0, |it| it.0),
+            _ => self.forest.child(shape, 0).0,
         }
     }
 }

@@ -185,3 +185,33 @@ fn operations_on_partial_functions_are_those_on_their_values() {
         );
     }
 }
+
+#[test]
+fn threads_share_an_operation_and_count_the_work_of_one() {
+    let widths = [3, 4, 2, 5, 3, 4, 40];
+    let mut random = ChaCha8Rng::seed_from_u64(27);
+    let tables = [(); 3].map(|()| random_table(&mut random, widths.iter().product(), 2));
+    let expected = Vec::from_iter(
+        (0..tables[0].len()).map(|place| (tables[0][place] | tables[1][place]) & !tables[2][place]),
+    );
+    let work = |threads| {
+        let budget = Budget::start(&Limits::new().threads(threads));
+        let mut forest = Forest::with_threads(widths.to_vec(), 8, &budget).unwrap();
+        let [one, other, third] =
+            tables.each_ref().map(|table| diagram(&mut forest, 0, table).unwrap());
+        let mut run = |account, most_work| {
+            let found = forest
+                .run("", account, most_work, |worker| worker.minus(worker.or(one, other)?, third));
+            (found, forest.account(account))
+        };
+        // What one account leaves unfinished changes nothing for another.
+        assert_eq!(run(1, 500).0, Err(Limit::GaveWay));
+        let (found, work) = run(2, u64::MAX);
+        assert_eq!(run(1, work - 1).0, Err(Limit::GaveWay));
+        assert_eq!(run(1, work), (found, work));
+        assert_eq!(table(&forest, found.unwrap()), expected);
+        assert_eq!(diagram(&mut forest, 0, &expected), found);
+        work
+    };
+    assert_eq!([2, 5, 16].map(work), [work(1); 3]);
+}

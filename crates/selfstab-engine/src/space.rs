@@ -159,9 +159,9 @@ pub(crate) trait Sets: Sized {
         0
     }
 
-    /// Has operations end with [`Limit::GaveWay`] past this [`work`](Self::work). It ends so itself if the sets have
-    /// had all that they may take.
-    fn pause_at(&mut self, _work: u64) -> Result<(), Limit> {
+    /// Has further operations belong to the `search` with this number, and end with [`Limit::GaveWay`] past this
+    /// [`work`](Self::work). The two of a race are 1 and 2. It ends so itself if the sets have had all that they may take.
+    fn pause_at(&mut self, _search: usize, _work: u64) -> Result<(), Limit> {
         Ok(())
     }
 

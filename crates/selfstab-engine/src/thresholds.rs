@@ -21,6 +21,8 @@ pub struct Thresholds {
     pub(crate) slab_words: usize,
     /// The fewest tuples that are worth a thread.
     pub(crate) tuples_a_thread: usize,
+    /// The fewest edges of a diagram that are worth a thread.
+    pub(crate) edges_a_thread: u64,
     /// With more results than this remembered, a pass over diagrams ends with a collection.
     pub(crate) max_cached: usize,
     /// Where time is nearly a sum of local terms, heights take work that is about cubic in the number of
@@ -44,6 +46,7 @@ impl Thresholds {
         grain: Grain { level: 32, variable: 64 },
         slab_words: 1 << 15,
         tuples_a_thread: 1 << 14,
+        edges_a_thread: 1 << 13,
         max_cached: 1 << 21,
         heights_effort: 400,
         race_entry: 1 << 12,
@@ -61,6 +64,7 @@ impl Thresholds {
         grain: Grain { level: 2, variable: 4 },
         slab_words: 24,
         tuples_a_thread: 5,
+        edges_a_thread: 1 << 8,
         max_cached: 200,
         heights_effort: 1 << 12,
         race_entry: 1,

@@ -69,10 +69,17 @@ impl Transducer {
     }
 
     /// The edges from `digit` at any stage but the identity, by rising target.
-    #[inline]
+    #[inline(always)]
     pub fn edges(&self, stage: Stage, digit: usize) -> &[Edge] {
-        let place = self.stages[stage.0 as usize] as usize + digit;
-        &self.edges[self.bounds[place] as usize..self.bounds[place + 1] as usize]
+        self.edges_at(stage)(digit)
+    }
+
+    /// The same for each digit in turn.
+    #[inline(always)]
+    pub fn edges_at<'a>(&'a self, stage: Stage) -> impl Fn(usize) -> &'a [Edge] + Copy {
+        let (bounds, edges) =
+            (&self.bounds[self.stages[stage.0 as usize] as usize..], &self.edges[..]);
+        move |digit| &edges[bounds[digit] as usize..bounds[digit + 1] as usize]
     }
 
     /// The [edges](Self::edges) in two parts. The first that keeps the digit without a move stays within
@@ -85,8 +92,8 @@ impl Transducer {
     ) -> (Option<Stage>, impl Iterator<Item = Edge> + '_) {
         let edges = self.edges(stage, digit);
         let local = edges.iter().position(|edge| edge.to as usize == digit && !edge.moved);
-        let (before, rest) = edges.split_at(local.unwrap_or(edges.len()));
-        (rest.first().map(|edge| edge.next), before.iter().chain(rest.iter().skip(1)).copied())
+        let others = edges.iter().enumerate().filter(move |&(place, _)| Some(place) != local);
+        (local.map(|place| edges[place].next), others.map(|(_, &edge)| edge))
     }
 
     /// The edges from `digit` at any stage.

@@ -56,7 +56,7 @@ pub const FURTHER: &[Instance] = &[
     Instance("alternator --graph cycle -n 14 --demon distributed --numbering given", ""),
 ];
 
-/// Algorithms that were written down after the engines, and played no part in tuning them. Each has the least size
+/// Algorithms that were written down after the engines, and played no part in choosing their methods. Each has the least size
 /// of those tried at which the baseline took about two seconds or more.
 pub const UNSEEN: &[Instance] = &[
     Instance("aggregate --graph binary-tree -n 8 --demon distributed --numbering given", "moves"),

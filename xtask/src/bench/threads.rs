@@ -3,12 +3,12 @@
 use anyhow::Result;
 
 use super::corpus::{UNSEEN_SECONDS, limit_for};
-use super::instances::{Instance, SECONDS, SIZES, TEXTBOOK, TWELVE, UNSEEN};
+use super::instances::{FURTHER, Instance, SECONDS, SIZES, TEXTBOOK, TWELVE, UNSEEN};
 use super::page::{Page, agreed, faster};
 use super::tools::Tools;
 
 /// An instance of the other sections is here if one thread takes this many seconds.
-const SLOW: f64 = 2.0;
+const SLOW: f64 = 1.0;
 
 /// These are here in any case.
 const ENGINES: &[Instance] = &[
@@ -19,7 +19,7 @@ const ENGINES: &[Instance] = &[
 
 pub fn run(tools: &mut Tools, page: &mut Page) -> Result<()> {
     let usual = TWELVE.iter().chain(TEXTBOOK).map(|&instance| (instance, SECONDS, SLOW));
-    let unseen = UNSEEN.iter().map(|&instance| (instance, UNSEEN_SECONDS, SLOW));
+    let unseen = FURTHER.iter().chain(UNSEEN).map(|&instance| (instance, UNSEEN_SECONDS, SLOW));
     let large = SIZES.iter().map(|&(instance, target)| (instance, limit_for(target), SLOW));
     let engines = ENGINES.iter().map(|&instance| (instance, SECONDS, 0.0));
     let mut rows = Vec::new();
@@ -44,9 +44,9 @@ pub fn run(tools: &mut Tools, page: &mut Page) -> Result<()> {
     page.section(
         "One thread against two",
         &format!(
-            "Every instance of the corpus, the further algorithms apart, that one thread finishes in {SLOW} s or more, and some for the engines that use every \
-             thread. Graphs, numberings, assignments of the constants and measures run side by side. One search on diagrams \
-             uses one thread."
+            "Every instance of the corpus that one thread finishes in {SLOW} s or more, and some for the other engines. Graphs, \
+             numberings, assignments of the constants and measures run side by side. One search on diagrams gains \
+             [where its calls do not need one another](methods/engines.md#threads)."
         ),
     );
     page.table("instance | one | two | speed-up | same output", &rows);

@@ -106,6 +106,11 @@ impl Budget {
         Self { meter: Some(Arc::new(Meter { spent: 0.into(), allowance })), ..self.clone() }
     }
 
+    /// Whether it is [metered](Self::metered).
+    pub fn is_metered(&self) -> bool {
+        self.meter.is_some()
+    }
+
     /// Counts `work`, which must not depend on the threads.
     pub fn count(&self, work: u64) {
         if let Some(Meter { spent, .. }) = self.meter.as_deref() {

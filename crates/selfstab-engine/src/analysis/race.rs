@@ -74,10 +74,12 @@ impl<S: Sets> Analysis<'_, S> {
                 false => (Side::Ahead, ((asked as f64 + 1.0) * 2.0 * race.bias).ceil() as u64),
             };
             let (index, before) = (side as usize, self.sets.work());
-            self.sets
-                .pause_at(before.saturating_add(allowance - race.begun[index].min(allowance)))?;
+            self.sets.pause_at(
+                1 + index,
+                before.saturating_add(allowance - race.begun[index].min(allowance)),
+            )?;
             let found = turn(self, side);
-            self.sets.pause_at(u64::MAX)?;
+            self.sets.pause_at(0, u64::MAX)?;
             let work = self.sets.work() - before;
             race.totals[index] += work;
             race.prices[index] = race.begun[index] + work;

@@ -94,9 +94,9 @@ impl<S: Sets> Analysis<'_, S> {
             return Ok(true);
         }
         // Diagrams may find what they reach with little work.
-        self.sets.pause_at(self.sets.work() + 4 * u64::from(many))?;
+        self.sets.pause_at(2, self.sets.work() + 4 * u64::from(many))?;
         let reached = self.reach();
-        self.sets.pause_at(u64::MAX)?;
+        self.sets.pause_at(0, u64::MAX)?;
         if reached == Err(Limit::GaveWay) { Ok(true) } else { reached.map(|()| false) }
     }
 

@@ -16,6 +16,8 @@ pub(super) struct Stairs<S: Sets> {
     kind: StepKind,
     /// The steps turned round, and those that give the bits any values.
     relations: Option<[S::Relation; 2]>,
+    /// For each machine that has been looked at, the steps that set its bit.
+    owing: Vec<S::Relation>,
     /// For the next stair: how many machines have been looked at, and the tuples that they leave.
     begun: Option<(usize, S::Set)>,
 }
@@ -23,7 +25,7 @@ pub(super) struct Stairs<S: Sets> {
 impl<S: Sets> Stairs<S> {
     /// For these `illegal` states, and steps of this `kind`.
     pub fn new(illegal: S::Set, kind: StepKind) -> Self {
-        Self { sets: vec![illegal], kind, relations: None, begun: None }
+        Self { sets: vec![illegal], kind, relations: None, owing: Vec::new(), begun: None }
     }
 
     pub fn last(&self) -> &S::Set {
@@ -47,10 +49,12 @@ impl<S: Sets> Stairs<S> {
         };
         let (done, left) = self.begun.get_or_insert_with(|| (0, between.clone()));
         for home in analysis.encoding.homes().skip(*done) {
-            let owe =
-                analysis.steps(StepKind { moving: Some(home), ..StepKind::by(Movers::Owe) })?;
+            if self.owing.len() == *done {
+                let owe = StepKind { moving: Some(home), ..StepKind::by(Movers::Owe) };
+                self.owing.push(analysis.steps(owe)?);
+            }
             let sets = &mut *analysis.sets;
-            let served = sets.preimage(&owe, &last, &last)?;
+            let served = sets.preimage(&self.owing[*done], &last, &last)?;
             let waiting = sets.combine(Combine::Minus, &last, &served)?;
             let reached = sets.backward_reach(back, &last, waiting)?;
             (*done, *left) = (*done + 1, sets.combine(Combine::And, left, &reached)?);

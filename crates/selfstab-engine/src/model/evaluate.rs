@@ -125,7 +125,7 @@ impl<'a> Evaluator<'a> {
 
     fn leaves(&self, diagrams: impl Iterator<Item = Node> + Clone) -> impl Iterator<Item = u32> {
         let inner = self.forest.inner_nodes(diagrams.clone()).into_iter();
-        let children = inner.flat_map(|node| self.forest.children(node)).copied();
+        let children = inner.flat_map(|node| self.forest.children(node));
         children.chain(diagrams).filter_map(Node::value)
     }
 

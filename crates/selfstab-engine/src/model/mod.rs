@@ -110,7 +110,7 @@ impl<'a> Model<'a> {
     ) -> Result<Self, Error> {
         let (protocol, encoding) = (encoding.protocol, Rc::new(encoding));
         let mut forest = Forest::new(encoding.widths.clone(), budget)?;
-        forest.max_work = max_work;
+        forest.give_way_after(max_work);
         let mut evaluator = Evaluator::new(&encoding, &mut forest, budget)?;
         let rules = evaluator.machines(budget)?;
         let goal = evaluator.goal(0)?;
@@ -181,7 +181,7 @@ impl<'a> Model<'a> {
         };
         let illegal = forest.minus(states, legal_states)?;
         let mut pairs = Pairs::new(encoding.clone(), most_enabled as usize, budget)?;
-        pairs.forest.max_work = max_work;
+        pairs.forest.give_way_after(max_work);
         Ok(Self {
             states,
             legal: legal_states,
@@ -271,7 +271,7 @@ impl Model<'_> {
     /// It, with `more` work for each of its forests from now on.
     pub fn allowing(mut self, more: u64) -> Self {
         for forest in [&mut self.forest, &mut self.pairs.forest] {
-            forest.max_work = forest.work().saturating_add(more);
+            forest.give_way_after(forest.work().saturating_add(more));
         }
         self
     }

@@ -137,7 +137,7 @@ impl<'a> Pairs<'a> {
         if set.value().is_some() {
             return Ok(set);
         }
-        let children = states.children(set).iter().map(|&child| self.source(states, child));
+        let children = states.children(set).map(|child| self.source(states, child));
         let children: Vec<Node> = children.collect::<Result<_, _>>()?;
         self.forest.node(self.firsts[states.level(set)], &children)
     }
@@ -256,7 +256,7 @@ impl Aim<'_, '_> {
         let (level, children) = (self.states.level(target), self.states.children(target));
         let (axes, mut rows) =
             (self.pairs.span(level..level + 1), Vec::<(u32, usize, Node)>::new());
-        for (digit, &child) in children.iter().enumerate() {
+        for (digit, child) in children.clone().enumerate() {
             rows.extend(self.after(child)?.iter().map(|&(value, steps)| (value, digit, steps)));
         }
         rows.sort_unstable_by_key(|row| row.0);

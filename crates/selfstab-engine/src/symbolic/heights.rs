@@ -7,8 +7,7 @@
 use selfstab_base::{Budget, FastMap, Limit, Memo};
 use selfstab_diagram::{Forest, Function, Functions, Node};
 
-use super::CachedRelation;
-use super::worklist::Worklist;
+use super::worklist::{Turn, Worklist};
 use crate::space::TupleRun;
 use crate::transducer::{Edge, Stage, Transducer};
 
@@ -18,7 +17,8 @@ type BestEdges = FastMap<(usize, Stage, Node), Option<(i32, Edge)>>;
 pub(super) struct Heights<'a> {
     sets: &'a Forest,
     steps: &'a Transducer,
-    orders: &'a [Vec<usize>],
+    /// All digits, rising. The order that suits sets can make far more shapes of heights.
+    digits: &'a [usize],
     /// What a step costs, and what each of its movers adds to that.
     costs: (i32, i32),
     functions: Functions,
@@ -31,7 +31,8 @@ pub(super) struct Heights<'a> {
 impl<'a> Heights<'a> {
     pub fn new(
         sets: &'a Forest,
-        steps: &'a CachedRelation,
+        steps: &'a Transducer,
+        digits: &'a [usize],
         counts_moves: bool,
         max_work: u64,
         budget: &'a Budget,
@@ -40,8 +41,7 @@ impl<'a> Heights<'a> {
         functions.allowance = max_work;
         let (preceding, raised) = (Memo::new(budget)?, Memo::new(budget)?);
         let costs = if counts_moves { (0, 1) } else { (1, 0) };
-        let (orders, steps) = (steps.orders(sets.widths()), &*steps.transducer);
-        Ok(Self { sets, steps, orders, costs, functions, preceding, raised, budget })
+        Ok(Self { sets, steps, digits, costs, functions, preceding, raised, budget })
     }
 
     /// The time of the longest run from `starts` whose steps all begin in `within`, and the first such
@@ -133,11 +133,13 @@ impl<'a> Heights<'a> {
         }
         let width = self.functions.width(level);
         let mut children = Vec::from_iter((0..width).map(|it| self.functions.child(heights, it)));
-        let mut worklist = Worklist::new(self.steps, stage, level, self.orders);
-        while let Some(digit) = worklist.next() {
+        let mut worklist = Worklist::new(self.steps, stage, level, &self.digits[..width]);
+        while let Some(turn @ Turn { digit, .. }) = worklist.next() {
             let (within, mut child) = (self.sets.child(within, digit), children[digit]);
             let (local, others) = self.steps.split(stage, digit);
-            for edge in others.filter(|edge| within != Node::EMPTY && worklist.is_news(edge.to)) {
+            for edge in
+                others.filter(|edge| within != Node::EMPTY && worklist.is_news(turn, edge.to))
+            {
                 let onward = self.precede(level + 1, edge.next, children[edge.to as usize])?;
                 let onward = self.functions.restrict(onward, self.sets, within)?;
                 child = self.functions.max(
@@ -149,9 +151,7 @@ impl<'a> Heights<'a> {
             if let Some(local) = local {
                 child = self.raise(level + 1, local, within, child)?;
             }
-            if std::mem::replace(&mut children[digit], child) != child {
-                worklist.note_change(digit);
-            }
+            worklist.settle(turn, &mut children, child);
         }
         let raised = self.functions.node(level, &children)?;
         self.raised.insert(key, raised)?;

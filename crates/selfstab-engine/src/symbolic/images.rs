@@ -7,87 +7,100 @@
 //! settle those steps there first, from the last level up, as saturation does (Ciardo, Lüttgen and
 //! Siminiceanu). That takes far fewer passes than one for each step, through far smaller sets.
 
-use selfstab_base::{Budget, Limit, Memo};
-use selfstab_diagram::{Forest, Node};
+use selfstab_base::Limit;
+use selfstab_diagram::{Children, Key, Node, Row, Worker};
 
-use super::CachedRelation;
-use super::worklist::Worklist;
-use crate::transducer::Stage;
+use super::worklist::{Turn, Worklist};
+use crate::transducer::{Edge, Stage, Transducer};
 
-/// Results by stage and operands. They hold bare nodes, so they go when the forest is collected.
-pub(super) struct Cache {
-    preimages: Memo<(u32, Node), Node>,
-    trimmed: Memo<(u32, Node), Node>,
-    reached: Memo<(u32, Node, Node), Node>,
+/// The recursions. Each has its own results, and its own [gauge](Worker::gauge).
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Recursion {
+    Preimage = 1,
+    Trim,
+    Reach,
 }
 
-impl Cache {
-    pub fn new(budget: &Budget) -> Result<Self, Limit> {
-        Ok(Self {
-            preimages: Memo::new(budget)?,
-            trimmed: Memo::new(budget)?,
-            reached: Memo::new(budget)?,
-        })
-    }
-
-    pub fn len(&self) -> usize {
-        self.preimages.size() + self.trimmed.size() + self.reached.size()
-    }
-
-    pub fn clear(&mut self) {
-        self.preimages.clear();
-        self.trimmed.clear();
-        self.reached.clear();
+impl Recursion {
+    const fn fixpoint(trims: bool) -> Self {
+        if trims { Self::Trim } else { Self::Reach }
     }
 }
 
+/// The recursions under one relation.
 pub(super) struct Images<'a> {
-    pub forest: &'a mut Forest,
-    pub cache: &'a mut Cache,
-    pub steps: &'a CachedRelation,
-    pub max_work: u64,
-    pub budget: &'a Budget,
-    pub progress_label: &'a str,
+    pub steps: &'a Transducer,
+    /// Added to its stages, this tells them from those of the other relations.
+    pub key_offset: u32,
+    /// For each level, the order in which fixpoints update its digits.
+    pub orders: &'a [Vec<usize>],
 }
 
 impl Images<'_> {
     /// The tuples that `stage` relates to one in `target`.
     #[inline(always)]
-    pub fn preimage(&mut self, level: usize, stage: Stage, target: Node) -> Result<Node, Limit> {
+    pub fn preimage(
+        &self,
+        worker: Worker<'_>,
+        level: usize,
+        stage: Stage,
+        target: Node,
+    ) -> Result<Node, Limit> {
         if stage == Stage::IDENTITY || target == Node::EMPTY {
             return Ok(target);
         }
-        match self.cache.preimages.get(&(self.steps.key_offset + stage.0, target)) {
-            Some(&result) => Ok(result),
-            None => self.unknown_preimage(level, stage, target),
+        match worker.recall(self.key(Recursion::Preimage, stage, target, target)) {
+            Some(result) => Ok(result),
+            None => self.unknown_preimage(worker, level, stage, target),
         }
     }
 
     #[inline(never)]
     fn unknown_preimage(
-        &mut self,
+        &self,
+        worker: Worker<'_>,
         level: usize,
         stage: Stage,
         target: Node,
     ) -> Result<Node, Limit> {
-        let key = (self.steps.key_offset + stage.0, target);
-        let mut children = vec![Node::EMPTY; self.forest.widths()[level]];
-        for (digit, child) in children.iter_mut().enumerate() {
-            // The edges that keep the digit mostly give the largest parts, to which the others add little.
-            let edges = self.steps.transducer.edges(stage, digit);
-            let keeping = edges.partition_point(|edge| (edge.to as usize) < digit);
-            for edge in edges[keeping..].iter().chain(&edges[..keeping]) {
-                let part = self.forest.child(target, edge.to as usize);
-                let part = self.preimage(level + 1, edge.next, part)?;
-                *child = self.forest.or(*child, part)?;
-                if *child == Node::FULL {
-                    break;
-                }
+        let (parts, mut row) = (worker.children(target), Row::NEW);
+        let children = row.of(worker.widths()[level]);
+        worker.fill(
+            (Recursion::Preimage as usize, level),
+            children,
+            &[][..],
+            self.steps.edges_at(stage),
+            #[inline(always)]
+            move |worker, digit, edges| self.child(worker, level, digit, edges, parts),
+        )?;
+        let result = worker.node([parts], level, children)?;
+        worker.remember(self.key(Recursion::Preimage, stage, target, target), result)
+    }
+
+    /// The child for `digit`, which has these `edges`, of the preimage of a set with these `parts`.
+    #[inline(always)]
+    fn child(
+        &self,
+        worker: Worker<'_>,
+        level: usize,
+        digit: usize,
+        edges: &[Edge],
+        parts: Children<'_>,
+    ) -> Result<Node, Limit> {
+        // The edges that keep the digit mostly give the largest parts, to which the others add little.
+        let (mut place, mut union) =
+            (edges.iter().take_while(|edge| (edge.to as usize) < digit).count(), Node::EMPTY);
+        for _ in edges {
+            place = if place < edges.len() { place } else { 0 };
+            let Edge { to, next, .. } = edges[place];
+            union = worker
+                .or(union, self.preimage(worker, level + 1, next, parts.get(to as usize))?)?;
+            if union == Node::FULL {
+                break;
             }
+            place += 1;
         }
-        let result = self.node(target, level, &children)?;
-        self.cache.preimages.insert(key, result)?;
-        Ok(result)
+        Ok(union)
     }
 
     /// The tuples from which an endless run of `stage` stays in `within`, given that they are all in
@@ -96,8 +109,10 @@ impl Images<'_> {
     /// Such a run either comes to leave this level alone, or changes it again and again. So a child
     /// keeps what can reach, without a change here, an endless run without one, or a change that
     /// lands in what is kept. Those searches are all within the one set, and so share their results.
+    #[inline]
     pub fn trim(
-        &mut self,
+        &self,
+        worker: Worker<'_>,
         level: usize,
         stage: Stage,
         within: Node,
@@ -106,33 +121,15 @@ impl Images<'_> {
         if stage == Stage::IDENTITY || kept == Node::EMPTY {
             return Ok(kept);
         }
-        let key = (self.steps.key_offset + stage.0, within);
-        if let Some(&result) = self.cache.trimmed.get(&key) {
-            return Ok(result);
-        }
-        let result = self.fix_children(level, stage, kept, |images, digit, children, _| {
-            if children[digit] == Node::EMPTY {
-                return Ok(Node::EMPTY);
-            }
-            let within = images.forest.child(within, digit);
-            let (exits, local) =
-                images.add_preimages(level, stage, digit, children, Node::EMPTY, |_| true)?;
-            let exits = images.forest.and(exits, within)?;
-            let Some(local) = local else { return Ok(exits) };
-            let endless = images.trim(level + 1, local, within, within)?;
-            let goal = images.forest.or(exits, endless)?;
-            images.backward_reach(level + 1, local, within, goal)
-        })?;
-        if level > 0 {
-            self.cache.trimmed.insert(key, result)?;
-        }
-        Ok(result)
+        self.fixpoint::<true>(worker, level, stage, within, kept)
     }
 
     /// The tuples from which steps of `stage` through `within` arrive in `target`, which must be a
     /// subset of `within`. At level 0 this is a single iteration, which the caller repeats.
+    #[inline(always)]
     pub fn backward_reach(
-        &mut self,
+        &self,
+        worker: Worker<'_>,
         level: usize,
         stage: Stage,
         within: Node,
@@ -141,84 +138,134 @@ impl Images<'_> {
         if stage == Stage::IDENTITY || target == Node::EMPTY || target == within {
             return Ok(target);
         }
-        let key = (self.steps.key_offset + stage.0, within, target);
-        if let Some(&result) = self.cache.reached.get(&key) {
-            return Ok(result);
-        }
-        let result = self.fix_children(level, stage, target, |images, digit, children, news| {
-            let (old, within) = (children[digit], images.forest.child(within, digit));
-            if old == within {
-                return Ok(old);
-            }
-            // The child already has what the others gave at its last update.
-            let is_news = |to| news.is_news(to);
-            let (part, local) =
-                images.add_preimages(level, stage, digit, children, old, is_news)?;
-            let part = if part == old { old } else { images.forest.and(part, within)? };
-            match local {
-                Some(local) if part != old || news.is_first_pass() => {
-                    images.backward_reach(level + 1, local, within, part)
-                }
-                _ => Ok(part),
-            }
-        })?;
-        if level > 0 {
-            self.cache.reached.insert(key, result)?;
-        }
-        Ok(result)
+        self.fixpoint::<false>(worker, level, stage, within, target)
     }
 
-    /// Updates each child of `set` in turn until none changes; at level 0, once each.
-    fn fix_children(
-        &mut self,
+    /// What trimming, or else a search back, makes of `set`.
+    #[inline(always)]
+    fn fixpoint<const TRIMS: bool>(
+        &self,
+        worker: Worker<'_>,
         level: usize,
         stage: Stage,
+        within: Node,
         set: Node,
-        mut update: impl FnMut(&mut Self, usize, &[Node], &Worklist<'_>) -> Result<Node, Limit>,
     ) -> Result<Node, Limit> {
-        let width = self.forest.widths()[level];
-        let mut children: Vec<Node> =
-            (0..width).map(|digit| self.forest.child(set, digit)).collect();
-        let orders = self.steps.orders(self.forest.widths());
-        let mut worklist = Worklist::new(&self.steps.transducer, stage, level, orders);
-        while let Some(digit) = worklist.next() {
-            let child = update(self, digit, &children, &worklist)?;
-            if std::mem::replace(&mut children[digit], child) != child {
-                worklist.note_change(digit);
-            }
+        let key = self.key(Recursion::fixpoint(TRIMS), stage, within, set);
+        match worker.recall(key) {
+            Some(result) => Ok(result),
+            None => self.unknown_fixpoint::<TRIMS>(worker, level, stage, key),
         }
-        self.node(set, level, &children)
     }
 
-    /// Adds to `union` the preimages of `children` under the edges from `digit`, but for the local one,
-    /// whose stage is returned.
-    fn add_preimages(
-        &mut self,
+    /// Updates each child in turn until none changes; at level 0, once each.
+    #[inline(never)]
+    fn unknown_fixpoint<const TRIMS: bool>(
+        &self,
+        worker: Worker<'_>,
         level: usize,
         stage: Stage,
-        digit: usize,
+        key @ (_, within, set): Key,
+    ) -> Result<Node, Limit> {
+        let (within, first, mut row) = (worker.children(within), worker.children(set), Row::NEW);
+        let children = row.of(worker.widths()[level]);
+        children.iter_mut().enumerate().for_each(|(digit, child)| *child = first.get(digit));
+        let mut list = Worklist::new(self.steps, stage, level, &self.orders[level]);
+        let gauge = worker.gauge(Recursion::fixpoint(TRIMS) as usize, level);
+        while !gauge.is_heavy()
+            && let Some(turn) = list.next()
+        {
+            let child = self.update::<TRIMS>(worker, &list, turn, within, children)?;
+            list.settle(turn, children, child);
+        }
+        let waiting = &mut Vec::new();
+        while gauge.is_heavy()
+            && let wave @ [_, ..] = &list
+                .next_wave(waiting, |digit| children[digit] == limit::<TRIMS>(within, digit))[..]
+        {
+            let updated = worker.fork(level, wave.len(), &|worker, nth| {
+                self.update::<TRIMS>(worker, &list, wave[nth], within, children)
+            })?;
+            wave.iter().zip(updated).for_each(|(&turn, child)| list.settle(turn, children, child));
+        }
+        worker.remember(key, worker.node([first], level, children)?)
+    }
+
+    /// What one of the `children` becomes in this `turn`.
+    #[inline(always)]
+    fn update<const TRIMS: bool>(
+        &self,
+        worker: Worker<'_>,
+        list: &Worklist<'_>,
+        turn: Turn,
+        within: Children<'_>,
+        children: &[Node],
+    ) -> Result<Node, Limit> {
+        let (old, level) = (children[turn.digit], list.level);
+        if old == limit::<TRIMS>(within, turn.digit) {
+            return Ok(old);
+        }
+        let within = within.get(turn.digit);
+        let (local, others) = self.steps.split(list.stage, turn.digit);
+        if TRIMS {
+            let exits = self.add_preimages(worker, level, others, children, Node::EMPTY)?;
+            let exits = worker.and(exits, within)?;
+            let Some(local) = local else { return Ok(exits) };
+            let endless = self.trim(worker, level + 1, local, within, within)?;
+            return self.backward_reach(
+                worker,
+                level + 1,
+                local,
+                within,
+                worker.or(exits, endless)?,
+            );
+        }
+        // The child already has what the others gave at its last update.
+        let news = others.filter(|edge| list.is_news(turn, edge.to));
+        let part = self.add_preimages(worker, level, news, children, old)?;
+        let part = if part == old { old } else { worker.and(part, within)? };
+        match local {
+            Some(local) if part != old || list.is_first_pass(turn) => {
+                self.backward_reach(worker, level + 1, local, within, part)
+            }
+            _ => Ok(part),
+        }
+    }
+
+    /// Adds to `union` the preimages of `children` under these `edges`.
+    #[inline(always)]
+    fn add_preimages(
+        &self,
+        worker: Worker<'_>,
+        level: usize,
+        edges: impl Iterator<Item = Edge>,
         children: &[Node],
         mut union: Node,
-        is_wanted: impl Fn(u32) -> bool,
-    ) -> Result<(Node, Option<Stage>), Limit> {
-        let (local_stage, others) = self.steps.transducer.split(stage, digit);
-        for edge in others {
-            if union != Node::FULL && is_wanted(edge.to) {
-                let part = self.preimage(level + 1, edge.next, children[edge.to as usize])?;
-                union = self.forest.or(union, part)?;
+    ) -> Result<Node, Limit> {
+        for edge in edges {
+            if union != Node::FULL {
+                let part =
+                    self.preimage(worker, level + 1, edge.next, children[edge.to as usize])?;
+                union = worker.or(union, part)?;
             }
         }
-        Ok((union, local_stage))
+        Ok(union)
     }
 
-    /// The node with these `children`, which is often the `likely` one.
-    fn node(&mut self, likely: Node, level: usize, children: &[Node]) -> Result<Node, Limit> {
-        if self.forest.work() > self.max_work {
-            return Err(Limit::GaveWay);
-        }
-        if self.cache.len().is_multiple_of(1 << 10) {
-            self.budget.progress(self.progress_label, self.forest.work(), None)?;
-        }
-        self.forest.node_among([likely], level, children)
+    #[inline(always)]
+    fn key(&self, recursion: Recursion, stage: Stage, left: Node, right: Node) -> Key {
+        (self.code(recursion, stage), left, right)
     }
+
+    /// A number for `recursion` at `stage`, which no other relation has.
+    #[inline(always)]
+    pub fn code(&self, recursion: Recursion, stage: Stage) -> u32 {
+        4 * (self.key_offset + stage.0) + recursion as u32
+    }
+}
+
+/// The child for `digit` that no update can change: the least for trimming, and otherwise the greatest.
+#[inline(always)]
+fn limit<const TRIMS: bool>(within: Children<'_>, digit: usize) -> Node {
+    if TRIMS { Node::EMPTY } else { within.get(digit) }
 }

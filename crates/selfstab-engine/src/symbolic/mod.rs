@@ -2,30 +2,32 @@
 
 mod heights;
 mod images;
+mod ledger;
 mod worklist;
 
 use std::cell::OnceCell;
 use std::sync::Arc;
 
 use num_bigint::BigUint;
-use selfstab_base::{Budget, FastMap, Limit};
-use selfstab_diagram::{Forest, Node, Root};
+use selfstab_base::{Budget, Limit};
+use selfstab_diagram::{Forest, Node, Root, Worker};
 
 use self::heights::Heights;
-use self::images::{Cache, Images};
+use self::images::{Images, Recursion};
+use self::ledger::Ledger;
 use crate::Thresholds;
 use crate::sets::Digitwise;
 use crate::space::{Combine, Longest, Sets, Space, TupleRun, Visitor};
-use crate::transducer::{Stage, Transducer};
+use crate::transducer::Transducer;
+
+/// The keys of results have room for so many stages.
+const MOST_STAGES: u32 = 1 << 28;
 
 pub(crate) struct Symbolic {
     forest: Forest,
-    cache: Cache,
+    ledger: Ledger,
     /// How many stages the relations prepared so far have together.
     stages: u32,
-    max_work: u64,
-    /// The work past which the running operation is broken off.
-    pause: u64,
     thresholds: &'static Thresholds,
     budget: Budget,
 }
@@ -50,21 +52,15 @@ impl Symbolic {
         thresholds: &'static Thresholds,
         budget: &Budget,
     ) -> Result<Self, Limit> {
-        let (forest, cache) = (Forest::new(widths, budget)?, Cache::new(budget)?);
-        Ok(Self {
-            forest,
-            cache,
-            stages: 0,
-            max_work: u64::MAX,
-            pause: u64::MAX,
-            thresholds,
-            budget: budget.clone(),
-        })
+        let forest = Forest::with_threads(widths, thresholds.edges_a_thread, budget)?;
+        let ledger = Ledger::new(2 * thresholds.max_cached as u64);
+        Ok(Self { forest, ledger, stages: 1, thresholds, budget: budget.clone() })
     }
 
-    /// Stops with [`Limit::GaveWay`] after about this many nodes, the same on every run.
-    pub fn with_max_work(self, max_work: u64) -> Self {
-        Self { max_work, ..self }
+    /// Stops with [`Limit::GaveWay`] after this much work, the same on every run.
+    pub fn with_max_work(mut self, max_work: u64) -> Self {
+        self.ledger.max_work = max_work;
+        self
     }
 
     pub fn forest(&self) -> &Forest {
@@ -86,57 +82,40 @@ impl Symbolic {
         fill(&self.forest, set.node(), offsets, flags, flag);
     }
 
-    /// Runs one pass over whole sets. Between passes only roots are in use, so the rest can go.
+    /// One pass of a `recursion` over the whole of `within` and `set`. Between passes only roots are in use, so the rest can go.
     fn pass(
         &mut self,
-        steps: &CachedRelation,
-        progress_label: &str,
-        pass: impl FnOnce(&mut Images<'_>, Stage) -> Result<Node, Limit>,
-        without_steps: Node,
+        recursion: Recursion,
+        relation: &CachedRelation,
+        within: &Root,
+        set: &Root,
     ) -> Result<Root, Limit> {
-        let node = match steps.transducer.root {
-            None => without_steps,
-            Some(root) => pass(
-                &mut Images {
-                    forest: &mut self.forest,
-                    cache: &mut self.cache,
-                    steps,
-                    max_work: self.max_work.min(self.pause),
-                    budget: &self.budget,
-                    progress_label,
-                },
-                root,
-            )?,
+        let (steps, key_offset) = (&*relation.transducer, relation.key_offset);
+        let Some(root) = steps.root else {
+            let kept = if recursion == Recursion::Reach { set.node() } else { Node::EMPTY };
+            return Ok(self.forest.root(kept));
         };
-        let root = self.forest.root(node);
-        if self.cache.len() > self.thresholds.max_cached {
-            self.cache.clear();
-            self.forest.collect()?;
+        if self.stages >= MOST_STAGES {
+            return Err(Limit::Size("the steps of this protocol take over 2²⁸ edges to describe"));
         }
-        Ok(root)
+        let (phase, orders) = match recursion {
+            Recursion::Preimage => ("stepping back", &[][..]),
+            Recursion::Trim => ("trimming", relation.orders(self.forest.widths())),
+            Recursion::Reach => ("searching back", relation.orders(self.forest.widths())),
+        };
+        let images = Images { steps, key_offset, orders };
+        let pass = |worker: Worker<'_>, within, set| match recursion {
+            Recursion::Preimage => worker.and(within, images.preimage(worker, 0, root, set)?),
+            Recursion::Trim => images.trim(worker, 0, root, within, set),
+            Recursion::Reach => images.backward_reach(worker, 0, root, within, set),
+        };
+        self.ledger.run(
+            &mut self.forest,
+            (images.code(recursion, root), phase),
+            [within, set],
+            &pass,
+        )
     }
-}
-
-/// Copies a diagram into `forest`, whose digits may also have marks.
-fn import(
-    forest: &mut Forest,
-    source: &Forest,
-    node: Node,
-    imported: &mut FastMap<Node, Node>,
-) -> Result<Node, Limit> {
-    if node.value().is_some() {
-        return Ok(node);
-    }
-    if let Some(&copy) = imported.get(&node) {
-        return Ok(copy);
-    }
-    let level = source.level(node);
-    let spread = forest.widths()[level] / source.widths()[level];
-    let copy = forest.build(level, |forest, digit| {
-        import(forest, source, source.child(node, digit / spread), imported)
-    })?;
-    imported.insert(node, copy);
-    Ok(copy)
 }
 
 impl Digitwise for Symbolic {
@@ -144,13 +123,13 @@ impl Digitwise for Symbolic {
 
     fn relation_of(&mut self, transducer: Arc<Transducer>) -> CachedRelation {
         let key_offset = self.stages;
-        self.stages += transducer.stage_count() as u32;
+        self.stages = self.stages.saturating_add(transducer.stage_count() as u32);
         CachedRelation { transducer, key_offset, orders: OnceCell::new() }
     }
 
     fn load(&mut self, forest: &Forest, set: Node) -> Result<Root, Limit> {
-        let node = import(&mut self.forest, forest, set, &mut FastMap::default())?;
-        Ok(self.forest.root(node))
+        let copies = self.forest.copy(forest, [set])?;
+        Ok(self.forest.root(copies[0]))
     }
 
     fn cursor(&self, set: &Root) -> Node {
@@ -169,12 +148,12 @@ impl Sets for Symbolic {
     type Relation = CachedRelation;
 
     fn combine(&mut self, how: Combine, left: &Root, right: &Root) -> Result<Root, Limit> {
-        let node = match how {
-            Combine::And => self.forest.and(left.node(), right.node()),
-            Combine::Or => self.forest.or(left.node(), right.node()),
-            Combine::Minus => self.forest.minus(left.node(), right.node()),
-        }?;
-        Ok(self.forest.root(node))
+        let combine = |worker: Worker<'_>, left, right| match how {
+            Combine::And => worker.and(left, right),
+            Combine::Or => worker.or(left, right),
+            Combine::Minus => worker.minus(left, right),
+        };
+        self.ledger.run(&mut self.forest, (how as u32, "combining sets"), [left, right], &combine)
     }
 
     fn preimage(
@@ -183,12 +162,7 @@ impl Sets for Symbolic {
         within: &Root,
         target: &Root,
     ) -> Result<Root, Limit> {
-        let (within, target) = (within.node(), target.node());
-        let pass = |images: &mut Images<'_>, root| {
-            let all = images.preimage(0, root, target)?;
-            images.forest.and(within, all)
-        };
-        self.pass(steps, "stepping back", pass, Node::EMPTY)
+        self.pass(Recursion::Preimage, steps, within, target)
     }
 
     fn trim(&mut self, steps: &Self::Relation, whole: Root) -> Result<Root, Limit> {
@@ -208,9 +182,7 @@ impl Sets for Symbolic {
         whole: &Root,
         kept: Root,
     ) -> Result<Root, Limit> {
-        let (within, kept) = (whole.node(), kept.node());
-        let pass = |images: &mut Images<'_>, root| images.trim(0, root, within, kept);
-        self.pass(steps, "trimming", pass, Node::EMPTY)
+        self.pass(Recursion::Trim, steps, whole, &kept)
     }
 
     fn meet(&mut self, one: &Root, other: &Root) -> Result<bool, Limit> {
@@ -218,12 +190,12 @@ impl Sets for Symbolic {
     }
 
     fn work(&self) -> u64 {
-        self.forest.work()
+        self.ledger.work
     }
 
-    fn pause_at(&mut self, work: u64) -> Result<(), Limit> {
-        self.pause = work;
-        if self.forest.work() > self.max_work { Err(Limit::GaveWay) } else { Ok(()) }
+    fn pause_at(&mut self, search: usize, work: u64) -> Result<(), Limit> {
+        self.ledger.switch(search, work);
+        if self.ledger.work > self.ledger.max_work { Err(Limit::GaveWay) } else { Ok(()) }
     }
 
     fn backward_reach(
@@ -233,9 +205,7 @@ impl Sets for Symbolic {
         mut set: Root,
     ) -> Result<Root, Limit> {
         loop {
-            let (within, node) = (within.node(), set.node());
-            let pass = |images: &mut Images<'_>, root| images.backward_reach(0, root, within, node);
-            let grown = self.pass(steps, "searching back", pass, node)?;
+            let grown = self.pass(Recursion::Reach, steps, within, &set)?;
             if grown == set {
                 return Ok(set);
             }
@@ -249,12 +219,23 @@ impl Sets for Symbolic {
         Longest { all, within, starts, counts_moves, .. }: Longest<'_, Self>,
     ) -> Result<Option<(u64, TupleRun)>, Limit> {
         let (steps, widths) = (space.steps(self, all)?, self.forest.widths());
-        let share = self.thresholds.heights_effort * widths.len().pow(3)
-            / widths.iter().copied().fold(1, usize::max);
-        let allowance = self.max_work.min(share as u64);
-        let heights = Heights::new(&self.forest, &steps, counts_moves, allowance, &self.budget)?;
+        let digits = &Vec::from_iter(0..widths.iter().copied().fold(1, usize::max));
+        let share = self.thresholds.heights_effort * widths.len().pow(3) / digits.len();
+        let allowance = self.ledger.max_work.min(share as u64);
+        let heights = Heights::new(
+            &self.forest,
+            &steps.transducer,
+            digits,
+            counts_moves,
+            allowance,
+            &self.budget,
+        )?;
         match heights.longest(within.node(), starts.node(), self.thresholds.max_cached) {
-            Err(Limit::GaveWay | Limit::Memory { .. }) => Ok(None),
+            Err(Limit::GaveWay | Limit::Memory { .. }) => {
+                // Layers come next. They ask for the same nodes again and again, so their work takes about twice as long.
+                self.ledger.max_work /= 2;
+                Ok(None)
+            }
             found => found,
         }
     }

@@ -7,7 +7,7 @@ use std::cmp::Reverse;
 
 use itertools::Itertools;
 
-use crate::transducer::{Stage, Transducer};
+use crate::transducer::{Edge, Stage, Transducer};
 
 /// A level of more digits keeps them in rising order.
 const MOST_ORDERED: usize = 256;
@@ -54,28 +54,31 @@ fn sinks_first(edges: &[Vec<i64>]) -> Vec<usize> {
     order
 }
 
+/// An update of the child of one digit.
+#[derive(Clone, Copy)]
+pub(super) struct Turn {
+    pub digit: usize,
+    number: usize,
+}
+
 /// Goes round the digits, and passes over a child unless one that it reads has changed since its last update.
 pub(super) struct Worklist<'a> {
     steps: &'a Transducer,
-    stage: Stage,
+    pub stage: Stage,
+    pub level: usize,
     order: &'a [usize],
     /// For each digit, the turn in which its child last changed.
     changed: Vec<usize>,
     turn: usize,
     /// The turn after which nothing is left to do.
     last: usize,
-    is_single_pass: bool,
+    /// The place in `order` of the next digit.
+    place: usize,
 }
 
 impl<'a> Worklist<'a> {
     /// At level 0 each child is updated once, so that the caller can collect between passes.
-    pub fn new(
-        steps: &'a Transducer,
-        stage: Stage,
-        level: usize,
-        orders: &'a [Vec<usize>],
-    ) -> Self {
-        let (order, is_single_pass) = (&orders[level], level == 0);
+    pub fn new(steps: &'a Transducer, stage: Stage, level: usize, order: &'a [usize]) -> Self {
         Self {
             steps,
             stage,
@@ -83,41 +86,95 @@ impl<'a> Worklist<'a> {
             changed: vec![0; order.len()],
             turn: 0,
             last: order.len(),
-            is_single_pass,
+            level,
+            place: 0,
         }
     }
 
-    /// Records that the child of `digit`, which was the last to be given, has changed.
-    pub fn note_change(&mut self, digit: usize) {
-        self.changed[digit] = self.turn;
-        if !self.is_single_pass {
-            self.last = self.turn + self.changed.len();
+    /// Gives the digit of this `turn` its updated `child`.
+    #[inline(always)]
+    pub fn settle<T: Copy + PartialEq>(&mut self, turn: Turn, children: &mut [T], child: T) {
+        if std::mem::replace(&mut children[turn.digit], child) != child {
+            self.changed[turn.digit] = turn.number;
+            if self.level > 0 {
+                self.last = self.last.max(turn.number + self.changed.len());
+            }
         }
     }
 
-    /// Whether the child that was the last to be given has its first update.
-    pub fn is_first_pass(&self) -> bool {
-        self.turn <= self.changed.len()
+    /// Whether the child has its first update in this `turn`.
+    pub fn is_first_pass(&self, turn: Turn) -> bool {
+        turn.number <= self.changed.len()
     }
 
     /// Whether it has yet to see the child of `digit` as that is now.
     #[inline]
-    pub fn is_news(&self, digit: u32) -> bool {
-        self.changed[digit as usize] + self.changed.len() >= self.turn
+    pub fn is_news(&self, turn: Turn, digit: u32) -> bool {
+        self.changed[digit as usize] + self.changed.len() >= turn.number
     }
 
-    /// The next digit whose child is to be updated.
-    #[inline]
-    pub fn next(&mut self) -> Option<usize> {
-        while self.turn < self.last {
-            let digit = self.order[self.turn % self.order.len()];
-            self.turn += 1;
-            if self.is_first_pass()
-                || self.steps.split(self.stage, digit).1.any(|edge| self.is_news(edge.to))
-            {
-                return Some(digit);
+    /// Whether it has its first update, or has yet to see any child that it reads.
+    #[inline(always)]
+    fn is_due(&self, turn: Turn) -> bool {
+        let is_news = |edge: &Edge| self.is_news(turn, edge.to);
+        self.is_first_pass(turn)
+            || self.steps.edges(self.stage, turn.digit).iter().any(is_news)
+                && (!self.is_news(turn, turn.digit as u32)
+                    || self.steps.split(self.stage, turn.digit).1.any(|edge| is_news(&edge)))
+    }
+
+    /// The next turn.
+    #[inline(always)]
+    pub fn next(&mut self) -> Option<Turn> {
+        loop {
+            let turn = self.next_in_order()?;
+            if self.is_due(turn) {
+                return Some(turn);
             }
         }
-        None
+    }
+
+    /// The next turns that can be taken side by side, with the same results as one after another. Those of digits that are
+    /// `settled` change nothing, and are left out. A turn that has to wait for another is put off in `waiting`.
+    pub fn next_wave(
+        &mut self,
+        waiting: &mut Vec<Turn>,
+        settled: impl Fn(usize) -> bool,
+    ) -> Vec<Turn> {
+        let width = self.order.len();
+        let (mut wave, mut earlier) = (Vec::new(), std::mem::take(waiting).into_iter());
+        // What the turns so far may write, and what those that wait have yet to read.
+        let (mut is_written, mut is_read) = (vec![false; width], vec![false; width]);
+        while let Some(turn) =
+            earlier.next().or_else(|| (waiting.len() < width).then(|| self.next_in_order())?)
+        {
+            let reads =
+                || self.steps.edges(self.stage, turn.digit).iter().map(|edge| edge.to as usize);
+            if settled(turn.digit) {
+                continue;
+            } else if is_written[turn.digit]
+                || is_read[turn.digit]
+                || reads().any(|digit| is_written[digit])
+            {
+                reads().for_each(|digit| is_read[digit] = true);
+                waiting.push(turn);
+            } else if self.is_due(turn) {
+                wave.push(turn);
+            } else {
+                continue;
+            }
+            is_written[turn.digit] = true;
+        }
+        wave
+    }
+
+    #[inline(always)]
+    fn next_in_order(&mut self) -> Option<Turn> {
+        (self.turn < self.last).then(|| {
+            let digit = self.order[self.place];
+            self.turn += 1;
+            self.place = if self.place + 1 < self.order.len() { self.place + 1 } else { 0 };
+            Turn { digit, number: self.turn }
+        })
     }
 }

@@ -14,6 +14,7 @@ mod refined;
 mod runs;
 mod shortcuts;
 mod starts;
+mod threads;
 mod unbounded;
 
 use selfstab_lang::{Params, Program};
