@@ -111,15 +111,18 @@ impl<'a> Worker<'a> {
         count: usize,
         job: &(dyn Fn(Worker<'_>, usize) -> Result<Node, Limit> + Sync),
     ) -> Result<Vec<Node>, Limit> {
-        if count == 1 {
-            return Ok(vec![job(self, 0)?]);
+        if count <= 1 {
+            return (0..count).map(|nth| job(self, nth)).collect();
         }
         let (store, ticks) = (self.store, &AtomicU64::new(0));
-        let work = |(nth, result): (usize, &mut Node)| {
+        // A thread that has caught up with another comes to the same forks. So it begins with another job.
+        let first = rayon::current_thread_index()
+            .map_or(0, |own| own * count / rayon::current_num_threads());
+        let work = |(place, result): (usize, &mut Node)| {
             let desk = store.desks.get_or(|| Desk::new(store.widths.len()));
             let (depth, began) = (desk.depth.get(), desk.ticks.get());
             desk.depth.set(depth + level + FORK_DEPTH);
-            let found = job(Worker { store, desk }, nth);
+            let found = job(Worker { store, desk }, (first + place) % count);
             desk.depth.set(depth);
             // The ticks go to the call that forks, and not to one that this thread is waiting in.
             ticks.fetch_add(desk.ticks.replace(began) - began, Relaxed);
@@ -129,6 +132,7 @@ impl<'a> Worker<'a> {
         store
             .budget
             .install(|| results.par_iter_mut().with_max_len(1).enumerate().try_for_each(work))?;
+        results.rotate_right(first);
         self.desk.ticks.update(|own| own + ticks.load(Relaxed));
         Ok(results)
     }

@@ -7,6 +7,7 @@
 //! settle those steps there first, from the last level up, as saturation does (Ciardo, Lüttgen and
 //! Siminiceanu). That takes far fewer passes than one for each step, through far smaller sets.
 
+use itertools::Itertools;
 use selfstab_base::Limit;
 use selfstab_diagram::{Children, Key, Node, Row, Worker};
 
@@ -172,6 +173,9 @@ impl Images<'_> {
         children.iter_mut().enumerate().for_each(|(digit, child)| *child = first.get(digit));
         let mut list = Worklist::new(self.steps, stage, level, &self.orders[level]);
         let gauge = worker.gauge(Recursion::fixpoint(TRIMS) as usize, level);
+        if TRIMS && gauge.is_heavy() {
+            self.trim_children(worker, level, stage, within, children)?;
+        }
         while !gauge.is_heavy()
             && let Some(turn) = list.next()
         {
@@ -189,6 +193,27 @@ impl Images<'_> {
             wave.iter().zip(updated).for_each(|(&turn, child)| list.settle(turn, children, child));
         }
         worker.remember(key, worker.node([first], level, children)?)
+    }
+
+    /// The first update of each of the `children` asks for the endless runs that leave this level alone. Those need no
+    /// other child, so they can be found side by side, and are then remembered.
+    #[cold]
+    fn trim_children(
+        &self,
+        worker: Worker<'_>,
+        level: usize,
+        stage: Stage,
+        within: Children<'_>,
+        children: &[Node],
+    ) -> Result<(), Limit> {
+        let digits = children.iter().positions(|&child| child != Node::EMPTY);
+        let call = |digit| Some((self.steps.split(stage, digit).0?, within.get(digit)));
+        let calls = digits.filter_map(call).unique().collect_vec();
+        let trim = |worker: Worker<'_>, nth: usize| {
+            let (local, within) = calls[nth];
+            self.trim(worker, level + 1, local, within, within)
+        };
+        worker.fork(level, calls.len(), &trim).map(drop)
     }
 
     /// What one of the `children` becomes in this `turn`.
