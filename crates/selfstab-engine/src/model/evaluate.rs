@@ -7,7 +7,7 @@ use std::cmp::Reverse;
 
 use indexmap::IndexSet;
 use selfstab_base::{Budget, FastMap, Limit, Memo};
-use selfstab_diagram::{Forest, Node};
+use selfstab_diagram::{Forest, Node, Row};
 use selfstab_state::encoding::{Encoding, Place};
 use selfstab_state::{BinaryOp, Expr, FoldOp, Interval, UnaryOp};
 
@@ -285,7 +285,8 @@ impl<'a> Evaluator<'a> {
             return Ok(node);
         }
         let level = self.forest.level(operands[0].max(operands[1]).max(operands[2]));
-        let (mut children, mut last) = (vec![Node::EMPTY; self.forest.widths()[level]], None);
+        let (mut row, mut last) = (Row::NEW, None);
+        let children = row.of(self.forest.widths()[level]);
         for (digit, child) in children.iter_mut().enumerate() {
             let parts = operands.map(|operand| self.forest.child(operand, digit));
             *child = match last {
@@ -294,7 +295,7 @@ impl<'a> Evaluator<'a> {
             };
             last = Some((parts, *child));
         }
-        let node = self.forest.node(level, &children)?;
+        let node = self.forest.node(level, children)?;
         self.known.insert((operation, operands), node)?;
         Ok(node)
     }
