@@ -4,8 +4,9 @@
 //! successors, where a set for each time would visit it as often as it is high. Threads share the
 //! array, and may now and then both work out a height, which is then the same.
 
-use std::sync::atomic::AtomicU16;
+use std::ops::Range;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicU16, AtomicU64};
 
 use rayon::prelude::*;
 use selfstab_base::{Budget, Limit, Reservation};
@@ -67,11 +68,14 @@ impl<'a> Heights<'a> {
             heights.push(AtomicU16::new(if is_in { UNKNOWN } else { 0 }))
         });
         let all = Self { layout, steps, cost, heights, budget, _memory };
-        match budget.threads().min(all.heights.len().div_ceil(thresholds.tuples_a_thread)) as u32 {
-            1 => all.work(0)?,
-            threads => budget.install(|| {
-                (0..threads).into_par_iter().try_for_each(|it| all.work(tuples / threads * it))
-            })?,
+        let (size, opened) = (thresholds.tuples_a_thread, &AtomicU64::new(0));
+        let parts = all.heights.len().div_ceil(size);
+        let work = |part| all.work(part * size..all.heights.len().min((part + 1) * size), opened);
+        match budget.threads().min(parts) {
+            1 => (0..parts).try_for_each(work)?,
+            _ => {
+                budget.install(|| (0..parts).into_par_iter().with_max_len(1).try_for_each(work))?
+            }
         }
         Ok(all)
     }
@@ -105,21 +109,23 @@ impl<'a> Heights<'a> {
         (most.into(), run)
     }
 
-    /// Goes once round all tuples. Threads begin far apart, so that they seldom meet.
-    fn work(&self, first: u32) -> Result<(), Limit> {
-        let (mut path, mut waiting, mut opened) = (Vec::<Open>::new(), Vec::new(), 0_u64);
-        for root in (first..self.heights.len() as u32).chain(0..first) {
+    /// Works out the heights of some `roots`, and adds to the tuples that all threads have `opened`.
+    fn work(&self, roots: Range<usize>, opened: &AtomicU64) -> Result<(), Limit> {
+        let (mut path, mut waiting, mut own) = (Vec::<Open>::new(), Vec::new(), 0_u64);
+        let report =
+            |more| self.budget.progress("the longest runs", opened.fetch_add(more, Relaxed), None);
+        for root in roots.start as u32..roots.end as u32 {
             let mut unknown = (self.height(root) == UNKNOWN).then_some(root);
             while let Some(rank) = unknown {
-                if opened.is_multiple_of(1 << 14) {
-                    self.budget.progress("the longest runs", opened, None)?;
+                own += 1;
+                if own == 1 << 14 {
+                    report(std::mem::take(&mut own))?;
                 }
-                opened += 1;
                 path.push(self.open(rank, &mut waiting));
                 unknown = self.close(&mut path, &mut waiting)?;
             }
         }
-        Ok(())
+        report(own)
     }
 
     /// Takes in the successors of `rank` whose heights are known, and adds the others to `waiting`.
