@@ -63,7 +63,7 @@ pub fn twelve(tools: &mut Tools, page: &mut Page) -> Result<()> {
 
 pub fn unseen(tools: &mut Tools, page: &mut Page) -> Result<()> {
     let text = "These were written down after the engines, and played no part in choosing their methods. They say more about \
-        what to expect of your own. Three have since served to time the store of diagrams on two threads.";
+        what to expect of your own. Three have since served to tune the search on two threads.";
     beside_baseline(tools, page, UNSEEN, UNSEEN_SECONDS, ["Algorithms not seen before", text])
 }
 
