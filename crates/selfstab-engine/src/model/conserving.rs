@@ -5,6 +5,9 @@
 //! is the most by which a step through it can still raise the count. If the root's is 0, the steps
 //! that keep the count are the paths that give up no gain.
 
+use std::cmp::Reverse;
+
+use itertools::Itertools;
 use selfstab_base::{FastMap, Limit, Memo};
 use selfstab_diagram::{Function, Functions, Node};
 
@@ -62,7 +65,8 @@ impl Transducer {
         let mut counts = Functions::new(widths, model.budget)?;
         counts.allowance = (MAX_EDGES / widths.iter().max().unwrap_or(&1)) as u64;
         let mut count = Function::ZERO;
-        for &set in counted {
+        // A term costs as much as all that is above its last level, so the lowest go first.
+        for &set in counted.iter().sorted_by_cached_key(|&&set| Reverse(model.forest.top(set))) {
             let one = counts.restrict(Function::ZERO.plus(1), &model.forest, set)?;
             let one_or_zero = counts.max(0, one, Function::ZERO)?;
             count = counts.sum(0, count, one_or_zero)?;
