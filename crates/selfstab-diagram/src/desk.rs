@@ -20,15 +20,24 @@ pub(crate) struct Desk {
     pub unentered: Cell<u64>,
     /// A clock, which ticks for each edge.
     pub ticks: Cell<u64>,
-    /// For each level and kind of recursion, how many ticks its latest calls took.
-    pub usual_ticks: Box<[[Cell<u64>; RECURSIONS]]>,
+    /// One for each level and kind of recursion.
+    pub records: Box<[[Record; RECURSIONS]]>,
     /// About how many levels of recursion lie on its stack, beneath the job of a fork. It is 0 outside any.
     pub depth: Cell<usize>,
+}
+
+/// What a thread has learnt of some calls, in ticks.
+#[derive(Clone, Default)]
+pub(crate) struct Record {
+    /// How long the latest took.
+    pub usual: Cell<u64>,
+    /// What their forks have lately saved, less what they cost.
+    pub balance: Cell<i64>,
 }
 
 impl Desk {
     /// For a thread that gauges so many `levels`.
     pub fn new(levels: usize) -> Self {
-        Self { usual_ticks: vec![Default::default(); levels].into(), ..Self::default() }
+        Self { records: vec![Default::default(); levels].into(), ..Self::default() }
     }
 }

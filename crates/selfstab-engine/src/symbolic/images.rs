@@ -9,7 +9,7 @@
 
 use itertools::Itertools;
 use selfstab_base::Limit;
-use selfstab_diagram::{Children, Key, Node, Row, Worker};
+use selfstab_diagram::{Children, Gauge, Key, Node, Row, Worker};
 
 use super::worklist::{Turn, Worklist};
 use crate::transducer::{Edge, Stage, Transducer};
@@ -174,7 +174,7 @@ impl Images<'_> {
         let mut list = Worklist::new(self.steps, stage, level, &self.orders[level]);
         let gauge = worker.gauge(Recursion::fixpoint(TRIMS) as usize, level);
         if TRIMS && gauge.is_heavy() {
-            self.trim_children(worker, level, stage, within, children)?;
+            self.trim_children(&gauge, level, stage, within, children)?;
         }
         while !gauge.is_heavy()
             && let Some(turn) = list.next()
@@ -187,7 +187,7 @@ impl Images<'_> {
             && let wave @ [_, ..] = &list
                 .next_wave(waiting, |digit| children[digit] == limit::<TRIMS>(within, digit))[..]
         {
-            let updated = worker.fork(level, wave.len(), &|worker, nth| {
+            let updated = gauge.fork(wave.len(), &|worker, nth| {
                 self.update::<TRIMS>(worker, &list, wave[nth], within, children)
             })?;
             wave.iter().zip(updated).for_each(|(&turn, child)| list.settle(turn, children, child));
@@ -200,7 +200,7 @@ impl Images<'_> {
     #[cold]
     fn trim_children(
         &self,
-        worker: Worker<'_>,
+        gauge: &Gauge<'_>,
         level: usize,
         stage: Stage,
         within: Children<'_>,
@@ -213,7 +213,7 @@ impl Images<'_> {
             let (local, within) = calls[nth];
             self.trim(worker, level + 1, local, within, within)
         };
-        worker.fork(level, calls.len(), &trim).map(drop)
+        gauge.fork(calls.len(), &trim).map(drop)
     }
 
     /// What one of the `children` becomes in this `turn`.
