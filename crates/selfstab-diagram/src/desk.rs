@@ -20,6 +20,8 @@ pub(crate) struct Desk {
     pub unentered: Cell<u64>,
     /// A clock, which ticks for each edge.
     pub ticks: Cell<u64>,
+    /// How many results it has worked out, only to find that another thread just had.
+    pub repeats: Cell<u64>,
     /// One for each level and kind of recursion.
     pub records: Box<[[Record; RECURSIONS]]>,
     /// About how many levels of recursion lie on its stack, beneath the job of a fork. It is 0 outside any.

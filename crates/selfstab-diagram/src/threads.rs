@@ -3,8 +3,8 @@
 //! A recursion *forks* where its calls do not need one another, and those at that level have lately been heavy. It makes
 //! the same calls as on one thread, so it has the same result, and [counts the same work](crate::worker).
 //!
-//! On a long ring nearly all of a heavy call lies in one job, and a fork only costs time. So forks that have saved less
-//! than they cost leave a debt, which later calls have to work off before they fork again.
+//! On a long ring nearly all of a heavy call lies in one job, or all jobs come to the same calls. A fork then only costs
+//! time. So forks that have saved less than they cost leave a debt, which later calls work off before they fork again.
 
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
@@ -27,6 +27,9 @@ const WAKING: u64 = 6;
 
 /// Forks that save nothing take at most about one part in so many of the time.
 const PATIENCE: u64 = 32;
+
+/// Jobs that repeat another thread's result once in so many ticks are treading the same path, and save nothing.
+const TICKS_A_REPEAT: u64 = 512;
 
 /// What forks have saved is kept up to the cost of so many.
 const MOST_CREDIT: i64 = 32;
@@ -97,13 +100,13 @@ impl Gauge<'_> {
             self.enter(0, store.terms.grain.unwrap_or(0) / 64);
             return (0..count).map(|nth| job(self.worker, nth)).collect();
         }
-        let (all_ticks, most_ticks) = (AtomicU64::new(0), AtomicU64::new(0));
+        let [all_ticks, most_ticks, repeats] = [0; 3].map(AtomicU64::new);
         // A thread that has caught up with another comes to the same forks. So it begins with another job.
         let first = rayon::current_thread_index()
             .map_or(0, |own| own * count / rayon::current_num_threads());
         let work = |(place, result): (usize, &mut Node)| {
             let desk = store.desks.get_or(|| Desk::new(store.widths.len()));
-            let (depth, began) = (desk.depth.get(), desk.ticks.get());
+            let (depth, began, earlier) = (desk.depth.get(), desk.ticks.get(), desk.repeats.take());
             desk.depth.set(depth + level + FORK_DEPTH);
             let found = job(Worker { store, desk }, (first + place) % count);
             desk.depth.set(depth);
@@ -111,6 +114,7 @@ impl Gauge<'_> {
             let ticks = desk.ticks.replace(began) - began;
             all_ticks.fetch_add(ticks, Relaxed);
             most_ticks.fetch_max(ticks, Relaxed);
+            repeats.fetch_add(desk.repeats.replace(earlier), Relaxed);
             found.map(|found| *result = found)
         };
         let mut results = vec![Node::EMPTY; count];
@@ -118,9 +122,11 @@ impl Gauge<'_> {
             .budget
             .install(|| results.par_iter_mut().with_max_len(1).enumerate().try_for_each(work))?;
         results.rotate_right(first);
-        let all_ticks = all_ticks.into_inner();
-        desk.ticks.update(|own| own + all_ticks);
-        self.enter(all_ticks - most_ticks.into_inner(), self.worker.grain().unwrap_or(0) / 4);
+        let [all, most, repeats] = [all_ticks, most_ticks, repeats].map(AtomicU64::into_inner);
+        desk.ticks.update(|own| own + all);
+        desk.repeats.update(|own| own + repeats);
+        let saved = if repeats * TICKS_A_REPEAT > all { 0 } else { all - most };
+        self.enter(saved, self.worker.grain().unwrap_or(0) / 4);
         Ok(results)
     }
 

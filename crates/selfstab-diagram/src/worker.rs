@@ -75,7 +75,9 @@ impl<'a> Worker<'a> {
     #[inline]
     pub fn remember(self, key: Key, result: Node) -> Result<Node, Limit> {
         let key @ [tag, left, right] = self.words_of(key);
+        let mut is_new = false;
         let make = || {
+            is_new = true;
             self.pay(1);
             Ok([tag, left, right, result.0])
         };
@@ -85,6 +87,7 @@ impl<'a> Worker<'a> {
             |entry| has_key(entry, key),
             make,
         )?;
+        self.desk.repeats.update(|repeats| repeats + u64::from(!is_new));
         self.afford().map(|()| result)
     }
 
